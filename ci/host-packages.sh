@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Makes sure that the host has the packages for a purpose, installing only missing ones.
+#
+#   ci/host-packages.sh build|test|lint ...
+set -euo pipefail
+
+# Each entry is a Debian package and a command that succeeds where its content is present.
+# shellcheck disable=SC2034 # read through a name reference
+declare -A build=(
+    [gcc]='command -v cc'
+    [libc6-dev]='test -e /usr/include/elf.h'
+    [make]='command -v make'
+    [pkgconf]='command -v pkg-config'
+    [libglib2.0-dev]='pkg-config --exists glib-2.0 gio-unix-2.0'
+    [libjansson-dev]='pkg-config --exists jansson'
+    [libzstd-dev]='pkg-config --exists libzstd'
+    [zlib1g-dev]='pkg-config --exists zlib'
+    [apt]='command -v apt-get'
+    [dpkg]='command -v dpkg-deb'
+    [debian-archive-keyring]='test -e /usr/share/keyrings/debian-archive-keyring.gpg'
+    [util-linux]='command -v flock'
+    [bzip2]='command -v bzip2'
+    [xz-utils]='command -v xz'
+    [patch]='command -v patch'
+    [patchelf]='command -v patchelf'
+    [m4]='command -v m4'
+    [ninja-build]='command -v ninja'
+    [python3-venv]='/usr/bin/python3 -c "import ensurepip"'
+)
+# shellcheck disable=SC2034
+declare -A test=(
+    [check]='pkg-config --exists check'
+    [jq]='command -v jq'
+    [bats]='command -v bats'
+    [procps]='command -v pgrep'
+)
+# shellcheck disable=SC2034
+declare -A lint=(
+    [clang-format]='command -v clang-format'
+    [clang-tidy]='command -v clang-tidy'
+    [shellcheck]='command -v shellcheck'
+)
+
+find_missing() {
+    local purpose package
+    for purpose in "$@"; do
+        local -n probes=$purpose
+        for package in "${!probes[@]}"; do
+            eval "${probes[$package]}" >/dev/null 2>&1 || echo "$package"
+        done
+    done | sort -u
+}
+
+mapfile -t missing < <(find_missing "$@")
+((${#missing[@]})) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+if [[ ! -e /etc/debian_version ]] || ! command -v "${as_root[@]:-apt-get}" >/dev/null; then
+    echo "stepwind: this machine lacks what these Debian packages provide: ${missing[*]}" >&2
+    echo "stepwind: install them, or their equivalents, and run the command again" >&2
+    exit 3
+fi
+
+echo "stepwind: installing missing host packages with apt: ${missing[*]}" >&2
+apt_get=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+# An unrelated repository that can't be reached must not stop the installation.
+"${apt_get[@]}" update >&2 || true
+if ! "${apt_get[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null; then
+    echo "stepwind: as root, run: apt-get install ${missing[*]}" >&2
+    exit 3
+fi

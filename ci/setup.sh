@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Puts tools in the cache, and prints where they are as a key file with a group for each.
+#
+#   ci/setup.sh COMPONENT...
+#
+# The components are elfutils, qemu-header, gcc:ARCH, qemu:ARCH and libunwind:ARCH.
+# Progress goes to standard error. The exit status is 3 if a tool can't be had.
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C
+# The recipes run their own make and compilers, whatever the caller was building.
+unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
+
+root=$(dirname "$(dirname "$(realpath "$0")")")
+exec {progress}>&2
+for recipe in stage debian targets elfutils gcc qemu libunwind; do
+    # shellcheck source=/dev/null
+    source "$root/ci/setup/$recipe.sh"
+done
+
+# Prints the group in one write, since components are set up side by side.
+setup_component() {
+    local name=${1%%:*} facts
+    declare -F "setup_${name//-/_}" >/dev/null || die "no such component: $1"
+    facts=$("setup_${name//-/_}" "${1#*:}")
+    printf '[%s]\n%s\n' "$1" "$facts" | cat
+}
+
+if (($# == 1)); then
+    mkdir -p "$cache" || die "can't create the cache, $cache; STEPWIND_CACHE names another"
+    setup_component "$1"
+else
+    printf '%s\0' "$@" | xargs -0 -r -n 1 -P "$((jobs + 1))" bash "$0" || exit 3
+fi
