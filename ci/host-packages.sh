@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh build|test|lint ...
+#   ci/host-packages.sh build|csky|test|lint ...
 set -euo pipefail
 
 # Each entry is a Debian package and a command that succeeds where its content is present.
@@ -26,6 +26,17 @@ declare -A build=(
     [m4]='command -v m4'
     [ninja-build]='command -v ninja'
     [python3-venv]='/usr/bin/python3 -c "import ensurepip"'
+)
+# shellcheck disable=SC2034
+declare -A csky=(
+    [bison]='command -v bison'
+    [flex]='command -v flex'
+    [gawk]='command -v gawk'
+    [g++]='command -v g++'
+    [python3]='command -v python3'
+    [libgmp-dev]='cc -E -include gmp.h -x c /dev/null'
+    [libmpfr-dev]='cc -E -include mpfr.h -x c /dev/null'
+    [libmpc-dev]='cc -E -include mpc.h -x c /dev/null'
 )
 # shellcheck disable=SC2034
 declare -A test=(

@@ -13,7 +13,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
 exec {progress}>&2
-for recipe in stage debian targets elfutils gcc qemu libunwind; do
+for recipe in stage debian targets elfutils gcc csky-toolchain qemu libunwind; do
     # shellcheck source=/dev/null
     source "$root/ci/setup/$recipe.sh"
 done

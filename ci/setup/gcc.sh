@@ -38,6 +38,10 @@ unpack_gcc() {
 setup_gcc() {
     local part
     describe_target "$1"
+    if [[ $1 == csky ]]; then
+        setup_csky_toolchain
+        return
+    fi
     stage "gcc-$1" "$(digest "$cache" -- ci/setup/gcc.sh)" "unpacking GCC and glibc for $1" \
         unpack_gcc
     report bin "$staged/bin"
