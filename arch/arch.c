@@ -1,0 +1,93 @@
+#include "arch/arch.h"
+
+#include <strings.h>
+
+extern const struct arch arch_riscv64, arch_arm64, arch_ppc64, arch_ppc64le, arch_loongarch64;
+
+const struct arch *const architectures[] = {
+    &arch_riscv64, &arch_arm64, &arch_ppc64, &arch_ppc64le, &arch_loongarch64, NULL,
+};
+
+/* A triplet names its architecture before the first hyphen. */
+static bool spells(const char *given, const char *alias)
+{
+    size_t length = strlen(alias);
+    if (strncasecmp(given, alias, length) != 0)
+        return false;
+    return given[length] == '\0' || (given[length] == '-' && strcasestr(given, "-linux"));
+}
+
+const struct arch *arch_by_name(const char *name)
+{
+    for (const struct arch *const *arch = architectures; *arch; arch++) {
+        if (spells(name, (*arch)->name))
+            return *arch;
+        for (const char *const *alias = (*arch)->aliases; *alias; alias++)
+            if (spells(name, *alias))
+                return *arch;
+    }
+    return NULL;
+}
+
+const struct arch *arch_by_elf(uint16_t machine, unsigned word_size, bool big_endian)
+{
+    for (const struct arch *const *arch = architectures; *arch; arch++)
+        if ((*arch)->elf_machine == machine && (*arch)->word_size == word_size &&
+            (*arch)->big_endian == big_endian)
+            return *arch;
+    return NULL;
+}
+
+int arch_register_by_dwarf(const struct arch *arch, int dwarf)
+{
+    for (int index = 0; index < arch->register_count && dwarf != NO_NUMBER; index++)
+        if (arch->registers[index].dwarf == dwarf)
+            return index;
+    return NO_REGISTER;
+}
+
+int arch_signal_slot(const struct arch *arch, int index)
+{
+    const struct signal_frame *frame = &arch->signal_frame;
+    if (index == arch->pc)
+        return frame->pc;
+    return index < frame->saved_count ? frame->registers + index * arch->word_size : -1;
+}
+
+/* Adds what follows from the transfer, the sum and the class on every architecture. */
+static void complete(const struct arch *arch, struct instruction *out)
+{
+    const struct transfer *transfer = &out->transfer;
+    for (int i = 0; i < transfer->count && !transfer->store; i++) {
+        if (transfer->registers[i] != NO_REGISTER)
+            out->writes |= REGISTER_BIT(transfer->registers[i]);
+        out->assigns_sp |= transfer->registers[i] == arch->sp;
+    }
+    if (out->sum.destination != NO_REGISTER)
+        out->writes |= REGISTER_BIT(out->sum.destination);
+    if (out->sum.destination == arch->sp)
+        out->assigns_sp |= out->sum.source != arch->sp && out->sum.index != arch->sp;
+    if (out->class == INSTRUCTION_CALL)
+        out->writes |= REGISTER_BIT(out->link);
+    if (out->class == INSTRUCTION_SYSCALL)
+        out->writes = ALL_REGISTERS;
+    out->target = arch_wrap(arch, out->target);
+}
+
+bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes, size_t available,
+                 struct instruction *out)
+{
+    if (available < arch->instruction_alignment)
+        return false;
+    *out = (struct instruction){
+        .address = address,
+        .size = arch->instruction_size(arch, bytes),
+        .link = NO_REGISTER,
+        .sum = {NO_REGISTER, NO_REGISTER, NO_REGISTER, 1, 0},
+    };
+    if (available < out->size)
+        return false;
+    arch->decode(arch, bytes, out);
+    complete(arch, out);
+    return true;
+}

@@ -1,0 +1,274 @@
+/*
+ * AArch64.
+ *
+ * Register number 31 is sp in some encodings and zero in the others. With pointer authentication
+ * a saved return address carries a signature in its top bits, which an unwinder must clear with a
+ * mask that only the kernel knows: perf doesn't record it, so it is an extra register here. With
+ * SVE a frame's size can depend on the vector length, which CFI reads as the pseudo-register VG.
+ * The frame record may lie anywhere in the frame, so x29 says nothing about the caller's sp.
+ */
+#include "arch/decoding.h"
+
+#include <elf.h>
+
+enum {
+    X8 = 8,
+    X17 = 17,
+    X19 = 19,
+    FP = 29,
+    LR,
+    SP,
+    PC,
+    VG,
+    PAC_MASK
+};
+
+#define X(number)                                                     \
+    {                                                                 \
+        "x" #number, "x" #number, "X" #number, number, number, number \
+    }
+
+/* clang-format off */
+static const struct arch_register registers[] = {
+    X(0),  X(1),  X(2),  X(3),  X(4),  X(5),  X(6),  X(7),  X(8),  X(9),
+    X(10), X(11), X(12), X(13), X(14), X(15), X(16), X(17), X(18), X(19),
+    X(20), X(21), X(22), X(23), X(24), X(25), X(26), X(27), X(28), X(29),
+    {"x30", "x30", "LR", 30, 30, 30},
+    {"sp", "sp", "SP", 31, 31, 31},
+    {"pc", "pc", "PC", 32, NO_NUMBER, 32},
+    {"vg", "vg", "VG", 46, 46, 46},
+    {"pac_mask", "pauth_cmask", NULL, NO_NUMBER, NO_NUMBER, NO_NUMBER},
+};
+/* clang-format on */
+
+static int register_or_sp(uint32_t word, unsigned low)
+{
+    return (int)field(word, low + 4, low);
+}
+
+static int register_or_zero(uint32_t word, unsigned low)
+{
+    int number = register_or_sp(word, low);
+    return number == SP ? NO_REGISTER : number;
+}
+
+static void decode_register_branch(struct instruction *out, uint32_t word)
+{
+    bool authenticated = field(word, 11, 11);
+    int rn = register_or_zero(word, 5);
+    switch (field(word, 23, 21)) {
+    case 0:
+        return goes_through(out, INSTRUCTION_JUMP, rn);
+    case 1:
+        return goes_through(out, INSTRUCTION_CALL, LR);
+    case 2:
+        return goes_through(out, INSTRUCTION_RETURN, authenticated ? LR : rn);
+    }
+}
+
+static void decode_system(struct instruction *out, uint32_t word)
+{
+    if ((word & 0xffe0001f) == 0xd4000001) {
+        out->class = INSTRUCTION_SYSCALL;
+    } else if (field(word, 31, 24) == 0xd4) {
+        out->class = INSTRUCTION_TRAP;
+    } else if ((word & 0xfffff01f) == 0xd503201f) { /* hints: some sign or authenticate */
+        unsigned hint = field(word, 11, 5);
+        if (hint == 7 || (hint >= 24 && hint <= 31))
+            adds(out, LR, LR, 0); /* the same address, apart from the mask's bits */
+        else if (hint >= 8 && hint <= 14)
+            may_write(out, X17);
+        else if (hint == 40) /* chkfeat */
+            may_write(out, X17 - 1);
+    } else if (field(word, 21, 21)) { /* mrs, sysl */
+        may_write(out, register_or_zero(word, 0));
+    } else {
+        out->bulk_store = field(word, 20, 19) == 1; /* dc zva */
+        may_write(out, VG);                         /* smstart, smstop */
+    }
+}
+
+static void decode_control(struct instruction *out, uint32_t word)
+{
+    if (field(word, 30, 26) == 0x05) {
+        goes_to(out, word >> 31 ? INSTRUCTION_CALL : INSTRUCTION_BRANCH,
+                signed_field(word, 25, 0) * 4);
+        out->link = LR;
+    } else if (field(word, 30, 25) == 0x1a || field(word, 31, 24) == 0x54) {
+        may_branch(out, signed_field(word, 23, 5) * 4);
+    } else if (field(word, 30, 25) == 0x1b) {
+        may_branch(out, signed_field(word, 18, 5) * 4);
+    } else if (field(word, 31, 25) == 0x6b) {
+        decode_register_branch(out, word);
+    } else {
+        decode_system(out, word);
+    }
+}
+
+static void decode_pair(struct instruction *out, uint32_t word)
+{
+    int rt = register_or_zero(word, 0), rt2 = register_or_zero(word, 10);
+    int rn = register_or_sp(word, 5);
+    unsigned opc = field(word, 31, 30), mode = field(word, 24, 23);
+    bool vector = field(word, 26, 26), load = field(word, 22, 22);
+    int scale = vector ? 4 << opc : opc == 2 ? 8 : opc == 1 && !load ? 16 : 4;
+    int64_t offset = signed_field(word, 21, 15) * scale;
+
+    if (mode & 1)
+        adds(out, rn, rn, offset);
+    if (!vector && opc == 2) {
+        transfers(out, !load, rt, rn, mode == 1 ? 0 : offset);
+        also_transfers(out, rt2);
+    } else if (!vector && load) {
+        may_write(out, rt);
+        may_write(out, rt2);
+    }
+}
+
+static void decode_single(struct instruction *out, uint32_t word)
+{
+    int rt = register_or_zero(word, 0), rn = register_or_sp(word, 5);
+    unsigned opc = field(word, 23, 22), mode = field(word, 11, 10);
+    bool vector = field(word, 26, 26), scaled = field(word, 24, 24);
+
+    if (!scaled && field(word, 21, 21)) { /* register offsets, atomics and authenticated loads */
+        if (!vector && (opc != 0 || mode != 2))
+            may_write(out, rt);
+        if (mode == 3)
+            may_write(out, rn);
+        return;
+    }
+    int64_t offset = scaled ? (int64_t)field(word, 21, 10) * 8 : signed_field(word, 20, 12);
+    if (!scaled && (mode & 1))
+        adds(out, rn, rn, offset);
+    if (!vector && field(word, 31, 30) == 3 && opc < 2)
+        transfers(out, opc == 0, rt, rn, !scaled && mode == 1 ? 0 : offset);
+    else if (!vector && opc != 0)
+        may_write(out, rt);
+}
+
+static void decode_memory(struct instruction *out, uint32_t word)
+{
+    if (field(word, 29, 27) == 5)
+        return decode_pair(out, word);
+    if (field(word, 29, 27) == 7)
+        return decode_single(out, word);
+
+    may_write(out, register_or_zero(word, 0));
+    if (field(word, 29, 27) == 3 && !field(word, 24, 24)) /* a literal */
+        return;
+    int rs = register_or_zero(word, 16);
+    may_write(out, rs);
+    if (field(word, 29, 24) == 0x08) { /* exclusives and compare-and-swap, pairs included */
+        bool exclusive = !field(word, 23, 23) && (word >> 31 || !field(word, 21, 21));
+        out->load_exclusive = exclusive && field(word, 22, 22);
+        out->store_exclusive = exclusive && !field(word, 22, 22);
+        may_write(out, register_or_zero(word, 10));
+        may_write(out, rs == NO_REGISTER || rs == LR ? NO_REGISTER : rs + 1);
+    } else { /* vector structures, memory tags, and the memcpy and memset instructions */
+        may_write(out, register_or_sp(word, 5));
+        out->bulk_store = field(word, 29, 27) == 3;
+    }
+}
+
+static void decode_immediate(struct instruction *out, uint32_t word)
+{
+    bool wide = word >> 31, sets_flags = field(word, 29, 29);
+    int rd = register_or_sp(word, 0);
+
+    switch (field(word, 25, 23)) {
+    case 2: { /* add, sub */
+        int64_t addend = (int64_t)field(word, 21, 10) << (12 * field(word, 22, 22));
+        rd = sets_flags ? register_or_zero(word, 0) : rd;
+        if (wide)
+            adds(out, rd, register_or_sp(word, 5), field(word, 30, 30) ? -addend : addend);
+        return may_write(out, rd);
+    }
+    case 3: /* tagged add, sub */
+        return may_write(out, rd);
+    case 4: /* logical */
+        if (field(word, 30, 29) == 3)
+            break;
+        out->assigns_sp = rd == SP;
+        return may_write(out, rd);
+    case 5:
+        if (field(word, 30, 29) == 2) /* movz */
+            adds(out, register_or_zero(word, 0), NO_REGISTER,
+                 (int64_t)((uint64_t)field(word, 20, 5) << (16 * field(word, 22, 21))));
+        break;
+    }
+    may_write(out, register_or_zero(word, 0));
+}
+
+static void decode_registers(struct instruction *out, uint32_t word)
+{
+    int rd = register_or_zero(word, 0), rm = register_or_zero(word, 16);
+    int scale = field(word, 30, 30) ? -1 : 1;
+
+    if ((word & 0xffe0ffe0) == 0xaa0003e0) { /* mov */
+        adds(out, rd, rm, 0);
+    } else if ((word & 0xbfe0fc00) == 0x8b000000) { /* add, sub */
+        combines(out, rd, register_or_zero(word, 5), rm, scale);
+    } else if ((word & 0x3fe00000) == 0x0b200000) { /* the same, extended, where 31 is sp */
+        rd = register_or_sp(word, 0);
+        if (word >> 31 && field(word, 14, 10) == 0x18)
+            combines(out, rd, register_or_sp(word, 5), rm, scale);
+    } else if ((word & 0xffe0fc00) == 0x9ac01000) { /* irg */
+        rd = register_or_sp(word, 0);
+    }
+    may_write(out, rd);
+}
+
+static void decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
+{
+    uint32_t word = arch_integer(arch, bytes, 4);
+    unsigned group = field(word, 28, 25);
+
+    if (word >> 16 == 0) {
+        out->class = INSTRUCTION_TRAP;
+    } else if (group >> 1 == 4) {
+        decode_immediate(out, word);
+    } else if (group >> 1 == 5) {
+        decode_control(out, word);
+    } else if ((group & 5) == 4) {
+        decode_memory(out, word);
+    } else if ((group & 7) == 5) {
+        decode_registers(out, word);
+    } else if ((word & 0xffa0f000) == 0x04205000) { /* addvl, addpl */
+        may_write(out, register_or_sp(word, 0));
+    } else { /* floating point, SIMD, SVE and SME, of which a few write a general register */
+        may_write(out, register_or_zero(word, 0));
+        out->bulk_store = (group == 0 || group == 2) && word >> 29 == 7;
+    }
+}
+
+const struct arch arch_arm64 = {
+    .name = "arm64",
+    .aliases = (const char *const[]){"aarch64", NULL},
+    .elf_machine = EM_AARCH64,
+    .word_size = 8,
+    .registers = registers,
+    .register_count = COUNT_OF(registers),
+    .pc = PC,
+    .sp = SP,
+    .fp = FP,
+    .link = LR,
+    .pac_mask = PAC_MASK,
+    .callee_saved = REGISTER_SPAN(X19, FP),
+    .plt_header_size = 32,
+    .frame_record = {.pointer = FP,
+                     .previous = 0,
+                     .return_address = 8,
+                     .alignment = 8,
+                     .progress = PROGRESS_AFTER_REPORTING},
+    .signal_frame = {.layout = "linux-arm64",
+                     .ucontext = 128,
+                     .registers = 312,
+                     .pc = 312 + 8 * PC,
+                     .saved_count = 33,
+                     .minimum_size = 1120},
+    .syscall = {X8, {0, 1, 2, 3, 4, 5}, 0, GENERIC_SYSCALLS},
+    .instruction_alignment = 4,
+    .instruction_size = always_four_bytes,
+    .decode = decode,
+};

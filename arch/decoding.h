@@ -1,0 +1,80 @@
+/* The vocabulary that the decoders share. */
+#pragma once
+
+#include "arch/arch.h"
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Linux's generic system call table. */
+#define GENERIC_SYSCALLS \
+    .rt_sigreturn = 139, .execve = 221, .execveat = 281, .mmap = 222, .munmap = 215, .mremap = 216
+
+static inline uint32_t field(uint32_t word, unsigned high, unsigned low)
+{
+    return (word >> low) & (UINT32_MAX >> (31 - (high - low)));
+}
+
+static inline int64_t sign_extend(uint64_t value, unsigned width)
+{
+    return (int64_t)(value << (64 - width)) >> (64 - width);
+}
+
+static inline int64_t signed_field(uint32_t word, unsigned high, unsigned low)
+{
+    return sign_extend(field(word, high, low), high - low + 1);
+}
+
+static inline unsigned always_four_bytes(const struct arch *arch, const uint8_t *bytes)
+{
+    (void)arch;
+    (void)bytes;
+    return 4;
+}
+
+static inline void may_write(struct instruction *out, int index)
+{
+    if (index != NO_REGISTER)
+        out->writes |= REGISTER_BIT(index);
+}
+
+static inline void goes_to(struct instruction *out, enum instruction_class class, int64_t distance)
+{
+    out->class = class;
+    out->direct = true;
+    out->target = out->address + distance;
+}
+
+static inline void may_branch(struct instruction *out, int64_t distance)
+{
+    goes_to(out, INSTRUCTION_BRANCH, distance);
+    out->conditional = true;
+}
+
+static inline void goes_through(struct instruction *out, enum instruction_class class, int link)
+{
+    out->class = class;
+    out->link = (int8_t)link;
+}
+
+static inline void adds(struct instruction *out, int destination, int source, int64_t addend)
+{
+    out->sum = (struct sum){(int8_t)destination, (int8_t)source, NO_REGISTER, 1, addend};
+}
+
+static inline void combines(struct instruction *out, int destination, int source, int index,
+                            int scale)
+{
+    out->sum = (struct sum){(int8_t)destination, (int8_t)source, (int8_t)index, (int8_t)scale, 0};
+}
+
+static inline void also_transfers(struct instruction *out, int index)
+{
+    out->transfer.registers[out->transfer.count++] = (int8_t)index;
+}
+
+static inline void transfers(struct instruction *out, bool store, int index, int base,
+                             int64_t offset)
+{
+    out->transfer = (struct transfer){.store = store, .base = (int8_t)base, .offset = offset};
+    also_transfers(out, index);
+}

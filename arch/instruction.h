@@ -1,0 +1,71 @@
+/* What one machine instruction means to control flow and to the stack. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Registers are named by their index in the architecture's table, and sets of them by masks. */
+#define NO_REGISTER (-1)
+#define REGISTER_BIT(index) (UINT64_C(1) << (index))
+#define REGISTER_SPAN(first, last) (REGISTER_BIT((last) + 1) - REGISTER_BIT(first))
+#define ALL_REGISTERS UINT64_MAX
+#define FOR_EACH_REGISTER(index, mask)                                    \
+    for (uint64_t index##_rest = (mask), index;                           \
+         index##_rest && ((index) = __builtin_ctzll(index##_rest), true); \
+         index##_rest &= index##_rest - 1)
+
+#define MAX_INSTRUCTION_SIZE 8
+#define MAX_TRANSFERRED 32
+
+enum instruction_class {
+    INSTRUCTION_PLAIN,
+    INSTRUCTION_BRANCH, /* to a target in the instruction, even if it links only to read the pc */
+    INSTRUCTION_JUMP,   /* to a computed target */
+    INSTRUCTION_CALL,
+    INSTRUCTION_RETURN,
+    INSTRUCTION_SYSCALL,
+    INSTRUCTION_TRAP, /* always raises a signal */
+};
+
+/* Whole registers moved to or from consecutive words at base + offset. */
+struct transfer {
+    bool store;
+    uint8_t count;
+    int8_t base;
+    int8_t registers[MAX_TRANSFERRED]; /* NO_REGISTER for a zero register */
+    int64_t offset;
+};
+
+/*
+ * destination = source + index * scale + addend, computed after any transfer. It describes moves,
+ * constants, additions and the update of a base register. A term may be NO_REGISTER.
+ */
+struct sum {
+    int8_t destination;
+    int8_t source;
+    int8_t index;
+    int8_t scale; /* 1 or -1 */
+    int64_t addend;
+};
+
+struct instruction {
+    uint64_t address;
+    uint64_t target; /* if `direct` */
+    uint64_t writes; /* never fewer than the registers that it can change, the pc aside */
+    enum instruction_class class;
+    uint8_t size;
+    int8_t link; /* where a call leaves its return address, or a jump or return finds its target */
+    bool direct;
+    bool conditional;
+    bool assigns_sp;      /* sets sp from memory or another register, and not by adjusting it */
+    bool bulk_store;      /* writes memory in a way that QEMU doesn't report to plugins */
+    bool load_exclusive;  /* opens a sequence that fails if it is single-stepped */
+    bool store_exclusive; /* closes one */
+    struct transfer transfer;
+    struct sum sum;
+};
+
+static inline uint64_t instruction_end(const struct instruction *instruction)
+{
+    return instruction->address + instruction->size;
+}

@@ -1,0 +1,81 @@
+/*
+ * The interface between stepwind and an unwinder.
+ *
+ * An unwinder is a shared object that defines `stepwind_unwinder`. It runs in a worker process of
+ * its own, one walk at a time, and sees a snapshot and the program's ELF files: never the truth.
+ * This header needs nothing else from stepwind.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SW_UNWINDER_ABI 1
+#define SW_MAX_REGISTERS 64
+
+struct sw_register {
+    const char *name;
+    int dwarf;     /* -1 if it has no number */
+    int libunwind; /* likewise */
+};
+
+/* A register is an index into `registers`, and a set of registers is a mask of such indexes. */
+struct sw_target {
+    const char *name;
+    uint16_t elf_machine;
+    uint8_t word_size;
+    bool big_endian;
+    const struct sw_register *registers;
+    int register_count;
+    int pc, sp, fp, link;
+    int pac_mask; /* holds the bits of a return address that are its signature; -1 if none */
+    uint64_t callee_saved;
+};
+
+/* An ELF file in the program's address space. The vDSO is one too. */
+struct sw_module {
+    const char *name;
+    uint64_t start, end;
+    uint64_t bias;         /* what is added to an address in the file */
+    uint64_t eh_frame_hdr; /* where PT_GNU_EH_FRAME is loaded, or 0 */
+    const uint8_t *image;
+    size_t image_size;
+    const uint8_t *debug_image; /* the separate debug file, or NULL */
+    size_t debug_image_size;
+};
+
+/* One walk: where it starts, the memory that it may read, and where its frames go. */
+struct sw_walk {
+    const uint64_t *registers;
+    uint64_t valid;
+    /* Reads bytes from the snapshot or a module. Returns false unless all are there. */
+    bool (*read)(const struct sw_walk *walk, uint64_t address, void *buffer, size_t size);
+    /* The same for one word, which it returns as a value. */
+    bool (*read_word)(const struct sw_walk *walk, uint64_t address, uint64_t *value);
+    /*
+     * Reports the next frame, starting with the one that the walk starts in. The pc must be valid;
+     * sp, the link register and the callee-saved registers should be, where they are known.
+     * Returns false when the walk must stop.
+     */
+    bool (*report)(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid);
+};
+
+enum sw_end {
+    SW_END_OUTERMOST, /* the unwinder holds that there are no more frames */
+    SW_END_ERROR,     /* it says that it could not go on */
+};
+
+struct sw_unwinder {
+    unsigned abi; /* SW_UNWINDER_ABI */
+    const char *(*version)(void);
+    /*
+     * Returns the state for walks through these modules, or NULL on failure. The arguments outlive
+     * it. A new state is made whenever the modules change or caches are to be cold.
+     */
+    void *(*create)(const struct sw_target *target, const struct sw_module *modules, size_t count);
+    void (*destroy)(void *state);
+    enum sw_end (*walk)(void *state, const struct sw_walk *walk);
+};
+
+__attribute__((visibility("default"))) extern const struct sw_unwinder stepwind_unwinder;
