@@ -3,7 +3,7 @@
 #
 #   ci/setup.sh COMPONENT...
 #
-# The components are elfutils, qemu-header, gcc:ARCH, qemu:ARCH and libunwind:ARCH.
+# The components are elfutils, qemu-header, csmith, torture, gcc:ARCH, qemu:ARCH and libunwind:ARCH.
 # Progress goes to standard error. The exit status is 3 if a tool can't be had.
 set -euo pipefail
 shopt -s inherit_errexit
@@ -13,7 +13,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
 exec {progress}>&2
-for recipe in stage debian targets elfutils gcc csky-toolchain qemu libunwind; do
+for recipe in stage debian targets elfutils gcc csky-toolchain qemu qemu-csky libunwind test-programs; do
     # shellcheck source=/dev/null
     source "$root/ci/setup/$recipe.sh"
 done
@@ -21,6 +21,8 @@ done
 # Prints the group in one write, since components are set up side by side.
 setup_component() {
     local name=${1%%:*} facts
+    # An architecture may have a recipe of its own.
+    ! declare -F "setup_${1/:/_}" >/dev/null || name=${1/:/_}
     declare -F "setup_${name//-/_}" >/dev/null || die "no such component: $1"
     facts=$("setup_${name//-/_}" "${1#*:}")
     printf '[%s]\n%s\n' "$1" "$facts" | cat
