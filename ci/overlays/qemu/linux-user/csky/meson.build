@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-csky_vdso_so = custom_target('csky-vdso.so',
-                             output: 'csky-vdso.so',
-                             input: 'make-vdso.py',
-                             command: [python, '@INPUT@', '@OUTPUT@'])
+csky_make_vdso = executable('make-vdso', 'make-vdso.c',
+                            native: true, build_by_default: false)
+csky_vdso_so = custom_target('csky-vdso.so', output: 'csky-vdso.so',
+                             command: csky_make_vdso, capture: true)
 csky_vdso_inc = gen_vdso.process(csky_vdso_so,
                                  extra_args: ['-r', '__vdso_rt_sigreturn'])
 
