@@ -87,6 +87,7 @@ static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *v
     return -UNW_EBADREG;
 }
 
+#ifdef LIBUNWIND_HAS_PTRAUTH
 static unw_word_t ptrauth_insn_mask(unw_addr_space_t space, void *argument)
 {
     const struct state *state = argument;
@@ -94,6 +95,7 @@ static unw_word_t ptrauth_insn_mask(unw_addr_space_t space, void *argument)
     (void)space;
     return index >= 0 && state->walk->valid >> index & 1 ? state->walk->registers[index] : 0;
 }
+#endif
 
 /* perf answers the remaining questions with a refusal too. */
 #pragma GCC diagnostic push
@@ -128,7 +130,9 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
         .access_reg = access_reg,
         .access_fpreg = access_fpreg,
         .get_proc_name = get_proc_name,
+#ifdef LIBUNWIND_HAS_PTRAUTH
         .ptrauth_insn_mask = ptrauth_insn_mask,
+#endif
     };
     struct state *state = malloc(sizeof(*state));
     if (!state)
