@@ -143,6 +143,10 @@ static void csky_tr_tb_start(DisasContextBase *db, CPUState *cs)
 
 static void csky_tr_insn_start(DisasContextBase *db, CPUState *cs)
 {
+    /* A plugin may read any register before any instruction. */
+    if (db->plugin_enabled) {
+        tcg_gen_movi_tl(cpu_pc, db->pc_next);
+    }
     tcg_gen_insn_start(db->pc_next);
 }
 
