@@ -2,10 +2,11 @@
 
 #include <strings.h>
 
-extern const struct arch arch_riscv64, arch_arm64, arch_ppc64, arch_ppc64le, arch_loongarch64;
+extern const struct arch arch_riscv64, arch_arm64, arch_ppc64, arch_ppc64le, arch_loongarch64,
+    arch_csky;
 
 const struct arch *const architectures[] = {
-    &arch_riscv64, &arch_arm64, &arch_ppc64, &arch_ppc64le, &arch_loongarch64, NULL,
+    &arch_riscv64, &arch_arm64, &arch_ppc64, &arch_ppc64le, &arch_loongarch64, &arch_csky, NULL,
 };
 
 /* A triplet names its architecture before the first hyphen. */

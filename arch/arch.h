@@ -63,6 +63,7 @@ struct syscall_abi {
     int arguments[SYSCALL_ARGUMENTS];
     int result;
     int rt_sigreturn, execve, execveat, mmap, munmap, mremap;
+    unsigned mmap_offset_shift; /* mmap2 counts its offset in pages */
 };
 
 struct arch {
