@@ -3,7 +3,8 @@
 #
 #   ci/setup.sh COMPONENT...
 #
-# The components are elfutils, qemu-header, csmith, torture, gcc:ARCH, qemu:ARCH and libunwind:ARCH.
+# The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
+# gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints.
 # Progress goes to standard error. The exit status is 3 if a tool can't be had.
 set -euo pipefail
 shopt -s inherit_errexit
@@ -13,7 +14,8 @@ unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
 exec {progress}>&2
-for recipe in stage debian targets elfutils gcc csky-toolchain qemu qemu-csky libunwind test-programs; do
+for recipe in stage debian targets elfutils gcc csky-toolchain qemu qemu-csky libunwind clang-linkers \
+    test-programs; do
     # shellcheck source=/dev/null
     source "$root/ci/setup/$recipe.sh"
 done
