@@ -54,10 +54,8 @@ typedef struct Function {
  * is what sends libgcc to its own reader of signal frames.
  */
 static Function functions[] = {
-    { "__vdso_rt_sigreturn", 139, true },
-    { "__vdso_clock_gettime", 113 },
-    { "__vdso_clock_gettime64", 403 },
-    { "__vdso_gettimeofday", 169 },
+    { "__vdso_rt_sigreturn", 139, true }, { "__vdso_clock_gettime", 113 },
+    { "__vdso_clock_gettime64", 403 },    { "__vdso_gettimeofday", 169 },
     { "__vdso_clock_getres", 114 },
 };
 

@@ -103,17 +103,20 @@ static const Encoding *find_encoding(uint32_t insn)
 static char *float_mnemonic(uint32_t insn)
 {
     static const char *const arithmetic[64] = {
-        [0] = "add",    "sub",    [4] = "mov", [6] = "abs", "neg",   "cmpzhs",
-        "cmpzls",       "cmpzne", "cmpzuo",    "cmphs",     "cmplt", "cmpne",
-        "cmpuo",        "mul",    "nmul",      [20] = "mac", "msc",  "nmac",
-        "nmsc",         "div",    "recip",     "sqrt",
+        [0] = "add",     [1] = "sub",    [4] = "mov",    [6] = "abs",
+        [7] = "neg",     [8] = "cmpzhs", [9] = "cmpzls", [10] = "cmpzne",
+        [11] = "cmpzuo", [12] = "cmphs", [13] = "cmplt", [14] = "cmpne",
+        [15] = "cmpuo",  [16] = "mul",   [17] = "nmul",  [20] = "mac",
+        [21] = "msc",    [22] = "nmac",  [23] = "nmsc",  [24] = "div",
+        [25] = "recip",  [26] = "sqrt",
     };
     static const char *const to_int[] = { "stosi", "stoui", "dtosi", "dtoui" };
     static const char *const rounding[] = { "rn", "rz", "rpi", "rni" };
     static const char *const convert[64] = {
-        [16] = "sitos", "uitos", [20] = "sitod", "uitod", "dtos", "stod",
-        "mfvrh", "mfvrl", "mtvrh", "mtvrl", [32 ... 39] = "movis",
-        [48 ... 55] = "movid",
+        [16] = "sitos", [17] = "uitos",        [20] = "sitod",
+        [21] = "uitod", [22] = "dtos",         [23] = "stod",
+        [24] = "mfvrh", [25] = "mfvrl",        [26] = "mtvrh",
+        [27] = "mtvrl", [32 ... 39] = "movis", [48 ... 55] = "movid",
     };
     static const char *const memory[8] = { "ld",  "st",  "ldr", "str",
                                            "ldm", "stm", "lrw" };
