@@ -213,7 +213,8 @@ static void decode_registers(struct instruction *out, uint32_t word)
         rd = register_or_sp(word, 0);
         if (word >> 31 && field(word, 14, 10) == 0x18)
             combines(out, rd, register_or_sp(word, 5), rm, scale);
-    } else if ((word & 0xffe0fc00) == 0x9ac01000) { /* irg */
+    } else if ((word & 0xffe0fc00) == 0x9ac01000 || /* irg */
+               (word & 0xbfe0e000) == 0x9a002000) { /* addpt, subpt */
         rd = register_or_sp(word, 0);
     }
     may_write(out, rd);

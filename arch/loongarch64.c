@@ -79,8 +79,10 @@ static bool decode_memory(struct instruction *out, uint32_t word)
     int rd = gpr(word, 0), rj = gpr(word, 5);
     unsigned pointer_form = field(word, 31, 24), offset_form = field(word, 31, 22);
 
-    out->load_exclusive = pointer_form == 0x20 || pointer_form == 0x22;
-    out->store_exclusive = pointer_form == 0x21 || pointer_form == 0x23;
+    if (pointer_form >> 2 == 8 || field(word, 31, 12) == 0x38578) { /* ll, sc; llacq, screl */
+        out->store_exclusive = pointer_form >> 2 == 8 ? pointer_form & 1 : field(word, 10, 10);
+        out->load_exclusive = !out->store_exclusive;
+    }
     if (pointer_form == 0x26 || pointer_form == 0x27)
         transfers(out, pointer_form == 0x27, rd, rj, signed_field(word, 23, 10) * 4);
     else if (offset_form == 0xa3 || offset_form == 0xa7)

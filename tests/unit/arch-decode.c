@@ -1,0 +1,100 @@
+/* The decoders on the encodings that are easy to get wrong, and on arbitrary bytes. */
+#include "arch/arch.h"
+#include "tests/unit/suite.h"
+
+#include <glib.h>
+
+#define ADDRESS 0x1000
+
+/* The bytes are in memory order. A target of 0 means that there is none in the instruction. */
+static const struct example {
+    const char *arch, *text, *bytes;
+    unsigned size;
+    enum instruction_class class;
+    uint64_t target;
+    bool assigns_sp;
+} examples[] = {
+    {"riscv64", "jalr t1, t3", "\x67\x03\x0e\x00", 4, INSTRUCTION_JUMP, 0, false},
+    {"riscv64", "jal t0, .+8", "\xef\x02\x80\x00", 4, INSTRUCTION_CALL, ADDRESS + 8, false},
+    {"riscv64", "jr t0", "\x82\x82", 2, INSTRUCTION_RETURN, 0, false},
+    {"riscv64", "ld sp, 104(a0)", "\x03\x31\x85\x06", 4, INSTRUCTION_PLAIN, 0, true},
+    {"riscv64", "addi sp, sp, -16", "\x41\x11", 2, INSTRUCTION_PLAIN, 0, false},
+    {"arm64", "retaa", "\xff\x0b\x5f\xd6", 4, INSTRUCTION_RETURN, 0, false},
+    {"arm64", "blraa x1, x2", "\x22\x08\x3f\xd7", 4, INSTRUCTION_CALL, 0, false},
+    {"arm64", "mov sp, x5", "\xbf\x00\x00\x91", 4, INSTRUCTION_PLAIN, 0, true},
+    {"arm64", "sub sp, sp, x12", "\xff\x63\x2c\xcb", 4, INSTRUCTION_PLAIN, 0, false},
+    {"ppc64", "bcl 20, 31, .+4", "\x42\x9f\x00\x05", 4, INSTRUCTION_BRANCH, ADDRESS + 4, false},
+    {"ppc64", "ld r1, 0(r1)", "\xe8\x21\x00\x00", 4, INSTRUCTION_PLAIN, 0, true},
+    {"ppc64le", "stdux r1, r1, r0", "\x6a\x01\x21\x7c", 4, INSTRUCTION_PLAIN, 0, false},
+    {"ppc64le", "scv 0", "\x01\x00\x00\x44", 4, INSTRUCTION_SYSCALL, 0, false},
+    {"ppc64le", "pli r3, 0", "\x00\x00\x00\x06\x00\x00\x60\x38", 8, INSTRUCTION_PLAIN, 0, false},
+    {"loongarch64", "jirl t1, t3, 0", "\xed\x01\x00\x4c", 4, INSTRUCTION_JUMP, 0, false},
+    {"loongarch64", "ret", "\x20\x00\x00\x4c", 4, INSTRUCTION_RETURN, 0, false},
+    {"csky", "pop r4, r15", "\x91\x14", 2, INSTRUCTION_RETURN, 0, false},
+    {"csky", "mov sp, r8", "\xa3\x6f", 2, INSTRUCTION_PLAIN, 0, true},
+    {"csky", "trap 0", "\x00\xc0\x20\x20", 4, INSTRUCTION_SYSCALL, 0, false},
+    {"csky", "trap 3", "\x00\xc0\x20\x2c", 4, INSTRUCTION_PLAIN, 0, false},
+    {"csky", "bsr .-0x2000", "\xff\xe3\x00\xf0", 4, INSTRUCTION_CALL, 0xfffff000, false},
+};
+
+START_TEST(examples_mean_what_the_manuals_say)
+{
+    const struct example *example = &examples[_i];
+    const struct arch *arch = arch_by_name(example->arch);
+    const uint8_t *bytes = (const uint8_t *)example->bytes;
+    struct instruction out;
+    ck_assert(!arch_decode(arch, ADDRESS, bytes, example->size - 1, &out));
+    ck_assert(arch_decode(arch, ADDRESS, bytes, example->size, &out));
+    ck_assert_msg(out.size == example->size && out.class == example->class &&
+                      (out.direct ? out.target : 0) == example->target &&
+                      out.assigns_sp == example->assigns_sp,
+                  "%s: %s", example->arch, example->text);
+}
+END_TEST
+
+static bool is_register_or_none(const struct arch *arch, int index)
+{
+    return index >= NO_REGISTER && index < arch->register_count && index != arch->pc;
+}
+
+static bool is_well_formed(const struct arch *arch, const struct instruction *out)
+{
+    bool sound =
+        out->transfer.count <= MAX_TRANSFERRED && is_register_or_none(arch, out->link) &&
+        is_register_or_none(arch, out->sum.destination) &&
+        is_register_or_none(arch, out->sum.source) && is_register_or_none(arch, out->sum.index) &&
+        (out->class != INSTRUCTION_CALL || out->link != NO_REGISTER) &&
+        (out->class != INSTRUCTION_BRANCH || out->direct) &&
+        (out->writes == ALL_REGISTERS || out->writes >> arch->register_count == 0) &&
+        (!out->assigns_sp || out->writes & REGISTER_BIT(arch->sp));
+    for (int i = 0; i < out->transfer.count && sound; i++)
+        sound = is_register_or_none(arch, out->transfer.registers[i]) &&
+                is_register_or_none(arch, out->transfer.base);
+    return sound;
+}
+
+START_TEST(any_bytes_decode_to_something_well_formed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (const struct arch *const *arch = architectures; *arch; arch++) {
+        for (int i = 0; i < 200000; i++) {
+            uint32_t words[] = {g_rand_int(random), g_rand_int(random)};
+            struct instruction out;
+            if (!arch_decode(*arch, ADDRESS, (uint8_t *)words, sizeof(words), &out) ||
+                !is_well_formed(*arch, &out))
+                ck_abort_msg("%s: %08x %08x", (*arch)->name, words[0], words[1]);
+        }
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("arch-decode");
+    TCase *tests = tcase_create("decoders");
+    tcase_set_timeout(tests, 60);
+    tcase_add_loop_test(tests, examples_mean_what_the_manuals_say, 0, G_N_ELEMENTS(examples));
+    tcase_add_test(tests, any_bytes_decode_to_something_well_formed);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
