@@ -6,6 +6,8 @@
 # The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
 # gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints.
 # Progress goes to standard error. The exit status is 3 if a tool can't be had.
+#
+# shellcheck disable=SC2034,SC2154 # the recipes share these variables
 set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C

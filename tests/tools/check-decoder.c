@@ -320,8 +320,8 @@ static void check_line(struct checker *checker, char *line)
     checker->checked++;
     checker->wrong += fault != NULL;
     int mnemonic = (int)strcspn(columns[2], " \t");
-    if (fault &&
-        g_hash_table_add(checker->reported, g_strdup_printf("%s %.*s", fault, mnemonic, columns[2])))
+    if (fault && g_hash_table_add(checker->reported,
+                                  g_strdup_printf("%s %.*s", fault, mnemonic, columns[2])))
         printf("wrong %s: %s\n", fault, line);
 }
 

@@ -59,14 +59,14 @@ static bool is_register_or_none(const struct arch *arch, int index)
 
 static bool is_well_formed(const struct arch *arch, const struct instruction *out)
 {
-    bool sound =
-        out->transfer.count <= MAX_TRANSFERRED && is_register_or_none(arch, out->link) &&
-        is_register_or_none(arch, out->sum.destination) &&
-        is_register_or_none(arch, out->sum.source) && is_register_or_none(arch, out->sum.index) &&
-        (out->class != INSTRUCTION_CALL || out->link != NO_REGISTER) &&
-        (out->class != INSTRUCTION_BRANCH || out->direct) &&
-        (out->writes == ALL_REGISTERS || out->writes >> arch->register_count == 0) &&
-        (!out->assigns_sp || out->writes & REGISTER_BIT(arch->sp));
+    bool sound = out->transfer.count <= MAX_TRANSFERRED && is_register_or_none(arch, out->link) &&
+                 is_register_or_none(arch, out->sum.destination) &&
+                 is_register_or_none(arch, out->sum.source) &&
+                 is_register_or_none(arch, out->sum.index) &&
+                 (out->class != INSTRUCTION_CALL || out->link != NO_REGISTER) &&
+                 (out->class != INSTRUCTION_BRANCH || out->direct) &&
+                 (out->writes == ALL_REGISTERS || out->writes >> arch->register_count == 0) &&
+                 (!out->assigns_sp || out->writes & REGISTER_BIT(arch->sp));
     for (int i = 0; i < out->transfer.count && sound; i++)
         sound = is_register_or_none(arch, out->transfer.registers[i]) &&
                 is_register_or_none(arch, out->transfer.base);

@@ -4,9 +4,6 @@
 
 #include <elf.h>
 
-#define FOR_EACH_ARCH(arch) \
-    for (const struct arch *const *next = architectures, *arch; (arch = *next); next++)
-
 static const char *const spellings[][2] = {
     {"riscv64", "riscv64"},
     {"RV64GC", "riscv64"},
@@ -43,8 +40,8 @@ END_TEST
 
 START_TEST(class_and_byte_order_select_the_descriptor)
 {
-    FOR_EACH_ARCH(arch)
-    {
+    for (const struct arch *const *next = architectures; *next; next++) {
+        const struct arch *arch = *next;
         ck_assert_ptr_eq(arch_by_elf(arch->elf_machine, arch->word_size, arch->big_endian), arch);
     }
     ck_assert_ptr_null(arch_by_elf(EM_RISCV, 4, false));
@@ -82,8 +79,8 @@ static void check_distinct(const struct arch *arch, int i, int j)
 
 START_TEST(registers_are_distinct_and_in_perf_order)
 {
-    FOR_EACH_ARCH(arch)
-    {
+    for (const struct arch *const *next = architectures; *next; next++) {
+        const struct arch *arch = *next;
         ck_assert_int_le(arch->register_count, MAX_REGISTERS);
         for (int j = 0; j < arch->register_count; j++)
             for (int i = 0; i < j; i++)
@@ -94,12 +91,12 @@ END_TEST
 
 START_TEST(every_unwinder_can_name_the_registers_of_a_walk)
 {
-    FOR_EACH_ARCH(arch)
-    {
+    for (const struct arch *const *next = architectures; *next; next++) {
+        const struct arch *arch = *next;
         ck_assert(arch->callee_saved & REGISTER_BIT(arch->fp));
         ck_assert_int_eq(arch_register_by_dwarf(arch, NO_NUMBER), NO_REGISTER);
-        FOR_EACH_REGISTER(i, arch->callee_saved | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link))
-        {
+        FOR_EACH_REGISTER (i,
+                           arch->callee_saved | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link)) {
             const struct arch_register *entry = &arch->registers[i];
             ck_assert(entry->gdb_name && entry->perf_name && entry->libunwind != NO_NUMBER);
             ck_assert_int_eq(arch_register_by_dwarf(arch, entry->dwarf), i);
