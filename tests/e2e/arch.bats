@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The descriptors in arch/, against the toolchains, libdw and libunwind. ARCH= narrows the list.
+# shellcheck disable=SC2016,SC2030,SC2031 # awk has the $2s, and each test has its own variables
 
 bats_require_minimum_version 1.5.0
 

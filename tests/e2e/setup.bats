@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # ci/setup.sh: its stages, with toy recipes in a cache of their own, and what it asks of apt.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 
 bats_require_minimum_version 1.5.0
 

@@ -2,7 +2,7 @@
 # GCC's runtime for csky. It and glibc need each other, so a part of it is built before glibc,
 # and all of it afterwards.
 
-# configure_csky_libgcc [OPTION...]: ends in the build directory.
+# Ends in the build directory.
 configure_csky_libgcc() {
     local top=$PWD
     unpack_packaged_source gcc-14-source --wildcards --no-wildcards-match-slash --exclude=testsuite \
@@ -12,7 +12,7 @@ configure_csky_libgcc() {
     cd "build/$triplet/libgcc" || return
     "$top/source/libgcc/configure" --build="$("$top/source/config.guess")" --host="$triplet" \
         --with-target-subdir="$triplet" --prefix="$csky_prefix" --with-cross-host=yes \
-        --with-glibc-version=2.41 --disable-{multilib,gcov} CFLAGS='-O2 -g1 -pipe' "$@"
+        --with-glibc-version=2.41 --disable-{multilib,gcov} CFLAGS='-O2 -g1 -pipe'
 }
 
 # install_csky_libgcc FILE...: beside the compiler's own files.
