@@ -78,7 +78,7 @@ static int register_after(int index)
     return arch_register_by_dwarf(arch, arch->registers[index].dwarf + 1);
 }
 
-/* A list such as "r4-r6,lr". */
+/* A list such as "r4-r6,lr" or "r4,next". */
 static void parse_registers(const char *text, struct transfer *out)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", 0);
@@ -86,7 +86,9 @@ static void parse_registers(const char *text, struct transfer *out)
         g_auto(GStrv) ends = g_strsplit(*item, "-", 2);
         if (!ends[0])
             continue;
-        int index = register_named(ends[0]), last = ends[1] ? register_named(ends[1]) : index;
+        int index = g_str_equal(ends[0], "next") ? register_after(out->registers[out->count - 1])
+                                                 : register_named(ends[0]);
+        int last = ends[1] ? register_named(ends[1]) : index;
         while (out->count < MAX_TRANSFERRED) {
             out->registers[out->count++] = (int8_t)index;
             if (index == last || index == NO_REGISTER)
