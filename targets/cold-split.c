@@ -2,8 +2,9 @@
  * @purpose A function's cold part has its own symbol and FDE, and starts with the frame in place.
  * @tags frames layout
  * @cflags -freorder-blocks-and-partition
- * @profiles O2 fp O3-lto static no-pie hardened debug-frame debug-file lld mold pac-bti no-relax
+ * @profiles O2 fp O3-lto static no-pie hardened debug-frame debug-file lld mold pac-bti
  */
+/* Not in no-relax, where riscv's binutils 2.44 sends the jumps between the two parts astray. */
 #include "case.h"
 
 static volatile long complaints;

@@ -18,7 +18,7 @@ static DISTINCT void yield(void)
     stages++;
 }
 
-static DISTINCT void travel(void)
+static COROUTINE void travel(void)
 {
     yield();
     stages++;

@@ -16,7 +16,7 @@ static DISTINCT void pass(void)
     ESCAPE(players);
 }
 
-static DISTINCT void play(void)
+static COROUTINE void play(void)
 {
     while (turns < 4)
         pass();

@@ -1,5 +1,5 @@
 /*
- * @purpose A frame too large for some immediates, made in two steps around the register saves.
+ * @purpose A frame too large for most immediates, which takes two steps or a register to make.
  * @tags frames frame-size
  */
 #define LOCAL_BYTES 5000

@@ -1,5 +1,5 @@
 /*
- * @purpose One function is called by name and through a pointer: on ELFv2, at two different
+ * @purpose One function is called by name and through a pointer: on ELFv2, at different entries.
  * entries.
  * @tags calls
  */

@@ -15,7 +15,7 @@ static DISTINCT void yield(long value)
     yielded = 0;
 }
 
-static DISTINCT void generate(void)
+static COROUTINE void generate(void)
 {
     yield(1);
     yield(2);

@@ -6,6 +6,14 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+/* For a coroutine's first function. arm64's retab leaves the link register signed, and glibc 2.41
+ * then signs it again on the way to `after`, which faults. */
+#ifdef __aarch64__
+#define COROUTINE DISTINCT __attribute__((target("branch-protection=bti")))
+#else
+#define COROUTINE DISTINCT
+#endif
+
 struct coroutine {
     ucontext_t context;
     char stack[64 * 1024] __attribute__((aligned(16)));
