@@ -1,0 +1,111 @@
+# make            builds build/stepwind, and sets up what that needs
+# make run        prints the matrix; ARCH=, CASE=, PROFILE= and UNWINDER= narrow it
+# make test       runs the unit tests (make unit) and the end-to-end tests (make e2e)
+# make lint       runs clang-format, clang-tidy and shellcheck, and compiles with -Werror
+
+CFLAGS ?= -O2 -g
+BUILD ?= build
+MAKEFLAGS += -j$(shell nproc) --no-builtin-rules
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all run test unit e2e lint format clean
+
+PACKAGES := glib-2.0 gio-unix-2.0 jansson libzstd zlib
+# These are expanded late, since set-up may first have to install the packages.
+once = $(eval $1 := $$(shell $2))$($1)
+PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) | sed 's/-I/-isystem /g')
+PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $(PACKAGES))
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(BUILD)/include $(PACKAGE_FLAGS) -Wall -Wextra
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,--enable-new-dtags
+LIBS = -L$(BUILD)/lib -ldw -lelf $(PACKAGE_LIBS) -lm
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# The argument leads from the file being linked to $(BUILD)/lib.
+libraries_in = -Wl,-rpath,'$$ORIGIN/$1'
+quietly = $(if $(V),,@echo '  $1 $@';)
+
+ENTRIES := harness/command/main.c harness/worker/main.c harness/capture/plugin.c
+ADAPTERS := unwind/libdw.c unwind/libunwind.c
+LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS),$(wildcard arch/*.c unwind/*.c unwind/*/*.c harness/*/*.c))
+PRODUCT := $(BUILD)/stepwind $(addprefix $(BUILD)/lib/,stepwind-worker capture.so unwinder-libdw.so)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/main.c,$(wildcard tests/unit/*.c)))
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+TEST_UNWINDERS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/unwinders/*.c))
+
+all: $(PRODUCT)
+
+# The build keeps its own copy of the pinned libdw, so that it outlives the cache.
+$(BUILD)/prepared: ci/build-inputs.sh ci/setup/elfutils.sh
+	@ci/host-packages.sh build
+	@ci/build-inputs.sh $(BUILD)
+	@touch $@
+
+$(BUILD)/prepared-tests: ci/host-packages.sh | $(BUILD)/prepared
+	@ci/host-packages.sh test
+	@touch $@
+
+$(BUILD)/objects/%.o: %.c | $(BUILD)/prepared
+	@mkdir -p $(@D)
+	$(call quietly,CC) $(COMPILE) -c $< -o $@
+
+$(BUILD)/sanitized/%.o: %.c | $(BUILD)/prepared-tests
+	@mkdir -p $(@D)
+	$(call quietly,CC) $(COMPILE) $(SANITIZE) -c $< -o $@
+
+$(BUILD)/objects/library.a: $(LIBRARY:%.c=$(BUILD)/objects/%.o)
+$(BUILD)/sanitized/library.a: $(LIBRARY:%.c=$(BUILD)/sanitized/%.o)
+$(BUILD)/%/library.a:
+	$(call quietly,AR) rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/stepwind: $(addprefix $(BUILD)/objects/,harness/command/main.o library.a)
+	$(call quietly,LD) $(LINK) $^ $(LIBS) $(call libraries_in,lib) -o $@
+
+$(BUILD)/lib/stepwind-worker: $(addprefix $(BUILD)/objects/,harness/worker/main.o library.a)
+	$(call quietly,LD) $(LINK) $^ $(LIBS) $(call libraries_in,.) -o $@
+
+$(BUILD)/lib/capture.so: $(addprefix $(BUILD)/objects/,harness/capture/plugin.o library.a)
+	$(call quietly,LD) $(LINK) -shared $^ $(LIBS) $(call libraries_in,.) -o $@
+
+$(BUILD)/lib/unwinder-libdw.so: $(BUILD)/objects/unwind/libdw.o
+	$(call quietly,LD) $(LINK) -shared $^ $(LIBS) $(call libraries_in,.) -o $@
+
+$(BUILD)/tests/unit/%: $(addprefix $(BUILD)/sanitized/,tests/unit/%.o tests/unit/main.o library.a)
+	@mkdir -p $(@D)
+	$(call quietly,LD) $(LINK) $(SANITIZE) $^ $(LIBS) $(shell pkg-config --libs check) \
+	    $(call libraries_in,../../lib) -o $@
+
+$(BUILD)/tests/tools/%: $(addprefix $(BUILD)/objects/,tests/tools/%.o library.a)
+	@mkdir -p $(@D)
+	$(call quietly,LD) $(LINK) $^ $(LIBS) $(call libraries_in,../../lib) -o $@
+
+$(BUILD)/tests/unwinders/%.so: $(BUILD)/objects/tests/unwinders/%.o
+	@mkdir -p $(@D)
+	$(call quietly,LD) $(LINK) -shared $^ -o $@
+
+# ARCH is also a common environment variable, so only the command line counts.
+option = $(if $(filter command line,$(origin $1)),$2 '$($1)')
+
+run: all
+	@$(BUILD)/stepwind run $(call option,ARCH,--arch) $(call option,CASE,--case) \
+	    $(call option,PROFILE,--profile) $(call option,UNWINDER,--unwinder) $(FLAGS)
+
+unit: $(UNIT_TESTS)
+	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+
+e2e: all $(TEST_TOOLS) $(TEST_UNWINDERS) $(BUILD)/prepared-tests
+	@ci/end-to-end.sh $(BUILD) $(TESTS)
+
+test: unit
+	@$(MAKE) --no-print-directory e2e
+
+lint: $(BUILD)/prepared-tests
+	@ci/host-packages.sh lint
+	@ci/lint.sh $(SOURCE_FLAGS)
+
+format:
+	@ci/lint.sh --format
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/objects $(BUILD)/sanitized -name '*.d' 2>/dev/null)

@@ -1,0 +1,256 @@
+#include "harness/recording/reader.h"
+
+#include "harness/support/cursor.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#define REMEMBERED_FILES 12
+#define MAX_REMEMBERED_SIZE (8 << 20)
+
+/* Most recordings of a run hold the same libc, so its symbols and rows are read only once. */
+struct remembered {
+    GBytes *stored;
+    struct elf_file *file;
+};
+static GQueue remembered_files = G_QUEUE_INIT;
+G_LOCK_DEFINE_STATIC(remembered_files);
+
+static struct elf_file *recall_file(GBytes *stored)
+{
+    struct elf_file *file = NULL;
+    G_LOCK(remembered_files);
+    for (GList *link = remembered_files.head; link && !file; link = link->next) {
+        struct remembered *entry = link->data;
+        if (g_bytes_equal(entry->stored, stored)) {
+            file = elf_file_ref(entry->file);
+            g_queue_unlink(&remembered_files, link);
+            g_queue_push_head_link(&remembered_files, link);
+        }
+    }
+    G_UNLOCK(remembered_files);
+    return file;
+}
+
+static void remember_file(GBytes *stored, struct elf_file *file)
+{
+    struct remembered entry = {g_bytes_ref(stored), elf_file_ref(file)};
+    G_LOCK(remembered_files);
+    g_queue_push_head(&remembered_files, g_memdup2(&entry, sizeof(entry)));
+    if (remembered_files.length > REMEMBERED_FILES) {
+        g_autofree struct remembered *oldest = g_queue_pop_tail(&remembered_files);
+        g_bytes_unref(oldest->stored);
+        elf_file_unref(oldest->file);
+    }
+    G_UNLOCK(remembered_files);
+}
+
+struct chunk {
+    struct chunk_header header;
+    uint64_t offset;
+    GBytes *stored; /* NULL if it was skipped */
+};
+
+static void chunk_clear(struct chunk *chunk)
+{
+    g_bytes_unref(chunk->stored);
+}
+
+typedef struct chunk chunk;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(chunk, chunk_clear)
+
+static bool damaged(const struct reader *reader, const struct chunk *chunk, const char *cause,
+                    GError **error)
+{
+    return fail(error, STATUS_BAD_INPUT, "%s: damaged at offset %" PRIu64 ": %s", reader->name,
+                chunk->offset, cause);
+}
+
+static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **error)
+{
+    uint8_t raw[CHUNK_HEADER_SIZE];
+    struct cursor cursor = {.bytes = raw, .size = fread(raw, 1, sizeof(raw), reader->stream)};
+    struct chunk_header *header = &chunk->header;
+    chunk->offset = reader->offset;
+    if (cursor.size == 0 && reader->tail)
+        return false;
+    header->type = cursor_integer(&cursor, 4);
+    header->stored_size = cursor_integer(&cursor, 4);
+    header->size = cursor_integer(&cursor, 4);
+    header->thread = cursor_integer(&cursor, 4);
+    header->first = cursor_integer(&cursor, 8);
+    header->count = cursor_integer(&cursor, 4);
+    header->checksum = cursor_integer(&cursor, 4);
+    if (cursor.failed)
+        return damaged(reader, chunk, "the file is cut short", error);
+    if (header->size > MAX_CHUNK_SIZE || header->stored_size > ZSTD_compressBound(header->size) ||
+        header->count > MAX_BATCH_SNAPSHOTS)
+        return damaged(reader, chunk, "a chunk is larger than the format allows", error);
+
+    reader->offset += CHUNK_HEADER_SIZE + header->stored_size;
+    g_clear_pointer(&reader->tail, json_decref);
+    if (header->count && header->first + header->count <= reader->wanted)
+        return fseeko(reader->stream, header->stored_size, SEEK_CUR) == 0 ||
+               damaged(reader, chunk, "the file is cut short", error);
+    uint8_t *stored = g_try_malloc(header->stored_size + 1);
+    chunk->stored = g_bytes_new_take(stored, stored ? header->stored_size : 0);
+    if (!stored || fread(stored, 1, header->stored_size, reader->stream) != header->stored_size)
+        return damaged(reader, chunk, "the file is cut short", error);
+    if (crc32(crc32(0, raw, sizeof(raw) - 4), stored, header->stored_size) != header->checksum)
+        return damaged(reader, chunk, "a chunk's checksum is wrong", error);
+    return true;
+}
+
+static GBytes *expand(const struct reader *reader, const struct chunk *chunk, GError **error)
+{
+    size_t stored_size, size = chunk->header.size;
+    const void *stored = g_bytes_get_data(chunk->stored, &stored_size);
+    g_autofree uint8_t *content =
+        ZSTD_getFrameContentSize(stored, stored_size) == size ? g_try_malloc(size + 1) : NULL;
+    if (content && ZSTD_decompress(content, size, stored, stored_size) == size)
+        return g_bytes_new_take(g_steal_pointer(&content), size);
+    damaged(reader, chunk, "a chunk can't be decompressed", error);
+    return NULL;
+}
+
+static bool read_json(const struct reader *reader, const struct chunk *chunk, json_t **json,
+                      GError **error)
+{
+    g_autoptr(GBytes) content = expand(reader, chunk, error);
+    if (!content)
+        return false;
+    *json = json_loadb(g_bytes_get_data(content, NULL), g_bytes_get_size(content), 0, NULL);
+    return json_is_object(*json) || damaged(reader, chunk, "a chunk holds no JSON object", error);
+}
+
+static bool read_file(struct reader *reader, const struct chunk *chunk, GError **error)
+{
+    if (chunk->header.first != reader->files->len || !chunk->stored)
+        return damaged(reader, chunk, "a file is out of order", error);
+    struct elf_file *file = recall_file(chunk->stored);
+    if (!file) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(GBytes) content = expand(reader, chunk, error);
+        if (!content)
+            return false;
+        if (!(file = file_decode(content, &cause)))
+            return damaged(reader, chunk, cause->message, error);
+        if (g_bytes_get_size(content) <= MAX_REMEMBERED_SIZE)
+            remember_file(chunk->stored, file);
+    }
+    g_ptr_array_add(reader->files, file);
+    return file->arch == reader->arch ||
+           damaged(reader, chunk, "a file is of another architecture", error);
+}
+
+static bool read_start(struct reader *reader, GError **error)
+{
+    uint8_t raw[RECORDING_MAGIC_SIZE + 4];
+    struct cursor cursor = {.bytes = raw, .size = fread(raw, 1, sizeof(raw), reader->stream)};
+    const uint8_t *magic = cursor_bytes(&cursor, RECORDING_MAGIC_SIZE);
+    uint64_t version = cursor_integer(&cursor, 4);
+    if (!magic || memcmp(magic, RECORDING_MAGIC, RECORDING_MAGIC_SIZE) != 0)
+        return fail(error, STATUS_BAD_INPUT, "%s: not a stepwind recording", reader->name);
+    if (version > RECORDING_VERSION)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s: a recording of format %" PRIu64 ", but this stepwind reads only up to %d",
+                    reader->name, version, RECORDING_VERSION);
+
+    g_auto(chunk) chunk = {0};
+    reader->offset = cursor.size;
+    if (!read_chunk(reader, &chunk, error))
+        return false;
+    if (chunk.header.type != CHUNK_HEAD || !chunk.stored)
+        return damaged(reader, &chunk, "it has no heading", error);
+    if (!read_json(reader, &chunk, &reader->head, error))
+        return false;
+    reader->arch = arch_by_name(reader_fact(reader, "arch", ""));
+    return reader->arch || damaged(reader, &chunk, "its architecture is unknown", error);
+}
+
+bool is_recording(const char *path)
+{
+    char magic[RECORDING_MAGIC_SIZE] = {0};
+    FILE *stream = fopen(path, "re");
+    bool read = stream && fread(magic, sizeof(magic), 1, stream) == 1;
+    if (stream)
+        (void)fclose(stream);
+    return read && memcmp(magic, RECORDING_MAGIC, sizeof(magic)) == 0;
+}
+
+struct reader *reader_new(FILE *stream, const char *name, GError **error)
+{
+    g_autoptr(reader) reader = g_new0(struct reader, 1);
+    reader->name = g_strdup(name);
+    reader->stream = stream;
+    reader->files = g_ptr_array_new_with_free_func(elf_file_unref);
+    return read_start(reader, error) ? g_steal_pointer(&reader) : NULL;
+}
+
+struct reader *reader_open(const char *path, GError **error)
+{
+    FILE *stream = fopen(path, "re");
+    if (stream)
+        return reader_new(stream, path, error);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
+    return NULL;
+}
+
+void reader_free(struct reader *reader)
+{
+    (void)fclose(reader->stream);
+    g_ptr_array_unref(reader->files);
+    json_decref(reader->head);
+    json_decref(reader->tail);
+    g_free(reader->name);
+    g_free(reader);
+}
+
+static void *share_file(const void *file, void *unused)
+{
+    (void)unused;
+    return elf_file_ref((struct elf_file *)file);
+}
+
+static bool read_batch_part(struct reader *reader, const struct chunk *chunk, struct batch *batch,
+                            GError **error)
+{
+    const struct chunk_header *header = &chunk->header;
+    bool truth = header->type == CHUNK_TRUTH;
+    if (header->first < reader->next_snapshot || header->first > INT64_MAX ||
+        (batch->truth && (truth || header->first != batch->first || header->count != batch->count)))
+        return damaged(reader, chunk, "snapshots are out of order", error);
+    batch->thread = header->thread;
+    batch->first = header->first;
+    batch->count = header->count;
+    batch->offset = chunk->offset;
+    return (*(truth ? &batch->truth : &batch->snapshots) = expand(reader, chunk, error));
+}
+
+struct batch *reader_next(struct reader *reader, GError **error)
+{
+    g_autoptr(batch) batch = g_new0(struct batch, 1);
+    while (!batch->snapshots) {
+        g_auto(chunk) chunk = {0};
+        bool fine = read_chunk(reader, &chunk, error);
+        uint32_t type = fine && chunk.stored ? chunk.header.type : 0;
+        if (type == CHUNK_FILE)
+            fine = read_file(reader, &chunk, error);
+        else if (type == CHUNK_TAIL)
+            fine = read_json(reader, &chunk, &reader->tail, error);
+        else if (type == CHUNK_TRUTH || type == CHUNK_SNAPSHOTS)
+            fine = read_batch_part(reader, &chunk, batch, error);
+        if (!fine)
+            return NULL;
+    }
+    reader->next_snapshot = batch->first + batch->count;
+    batch->files = g_ptr_array_copy(reader->files, share_file, NULL);
+    return g_steal_pointer(&batch);
+}
+
+const char *reader_fact(const struct reader *reader, const char *key, const char *fallback)
+{
+    const char *fact = json_string_value(json_object_get(reader->head, key));
+    return fact ? fact : fallback;
+}

@@ -1,0 +1,35 @@
+/* Reads a recording as a stream of batches. Nothing in it is run, or used as a path. */
+#pragma once
+
+#include "harness/recording/format.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct reader {
+    char *name; /* what errors call it */
+    const struct arch *arch;
+    json_t *head;
+    json_t *tail;     /* NULL until it is read */
+    GPtrArray *files; /* those read so far */
+    /* Batches that end before this snapshot are skipped without being read. */
+    uint64_t wanted;
+
+    FILE *stream;
+    uint64_t offset, next_snapshot;
+};
+
+bool is_recording(const char *path);
+
+struct reader *reader_open(const char *path, GError **error);
+/* Takes over a stream that can seek. */
+struct reader *reader_new(FILE *stream, const char *name, GError **error);
+void reader_free(struct reader *reader);
+typedef struct reader reader;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)
+
+/* Returns NULL at the end, where `error` stays unset, or at a damaged chunk. */
+struct batch *reader_next(struct reader *reader, GError **error);
+
+/* A string from the HEAD, or `fallback`. */
+const char *reader_fact(const struct reader *reader, const char *key, const char *fallback);

@@ -1,0 +1,177 @@
+#include "harness/recording/replay.h"
+
+#include <inttypes.h>
+
+void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch)
+{
+    *replay = (struct replay){
+        .batch = batch,
+        .snapshot = {.arch = arch,
+                     .frame.kind = FRAME_INTERRUPTED,
+                     .areas = areas_new(),
+                     .modules = g_array_new(false, false, sizeof(struct module))},
+        .truth.frames = g_array_new(false, false, sizeof(struct frame)),
+        .records = cursor_over(batch->snapshots),
+    };
+    if (batch->truth) {
+        replay->chains = cursor_over(batch->truth);
+        uint64_t size = cursor_number(&replay->chains);
+        const uint8_t *ranges = cursor_bytes(&replay->chains, size);
+        replay->ranges = (struct cursor){.bytes = ranges, .size = ranges ? size : 0};
+        replay->next_chain = cursor_number(&replay->chains);
+    }
+}
+
+void replay_clear(struct replay *replay)
+{
+    g_array_unref(replay->snapshot.areas);
+    g_array_unref(replay->snapshot.modules);
+    g_array_unref(replay->truth.frames);
+    g_free(replay->note);
+}
+
+static uint64_t existing_registers(const struct replay *replay)
+{
+    return REGISTER_BIT(replay->snapshot.arch->register_count) - 1;
+}
+
+static const uint8_t *read_sized(struct cursor *cursor, uint64_t *size)
+{
+    *size = cursor_number(cursor);
+    return cursor_bytes(cursor, *size);
+}
+
+static void read_modules(struct replay *replay, struct cursor *cursor)
+{
+    const GPtrArray *files = replay->batch->files;
+    uint64_t count = cursor_number(cursor);
+    g_array_set_size(replay->snapshot.modules, 0);
+    for (uint64_t i = 0; i < count && cursor_expect(cursor, count <= MAX_MODULES); i++) {
+        uint64_t number = cursor_number(cursor), bias = cursor_number(cursor);
+        if (!cursor_expect(cursor, number < files->len))
+            return;
+        struct module module = {files->pdata[number], bias};
+        g_array_append_val(replay->snapshot.modules, module);
+    }
+    replay->modules_changed = true;
+}
+
+static void read_areas(struct replay *replay, struct cursor *cursor)
+{
+    uint64_t count = cursor_number(cursor), size;
+    g_array_set_size(replay->snapshot.areas, 0);
+    for (uint64_t i = 0; i < count && cursor_expect(cursor, count <= MAX_AREAS); i++) {
+        uint64_t kind = cursor_number(cursor), start = cursor_number(cursor);
+        const uint8_t *bytes = read_sized(cursor, &size);
+        if (cursor_expect(cursor, kind <= AREA_CODE && start + size >= start))
+            memcpy(areas_add(replay->snapshot.areas, kind, start, size), bytes, size);
+    }
+}
+
+static void read_record(struct replay *replay, struct cursor *cursor, uint64_t type)
+{
+    struct snapshot *snapshot = &replay->snapshot;
+    struct area *first = snapshot->areas->len ? (struct area *)snapshot->areas->data : NULL;
+    const uint8_t *bytes;
+    uint64_t size, address;
+    switch (type) {
+    case RECORD_WRITE:
+        address = snapshot_sp(snapshot) + cursor_difference(cursor);
+        if ((bytes = read_sized(cursor, &size)))
+            areas_write(snapshot->areas, address, bytes, size);
+        return;
+    case RECORD_GROW:
+        bytes = read_sized(cursor, &size);
+        if (cursor_expect(cursor, first && size <= first->start))
+            memcpy(area_grow(first, size), bytes, size);
+        return;
+    case RECORD_AREAS:
+        return read_areas(replay, cursor);
+    case RECORD_MODULES:
+        return read_modules(replay, cursor);
+    case RECORD_VALID:
+        snapshot->frame.valid = cursor_number(cursor) & existing_registers(replay);
+        return;
+    case RECORD_SYSCALL:
+        replay->at_syscall = true;
+        return;
+    case RECORD_RESULT:
+        replay->has_result = true;
+        replay->result = cursor_difference(cursor);
+        return;
+    case RECORD_NOTE:
+        bytes = read_sized(cursor, &size);
+        g_free(replay->note);
+        replay->note = g_strndup((const char *)bytes, size);
+        return;
+    default:
+        cursor->failed = true;
+    }
+}
+
+static void read_snapshot(struct replay *replay, struct cursor *cursor)
+{
+    const struct arch *arch = replay->snapshot.arch;
+    uint64_t *registers = replay->snapshot.frame.registers, type;
+    while ((type = cursor_number(cursor)) & 1)
+        read_record(replay, cursor, type);
+    registers[arch->pc] += cursor_difference(cursor);
+    for (uint64_t count = type / 2; count; count--) {
+        uint64_t index = cursor_number(cursor);
+        if (!cursor_expect(cursor, index < (uint64_t)arch->register_count))
+            return;
+        registers[index] += cursor_difference(cursor);
+    }
+}
+
+static void read_chain(struct replay *replay, struct cursor *cursor)
+{
+    struct truth *truth = &replay->truth;
+    uint64_t kept = cursor_number(cursor), added = cursor_number(cursor);
+    uint64_t extent = cursor_number(cursor);
+    if (!cursor_expect(cursor, kept <= truth->frames->len && added <= MAX_DEPTH - kept &&
+                                   added <= cursor->size && extent >> 1 <= kept + added))
+        return;
+    truth->outside = extent >> 1;
+    truth->whole = extent & 1;
+    g_array_set_size(truth->frames, kept + added);
+    for (uint64_t i = kept; i < kept + added; i++) {
+        struct frame *frame = &g_array_index(truth->frames, struct frame, i);
+        *frame = replay->snapshot.frame;
+        uint64_t kind = cursor_number(cursor);
+        frame->kind = cursor_expect(cursor, kind <= FRAME_PLANTED) ? kind : FRAME_CALLER;
+        frame->valid ^= cursor_number(cursor) & existing_registers(replay);
+        FOR_EACH_REGISTER (index, cursor_number(cursor) & existing_registers(replay))
+            frame->registers[index] += cursor_difference(cursor);
+    }
+    replay->next_chain += cursor_more(cursor) ? cursor_number(cursor) : 0;
+}
+
+static void read_truth(struct replay *replay)
+{
+    uint32_t index = replay->done - 1;
+    if (replay->done == replay->next_chain)
+        read_chain(replay, &replay->chains);
+    if (index >= replay->unjudged_to && cursor_more(&replay->ranges)) {
+        replay->unjudged_from = cursor_number(&replay->ranges);
+        replay->unjudged_to = cursor_number(&replay->ranges);
+    }
+    replay->truth.unjudged = index >= replay->unjudged_from && index < replay->unjudged_to;
+}
+
+bool replay_next(struct replay *replay, GError **error)
+{
+    if (replay->done == replay->batch->count)
+        return false;
+    replay->number = replay->batch->first + replay->done++;
+    replay->modules_changed = replay->at_syscall = replay->has_result = false;
+    g_clear_pointer(&replay->note, g_free);
+    read_snapshot(replay, &replay->records);
+    if (replay->batch->truth)
+        read_truth(replay);
+    if (replay->records.failed || replay->chains.failed || replay->ranges.failed)
+        return fail(error, STATUS_BAD_INPUT,
+                    "snapshot %" PRIu64 ", in the chunk at offset %" PRIu64 ", is malformed",
+                    replay->number, replay->batch->offset);
+    return true;
+}

@@ -1,0 +1,62 @@
+/* Steps through the snapshots of a batch. */
+#pragma once
+
+#include "harness/recording/format.h"
+#include "harness/support/cursor.h"
+
+struct truth {
+    GArray *frames; /* struct frame: the callers, outermost first */
+    size_t outside; /* how many of the outermost lie beyond the window */
+    bool whole;     /* the chain reaches the end of its stack */
+    bool unjudged;  /* context is being switched */
+};
+
+struct replay {
+    const struct batch *batch;
+    uint32_t done;   /* how many snapshots have been read */
+    uint64_t number; /* of the current one, in the recording */
+    struct snapshot snapshot;
+    struct truth truth;   /* empty if the batch has none */
+    bool modules_changed; /* since the last snapshot */
+    bool at_syscall;
+    bool has_result; /* the thread's last system call returned since the last snapshot */
+    uint64_t result;
+    char *note; /* a JSON object, or NULL */
+
+    struct cursor records, chains, ranges;
+    uint64_t next_chain, unjudged_from, unjudged_to;
+};
+
+void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch);
+void replay_clear(struct replay *replay);
+typedef struct replay replay;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(replay, replay_clear)
+
+/* Moves to the next snapshot. Returns false at the end, where `error` stays unset, or on damage. */
+bool replay_next(struct replay *replay, GError **error);
+
+/* How many frames the true chain has, the snapshot's own included, and how many are judged. */
+static inline size_t replay_depth(const struct replay *replay)
+{
+    return replay->truth.frames->len + 1;
+}
+
+static inline size_t replay_judged_depth(const struct replay *replay)
+{
+    return replay_depth(replay) - replay->truth.outside;
+}
+
+/* A true frame. Level 0 is the snapshot's own. */
+static inline const struct frame *replay_frame(const struct replay *replay, size_t level)
+{
+    const GArray *frames = replay->truth.frames;
+    return level ? &g_array_index(frames, struct frame, frames->len - level)
+                 : &replay->snapshot.frame;
+}
+
+/* Where a true frame is. */
+static inline uint64_t replay_place(const struct replay *replay, size_t level)
+{
+    const struct frame *frame = replay_frame(replay, level);
+    return frame_place(frame->kind, frame->registers[replay->snapshot.arch->pc]);
+}

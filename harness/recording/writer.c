@@ -1,0 +1,147 @@
+#include "harness/recording/writer.h"
+
+#include "harness/support/cursor.h"
+
+#include <stdio.h>
+#include <zlib.h>
+#include <zstd.h>
+
+/* Files are large and the same in most recordings, so speed matters more than size. */
+#define FILE_LEVEL (-1)
+#define SNAPSHOT_LEVEL 1
+
+struct writer {
+    char *path;
+    GMutex lock;
+    ZSTD_CCtx *compressor;
+    unsigned files;
+    uint64_t next_snapshot;
+};
+
+struct writer *writer_new(const char *path)
+{
+    struct writer *writer = g_new0(struct writer, 1);
+    writer->path = g_strdup(path);
+    writer->compressor = ZSTD_createCCtx();
+    g_mutex_init(&writer->lock);
+    return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+    ZSTD_freeCCtx(writer->compressor);
+    g_mutex_clear(&writer->lock);
+    g_free(writer->path);
+    g_free(writer);
+}
+
+static bool put_in_file(const char *path, const char *mode, const GString *bytes, GError **error)
+{
+    FILE *file = fopen(path, mode);
+    bool written = file && fwrite(bytes->str, 1, bytes->len, file) == bytes->len;
+    if ((file && fclose(file) != 0) || !written)
+        return fail(error, STATUS_BROKEN_TOOLS, "can't write %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+static bool add_chunk(struct writer *writer, struct chunk_header header, const void *content,
+                      size_t size, GError **error)
+{
+    if (size > MAX_CHUNK_SIZE)
+        return fail(error, STATUS_BAD_INPUT, "%zu bytes are too many for one chunk of a recording",
+                    size);
+    size_t room = ZSTD_compressBound(size);
+    g_autofree uint8_t *stored = g_malloc(room);
+    size_t stored_size = ZSTD_compressCCtx(writer->compressor, stored, room, content, size,
+                                           header.type == CHUNK_FILE ? FILE_LEVEL : SNAPSHOT_LEVEL);
+    if (ZSTD_isError(stored_size))
+        return fail(error, STATUS_BROKEN_TOOLS, "zstd: %s", ZSTD_getErrorName(stored_size));
+
+    g_autoptr(GString) out = g_string_sized_new(CHUNK_HEADER_SIZE + stored_size);
+    put_integer(out, header.type, 4);
+    put_integer(out, stored_size, 4);
+    put_integer(out, size, 4);
+    put_integer(out, header.thread, 4);
+    put_integer(out, header.first, 8);
+    put_integer(out, header.count, 4);
+    put_integer(out, crc32(crc32(0, (uint8_t *)out->str, out->len), stored, stored_size), 4);
+    put_bytes(out, stored, stored_size);
+    return put_in_file(writer->path, "ae", out, error);
+}
+
+static bool add_bytes(struct writer *writer, struct chunk_header header, GBytes *content,
+                      GError **error)
+{
+    return add_chunk(writer, header, g_bytes_get_data(content, NULL), g_bytes_get_size(content),
+                     error);
+}
+
+static bool add_json(struct writer *writer, enum chunk_type type, const json_t *json,
+                     GError **error)
+{
+    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
+    return add_chunk(writer, (struct chunk_header){.type = type}, text, strlen(text), error);
+}
+
+bool recording_create(const char *path, const struct arch *arch, json_t *facts, GError **error)
+{
+    json_t *registers = json_array();
+    for (int i = 0; i < arch->register_count; i++) {
+        const struct arch_register *own = &arch->registers[i];
+        json_array_append_new(registers, json_pack("{ss si sb}", "name", own->name, "dwarf",
+                                                   own->dwarf, "in_perf", own->perf != NO_NUMBER));
+    }
+    json_auto_t *head =
+        json_pack("{ss so ss si}", "arch", arch->name, "registers", registers, "signal_frame",
+                  arch->signal_frame.layout, "red_zone", arch->red_zone);
+    json_object_update_missing(head, facts);
+
+    g_autoptr(GString) start = g_string_new_len(RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+    put_integer(start, RECORDING_VERSION, 4);
+    g_autoptr(writer) writer = writer_new(path);
+    return put_in_file(path, "we", start, error) && add_json(writer, CHUNK_HEAD, head, error);
+}
+
+bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigned *number,
+                     GError **error)
+{
+    g_autoptr(GBytes) content = file_encode(file);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    *number = writer->files++;
+    return add_bytes(writer, (struct chunk_header){.type = CHUNK_FILE, .first = *number}, content,
+                     error);
+}
+
+bool writer_add_batch(struct writer *writer, struct encoder *encoder, uint32_t thread,
+                      GError **error)
+{
+    if (encoder->count == 0)
+        return true;
+    g_autoptr(GBytes) truth = encoder_truth(encoder);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    struct chunk_header header = {.type = CHUNK_TRUTH,
+                                  .thread = thread,
+                                  .first = writer->next_snapshot,
+                                  .count = encoder->count};
+    /* The truth comes first, so that snapshots are complete as soon as they are read. */
+    bool written = !truth || add_bytes(writer, header, truth, error);
+    header.type = CHUNK_SNAPSHOTS;
+    written = written &&
+              add_chunk(writer, header, encoder->snapshots->str, encoder->snapshots->len, error);
+    writer->next_snapshot += encoder->count;
+    encoder_reset(encoder);
+    return written;
+}
+
+void writer_skip_to(struct writer *writer, uint64_t number)
+{
+    writer->next_snapshot = MAX(writer->next_snapshot, number);
+}
+
+bool writer_finish(struct writer *writer, const char *ending, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    json_auto_t *tail =
+        json_pack("{ss sI}", "ending", ending, "snapshots", (json_int_t)writer->next_snapshot);
+    return add_json(writer, CHUNK_TAIL, tail, error);
+}

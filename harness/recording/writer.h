@@ -1,0 +1,31 @@
+/*
+ * Appends chunks to a recording. Threads may share a writer. It holds no descriptor between
+ * chunks, since inside an emulator the guest could close one.
+ */
+#pragma once
+
+#include "harness/recording/encoder.h"
+
+#include <jansson.h>
+
+struct writer;
+
+/* Makes the file, with its HEAD: `facts`, which may be NULL, and those of the architecture. */
+bool recording_create(const char *path, const struct arch *arch, json_t *facts, GError **error);
+
+/* Continues a file that holds only its HEAD. */
+struct writer *writer_new(const char *path);
+void writer_free(struct writer *writer);
+typedef struct writer writer;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(writer, writer_free)
+
+/* Gives the file the next number. */
+bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigned *number,
+                     GError **error);
+/* Writes the encoder's snapshots, if it has any, with the next numbers, and resets it. */
+bool writer_add_batch(struct writer *writer, struct encoder *encoder, uint32_t thread,
+                      GError **error);
+/* Lets the next batch start at a later number. */
+void writer_skip_to(struct writer *writer, uint64_t number);
+/* Writes the TAIL. `ending` says why there are no more snapshots. */
+bool writer_finish(struct writer *writer, const char *ending, GError **error);

@@ -1,0 +1,50 @@
+/* Rows of CFI as libdw decodes them, and what they yield for a frame. */
+#pragma once
+
+#include "unwind/frame.h"
+#include "unwind/elf_file.h"
+
+enum rule_kind {
+    RULE_UNDEFINED, /* said so, or left unsaid of a register that calls don't preserve */
+    RULE_SAME,
+    RULE_SAVED_AT, /* the expression gives an address */
+    RULE_VALUE,    /* it gives the value */
+};
+
+struct rule {
+    enum rule_kind kind;
+    uint64_t reads; /* the registers that it needs, the CFA's among them */
+    bool simple;    /* one register, or the CFA, and an offset */
+    size_t count;
+    Dwarf_Op *operations;
+};
+
+struct cfi_row {
+    uint64_t start, end; /* in the file's own addresses */
+    bool debug_frame;    /* from .debug_frame, and not .eh_frame */
+    bool signal_frame;
+    int return_column; /* a register, or NO_REGISTER for a column that stands for none */
+    struct rule cfa;
+    struct rule rules[MAX_REGISTERS]; /* the pc's is that of the return column */
+};
+
+/* The row in force at one of the file's own addresses, or NULL. It lives as long as the file. */
+const struct cfi_row *cfi_row_at(struct elf_file *file, uint64_t address);
+
+/* What a rule is applied to. */
+struct cfi_context {
+    const struct arch *arch;
+    const struct frame *frame;
+    uint64_t bias;
+    bool (*read)(const void *memory, uint64_t address, size_t size, uint64_t *value);
+    const void *memory;
+};
+
+/* These return false if a register or memory is missing, or the expression is malformed. */
+bool cfi_cfa(const struct cfi_row *row, const struct cfi_context *context, uint64_t *cfa);
+/* The value of a rule's expression: for RULE_SAVED_AT, the address. */
+bool cfi_evaluate(const struct cfi_row *row, const struct rule *rule,
+                  const struct cfi_context *context, uint64_t *value);
+/* The value that a register has in the caller. The pc comes without its signature. */
+bool cfi_recover(const struct cfi_row *row, int index, const struct cfi_context *context,
+                 uint64_t *value);

@@ -1,0 +1,179 @@
+#include "unwind/elf_file.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <glib/gstdio.h>
+#include <sys/mman.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+
+static Elf *open_image(GBytes *image)
+{
+    elf_version(EV_CURRENT);
+    return elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
+}
+
+static bool read_header(struct elf_file *file, Elf *elf, GError **error)
+{
+    GElf_Ehdr header;
+    if (!elf || !gelf_getehdr(elf, &header))
+        return fail(error, STATUS_BAD_INPUT, "not an ELF file, or a damaged one");
+    unsigned word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    bool big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    file->arch = arch_by_elf(header.e_machine, word_size, big_endian);
+    if (!file->arch)
+        return fail(error, STATUS_BAD_INPUT,
+                    "built for an architecture that stepwind doesn't run (ELF machine %u, "
+                    "%u-bit, %s-endian)",
+                    header.e_machine, 8 * word_size, big_endian ? "big" : "little");
+    const char *refusal = file->arch->refuse_flags ? file->arch->refuse_flags(header.e_flags) : 0;
+    if (refusal)
+        return fail(error, STATUS_BAD_INPUT, "%s", refusal);
+    if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+        return fail(error, STATUS_BAD_INPUT, "not a linked program or library");
+    file->entry = header.e_entry;
+    return true;
+}
+
+static void add_segment(struct elf_file *file, const GElf_Phdr *header)
+{
+    struct segment segment = {header->p_vaddr, header->p_offset, header->p_filesz, header->p_memsz,
+                              header->p_flags & PF_X};
+    /* libdw derives a module's bias from this rounding of its start. */
+    if (file->segments->len == 0)
+        file->start = header->p_vaddr & -MAX(header->p_align, 1);
+    file->end = MAX(file->end, header->p_vaddr + header->p_memsz);
+    g_array_append_val(file->segments, segment);
+}
+
+static bool read_segments(struct elf_file *file, Elf *elf, GError **error)
+{
+    size_t size;
+    const char *bytes = g_bytes_get_data(file->image, &size);
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+        bool inside = header.p_offset <= size && header.p_filesz <= size - header.p_offset;
+        if (header.p_type == PT_LOAD && header.p_filesz && !inside)
+            return fail(error, STATUS_BAD_INPUT, "cut short: segment %d ends beyond the file", i);
+        if (header.p_type == PT_LOAD)
+            add_segment(file, &header);
+        else if (header.p_type == PT_GNU_EH_FRAME && header.p_filesz)
+            file->eh_frame_hdr = header.p_vaddr;
+        else if (header.p_type == PT_INTERP && inside && !file->interpreter)
+            file->interpreter = g_strndup(bytes + header.p_offset, header.p_filesz);
+    }
+    return file->start < file->end || fail(error, STATUS_BAD_INPUT, "has nothing to load");
+}
+
+struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
+{
+    g_autoptr(elf_file) file = g_atomic_rc_box_new0(struct elf_file);
+    file->name = g_utf8_make_valid(name, -1);
+    file->image = g_bytes_ref(image);
+    file->segments = g_array_new(false, false, sizeof(struct segment));
+    g_mutex_init(&file->lock);
+    g_autoptr(Elf) elf = open_image(image);
+    if (!read_header(file, elf, error) || !read_segments(file, elf, error))
+        return NULL;
+    return g_steal_pointer(&file);
+}
+
+struct elf_file *elf_file_open(const char *path, GError **error)
+{
+    g_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GMappedFile) mapped = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, true, NULL);
+    if (!mapped) {
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GBytes) image = g_mapped_file_get_bytes(mapped);
+    g_autofree char *name = g_path_get_basename(path);
+    struct elf_file *file = elf_file_new(name, image, error);
+    if (!file)
+        g_prefix_error(error, "%s: ", path);
+    return file;
+}
+
+struct elf_file *elf_file_ref(struct elf_file *file)
+{
+    return g_atomic_rc_box_acquire(file);
+}
+
+static void clear(void *argument)
+{
+    struct elf_file *file = argument;
+    g_clear_pointer(&file->rows, g_hash_table_unref);
+    g_clear_pointer(&file->symbols, g_array_unref);
+    g_clear_pointer(&file->symbol_names, g_string_chunk_free);
+    dwfl_end(file->dwfl);
+    g_mutex_clear(&file->lock);
+    g_array_unref(file->segments);
+    g_bytes_unref(file->debug_image);
+    g_bytes_unref(file->image);
+    g_free(file->interpreter);
+    g_free(file->name);
+}
+
+void elf_file_unref(void *file)
+{
+    g_atomic_rc_box_release_full(file, clear);
+}
+
+const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address)
+{
+    for (unsigned i = 0; i < file->segments->len; i++) {
+        const struct segment *segment = &g_array_index(file->segments, struct segment, i);
+        if (address - segment->address < segment->file_size)
+            return segment;
+    }
+    return NULL;
+}
+
+const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t *available)
+{
+    const struct segment *segment = elf_file_segment(file, address);
+    if (!segment)
+        return NULL;
+    uint64_t skipped = address - segment->address;
+    *available = segment->file_size - skipped;
+    return (const uint8_t *)g_bytes_get_data(file->image, NULL) + segment->offset + skipped;
+}
+
+static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                    char **file_name, Elf **elf)
+{
+    const struct elf_file *file = *data;
+    (void)module, (void)name, (void)base, (void)file_name;
+    *elf = open_image(file->image);
+    return -1;
+}
+
+static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                          const char *file_name, const char *link, GElf_Word checksum,
+                          char **found_name)
+{
+    const struct elf_file *file = *data;
+    (void)module, (void)name, (void)base, (void)file_name, (void)link, (void)checksum,
+        (void)found_name;
+    if (!file->debug_image)
+        return -1;
+    size_t size;
+    const void *bytes = g_bytes_get_data(file->debug_image, &size);
+    g_autofd int fd = memfd_create("debug", MFD_CLOEXEC);
+    return fd >= 0 && write(fd, bytes, size) == (ssize_t)size ? g_steal_fd(&fd) : -1;
+}
+
+Dwfl_Module *elf_file_dwfl(struct elf_file *file)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = find_elf,
+                                             .find_debuginfo = find_debuginfo};
+    if (file->dwfl)
+        return file->dwfl_module;
+    void **data;
+    file->dwfl = dwfl_begin(&callbacks);
+    file->dwfl_module = dwfl_report_module(file->dwfl, file->name, file->start, file->end);
+    if (dwfl_module_info(file->dwfl_module, &data, NULL, NULL, NULL, NULL, NULL, NULL))
+        *data = file;
+    dwfl_report_end(file->dwfl, NULL, NULL);
+    return file->dwfl_module;
+}

@@ -1,0 +1,49 @@
+/* An ELF file held in memory. Its addresses are the file's own, before any load bias. */
+#pragma once
+
+#include "arch/arch.h"
+#include "unwind/error.h"
+
+#include <elfutils/libdwfl.h>
+
+struct segment {
+    uint64_t address, offset, file_size, memory_size;
+    bool executable;
+};
+
+/* Reference-counted, and safe to share between threads. */
+struct elf_file {
+    char *name;
+    GBytes *image;
+    GBytes *debug_image; /* the separate debug file, or NULL */
+    bool vdso;           /* it was found in memory, with no file behind it */
+    const struct arch *arch;
+    uint64_t start, end, entry;
+    uint64_t eh_frame_hdr; /* or 0 */
+    char *interpreter;     /* or NULL */
+    GArray *segments;
+
+    /* Made on first use. libdw isn't thread-safe, so `lock` guards it and the rows. */
+    GMutex lock;
+    Dwfl *dwfl;
+    Dwfl_Module *dwfl_module;
+    GArray *symbols;
+    GStringChunk *symbol_names;
+    GHashTable *rows;
+};
+
+/* Fails unless the image is a program or library of one of our architectures. */
+struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error);
+/* The file's name is the last part of the path. */
+struct elf_file *elf_file_open(const char *path, GError **error);
+struct elf_file *elf_file_ref(struct elf_file *file);
+void elf_file_unref(void *file);
+typedef struct elf_file elf_file;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(elf_file, elf_file_unref)
+
+const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address);
+/* The bytes loaded at an address and how many follow, or NULL. */
+const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t *available);
+
+/* libdw's view of the file, with no bias, or NULL. The caller holds `lock`. */
+Dwfl_Module *elf_file_dwfl(struct elf_file *file);

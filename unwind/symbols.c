@@ -1,0 +1,236 @@
+#include "unwind/symbols.h"
+
+#include <gelf.h>
+
+enum {
+    RANK_NOT_GLOBAL = 16,
+    RANK_LABEL = 64,
+    RANK_GUESSED = 128,
+};
+
+/* How GNU ld, lld and mold name their stubs: a mark, before or after the target's name. */
+static const struct stub_naming {
+    const char *mark;
+    bool name_follows;
+    const char *suffix;
+} stub_namings[] = {
+    {".plt_call.", true, "@plt"},       {".plt_branch.", true, "@veneer"},
+    {".long_branch.", true, "@veneer"}, {"__plt_pcrel_", true, "@plt"},
+    {"__plt_", true, "@plt"},           {"__long_branch_", true, "@veneer"},
+    {"$plt", false, "@plt"},            {"$thunk", false, "@veneer"},
+    {"__glink_PLTresolve", false, "[plt]"},
+};
+
+static const char *bare_name(struct elf_file *file, const char *name, bool *stub)
+{
+    name += name[0] == '.';
+    size_t length = strcspn(name, "@");
+    const char *suffix = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(stub_namings) && !*stub; i++) {
+        const struct stub_naming *naming = &stub_namings[i];
+        const char *mark = strstr(name, naming->mark);
+        if (!mark || (naming->mark[0] == '_' && mark != name))
+            continue;
+        if (naming->name_follows)
+            name = mark + strlen(naming->mark);
+        length = naming->name_follows ? strcspn(name, "@") : (size_t)(mark - name);
+        suffix = naming->suffix;
+        *stub = true;
+    }
+    g_autofree char *valid = g_utf8_make_valid(name, (gssize)length);
+    g_autofree char *whole = g_strconcat(valid, suffix, NULL);
+    return g_string_chunk_insert(file->symbol_names, whole);
+}
+
+/* Where the section of a symbol with no size ends, or 0 if it holds no code. */
+static uint64_t code_end(Elf *elf, GElf_Word index)
+{
+    GElf_Shdr section;
+    if (!gelf_getshdr(elf_getscn(elf, index), &section) || !(section.sh_flags & SHF_EXECINSTR))
+        return 0;
+    return section.sh_addr + section.sh_size;
+}
+
+static void add_symbol(struct elf_file *file, GArray *symbols, Dwfl_Module *module, int index)
+{
+    GElf_Sym raw;
+    GElf_Addr address;
+    GElf_Word section;
+    Elf *elf;
+    const char *name = dwfl_module_getsym_info(module, index, &raw, &address, &section, &elf, NULL);
+    if (!name || !name[0] || name[0] == '$' || g_str_has_prefix(name, ".L") || section == SHN_UNDEF)
+        return;
+    int type = GELF_ST_TYPE(raw.st_info);
+    const struct segment *segment = elf_file_segment(file, address);
+    if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) || !segment ||
+        !segment->executable)
+        return;
+
+    const struct arch *arch = file->arch;
+    struct symbol symbol = {
+        .start = address,
+        .end = raw.st_size ? address + raw.st_size : code_end(elf, section),
+        .local_entry = address + (arch->local_entry ? arch->local_entry(raw.st_other) : 0),
+        .rank = (int)MIN(strspn(name, "_"), 3) * 4 + (GELF_ST_BIND(raw.st_info) == STB_WEAK) +
+                (GELF_ST_BIND(raw.st_info) == STB_LOCAL ? RANK_NOT_GLOBAL : 0) +
+                (raw.st_size ? 0 : RANK_LABEL),
+    };
+    symbol.name = bare_name(file, name, &symbol.stub);
+    if (symbol.end > symbol.start)
+        g_array_append_val(symbols, symbol);
+}
+
+static Elf_Scn *section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) &&
+            g_strcmp0(elf_strptr(elf, names, header->sh_name), wanted) == 0)
+            return section;
+    return NULL;
+}
+
+static void add_stub(struct elf_file *file, GArray *symbols, const char *target, uint64_t start,
+                     uint64_t size)
+{
+    g_autofree char *valid = g_utf8_make_valid(target ? target : "", -1);
+    g_autofree char *name = valid[0] ? g_strconcat(valid, "@plt", NULL) : g_strdup("[plt]");
+    struct symbol symbol = {
+        start, start + size, start, g_string_chunk_insert(file->symbol_names, name),
+        true,  RANK_GUESSED};
+    g_array_append_val(symbols, symbol);
+}
+
+static int by_slot(const void *left, const void *right)
+{
+    const GElf_Rela *a = left, *b = right;
+    return (a->r_offset > b->r_offset) - (a->r_offset < b->r_offset);
+}
+
+/* Entries follow the header in the order of their slots in the GOT, and are all one size. */
+static bool add_plt_entries(struct elf_file *file, GArray *symbols, Elf *elf, const GElf_Shdr *plt)
+{
+    GElf_Shdr header, table_header;
+    Elf_Data *data = elf_getdata(section_named(elf, ".rela.plt", &header), NULL);
+    g_autoptr(GArray) slots = g_array_new(false, false, sizeof(GElf_Rela));
+    GElf_Rela slot;
+    for (int i = 0; gelf_getrela(data, i, &slot); i++)
+        g_array_append_val(slots, slot);
+    uint64_t skipped = file->arch->plt_header_size;
+    Elf_Scn *table = slots->len ? elf_getscn(elf, header.sh_link) : NULL;
+    if (!table || !gelf_getshdr(table, &table_header) ||
+        table_header.sh_type != SHT_DYNSYM || plt->sh_size <= skipped ||
+        (plt->sh_size - skipped) % (slots->len * UINT64_C(4)) != 0)
+        return false;
+
+    uint64_t size = (plt->sh_size - skipped) / slots->len;
+    g_array_sort(slots, by_slot);
+    if (skipped)
+        add_stub(file, symbols, NULL, plt->sh_addr, skipped);
+    for (unsigned i = 0; i < slots->len; i++) {
+        GElf_Sym target = {0};
+        slot = g_array_index(slots, GElf_Rela, i);
+        gelf_getsym(elf_getdata(table, NULL), (int)GELF_R_SYM(slot.r_info), &target);
+        add_stub(file, symbols, elf_strptr(elf, table_header.sh_link, target.st_name),
+                 plt->sh_addr + skipped + i * size, size);
+    }
+    return true;
+}
+
+static void add_plt(struct elf_file *file, GArray *symbols, Elf *elf)
+{
+    static const char *const names[] = {".plt", ".iplt", ".plt.got", ".glink"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        GElf_Shdr header;
+        if (!section_named(elf, names[i], &header) || !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        bool named = false;
+        for (unsigned j = 0; j < symbols->len && !named; j++) {
+            const struct symbol *symbol = &g_array_index(symbols, struct symbol, j);
+            named = symbol->stub && symbol->start - header.sh_addr < header.sh_size;
+        }
+        if (named || i > 0 || !add_plt_entries(file, symbols, elf, &header))
+            add_stub(file, symbols, NULL, header.sh_addr, header.sh_size);
+    }
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const struct symbol *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->stub != b->stub)
+        return b->stub - a->stub;
+    return a->rank != b->rank ? a->rank - b->rank : strcmp(a->name, b->name);
+}
+
+/* Aliases stay, for lookups by name. Labels inside a function go, and the rest end in time. */
+static void tidy(GArray *all)
+{
+    g_array_sort(all, by_address);
+    struct symbol *symbols = (struct symbol *)all->data;
+    unsigned kept = 0, shown = 0;
+    for (unsigned i = 0; i < all->len; i++) {
+        struct symbol *last = &symbols[shown];
+        if (kept && symbols[i].start != last->start) {
+            bool label = symbols[i].rank >= RANK_LABEL && !symbols[i].stub;
+            if (label && last->rank < RANK_LABEL && symbols[i].start < last->end)
+                continue;
+            last->end = MIN(last->end, symbols[i].start);
+            shown = kept;
+        }
+        symbols[kept++] = symbols[i];
+    }
+    g_array_set_size(all, kept);
+}
+
+static GArray *symbols_of(struct elf_file *file)
+{
+    if (g_once_init_enter(&file->symbols)) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
+        GArray *symbols = g_array_new(false, false, sizeof(struct symbol));
+        Dwfl_Module *module = elf_file_dwfl(file);
+        Dwarf_Addr bias;
+        file->symbol_names = g_string_chunk_new(16384);
+        for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++)
+            add_symbol(file, symbols, module, i);
+        add_plt(file, symbols, dwfl_module_getelf(module, &bias));
+        tidy(symbols);
+        g_once_init_leave(&file->symbols, symbols);
+    }
+    return file->symbols;
+}
+
+const struct symbol *symbol_at(struct elf_file *file, uint64_t address)
+{
+    const GArray *all = symbols_of(file);
+    const struct symbol *symbols = (const struct symbol *)all->data;
+    size_t low = 0, high = all->len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (symbols[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low > 1 && symbols[low - 2].start == symbols[low - 1].start)
+        low--;
+    return low && address < symbols[low - 1].end ? &symbols[low - 1] : NULL;
+}
+
+void symbol_entries(struct elf_file *file, const char *name, GArray *entries)
+{
+    const GArray *all = symbols_of(file);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct symbol *symbol = &g_array_index(all, struct symbol, i);
+        if (!g_str_has_prefix(symbol->name, name))
+            continue;
+        const char *rest = symbol->name + strlen(name);
+        if (!rest[0] || (rest[0] == '.' && !strstr(rest, ".cold"))) {
+            g_array_append_val(entries, symbol->start);
+            g_array_append_val(entries, symbol->local_entry);
+        }
+    }
+}

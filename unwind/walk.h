@@ -1,0 +1,40 @@
+/* Presents snapshots to an unwinder, through the public interface. */
+#pragma once
+
+#include "unwind/snapshot.h"
+#include "unwind/unwinder.h"
+
+/* An unwinder's state for one set of modules. */
+struct walker {
+    const struct sw_unwinder *unwinder;
+    struct sw_target target;
+    struct sw_register registers[MAX_REGISTERS];
+    struct sw_module *modules;
+    void *state; /* NULL if the unwinder refused */
+};
+
+struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch *arch,
+                          const GArray *modules);
+void walker_free(struct walker *walker);
+
+struct readable {
+    uint64_t start, size;
+    const uint8_t *bytes;
+};
+
+/* Its owner sets `public.report`, and may embed it in a larger struct. */
+struct snapshot_walk {
+    struct sw_walk public;
+    const struct snapshot *snapshot;
+    struct readable stack, last_segment;
+    uint64_t highest_read; /* the end of the highest read from the stack */
+    /* Reads left, from modules and from anywhere else. `exhausted` must not return. */
+    int64_t module_reads, other_reads;
+    void (*exhausted)(struct snapshot_walk *walk);
+};
+
+/* Points the walk at a snapshot, with no limit on reads. */
+void snapshot_walk_start(struct snapshot_walk *walk, const struct snapshot *snapshot);
+
+/* The walk of each kernel's perf_callchain_user(). */
+extern const struct sw_unwinder frame_pointer_unwinder;
