@@ -63,6 +63,9 @@ struct syscall_abi {
     int arguments[SYSCALL_ARGUMENTS];
     int result;
     int rt_sigreturn, execve, execveat, mmap, munmap, mremap;
+    /* Only where a failure sets a flag, and the result is then the errno itself. */
+    int error_register;
+    uint64_t error_mask;
     unsigned mmap_offset_shift; /* mmap2 counts its offset in pages */
 };
 

@@ -293,7 +293,8 @@ static unsigned local_entry(unsigned char other)
                      .pc = 360 + 8 * NIP, .saved_count = CR + 1, .minimum_size = 1824,           \
                      .info_pointer = 1864, .info = 1880, .walked_size = 2296},                   \
     .syscall = {R0, {R3, 4, 5, 6, 7, 8}, R3, .rt_sigreturn = 172, .execve = 11, .execveat = 362, \
-                .mmap = 90, .munmap = 91, .mremap = 163},                                        \
+                .mmap = 90, .munmap = 91, .mremap = 163,                                         \
+                .error_register = CR, .error_mask = 1 << 28},                                    \
     .instruction_alignment = 4,                                                                  \
     .instruction_size = instruction_size,                                                        \
     .decode = decode

@@ -26,6 +26,7 @@ void encoder_reset(struct encoder *encoder)
     g_array_set_size(encoder->unjudged, 0);
     encoder->last = (struct frame){0};
     encoder->count = encoder->last_chain = 0;
+    encoder->has_areas = false;
 }
 
 static void put_sized(GString *out, const void *bytes, size_t size)
@@ -46,6 +47,7 @@ void encode_modules(struct encoder *encoder, const struct mapped_file *modules, 
 
 void encode_areas(struct encoder *encoder, const GArray *areas)
 {
+    encoder->has_areas = true;
     put_number(encoder->snapshots, RECORD_AREAS);
     put_number(encoder->snapshots, areas->len);
     for (unsigned i = 0; i < areas->len; i++) {

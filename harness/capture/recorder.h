@@ -1,0 +1,40 @@
+/* Records one thread: keeps a copy of its stacks, and encodes what changes. */
+#pragma once
+
+#include "harness/capture/address_space.h"
+#include "harness/capture/shadow_stack.h"
+
+#define MAX_PENDING_STORES 32
+
+struct recorder {
+    const struct guest *guest;
+    struct shadow_stack *shadow;
+    const struct module_view *view;
+    struct encoder encoder;
+    GArray *areas;      /* as the recording has them */
+    GArray *code_pages; /* uint64_t: those with no file that the thread has been in */
+    unsigned generation; /* of the modules in the recording */
+    size_t depth;        /* of the chain in the recording */
+    bool areas_stale;    /* they must be chosen anew */
+    bool bytes_stale;    /* any byte may have changed */
+    unsigned store_count;
+    struct {
+        uint64_t address, size;
+    } stores[MAX_PENDING_STORES];
+};
+
+void recorder_init(struct recorder *recorder, struct shadow_stack *shadow,
+                   const struct module_view *view);
+void recorder_clear(struct recorder *recorder);
+
+/* The pending instruction may have changed these bytes. */
+void recorder_note_store(struct recorder *recorder, uint64_t address, uint64_t size);
+/* Looks at the bytes that were noted, and tells the shadow stack which changed. */
+void recorder_apply_stores(struct recorder *recorder);
+void recorder_note_code(struct recorder *recorder, uint64_t address);
+
+/* Brings memory up to date for this sp. Fails if a stack or the chain is beyond the limits. */
+bool recorder_follow(struct recorder *recorder, const struct frame *frame, GError **error);
+void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uint64_t changed);
+/* Says that this is the moment to end the batch. */
+bool recorder_is_full(const struct recorder *recorder);

@@ -1,0 +1,39 @@
+/* What to capture. It holds no pointers, since it is shared with the plugin as memory. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct capture_settings {
+    char recording[PATH_MAX]; /* holds its HEAD already */
+    char program[PATH_MAX];
+    char sysroot[PATH_MAX];
+    char debug_directory[PATH_MAX];
+    char from[1024]; /* empty for main, or the ELF entry where there is no such symbol */
+    uint64_t stride; /* at least 1 */
+    uint64_t limit;  /* of instructions in the window, or 0 */
+    bool follow_child;
+};
+
+/* Why a recording has no more snapshots, as its TAIL says. */
+#define ENDING_RETURN "return" /* the window's frame was left */
+#define ENDING_EXIT "exit"     /* the process ended first, by a call or by a signal */
+#define ENDING_EXEC "exec"
+#define ENDING_LIMIT "limit"
+
+struct capture_outcome {
+    uint64_t snapshots;
+    bool function_found; /* the window's function exists */
+    bool limited;
+    bool finished;
+    int status; /* not 0 if capture failed */
+    char message[2 * PATH_MAX];
+};
+
+/* The memory that the command and the plugin share. */
+struct capture_control {
+    char arch[32];
+    struct capture_settings settings;
+    struct capture_outcome outcome;
+};
