@@ -2,7 +2,7 @@
  * @purpose An indirect function is called through a linker's stub, even in a static program.
  * @tags calls plt
  * @skip[csky] its toolchain has no IFUNC
- * @cflags[loongarch64] -mno-relax
+ * @cflags[loongarch64] -mno-relax -Wno-unused-command-line-argument
  */
 /* When lld 19 relaxes loongarch64 code, the relocation keeps the resolver's earlier address. */
 #include "case.h"

@@ -1,6 +1,5 @@
 /*
- * @purpose One function is called by name and through a pointer: on ELFv2, at different entries.
- * entries.
+ * @purpose A function is called by name and through a pointer: on ELFv2, at different entries.
  * @tags calls
  */
 #include "case.h"
