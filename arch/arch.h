@@ -66,7 +66,6 @@ struct syscall_abi {
     /* Only where a failure sets a flag, and the result is then the errno itself. */
     int error_register;
     uint64_t error_mask;
-    unsigned mmap_offset_shift; /* mmap2 counts its offset in pages */
 };
 
 struct arch {

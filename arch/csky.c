@@ -401,11 +401,8 @@ const struct arch arch_csky = {
                      .pc = 160 + 4 * PC,
                      .saved_count = DCSR + 1,
                      .minimum_size = 720},
-    .syscall = {R7,
-                {R0, R0 + 1, R0 + 2, R0 + 3, R4, R4 + 1},
-                R0,
-                GENERIC_SYSCALLS,
-                .mmap_offset_shift = 12},
+    /* Its mmap is mmap2, which counts the offset in pages. */
+    .syscall = {R7, {R0, R0 + 1, R0 + 2, R0 + 3, R4, R4 + 1}, R0, GENERIC_SYSCALLS},
     .instruction_alignment = 2,
     .instruction_size = instruction_size,
     .decode = decode,

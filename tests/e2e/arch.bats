@@ -113,6 +113,18 @@ check_libunwind_numbers() {
     for_each_arch check_libunwind_numbers
 }
 
+check_libunwind_layout() {
+    "$bin/cc" -c "$BATS_TEST_DIRNAME/arch/trampoline.S"
+    "$bin/objcopy" -O binary -j .text trampoline.o code
+    "$tools/cross-signal-frame" "$arch" "$(fact "libunwind:$arch" adapter)" code >verdicts
+    run -1 grep -v '^right ' verdicts
+    (($(wc -l <verdicts) >= 12))
+}
+
+@test "each build of libunwind reads the target's signal frame, not the host's" {
+    for_each_arch check_libunwind_layout
+}
+
 # A function that uses alloca, and so the frame pointer, and clobbers every other general register
 # has CFI for the link register and for just those that it must preserve.
 check_callee_saved() {

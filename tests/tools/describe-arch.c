@@ -32,7 +32,7 @@ static void print_kernel_interface(const struct arch *arch)
     printf("syscall rt_sigreturn %d\nsyscall execve %d\nsyscall execveat %d\n", abi->rt_sigreturn,
            abi->execve, abi->execveat);
     printf("syscall %s %d\nsyscall munmap %d\nsyscall mremap %d\n",
-           abi->mmap_offset_shift ? "mmap2" : "mmap", abi->mmap, abi->munmap, abi->mremap);
+           arch->word_size == 4 ? "mmap2" : "mmap", abi->mmap, abi->munmap, abi->mremap);
 }
 
 static int print_libdw_name(void *argument, int number, const char *set, const char *prefix,
