@@ -11,6 +11,8 @@ build_csky_glibc() {
         printf '%s\n' "subdir := $directory" 'include ../Makeconfig' 'include ../Rules' \
             >"source/$directory/Makefile"
     done
+    # GCC names this library in every link, but nothing built here takes anything from it.
+    "$triplet-ar" rc "$(dirname "$("$triplet-gcc" -print-libgcc-file-name)")/libgcc_eh.a"
     mkdir build
     cd build || return
     echo 'build-programs = no' >configparms
