@@ -9,6 +9,7 @@ configure_csky_libgcc() {
         '*/'{'config*',gcc,include,install-sh,libgcc,mkinstalldirs,move-if-change}
     mkdir -p "build/$triplet/libgcc"
     mv tools/generated build/gcc
+    mkdir build/gcc/include
     cd "build/$triplet/libgcc" || return
     "$top/source/libgcc/configure" --build="$("$top/source/config.guess")" --host="$triplet" \
         --with-target-subdir="$triplet" --prefix="$csky_prefix" --with-cross-host=yes \
