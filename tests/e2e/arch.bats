@@ -96,7 +96,7 @@ check_assembler_numbers() {
         sed -n 's/.*DW_CFA_undefined: r\([0-9]*\).*/\1/p' | diff - <(cut -d ' ' -f 2 expected)
 }
 
-@test "DWARF numbers are those that the assembler gives to names" {
+@test "DWARF numbers are those that the assembler gives to names, where it takes names" {
     for_each_arch check_assembler_numbers
 }
 

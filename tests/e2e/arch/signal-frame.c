@@ -5,8 +5,11 @@
 #define _GNU_SOURCE
 #include <stddef.h>
 
-#ifdef __powerpc64__ /* where glibc's ucontext_t is shorter than the kernel's */
+/* On these two, glibc's ucontext_t is shorter than the kernel's. */
+#if defined(__powerpc64__) || defined(__csky__)
+#include <asm/sigcontext.h>
 #include <asm/siginfo.h>
+#include <asm/signal.h>
 #include <asm/ucontext.h>
 typedef struct ucontext ucontext_t;
 #else
@@ -36,7 +39,7 @@ CHECK_SLOTS(__pc, __gregs[LARCH_REG_SP], __gregs[22], __gregs[LARCH_REG_RA]);
 
 #elif defined(__csky__)
 CHECK(FRAME_ucontext == 3 * sizeof(int) + sizeof(siginfo_t));
-CHECK_SLOTS(__gregs.__pc, __gregs.__usp, __gregs.__regs[4], __gregs.__lr);
+CHECK_SLOTS(sc_pt_regs.pc, sc_pt_regs.usp, sc_pt_regs.regs[4], sc_pt_regs.lr);
 
 #elif defined(__powerpc64__)
 CHECK_SLOTS(gp_regs[PT_NIP], gp_regs[PT_R1], gp_regs[PT_R31], gp_regs[PT_LNK]);
