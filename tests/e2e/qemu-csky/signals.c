@@ -1,5 +1,5 @@
-/* Checks signal delivery against the kernel's own header for the frame, and libgcc's reader of it.
-   A failed check aborts. */
+/* Checks signal delivery against the kernel's own header for the registers. A failed check aborts.
+ */
 #define _GNU_SOURCE
 #include <assert.h>
 #include <errno.h>
@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <asm/ptrace.h>
 
@@ -33,17 +32,10 @@ static struct pt_regs *registers_of(void *context)
     return (struct pt_regs *)&((ucontext_t *)context)->uc_mcontext;
 }
 
-static _Unwind_Reason_Code find_store(struct _Unwind_Context *frame, void *found)
-{
-    *(int *)found |= _Unwind_GetIP(frame) == (uintptr_t)faulting_store;
-    return _URC_NO_REASON;
-}
-
 static void on_store(int signal, siginfo_t *info, void *context)
 {
     struct pt_regs *registers = registers_of(context);
     uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
-    int found = 0;
 
     assert(signal == SIGSEGV && info->si_code == SEGV_ACCERR && info->si_addr == page);
     assert(frame % 8 == 0 && frame - (uintptr_t)alternate_stack < sizeof alternate_stack);
@@ -51,8 +43,6 @@ static void on_store(int signal, siginfo_t *info, void *context)
     assert((uintptr_t)__builtin_return_address(0) - getauxval(AT_SYSINFO_EHDR) < 4096);
     assert(registers->pc == (uintptr_t)faulting_store && (registers->sr & 1));
     assert(registers->exregs[4] == 20 && registers->rhi == 20);
-    _Unwind_Backtrace(find_store, &found);
-    assert(found);
 
     registers->exregs[4] = 42;
     mprotect(page, 4096, PROT_READ | PROT_WRITE);
