@@ -38,6 +38,7 @@ all: $(PRODUCT)
 $(BUILD)/prepared: ci/build-inputs.sh ci/setup/elfutils.sh
 	@ci/host-packages.sh build
 	@ci/build-inputs.sh $(BUILD)
+	@ln -sfnr . $(BUILD)/data
 	@touch $@
 
 $(BUILD)/prepared-tests: ci/host-packages.sh | $(BUILD)/prepared

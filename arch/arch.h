@@ -74,6 +74,7 @@ struct arch {
     uint16_t elf_machine;
     uint8_t word_size;
     bool big_endian;
+    bool unpackaged; /* no distribution has a compiler for it */
     /* Says why a file with these e_flags can't be served, or returns NULL. Optional. */
     const char *(*refuse_flags)(uint32_t flags);
 

@@ -379,6 +379,7 @@ const struct arch arch_csky = {
     .aliases = (const char *const[]){"cskyv2", "c-sky", NULL},
     .elf_machine = EM_CSKY,
     .word_size = 4,
+    .unpackaged = true,
     .refuse_flags = refuse_flags,
     .registers = registers,
     .register_count = COUNT_OF(registers),

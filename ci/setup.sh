@@ -2,6 +2,7 @@
 # Puts tools in the cache, and prints where they are as a key file with a group for each.
 #
 #   ci/setup.sh COMPONENT...
+#   ci/setup.sh --if-ready COMPONENT   builds nothing, and fails if it is not in the cache
 #
 # The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
 # gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints.
@@ -32,6 +33,10 @@ setup_component() {
     printf '[%s]\n%s\n' "$1" "$facts" | cat
 }
 
+if [[ ${1:-} == --if-ready ]]; then
+    export STEPWIND_IF_READY=1
+    shift
+fi
 if (($# == 1)); then
     mkdir -p "$cache" || die "can't create the cache, $cache; STEPWIND_CACHE names another"
     setup_component "$1"

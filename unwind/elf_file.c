@@ -1,9 +1,8 @@
 #include "unwind/elf_file.h"
 
-#include <fcntl.h>
 #include <gelf.h>
-#include <glib/gstdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
@@ -80,8 +79,7 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
 
 struct elf_file *elf_file_open(const char *path, GError **error)
 {
-    g_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
-    g_autoptr(GMappedFile) mapped = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, true, NULL);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, NULL);
     if (!mapped) {
         g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
         return NULL;
@@ -159,8 +157,10 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
         return -1;
     size_t size;
     const void *bytes = g_bytes_get_data(file->debug_image, &size);
-    g_autofd int fd = memfd_create("debug", MFD_CLOEXEC);
-    return fd >= 0 && write(fd, bytes, size) == (ssize_t)size ? g_steal_fd(&fd) : -1;
+    int fd = memfd_create("debug", MFD_CLOEXEC);
+    if (fd >= 0 && write(fd, bytes, size) != (ssize_t)size)
+        close(g_steal_fd(&fd));
+    return fd;
 }
 
 Dwfl_Module *elf_file_dwfl(struct elf_file *file)

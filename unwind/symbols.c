@@ -220,17 +220,32 @@ const struct symbol *symbol_at(struct elf_file *file, uint64_t address)
     return low && address < symbols[low - 1].end ? &symbols[low - 1] : NULL;
 }
 
+static bool goes_by(const struct symbol *symbol, const char *name)
+{
+    if (!g_str_has_prefix(symbol->name, name))
+        return false;
+    const char *rest = symbol->name + strlen(name);
+    return !rest[0] || (rest[0] == '.' && !strstr(rest, ".cold"));
+}
+
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries)
 {
     const GArray *all = symbols_of(file);
     for (unsigned i = 0; i < all->len; i++) {
         const struct symbol *symbol = &g_array_index(all, struct symbol, i);
-        if (!g_str_has_prefix(symbol->name, name))
-            continue;
-        const char *rest = symbol->name + strlen(name);
-        if (!rest[0] || (rest[0] == '.' && !strstr(rest, ".cold"))) {
+        if (goes_by(symbol, name)) {
             g_array_append_val(entries, symbol->start);
             g_array_append_val(entries, symbol->local_entry);
         }
     }
+}
+
+bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const char *name)
+{
+    const GArray *all = symbols_of(file);
+    const struct symbol *end = &g_array_index(all, struct symbol, all->len);
+    for (const struct symbol *alias = symbol; alias < end && alias->start == symbol->start; alias++)
+        if (goes_by(alias, name))
+            return true;
+    return false;
 }

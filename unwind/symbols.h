@@ -17,6 +17,9 @@ const struct symbol *symbol_at(struct elf_file *file, uint64_t address);
 /* Appends the uint64_t entries of every function with this name, the compiler's clones included. */
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries);
 
+/* Says whether symbol_entries() would find this function by the name. */
+bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const char *name);
+
 static inline bool symbol_is_entry(const struct symbol *symbol, uint64_t address)
 {
     return symbol && (address == symbol->start || address == symbol->local_entry);

@@ -53,6 +53,7 @@ work_root() {
 # to the stage's directory. COMMAND starts in an empty scratch directory and fills $out.
 stage() {
     staged=$cache/$1-$2
+    [[ -e $staged/.done || -z ${STEPWIND_IF_READY:-} ]] || exit 1
     [[ -e $staged/.done ]] || locked "$1-$2" build_stage "$1-$2" "${@:3}"
 }
 

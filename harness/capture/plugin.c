@@ -3,7 +3,10 @@
 
 #include <pthread.h>
 #include <qemu-plugin.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
@@ -201,6 +204,9 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
     if (control == MAP_FAILED)
         return -1;
 
+    /* A guest must neither outlive a command that is killed, nor leave a core file. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     guest = (struct guest){arch_by_name(control->arch), NULL, read_memory, find_mapping,
                            read_registers};
     tracer = tracer_new(&guest, &control->settings, &control->outcome);

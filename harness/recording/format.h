@@ -62,6 +62,7 @@ struct batch {
     uint32_t thread, count;
     uint64_t first;
     uint64_t offset; /* in the file */
+    bool emulated;   /* the vDSO and the signal frames are QEMU's, and not a kernel's */
     GBytes *snapshots;
     GBytes *truth;    /* or NULL */
     GPtrArray *files; /* struct elf_file, by number */

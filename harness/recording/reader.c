@@ -225,7 +225,7 @@ static bool read_batch_part(struct reader *reader, const struct chunk *chunk, st
     batch->first = header->first;
     batch->count = header->count;
     batch->offset = chunk->offset;
-    return (*(truth ? &batch->truth : &batch->snapshots) = expand(reader, chunk, error));
+    return (*(truth ? &batch->truth : &batch->snapshots) = expand(reader, chunk, error)) != NULL;
 }
 
 struct batch *reader_next(struct reader *reader, GError **error)
@@ -245,6 +245,7 @@ struct batch *reader_next(struct reader *reader, GError **error)
             return NULL;
     }
     reader->next_snapshot = batch->first + batch->count;
+    batch->emulated = json_is_true(json_object_get(reader->head, "emulated"));
     batch->files = g_ptr_array_copy(reader->files, share_file, NULL);
     return g_steal_pointer(&batch);
 }

@@ -1,0 +1,38 @@
+/* Runs a guest program and records it. */
+#pragma once
+
+#include "arch/arch.h"
+#include "harness/capture/settings.h"
+#include "unwind/error.h"
+
+#include <jansson.h>
+
+struct capture_request {
+    const struct arch *arch;
+    const char *emulator;
+    char *const *emulator_options; /* these lists end with NULL, and may be NULL */
+    char *const *arguments;
+    char *const *environment;
+    const char *program;
+    const char *directory; /* to run in, where `program` is; NULL for the current one */
+    const char *sysroot;
+    const char *debug_directory;
+    const char *input;
+    const char *from;
+    uint64_t stride, limit;
+    bool follow_child;
+    double timeout; /* in seconds; 0 for none */
+    json_t *facts;  /* for the recording's HEAD */
+    const char *recording;
+    const char *output; /* where all that the guest prints goes; NULL for standard error */
+    bool show_progress;
+};
+
+struct capture_result {
+    uint64_t snapshots;
+    bool limited;     /* the guest was stopped at the limit on instructions */
+    int guest_status; /* as waitpid() gives it */
+};
+
+/* A guest that crashes is no failure. One that runs out of time, or has an empty window, is. */
+bool capture(const struct capture_request *request, struct capture_result *result, GError **error);

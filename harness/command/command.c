@@ -1,0 +1,26 @@
+#include "harness/command/command.h"
+
+bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables, char ***operands,
+                   GError **error)
+{
+    const struct command *command = invocation->command;
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_autofree char *name = g_strconcat("stepwind ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autoptr(GError) cause = NULL;
+    g_set_prgname(name);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    for (; *tables; tables++)
+        g_option_context_add_main_entries(context, *tables, NULL);
+    if (!g_option_context_parse_strv(context, &invocation->arguments, &cause))
+        return fail(error, STATUS_BAD_INPUT, "%s. `%s --help` lists the options.", cause->message, name);
+
+    char **rest = invocation->arguments + 1;
+    if (operands)
+        *operands = rest;
+    else if (*rest || *invocation->guest_arguments)
+        return fail(error, STATUS_BAD_INPUT, "%s takes only options, not '%s'", command->name,
+                    *rest ? *rest : *invocation->guest_arguments);
+    return true;
+}

@@ -1,0 +1,114 @@
+#include "harness/command/guest_flags.h"
+
+#include "harness/command/judging.h"
+#include "harness/support/process.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+struct guest_flags guest_flags = {.timeout = DEFAULT_GUEST_TIMEOUT, .stride = 1};
+
+const GOptionEntry guest_entries[] = {
+    {"arch", 'a', 0, G_OPTION_ARG_FILENAME_ARRAY, &guest_flags.architectures,
+     "riscv64, arm64, ppc64, ppc64le, loongarch64 or csky", "A,.."},
+    {"cc", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.compiler, "Compile with this command", "COMMAND"},
+    {"qemu", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.emulator, "Run under this qemu-user", "PATH"},
+    {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.sysroot,
+     "Where the guest's loader and libraries are", "DIR"},
+    {"profiles", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.profiles, "Add the profiles in this file",
+     "FILE"},
+    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &guest_flags.timeout,
+     "Give up on a guest after this long (120; 0 for never)", "SECONDS"},
+    {0},
+};
+
+const GOptionEntry program_entries[] = {
+    {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.cflags, "Flags after those of the O2 profile",
+     "FLAGS"},
+    {"from", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.from,
+     "Open the window at this function, not at main", "FUNC"},
+    {"every", 0, 0, G_OPTION_ARG_INT64, &guest_flags.stride, "Keep one instruction in N", "N"},
+    {"max-instructions", 0, 0, G_OPTION_ARG_INT64, &guest_flags.limit,
+     "Stop the guest after N instructions of the window", "N"},
+    {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &guest_flags.environment,
+     "Add to the guest's environment, which starts empty", "NAME=VALUE"},
+    {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.input,
+     "The guest's standard input; - for stepwind's own", "FILE"},
+    {"debug-dir", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.debug_directory,
+     "Look for separate debug files here too", "DIR"},
+    {"follow-child", 0, 0, G_OPTION_ARG_NONE, &guest_flags.follow_child,
+     "Follow the child of a fork, not the parent", NULL},
+    {0},
+};
+
+static bool check_directory(const char *flag, const char *path, GError **error)
+{
+    return !path || g_file_test(path, G_FILE_TEST_IS_DIR) ||
+           fail(error, STATUS_BAD_INPUT, "%s %s: no such directory", flag, path);
+}
+
+/* Guests run in other directories, so a relative path won't do. */
+static bool resolve(const char *flag, char **path, bool program, GError **error)
+{
+    g_autofree char *found = !*path ? NULL : program ? g_find_program_in_path(*path) : g_strdup(*path);
+    if (*path && !found)
+        return fail(error, STATUS_BAD_INPUT, "%s %s: no such program", flag, *path);
+    g_free(*path);
+    *path = found ? g_canonicalize_filename(found, NULL) : NULL;
+    return true;
+}
+
+static bool check_compiler(GError **error)
+{
+    g_autoptr(GPtrArray) words = arguments_new();
+    if (!arguments_add_text(words, guest_flags.compiler, error))
+        return fail_in(error, "--cc: ");
+    g_autofree char *found = words->len ? g_find_program_in_path(words->pdata[0]) : NULL;
+    return found || !guest_flags.compiler ||
+           fail(error, STATUS_BAD_INPUT, "--cc %s: no such program", guest_flags.compiler);
+}
+
+bool check_guest_flags(GError **error)
+{
+    struct guest_flags *flags = &guest_flags;
+    if (flags->stride < 1 || flags->limit < 0 || !(flags->timeout >= 0))
+        return fail(error, STATUS_BAD_INPUT, "%s",
+                    flags->stride < 1  ? "--every must be 1 or more"
+                    : flags->limit < 0 ? "--max-instructions can't be negative"
+                                       : "--timeout can't be negative");
+    for (char **setting = flags->environment; setting && *setting; setting++)
+        if (!strchr(*setting, '=') || **setting == '=')
+            return fail(error, STATUS_BAD_INPUT, "--env %s: expected NAME=VALUE", *setting);
+    if (flags->input && !g_str_equal(flags->input, "-") && access(flags->input, R_OK) != 0)
+        return fail(error, STATUS_BAD_INPUT, "--stdin %s: %s", flags->input, g_strerror(errno));
+    return check_directory("--sysroot", flags->sysroot, error) &&
+           check_directory("--debug-dir", flags->debug_directory, error) && check_compiler(error) &&
+           resolve("--sysroot", &flags->sysroot, false, error) &&
+           resolve("--qemu", &flags->emulator, true, error);
+}
+
+struct job_tools chosen_job_tools(void)
+{
+    return (struct job_tools){guest_flags.compiler, guest_flags.emulator, guest_flags.sysroot};
+}
+
+void append_guest_flags(GString *command)
+{
+    const struct guest_flags *flags = &guest_flags;
+    append_flag(command, "--cc", flags->compiler);
+    append_flag(command, "--qemu", flags->emulator);
+    append_flag(command, "--sysroot", flags->sysroot);
+    append_flag(command, "--profiles", flags->profiles);
+    append_flag(command, "--cflags", flags->cflags);
+    append_flag(command, "--from", flags->from);
+    append_flag(command, "--stdin", flags->input);
+    append_flag(command, "--debug-dir", flags->debug_directory);
+    for (char **setting = flags->environment; setting && *setting; setting++)
+        append_flag(command, "--env", *setting);
+    if (flags->stride > 1)
+        g_string_append_printf(command, " --every %" PRId64, flags->stride);
+    if (flags->limit)
+        g_string_append_printf(command, " --max-instructions %" PRId64, flags->limit);
+    if (flags->follow_child)
+        g_string_append(command, " --follow-child");
+}

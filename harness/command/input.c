@@ -1,0 +1,160 @@
+#include "harness/command/input.h"
+
+#include "harness/command/guest_flags.h"
+#include "harness/command/judging.h"
+#include "harness/suite/build.h"
+#include "harness/suite/tools.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+void input_free(struct input *input)
+{
+    g_free(input->recording);
+    g_free(input->name);
+    g_free(input->profile);
+    g_string_free(input->words, true);
+    g_string_free(input->guest_words, true);
+    g_free(input);
+}
+
+/* ARCH/CASE/PROFILE, and perhaps /UNWINDER. */
+static GStrv split_cell(const char *operand)
+{
+    g_auto(GStrv) parts = g_strsplit(operand, "/", -1);
+    unsigned count = g_strv_length(parts);
+    bool is_cell = !g_file_test(operand, G_FILE_TEST_EXISTS) && (count == 3 || count == 4) &&
+                   arch_by_name(parts[0]) && !is_source_name(operand);
+    return is_cell ? g_steal_pointer(&parts) : NULL;
+}
+
+static bool check_operands(char *const *operands, GError **error)
+{
+    if (!operands[0])
+        return fail(error, STATUS_BAD_INPUT,
+                    "name a source, a program, a recording or a cell, as ARCH/CASE/PROFILE");
+    for (char *const *operand = operands; *operand; operand++) {
+        g_auto(GStrv) cell = split_cell(*operand);
+        if (!cell && access(*operand, R_OK) != 0)
+            return fail(error, STATUS_BAD_INPUT, "%s: %s", *operand, g_strerror(errno));
+        if (!cell && !g_file_test(*operand, G_FILE_TEST_IS_REGULAR))
+            return fail(error, STATUS_BAD_INPUT, "%s: not a regular file", *operand);
+        if (operands[1] && !is_source_name(*operand))
+            return fail(error, STATUS_BAD_INPUT,
+                        "%s: only sources can be given together; the guest's arguments follow --",
+                        *operand);
+    }
+    return true;
+}
+
+GPtrArray *input_architectures(char *const *operands, GError **error)
+{
+    if (!check_operands(operands, error) || !check_guest_flags(error))
+        return NULL;
+    GPtrArray *chosen = choose_architectures(guest_flags.architectures, error);
+    if (chosen && !is_source_name(operands[0])) {
+        g_ptr_array_set_size(chosen, 1);
+        chosen->pdata[0] = NULL;
+    } else if (chosen && !guest_flags.architectures) {
+        for (unsigned i = chosen->len; i-- > 0;)
+            if (is_slow_to_set_up(chosen->pdata[i]))
+                g_ptr_array_remove_index(chosen, i);
+    }
+    return chosen;
+}
+
+static bool record_cell(struct input *input, char *const *parts, GError **error)
+{
+    g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
+    struct job job = {.arch = input->arch = arch_by_name(parts[0])};
+    if (!catalogue || !(job.test_case = catalogue_case(catalogue, parts[1], error)) ||
+        !(job.profile = catalogue_profile(catalogue, parts[2], error)))
+        return false;
+    g_autofree char *reason = skip_reason(job.arch, job.test_case, job.profile);
+    if (reason)
+        return fail(error, STATUS_BAD_INPUT, "%s/%s/%s is skipped: %s", parts[0], parts[1], parts[2],
+                    reason);
+    g_autoptr(GPtrArray) components = arguments_new();
+    add_guest_components(components, job.arch, job.profile);
+    g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
+    struct job_tools tools = chosen_job_tools();
+    input->name = g_strdup(parts[1]);
+    input->profile = g_strdup(parts[2]);
+    input->unwinder = g_intern_string(parts[3]);
+    input->recording = directory ? job_record(&job, &tools, guest_flags.timeout, directory, error) : NULL;
+    return input->recording;
+}
+
+static bool open_recording(struct input *input, const char *path, GError **error)
+{
+    g_autoptr(reader) reader = reader_open(path, error);
+    if (!reader)
+        return false;
+    input->recording = g_strdup(path);
+    input->name = g_strdup(reader_fact(reader, "case", reader_fact(reader, "program", "")));
+    input->profile = g_strdup(reader_fact(reader, "profile", "given"));
+    input->arch = reader->arch;
+    input->live = false;
+    return true;
+}
+
+static bool open_operands(struct input *input, char *const *operands, char *const *arguments,
+                          GError **error)
+{
+    g_auto(GStrv) cell = split_cell(operands[0]);
+    if (cell)
+        return record_cell(input, cell, error);
+    if (is_source_name(operands[0]))
+        return record_sources(input, operands, arguments, error);
+    if (is_recording(operands[0]) || g_str_has_suffix(operands[0], ".swr"))
+        return open_recording(input, operands[0], error) &&
+               check_architecture(operands[0], input->arch, error);
+    return record_program(input, operands[0], arguments, error);
+}
+
+bool check_architecture(const char *path, const struct arch *arch, GError **error)
+{
+    g_autoptr(GPtrArray) asked = choose_architectures(guest_flags.architectures, error);
+    return asked && (g_ptr_array_find(asked, arch, NULL) ||
+                     fail(error, STATUS_BAD_INPUT, "%s is for %s, but --arch says %s", path,
+                          arch->name, guest_flags.architectures[0]));
+}
+
+struct input *input_open(const struct invocation *invocation, char *const *operands,
+                         const struct arch *arch, GError **error)
+{
+    g_autoptr(input) input = g_new(struct input, 1);
+    *input = (struct input){.arch = arch, .live = true, .words = g_string_new(NULL),
+                            .guest_words = g_string_new(*invocation->guest_arguments ? " --" : "")};
+    for (char *const *operand = operands; *operand; operand++)
+        append_flag(input->words, "", *operand);
+    append_flag(input->words, "--arch", arch ? arch->name : NULL);
+    append_guest_flags(input->words);
+    for (char *const *argument = invocation->guest_arguments; *argument; argument++)
+        append_flag(input->guest_words, "", *argument);
+    return open_operands(input, operands, invocation->guest_arguments, error) ? g_steal_pointer(&input)
+                                                                              : NULL;
+}
+
+struct input *input_open_one(const struct invocation *invocation, char *const *operands,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) arches = input_architectures(operands, error);
+    if (arches && arches->len > 1)
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: choose one architecture with --arch",
+                    operands[0]);
+    return arches && arches->len == 1 ? input_open(invocation, operands, arches->pdata[0], error) : NULL;
+}
+
+char *inspect_command(const char *words, const char *guest_words, const char *unwinder,
+                      uint64_t snapshot)
+{
+    g_autoptr(GString) command = g_string_new(own_command());
+    g_string_append_printf(command, " show%s --snapshot %" PRIu64, words, snapshot);
+    append_judging_flags(command, unwinder);
+    g_string_append(command, guest_words);
+    return g_utf8_make_valid(command->str, -1);
+}

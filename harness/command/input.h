@@ -1,0 +1,39 @@
+/* Whatever a command is given, as a recording: sources, a program, a cell or a recording itself. */
+#pragma once
+
+#include "harness/command/command.h"
+#include "harness/recording/reader.h"
+
+struct input {
+    char *recording; /* its path */
+    char *name;      /* of the case or the program */
+    char *profile;
+    const struct arch *arch;
+    bool live;
+    const char *unwinder; /* the one that a cell's name ends with, or NULL */
+    GString *words;       /* the operands and flags that give this input again */
+    GString *guest_words; /* the guest's arguments, which must come last */
+};
+
+/* Sources are built for each architecture that is asked for, and anything else has its own: NULL. */
+GPtrArray *input_architectures(char *const *operands, GError **error);
+
+/* Sets up tools, builds and records as need be. It follows `guest_flags`. */
+struct input *input_open(const struct invocation *invocation, char *const *operands,
+                         const struct arch *arch, GError **error);
+/* For a command that can handle only one architecture at a time. */
+struct input *input_open_one(const struct invocation *invocation, char *const *operands,
+                             GError **error);
+void input_free(struct input *input);
+typedef struct input input;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
+
+/* The command that shows a snapshot of this input, as an unwinder walks it. */
+char *inspect_command(const char *words, const char *guest_words, const char *unwinder,
+                      uint64_t snapshot);
+
+/* Build, if need be, and record a user's program. */
+bool record_sources(struct input *input, char *const *sources, char *const *arguments, GError **error);
+bool record_program(struct input *input, const char *path, char *const *arguments, GError **error);
+/* Fails if --arch was given and doesn't include the architecture of this file. */
+bool check_architecture(const char *path, const struct arch *arch, GError **error);

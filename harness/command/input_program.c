@@ -1,0 +1,128 @@
+#include "harness/command/input.h"
+
+#include "harness/command/guest_flags.h"
+#include "harness/suite/build.h"
+#include "harness/suite/tools.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void report_guest(const struct input *input, const struct capture_result *result)
+{
+    g_autofree char *ending = process_ending(result->guest_status);
+    if (result->limited)
+        say("%s was stopped at the limit of %" PRId64 " instructions", input->name, guest_flags.limit);
+    else if (WIFSIGNALED(result->guest_status))
+        say("%s crashed: it %s, and is judged up to there", input->name, ending);
+    else if (result->guest_status)
+        say("%s %s", input->name, ending);
+}
+
+static bool check_loader(const struct elf_file *file, const char *path, const char *sysroot,
+                         GError **error)
+{
+    g_autofree char *loader = g_build_filename("/", sysroot ? sysroot : "", file->interpreter, NULL);
+    if (!file->interpreter || access(loader, R_OK) == 0 || access(file->interpreter, R_OK) == 0)
+        return true;
+    return fail(error, STATUS_BAD_INPUT,
+                "%s needs the loader %s, which is not in %s; --sysroot names where it is", path,
+                file->interpreter, sysroot);
+}
+
+/* QEMU insists on the permission to execute, which a downloaded file often lacks. */
+static char *runnable(const char *path, const char *directory, GError **error)
+{
+    if (access(path, X_OK) == 0)
+        return g_strdup(path);
+    g_autofree char *name = g_path_get_basename(path), *copy = g_build_filename(directory, name, NULL);
+    return copy_file(path, copy, error) && chmod(copy, 0700) == 0 ? g_steal_pointer(&copy) : NULL;
+}
+
+static bool record_file(struct input *input, const char *path, bool built, json_t *tools,
+                        char *const *arguments, GError **error)
+{
+    const struct guest_flags *flags = &guest_flags;
+    json_auto_t *facts =
+        json_pack("{ss ss sO}", "case", input->name, "profile", input->profile, "tools", tools);
+    g_autoptr(elf_file) file = elf_file_open(path, error);
+    g_autoptr(GPtrArray) components = arguments_new();
+    if (!file || !check_architecture(built ? "what --cc built" : path, file->arch, error))
+        return false;
+    input->arch = file->arch;
+    if (!flags->emulator)
+        components_add(components, "qemu", file->arch);
+    if (file->interpreter && !flags->sysroot)
+        components_add(components, "gcc", file->arch);
+    g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
+    const char *sysroot = flags->sysroot ? flags->sysroot : tools_fact("gcc", file->arch, "sysroot");
+    g_autofree char *program = directory ? runnable(path, directory, error) : NULL;
+    if (!program || !check_loader(file, path, sysroot, error))
+        return false;
+
+    g_autofree char *home = g_path_get_dirname(path);
+    input->recording = g_build_filename(directory, ".recording", NULL);
+    struct capture_request request = {
+        .arch = file->arch,
+        .arguments = arguments,
+        .environment = flags->environment,
+        .program = program,
+        .sysroot = sysroot,
+        .debug_directory = flags->debug_directory ? flags->debug_directory : home,
+        .input = flags->input,
+        .from = flags->from,
+        .stride = flags->stride,
+        .limit = flags->limit,
+        .follow_child = flags->follow_child,
+        .timeout = flags->timeout,
+        .facts = facts,
+        .recording = input->recording,
+        .show_progress = true,
+    };
+    struct capture_result result;
+    request_emulator(&request, flags->emulator);
+    if (!capture(&request, &result, error))
+        return fail_in(error, "%s: ", input->name);
+    report_guest(input, &result);
+    return true;
+}
+
+bool record_program(struct input *input, const char *path, char *const *arguments, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    json_auto_t *tools = json_object();
+    input->name = g_utf8_make_valid(name, -1);
+    input->profile = g_strdup("given");
+    return record_file(input, path, false, tools, arguments, error);
+}
+
+bool record_sources(struct input *input, char *const *sources, char *const *arguments, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(sources[0]);
+    input->name = g_utf8_make_valid(name, MAX(strrchr(name, '.') - name, 1));
+    input->profile = g_strdup("O2");
+    g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
+    struct recipe recipe = {input->arch, catalogue ? catalogue_profile(catalogue, "O2", error) : NULL,
+                            input->name, sources, .cflags = guest_flags.cflags,
+                            .compiler = guest_flags.compiler};
+    g_autoptr(GPtrArray) components = arguments_new();
+    if (!recipe.profile)
+        return false;
+    if (!recipe.compiler)
+        components_add(components, recipe.profile->compiler, input->arch);
+    if (!guest_flags.emulator)
+        components_add(components, "qemu", input->arch);
+    g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
+    if (!directory)
+        return false;
+    g_autofree char *program = build_guest(&recipe, directory, error);
+    if (!program)
+        return fail_in(error, "%s doesn't compile for %s: ", sources[0], input->arch->name);
+    json_auto_t *tools = recipe_tools(&recipe);
+    return record_file(input, program, true, tools, arguments, error);
+}

@@ -1,0 +1,101 @@
+#include "harness/command/judging.h"
+
+#include "harness/suite/tools.h"
+#include "harness/support/process.h"
+#include "harness/worker/pool.h"
+
+#include <inttypes.h>
+
+#define MAX_JOBS 1024
+
+struct judging_flags judging_flags = {.jobs = INT_MIN, .walk_timeout = DEFAULT_WALK_TIMEOUT};
+static GPtrArray *chosen;
+
+const GOptionEntry judging_entries[] = {
+    {"unwinder", 'u', 0, G_OPTION_ARG_FILENAME_ARRAY, &judging_flags.unwinders,
+     "Unwinders by name, or your own as ./FILE.so", "U,.."},
+    {"stack-size", 0, 0, G_OPTION_ARG_INT64, &judging_flags.stack_size,
+     "Give unwinders N bytes from sp upward, as perf does", "N"},
+    {"libdw", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libdw,
+     "Test the libdw that is installed under PREFIX", "PREFIX"},
+    {"libunwind", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libunwind,
+     "Build and test the libunwind in this source tree", "DIR"},
+    {"walk-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &judging_flags.walk_timeout,
+     "Processor time after which a walk has hung (2)", "SECONDS"},
+    {"jobs", 'j', 0, G_OPTION_ARG_INT, &judging_flags.jobs, "Work on N cores (all)", "N"},
+    {0},
+};
+
+static bool use_libdw(const char *prefix, GError **error)
+{
+    static const char *const places[] = {"lib", "lib64", "."};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *relative = g_build_filename(prefix, places[i], NULL);
+        g_autofree char *directory = g_canonicalize_filename(relative, NULL);
+        g_autofree char *library = g_build_filename(directory, "libdw.so.1", NULL);
+        if (g_file_test(library, G_FILE_TEST_IS_REGULAR)) {
+            workers_use_libraries(directory);
+            return true;
+        }
+    }
+    return fail(error, STATUS_BAD_INPUT, "--libdw %s: there is no lib/libdw.so.1 in it", prefix);
+}
+
+static bool use_libunwind(const char *source, GError **error)
+{
+    g_autofree char *mark = g_build_filename(source, "include", "libunwind.h.in", NULL);
+    if (!g_file_test(mark, G_FILE_TEST_EXISTS))
+        return fail(error, STATUS_BAD_INPUT, "--libunwind %s: not the top of libunwind's source tree",
+                    source);
+    return g_setenv("STEPWIND_LIBUNWIND", source, true);
+}
+
+bool judging_options(struct judge_options *options, GError **error)
+{
+    struct judging_flags *flags = &judging_flags;
+    if (flags->jobs == INT_MIN)
+        flags->jobs = (int)g_get_num_processors();
+    else if (flags->jobs < 1 || flags->jobs > MAX_JOBS)
+        return fail(error, STATUS_BAD_INPUT, "--jobs must be from 1 to %d", MAX_JOBS);
+    if (flags->stack_size < 0 || flags->stack_size > INT32_MAX)
+        return fail(error, STATUS_BAD_INPUT, "--stack-size must be a number of bytes, such as 8192");
+    if (!(flags->walk_timeout > 0))
+        return fail(error, STATUS_BAD_INPUT, "--walk-timeout must be above 0");
+    if ((flags->libdw && !use_libdw(flags->libdw, error)) ||
+        (flags->libunwind && !use_libunwind(flags->libunwind, error)))
+        return false;
+    g_autofree char *jobs = g_strdup_printf("%d", flags->jobs);
+    g_setenv("STEPWIND_JOBS", jobs, false);
+    chosen = unwinders_choose(flags->unwinders, error);
+    *options = (struct judge_options){chosen, {flags->stack_size, flags->walk_timeout, NULL},
+                                      flags->jobs, false};
+    return chosen;
+}
+
+void append_flag(GString *command, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    g_autofree char *word = shell_word(value);
+    g_string_append_printf(command, "%s%s %s", name[0] ? " " : "", name, word);
+}
+
+void append_judging_flags(GString *command, const char *name)
+{
+    for (unsigned i = 0; i < chosen->len; i++) {
+        const struct unwinder *unwinder = chosen->pdata[i];
+        if (g_str_equal(unwinder->name, name))
+            append_flag(command, "--unwinder", unwinder->outside ? unwinder->back_end : name);
+    }
+    if (judging_flags.stack_size)
+        g_string_append_printf(command, " --stack-size %" PRId64, judging_flags.stack_size);
+    append_flag(command, "--libdw", judging_flags.libdw);
+    append_flag(command, "--libunwind", judging_flags.libunwind);
+}
+
+bool set_up_unwinders(const GPtrArray *unwinders, const struct arch *arch, GError **error)
+{
+    g_autoptr(GPtrArray) components = arguments_new();
+    unwinders_add_components(unwinders, arch, components);
+    return tools_set_up(components, error);
+}

@@ -1,0 +1,25 @@
+/* The options of every command that unwinds. */
+#pragma once
+
+#include "harness/judge/judge.h"
+
+struct judging_flags {
+    char **unwinders;
+    int jobs;
+    gint64 stack_size;
+    double walk_timeout;
+    char *libdw, *libunwind;
+};
+
+extern struct judging_flags judging_flags;
+extern const GOptionEntry judging_entries[];
+
+/* Checks the flags and acts on them. The options' unwinders last as long as the command. */
+bool judging_options(struct judge_options *options, GError **error);
+/* Appends the flags that a printed command needs to walk the same way, `--unwinder` included. */
+void append_judging_flags(GString *command, const char *unwinder);
+/* Appends ` NAME VALUE`, quoted for a shell, if there is a value. */
+void append_flag(GString *command, const char *name, const char *value);
+
+/* Sets up the back ends that these unwinders need for an architecture. */
+bool set_up_unwinders(const GPtrArray *unwinders, const struct arch *arch, GError **error);

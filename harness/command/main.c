@@ -1,0 +1,87 @@
+#include "harness/command/command.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+#include "harness/support/names.h"
+#include "harness/support/terminal.h"
+
+#include <errno.h>
+#include <locale.h>
+
+#define VERSION "0.1"
+
+extern const struct command setup_command, list_command, run_command, check_command, show_command;
+
+static const struct command *const commands[] = {
+    &run_command, &check_command, &show_command, &list_command, &setup_command,
+};
+
+static void print_usage(FILE *stream)
+{
+    (void)fprintf(stream, "Usage: stepwind COMMAND [OPTION...]\n\n"
+                          "Judges stack unwinders at every instruction, across architectures.\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        (void)fprintf(stream, "  %-8s %.*s\n", commands[i]->name,
+                      (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+    (void)fprintf(stream,
+                  "\nExamples:\n"
+                  "  stepwind run --arch riscv64\n"
+                  "  stepwind check mine.c --arch arm64 --cflags -Os\n"
+                  "  stepwind COMMAND --help\n\n"
+                  "Exit status: 0 as expected, 1 an unexpected result, 2 bad usage or input,\n"
+                  "3 broken tools or a full disk.\n");
+}
+
+static enum status dispatch(char **arguments, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    struct invocation invocation = {.guest_arguments = arguments};
+    while (*invocation.guest_arguments && !g_str_equal(*invocation.guest_arguments, "--"))
+        invocation.guest_arguments++;
+    if (*invocation.guest_arguments && invocation.guest_arguments != arguments)
+        *invocation.guest_arguments++ = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i]->name;
+        if (g_str_equal(arguments[0], names[i])) {
+            invocation.command = commands[i];
+            invocation.arguments = g_strdupv(arguments);
+            enum status status = commands[i]->run(&invocation, error);
+            g_strfreev(invocation.arguments);
+            return status;
+        }
+    }
+    fail_unknown_name("command", arguments[0], names, error);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    enum status status = STATUS_EXPECTED;
+    (void)setlocale(LC_CTYPE, "");
+    set_own_command(argv[0]);
+    cleanup_install();
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (g_str_equal(argv[1], "--version"))
+        printf("stepwind " VERSION "\n");
+    else if (g_str_equal(argv[1], "help") && argc > 2)
+        status = dispatch((char *[]){argv[2], "--help", NULL}, &error);
+    else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
+        print_usage(stdout);
+    else
+        status = dispatch(argv + 1, &error);
+
+    progress_clear();
+    if (error) {
+        say("%s", error->message);
+        return error_status(error);
+    }
+    /* A reader that has seen enough, as `head` does, is no failure. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
+        say("can't write to standard output: %s", g_strerror(errno));
+        return STATUS_BROKEN_TOOLS;
+    }
+    return status;
+}

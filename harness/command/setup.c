@@ -1,0 +1,68 @@
+#include "harness/command/command.h"
+#include "harness/suite/build.h"
+#include "harness/suite/catalogue.h"
+#include "harness/suite/tools.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
+#include "harness/support/terminal.h"
+#include "harness/worker/unwinders.h"
+
+static char **arch_names, **profile_names;
+static int jobs;
+
+static const GOptionEntry entries[] = {
+    {"arch", 'a', 0, G_OPTION_ARG_FILENAME_ARRAY, &arch_names, "Only these architectures", "A,.."},
+    {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &profile_names,
+     "The tools for these profiles, or for all (the quick ones)", "P,.."},
+    {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Build on N cores (all)", "N"},
+    {0},
+};
+
+static void add_components(GPtrArray *components, const struct arch *arch, const GPtrArray *profiles)
+{
+    g_autoptr(GPtrArray) unwinders = unwinders_choose(NULL, NULL);
+    for (unsigned i = 0; i < profiles->len; i++) {
+        g_autofree char *skipped = profile_value(profiles->pdata[i], "skip", arch);
+        if (!skipped && profile_concerns(profiles->pdata[i], arch))
+            add_guest_components(components, arch, profiles->pdata[i]);
+    }
+    unwinders_add_components(unwinders, arch, components);
+}
+
+static enum status run(struct invocation *invocation, GError **error)
+{
+    if (!parse_options(invocation, (const GOptionEntry *[]){entries, NULL}, NULL, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(catalogue) catalogue = catalogue_load(NULL, error);
+    g_autoptr(GPtrArray) arches = catalogue ? choose_architectures(arch_names, error) : NULL;
+    g_autoptr(GPtrArray) profiles = arches ? choose_profiles(catalogue, profile_names, error) : NULL;
+    if (!profiles)
+        return STATUS_BAD_INPUT;
+    g_autofree char *job_count = g_strdup_printf("%d", jobs), *cache = cache_path(NULL);
+    if (jobs > 0)
+        g_setenv("STEPWIND_JOBS", job_count, true);
+
+    g_autoptr(GPtrArray) components = arguments_new();
+    for (unsigned i = 0; i < arches->len; i++) {
+        const struct arch *arch = arches->pdata[i];
+        if (!arch_names && is_slow_to_set_up(arch))
+            say("leaving out %s, whose compiler takes long to build; `%s setup --arch %s` builds it",
+                arch->name, own_command(), arch->name);
+        else
+            add_components(components, arch, profiles);
+    }
+    if (tools_set_up(components, error))
+        printf("The tools are ready in %s\n", cache);
+    return STATUS_EXPECTED;
+}
+
+const struct command setup_command = {
+    "setup",
+    NULL,
+    "Put the pinned tools in the cache now, and not on first use.\n"
+    "The cache is STEPWIND_CACHE, or else stepwind in XDG_CACHE_HOME.",
+    "  stepwind setup --arch riscv64,arm64\n"
+    "  stepwind setup --arch csky\n"
+    "  stepwind setup --profile all\n",
+    run,
+};

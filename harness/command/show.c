@@ -1,0 +1,52 @@
+#include "harness/command/guest_flags.h"
+#include "harness/command/input.h"
+#include "harness/command/judging.h"
+#include "harness/report/listing.h"
+#include "harness/support/terminal.h"
+
+static struct listing_options listing = {.snapshot = ALL_SNAPSHOTS};
+static gboolean folded;
+
+static const GOptionEntry entries[] = {
+    {"at", 0, 0, G_OPTION_ARG_FILENAME, &listing.function, "Only snapshots in this function", "FUNC"},
+    {"snapshot", 0, 0, G_OPTION_ARG_INT64, &listing.snapshot, "Only this snapshot", "N"},
+    {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Count the stacks, for flame graph tools", NULL},
+    {0},
+};
+
+static enum status run(struct invocation *invocation, GError **error)
+{
+    const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
+    char **operands;
+    if (!parse_options(invocation, tables, &operands, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(input) input = input_open_one(invocation, operands, error);
+    if (input && input->unwinder && !judging_flags.unwinders)
+        judging_flags.unwinders = g_strsplit(input->unwinder, ",", 1);
+    struct judge_options options;
+    if (!input || !judging_options(&options, error))
+        return STATUS_BAD_INPUT;
+    if (judging_flags.unwinders) {
+        if (options.unwinders->len > 1)
+            g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "show takes one unwinder at a time");
+        if (options.unwinders->len > 1 || !set_up_unwinders(options.unwinders, input->arch, error))
+            return STATUS_BAD_INPUT;
+        listing.unwinder = options.unwinders->pdata[0];
+    }
+    listing.walk = options.walk;
+    listing.folded = folded;
+    progress_clear();
+    g_autoptr(reader) reader = reader_open(input->recording, error);
+    return reader && print_listing(reader, &listing, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
+}
+
+const struct command show_command = {
+    "show",
+    "FILE|CELL",
+    "Print callchains: the true ones, or those that an unwinder finds.\n"
+    "It takes whatever check takes, or a cell of the matrix as ARCH/CASE/PROFILE.",
+    "  stepwind show mine.swr --at compare\n"
+    "  stepwind show riscv64/plt/O2 --snapshot 41 --unwinder libdw\n"
+    "  stepwind show mine.swr --folded | flamegraph.pl >mine.svg\n",
+    run,
+};

@@ -1,0 +1,69 @@
+#include "harness/judge/cells.h"
+
+#include "harness/report/results.h"
+#include "harness/worker/pool.h"
+
+static json_t *add_cell(json_t *results, const struct cell_name *name,
+                        const struct unwinder *unwinder, const char *status, const char *reason)
+{
+    g_autofree char *text = reason ? g_utf8_make_valid(reason, -1) : NULL;
+    json_t *cell = json_pack("{ss ss ss ss ss ss ss* si si si s[]}", "arch", name->arch->name, "case",
+                             name->test_case, "profile", name->profile, "unwinder", unwinder->name,
+                             "source", name->source, "status", status, "reason", text, "snapshots",
+                             0, "exact", 0, "unjudged", 0, "mismatches");
+    json_array_append_new(results_cells(results), cell);
+    return cell;
+}
+
+void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *unwinders,
+                        const char *status, const char *reason)
+{
+    for (unsigned i = 0; i < unwinders->len; i++)
+        add_cell(results, name, unwinders->pdata[i], status, reason);
+}
+
+static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *unwinders)
+{
+    const char *tool;
+    json_t *version;
+    json_object_foreach (json_object_get(reader->head, "tools"), tool, version)
+        results_note_tool(results, reader->arch->name, tool, json_string_value(version));
+    for (unsigned i = 0; i < unwinders->len; i++) {
+        const struct unwinder *unwinder = unwinders->pdata[i];
+        if (unwinder->library)
+            results_note_tool(results, reader->arch->name, unwinder->library,
+                              worker_version(unwinder, reader->arch));
+    }
+}
+
+bool cells_judge(json_t *results, const struct cell_name *name, struct reader *reader,
+                 const struct judge_options *options, GError **error)
+{
+    const GPtrArray *unwinders = options->unwinders;
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
+    GError *cause = NULL;
+    for (unsigned i = 0; i < unwinders->len; i++)
+        g_ptr_array_add(tallies, tally_new());
+    if (judge_recording(reader, options, (struct tally **)tallies->pdata, &cause) && tallies->len &&
+        ((struct tally *)tallies->pdata[0])->snapshots == 0)
+        g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
+                    reader->name);
+
+    json_int_t stride = json_integer_value(json_object_get(reader->head, "stride"));
+    for (unsigned i = 0; i < unwinders->len; i++) {
+        const struct unwinder *unwinder = unwinders->pdata[i];
+        const struct tally *tally = tallies->pdata[i];
+        const char *status = tally->exact == tally->snapshots ? "pass" : "fail";
+        json_t *cell = add_cell(results, name, unwinder, cause ? "error" : status,
+                                cause ? cause->message : NULL);
+        tally_describe(tally, unwinder->traits & USES_DWARF, cell);
+        if (stride > 1)
+            json_object_set_new(cell, "stride", json_integer(stride));
+        if (options->walk.stack_size)
+            json_object_set_new(cell, "stack_size", json_integer((json_int_t)options->walk.stack_size));
+    }
+    note_tools(results, reader, unwinders);
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause;
+}

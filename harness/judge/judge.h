@@ -1,0 +1,19 @@
+/* Judges a recording with several unwinders. */
+#pragma once
+
+#include "harness/judge/tally.h"
+#include "harness/recording/reader.h"
+
+struct judge_options {
+    const GPtrArray *unwinders;
+    struct walk_options walk;
+    int jobs;
+    bool show_progress;
+};
+
+/*
+ * Fills one tally for each unwinder. If it fails, as on a damaged recording, they hold what came
+ * before.
+ */
+bool judge_recording(struct reader *reader, const struct judge_options *options,
+                     struct tally *const *tallies, GError **error);

@@ -1,0 +1,102 @@
+#include "harness/report/console.h"
+
+#include "harness/report/results.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+
+#define MAX_MISMATCHES_SHOWN 12
+#define LINE_WIDTH 80
+
+static void print_mismatch(const json_t *mismatch)
+{
+    g_autofree char *function = printable(text_of(mismatch, "function"));
+    g_autofree char *module = printable(text_of(mismatch, "module"));
+    printf("  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64 "\n%13sblame: %s, cause: %s\n",
+           number_of(mismatch, "snapshots"), function, module, text_of(mismatch, "kind"),
+           number_of(mismatch, "first"), "", text_of(mismatch, "blame"), text_of(mismatch, "cause"));
+}
+
+static void print_counts(const json_t *cell)
+{
+    uint64_t exact = number_of(cell, "exact"), all = number_of(cell, "snapshots");
+    g_autofree char *share = percentage(exact, all);
+    print_coloured(exact == all ? COLOUR_GREEN : cell_is_unexpected(cell) ? COLOUR_RED : COLOUR_YELLOW,
+                   "%s exact", share);
+    printf(" (%" PRIu64 " of %" PRIu64 " snapshots, %" PRIu64 " of %" PRIu64 " instructions)", exact,
+           all, number_of(cell, "exact_instructions"), number_of(cell, "instructions"));
+    if (number_of(cell, "unjudged"))
+        printf(", %" PRIu64 " unjudged", number_of(cell, "unjudged"));
+    if (number_of(cell, "stride"))
+        printf(", one instruction in %" PRIu64, number_of(cell, "stride"));
+    printf("%s\n", g_str_equal(text_of(cell, "source"), "replay") ? ", replayed" : "");
+}
+
+static void print_cell(const json_t *cell)
+{
+    g_autofree char *unwinder = printable(text_of(cell, "unwinder"));
+    g_autofree char *reason = printable(text_of(cell, "reason"));
+    g_autofree char *inspect = printable(text_of(cell, "inspect"));
+    const json_t *mismatches = json_object_get(cell, "mismatches"), *mismatch;
+    /* What is expected of frame pointers would only bury the rest. */
+    size_t shown = cell_is_unexpected(cell) ? MAX_MISMATCHES_SHOWN : 0, i;
+    print_coloured(COLOUR_BOLD, "%s %s: ", text_of(cell, "arch"), unwinder);
+    if (number_of(cell, "snapshots"))
+        print_counts(cell);
+    else
+        printf("%s: %s\n", text_of(cell, "status"), reason);
+    json_array_foreach (mismatches, i, mismatch)
+        if (i < shown)
+            print_mismatch(mismatch);
+    if (shown && json_array_size(mismatches) > shown)
+        printf("  and %zu more culprits, which --json lists\n", json_array_size(mismatches) - shown);
+    if (shown && inspect[0])
+        printf("  inspect: %s\n", inspect);
+}
+
+void print_cells(const json_t *results)
+{
+    const json_t *cell;
+    size_t i;
+    json_array_foreach (results_cells(results), i, cell)
+        print_cell(cell);
+    print_tools(results);
+}
+
+static void print_differences(const json_t *results)
+{
+    const char *arch, *tool;
+    json_t *tools, *version;
+    json_object_foreach (json_object_get(results, "tools_by_arch"), arch, tools) {
+        const json_t *then = json_object_get(json_object_get(results, "baseline_tools"), arch);
+        json_object_foreach (tools, tool, version) {
+            const char *now = text_of(tools, tool);
+            g_autofree char *line = NULL;
+            if (json_object_get(then, tool))
+                line = g_strdup_printf("%s: %s is %s, but the baseline was made with %s", arch, tool,
+                                       now, text_of(then, tool));
+            else if (!json_equal(version, json_object_get(json_object_get(results, "tools"), tool)))
+                line = g_strdup_printf("%s: %s %s", arch, tool, now);
+            g_autofree char *safe = line ? printable(line) : NULL;
+            if (safe)
+                print_coloured(json_object_get(then, tool) ? COLOUR_YELLOW : COLOUR_NONE, "%s\n", safe);
+        }
+    }
+}
+
+void print_tools(const json_t *results)
+{
+    json_t *tools = json_object_get(results, "tools"), *unused;
+    const char *tool;
+    int column = 0;
+    json_object_foreach (tools, tool, unused) {
+        g_autofree char *both = g_strjoin(" ", tool, text_of(tools, tool), NULL);
+        g_autofree char *safe = printable(both);
+        bool wraps = column && column + (int)strlen(safe) + 3 > LINE_WIDTH;
+        int printed = printf("%s%s", !column ? "Tools: " : wraps ? ",\n       " : ", ", safe);
+        column = wraps ? printed : column + printed;
+    }
+    if (column)
+        printf("\n");
+    print_differences(results);
+}

@@ -1,0 +1,106 @@
+#include "harness/report/listing.h"
+
+#include "harness/judge/verdict.h"
+#include "harness/report/chains.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+
+struct listing {
+    const struct listing_options *options;
+    const char *program;
+    GArray *links;
+    GTree *folded;
+    uint64_t shown;
+};
+
+static bool is_in_function(const struct replay *replay, const char *function)
+{
+    struct place place = place_of(replay->snapshot.modules, snapshot_pc(&replay->snapshot));
+    return place.symbol ? symbol_is_named(place.symbol, place.module->file, function)
+                        : g_str_equal(place_function_name(place), function);
+}
+
+static void print_remark(const struct replay *replay, const struct walk *walk)
+{
+    struct verdict verdict;
+    if (replay->truth.unjudged) {
+        printf(" unjudged, in a switch of context");
+    } else if (walk && replay->batch->truth && !verdict_compare(&verdict, replay, walk)) {
+        print_coloured(COLOUR_RED, " %s at frame %zu", kind_names[verdict.kind], verdict.agreed);
+    }
+}
+
+static bool list_snapshot(void *argument, const struct replay *replay, const struct walk *walk)
+{
+    struct listing *listing = argument;
+    const struct listing_options *options = listing->options;
+    bool any = options->snapshot == ALL_SNAPSHOTS;
+    if ((any || replay->number == (uint64_t)options->snapshot) &&
+        (!options->function || is_in_function(replay, options->function))) {
+        listing->shown++;
+        chain_links(listing->links, replay, walk);
+        if (options->folded) {
+            folded_add(listing->folded, listing->links);
+        } else {
+            printf("%s %5u snapshot %" PRIu64 ":", listing->program, replay->batch->thread,
+                   replay->number);
+            print_remark(replay, walk);
+            printf("\n");
+            print_links(listing->links);
+            printf("\n");
+        }
+    }
+    return (any || replay->number < (uint64_t)options->snapshot) && !ferror(stdout);
+}
+
+static bool list_batch(struct listing *listing, const struct reader *reader,
+                       const struct batch *batch, GError **error)
+{
+    const struct listing_options *options = listing->options;
+    if (options->unwinder)
+        return walk_batch(options->unwinder, reader->arch, batch, &options->walk, list_snapshot,
+                          listing, error);
+    g_auto(replay) replay;
+    GError *cause = NULL;
+    replay_init(&replay, reader->arch, batch);
+    while (replay_next(&replay, &cause) && list_snapshot(listing, &replay, NULL))
+        continue;
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause;
+}
+
+static bool list_all(struct listing *listing, struct reader *reader, GError **error)
+{
+    gint64 wanted = listing->options->snapshot;
+    GError *cause = NULL;
+    reader->wanted = MAX(wanted, 0);
+    for (bool more = true; more && !ferror(stdout);) {
+        g_autoptr(batch) batch = reader_next(reader, &cause);
+        if (batch && !list_batch(listing, reader, batch, error))
+            return fail_in(error, "%s: ", reader->name);
+        more = batch && wanted == ALL_SNAPSHOTS;
+    }
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause;
+}
+
+bool print_listing(struct reader *reader, const struct listing_options *options, GError **error)
+{
+    g_autofree char *program = printable(reader_fact(reader, "program", "guest"));
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    g_autoptr(GTree) folded = folded_new();
+    struct listing listing = {options, program, links, folded, 0};
+    bool whole = list_all(&listing, reader, error);
+    folded_print(folded);
+    if (!whole || listing.shown)
+        return whole;
+    if (options->function)
+        return fail(error, STATUS_BAD_INPUT, "%s: no %ssnapshot is in a function named '%s'", program,
+                    options->snapshot == ALL_SNAPSHOTS ? "" : "such ", options->function);
+    if (options->snapshot == ALL_SNAPSHOTS)
+        return fail(error, STATUS_BAD_INPUT, "%s: it has no snapshots", reader->name);
+    return fail(error, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64, program, options->snapshot);
+}

@@ -1,0 +1,18 @@
+/* What `stepwind show` prints. */
+#pragma once
+
+#include "harness/recording/reader.h"
+#include "harness/worker/walks.h"
+
+#define ALL_SNAPSHOTS INT64_MIN
+
+struct listing_options {
+    gint64 snapshot;
+    char *function;                  /* or NULL for any */
+    const struct unwinder *unwinder; /* or NULL for the truth */
+    struct walk_options walk;
+    bool folded;
+};
+
+/* What could be read is printed even if it fails. A choice that matches nothing is a failure. */
+bool print_listing(struct reader *reader, const struct listing_options *options, GError **error);

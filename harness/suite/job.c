@@ -1,0 +1,68 @@
+#include "harness/suite/job.h"
+
+#include "harness/suite/build.h"
+#include "harness/suite/tools.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
+
+void request_emulator(struct capture_request *request, const char *own_emulator)
+{
+    request->emulator = own_emulator ? own_emulator : tools_fact("qemu", request->arch, "program");
+    if (!own_emulator)
+        json_object_set_new(json_object_get(request->facts, "tools"), "qemu",
+                            json_string(tools_fact("qemu", request->arch, "version")));
+}
+
+/* A case checks itself, so any other ending means that it didn't do what it is about. */
+static bool check_guest(const struct capture_request *request, const struct capture_result *result,
+                        GError **error)
+{
+    if (result->guest_status == 0)
+        return true;
+    g_autofree char *ending = process_ending(result->guest_status);
+    g_autofree char *printed = read_text(request->output, NULL);
+    return fail(error, STATUS_UNEXPECTED, "the guest %s%s%.500s", ending,
+                printed && printed[0] ? ": " : "", printed ? g_strchomp(printed) : "");
+}
+
+char *job_record(const struct job *job, const struct job_tools *tools, double timeout,
+                 const char *directory, GError **error)
+{
+    const struct test_case *test_case = job->test_case;
+    g_autofree char *cflags = case_value(test_case, "cflags", job->arch);
+    g_auto(GStrv) libraries = case_words(test_case, "library", job->arch);
+    struct recipe recipe = {job->arch, job->profile, test_case->name, (char *[]){test_case->path, 0},
+                            libraries, cflags,       tools->compiler, .reusable = true};
+    g_autofree char *program = build_guest(&recipe, directory, error);
+    g_autofree char *profile_options = profile_value(job->profile, "qemu", job->arch);
+    g_autofree char *case_options = case_value(test_case, "qemu", job->arch);
+    g_autoptr(GPtrArray) options = arguments_new();
+    if (!program || !arguments_add_text(options, case_options, error) ||
+        !arguments_add_text(options, profile_options, error))
+        return NULL;
+
+    g_autofree char *home = g_path_get_dirname(program), *sysroot = recipe_sysroot(&recipe);
+    g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
+    g_autofree char *output = g_build_filename(directory, "guest.log", NULL);
+    g_autofree char *from = case_value(test_case, "from", job->arch);
+    json_auto_t *facts = json_pack("{ss ss so}", "case", test_case->name, "profile",
+                                   job->profile->name, "tools", recipe_tools(&recipe));
+    struct capture_request request = {
+        .arch = job->arch,
+        .emulator_options = (char **)options->pdata,
+        .program = program,
+        .directory = home,
+        .sysroot = tools->sysroot ? tools->sysroot : sysroot,
+        .from = from,
+        .stride = test_case->stride,
+        .timeout = timeout,
+        .facts = facts,
+        .recording = recording,
+        .output = output,
+    };
+    struct capture_result result;
+    request_emulator(&request, tools->emulator);
+    return capture(&request, &result, error) && check_guest(&request, &result, error)
+               ? g_steal_pointer(&recording)
+               : NULL;
+}

@@ -1,0 +1,26 @@
+/* One case, in one profile, on one architecture: a recording, and a cell for each unwinder. */
+#pragma once
+
+#include "harness/capture/emulator.h"
+#include "harness/judge/judge.h"
+#include "harness/suite/catalogue.h"
+
+#define DEFAULT_GUEST_TIMEOUT 120.0
+
+struct job {
+    const struct arch *arch;
+    const struct test_case *test_case;
+    const struct profile *profile;
+};
+
+/* What the user has put in place of the pinned tools. Any may be NULL. */
+struct job_tools {
+    const char *compiler, *emulator, *sysroot;
+};
+
+/* Builds the case and records it in `directory`. Returns the recording's path. */
+char *job_record(const struct job *job, const struct job_tools *tools, double timeout,
+                 const char *directory, GError **error);
+
+/* Sets the request's emulator, and adds its version to the facts' `tools`. */
+void request_emulator(struct capture_request *request, const char *own_emulator);

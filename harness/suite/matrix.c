@@ -1,0 +1,106 @@
+#include "harness/suite/matrix.h"
+
+#include "harness/judge/cells.h"
+#include "harness/report/results.h"
+#include "harness/suite/build.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/process.h"
+#include "harness/support/terminal.h"
+
+struct matrix {
+    const GArray *jobs;
+    const struct matrix_options *options;
+    json_t **results; /* one for each job */
+    int finished;
+    GError *error;
+};
+
+GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles)
+{
+    GArray *jobs = g_array_new(false, false, sizeof(struct job));
+    for (unsigned a = 0; a < arches->len; a++) {
+        for (unsigned p = 0; p < profiles->len; p++) {
+            for (unsigned c = 0; c < cases->len; c++) {
+                struct job job = {arches->pdata[a], cases->pdata[c], profiles->pdata[p]};
+                if (profile_concerns(job.profile, job.arch))
+                    g_array_append_val(jobs, job);
+            }
+        }
+    }
+    return jobs;
+}
+
+GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *unwinders)
+{
+    GPtrArray *components = arguments_new();
+    for (unsigned i = 0; i < jobs->len; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+        g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
+        if (!reason) {
+            add_guest_components(components, job->arch, job->profile);
+            unwinders_add_components(unwinders, job->arch, components);
+        }
+    }
+    return components;
+}
+
+static bool run_job(const struct job *job, const struct matrix_options *options,
+                    const struct cell_name *name, json_t *results, GError **error)
+{
+    struct judge_options judge = options->judge;
+    judge.jobs = 1;
+    g_autofree char *directory = scratch_directory(error);
+    if (!directory)
+        return false;
+    g_autofree char *path = job_record(job, &options->tools, options->timeout, directory, error);
+    g_autoptr(reader) reader = path ? reader_open(path, error) : NULL;
+    bool judged = reader && cells_judge(results, name, reader, &judge, error);
+    remove_tree(directory);
+    return judged;
+}
+
+static void work(void *argument, void *shared)
+{
+    struct matrix *matrix = shared;
+    const struct job *job = argument;
+    const GPtrArray *unwinders = matrix->options->judge.unwinders;
+    struct cell_name name = {job->arch, job->test_case->name, job->profile->name, "live"};
+    json_t *results = results_new();
+    g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
+    GError *error = NULL;
+    if (reason) {
+        cells_add_unjudged(results, &name, unwinders, "skip", reason);
+    } else if (g_atomic_pointer_get(&matrix->error)) {
+        cells_add_unjudged(results, &name, unwinders, "error", "not run, after an earlier error");
+    } else if (!run_job(job, matrix->options, &name, results, &error)) {
+        json_array_clear(results_cells(results));
+        cells_add_unjudged(results, &name, unwinders, "error", error->message);
+        if (error_status(error) != STATUS_BROKEN_TOOLS ||
+            !g_atomic_pointer_compare_and_exchange(&matrix->error, NULL, error))
+            g_error_free(error);
+    }
+    matrix->results[job - (const struct job *)matrix->jobs->data] = results;
+    progress_show("%d/%u %s %s %s", g_atomic_int_add(&matrix->finished, 1) + 1, matrix->jobs->len,
+                  job->arch->name, name.profile, name.test_case);
+}
+
+bool matrix_run(const GArray *jobs, const struct matrix_options *options, json_t *results,
+                GError **error)
+{
+    g_autofree json_t **each = g_new0(json_t *, jobs->len);
+    struct matrix matrix = {jobs, options, each, 0, NULL};
+    GThreadPool *pool = g_thread_pool_new(work, &matrix, options->judge.jobs, true, error);
+    if (!pool)
+        return false;
+    for (unsigned i = 0; i < jobs->len; i++)
+        g_thread_pool_push(pool, &g_array_index(jobs, struct job, i), NULL);
+    g_thread_pool_free(pool, false, true);
+    progress_clear();
+    for (unsigned i = 0; i < jobs->len; i++) {
+        results_append(results, each[i]);
+        json_decref(each[i]);
+    }
+    if (matrix.error)
+        g_propagate_error(error, matrix.error);
+    return !matrix.error;
+}

@@ -1,0 +1,22 @@
+/* Named sets of options, from key files that docs/cases.md describes. */
+#pragma once
+
+#include "arch/arch.h"
+#include "unwind/error.h"
+
+struct profile {
+    char *name;
+    GKeyFile *file;
+    bool quick, is_static, separate_debug;
+    char *compiler; /* a component of set-up */
+    char *linker;   /* likewise, or NULL for the compiler's own */
+};
+
+GPtrArray *profiles_new(void);
+/* Adds those of a file, in its order. One replaces an earlier one of the same name. */
+bool profiles_load(GPtrArray *profiles, const char *path, GError **error);
+
+/* The value of KEY, then that of KEY.ARCH, joined; or NULL. */
+char *profile_value(const struct profile *profile, const char *key, const struct arch *arch);
+/* Says that the profile is not about another architecture altogether. */
+bool profile_concerns(const struct profile *profile, const struct arch *arch);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "unwind/error.h"
+
+/* Fails with "no such WHAT", a guess at what was meant, and the choices if they are few. */
+bool fail_unknown_name(const char *what, const char *given, const char *const *names,
+                       GError **error);
+
+/* The words of options that may be repeated and may each hold a list with commas, once each. */
+GStrv split_lists(char *const *lists);

@@ -1,0 +1,73 @@
+#include "harness/support/terminal.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool is_capable_terminal(int fd)
+{
+    return isatty(fd) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void print_coloured(enum colour colour, const char *format, ...)
+{
+    const char *refused = g_getenv("NO_COLOR");
+    bool coloured = colour && !(refused && refused[0]) && is_capable_terminal(STDOUT_FILENO);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (coloured)
+        printf("\033[%dm%s\033[0m", colour, text);
+    else
+        printf("%s", text);
+}
+
+static GRecMutex lock;
+static int shown_width;
+
+void progress_clear(void)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
+    if (shown_width)
+        (void)fprintf(stderr, "\r%*s\r", shown_width, "");
+    shown_width = 0;
+}
+
+void progress_show(const char *format, ...)
+{
+    struct winsize size = {0};
+    if (!is_capable_terminal(STDERR_FILENO))
+        return;
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
+    int width = MIN((int)strlen(text), (size.ws_col ? size.ws_col : 80) - 1);
+    shown_width = MAX(shown_width, width);
+    (void)fprintf(stderr, "\r%-*.*s", shown_width, width, text);
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
+    progress_clear();
+    (void)fflush(stdout);
+    (void)fprintf(stderr, "stepwind: %s\n", text);
+}
+
+char *printable(const char *text)
+{
+    char *copy = g_utf8_make_valid(text, -1);
+    for (char *at = copy; *at; at++)
+        if (g_ascii_iscntrl(*at))
+            *at = '?';
+    return copy;
+}

@@ -1,0 +1,26 @@
+/* Colour and the progress line, which appear only on a terminal. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum colour {
+    COLOUR_NONE = 0,
+    COLOUR_BOLD = 1,
+    COLOUR_DIM = 2,
+    COLOUR_RED = 31,
+    COLOUR_GREEN = 32,
+    COLOUR_YELLOW = 33,
+};
+
+/* Prints to standard output. */
+void print_coloured(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Replaces the progress line. Any thread may call these. */
+void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void progress_clear(void);
+/* A line on standard error, after the program's name. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Text from a user's file, with each control character replaced, so that it stays on its line. */
+char *printable(const char *text);

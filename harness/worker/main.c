@@ -1,0 +1,221 @@
+/* The worker: a process of its own for one unwinder and one architecture. */
+#include "harness/recording/replay.h"
+#include "harness/worker/back_end.h"
+#include "harness/worker/protocol.h"
+#include "unwind/walk.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+/* A step that reads more than this is going in circles. Reading every table twice is allowed. */
+#define READS_PER_FRAME 4096
+#define SPARE_FRAMES 64
+
+struct worker {
+    struct snapshot_walk walk; /* first, so that the unwinder's pointer leads here */
+    const struct arch *arch;
+    const struct sw_unwinder *unwinder;
+    struct worker_memory *memory;
+    GPtrArray *files;
+    struct walker *walker;
+    uint64_t reported;
+    size_t frame_words;
+
+    struct walk_record *record;
+    uint64_t frame_limit, last_pc, last_sp;
+    unsigned repeats;
+    int64_t module_reads, other_reads;
+    sigjmp_buf hung;
+};
+
+static void reply(enum reply answer)
+{
+    uint8_t byte = answer;
+    if (!send_all(WORKER_SOCKET, &byte, 1))
+        _Exit(0);
+}
+
+G_NORETURN static void give_up(struct worker *worker, const GError *error)
+{
+    g_strlcpy(worker->memory->text, error->message, sizeof(worker->memory->text));
+    reply(REPLY_FAILED);
+    _Exit(1);
+}
+
+static void *receive(size_t size)
+{
+    void *bytes = g_malloc(size + 1);
+    if (!receive_all(WORKER_SOCKET, bytes, size))
+        _Exit(0);
+    return bytes;
+}
+
+static void on_exhausted(struct snapshot_walk *walk)
+{
+    siglongjmp(((struct worker *)walk)->hung, 1);
+}
+
+static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid)
+{
+    struct worker *worker = (struct worker *)walk;
+    const struct arch *arch = worker->arch;
+    struct walk_record *record = worker->record;
+    if (record->end == WALK_ENDLESS || !(valid >> arch->pc & 1))
+        return false;
+    uint64_t *words = record->words + record->frame_count * worker->frame_words;
+    uint64_t *value = words + FRAME_REGISTERS;
+    words[FRAME_VALID] = valid & worker->reported;
+    words[FRAME_REACH] = worker->walk.highest_read - walk->registers[arch->sp];
+    FOR_EACH_REGISTER (index, worker->reported)
+        *value++ = valid >> index & 1 ? registers[index] : 0;
+
+    uint64_t pc = registers[arch->pc], sp = valid >> arch->sp & 1 ? registers[arch->sp] : 0;
+    worker->repeats = sp && sp == worker->last_sp && pc == worker->last_pc ? worker->repeats + 1 : 0;
+    worker->last_pc = pc;
+    worker->last_sp = sp;
+    worker->walk.module_reads = worker->module_reads;
+    worker->walk.other_reads = worker->other_reads;
+    if (++record->frame_count == worker->frame_limit || worker->repeats == 2)
+        record->end = WALK_ENDLESS;
+    return record->end != WALK_ENDLESS;
+}
+
+static void set_budgets(struct worker *worker, const struct snapshot *snapshot)
+{
+    uint64_t words = 0;
+    for (unsigned i = 0; i < snapshot->areas->len; i++) {
+        uint64_t start, end;
+        snapshot_visible(snapshot, &g_array_index(snapshot->areas, struct area, i), &start, &end);
+        words += (end - start) / 4;
+    }
+    worker->frame_limit = MIN(SPARE_FRAMES + words * 4 / worker->arch->word_size, MAX_WALK_FRAMES);
+    worker->walk.other_reads = worker->other_reads = (int64_t)(READS_PER_FRAME + 2 * words);
+    worker->walk.module_reads = worker->module_reads;
+}
+
+static void start_walker(struct worker *worker, const struct snapshot *snapshot)
+{
+    worker->module_reads = READS_PER_FRAME;
+    for (unsigned i = 0; i < snapshot->modules->len; i++) {
+        const struct elf_file *file = g_array_index(snapshot->modules, struct module, i).file;
+        worker->module_reads += 2 * (int64_t)g_bytes_get_size(file->image);
+    }
+    worker->walker = walker_new(worker->unwinder, worker->arch, snapshot->modules);
+}
+
+static enum walk_end walk_stack(struct worker *worker, const struct snapshot *snapshot)
+{
+    if (!worker->walker->state)
+        return WALK_ERROR;
+    if (sigsetjmp(worker->hung, false)) {
+        /* The unwinder was left in mid-step, perhaps with a lock held and signals blocked. */
+        sigset_t none;
+        sigemptyset(&none);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        worker->walker = NULL;
+        worker->memory->leaking = true;
+        return WALK_HANG;
+    }
+    snapshot_walk_start(&worker->walk, snapshot);
+    set_budgets(worker, snapshot);
+    worker->last_sp = worker->repeats = 0;
+    enum sw_end end = worker->unwinder->walk(worker->walker->state, &worker->walk.public);
+    if (worker->record->end == WALK_ENDLESS)
+        return WALK_ENDLESS;
+    return end == SW_END_OUTERMOST ? WALK_OUTERMOST : WALK_ERROR;
+}
+
+static void walk_snapshot(struct worker *worker, const struct replay *replay, bool cold)
+{
+    struct worker_memory *memory = worker->memory;
+    struct walk_record *record = worker->record = (void *)(memory->records + memory->used);
+    *record = (struct walk_record){replay->done - 1, WALK_CRASH, 0};
+    memory->progress++;
+    memory->walking = true;
+    if (cold || replay->modules_changed)
+        g_clear_pointer(&worker->walker, walker_free);
+    if (!worker->walker)
+        start_walker(worker, &replay->snapshot);
+    record->end = walk_stack(worker, &replay->snapshot);
+    memory->walking = false;
+    memory->used += sizeof(*record) + record->frame_count * worker->frame_words * sizeof(uint64_t);
+}
+
+static bool hand_over(struct worker *worker)
+{
+    reply(REPLY_FULL);
+    g_autofree struct request *next = receive(sizeof(*next));
+    worker->memory->used = 0;
+    worker->memory->started++;
+    return next->type == REQUEST_MORE;
+}
+
+static void serve_batch(struct worker *worker, const struct request *request)
+{
+    g_autofree uint32_t *numbers = receive(request->files * sizeof(uint32_t));
+    g_autofree uint32_t *chosen = receive(request->chosen * sizeof(uint32_t));
+    g_autoptr(batch) batch = g_new0(struct batch, 1);
+    batch->count = request->count;
+    batch->snapshots = g_bytes_new_take(receive(request->size), request->size);
+    batch->files = g_ptr_array_new();
+    for (uint32_t i = 0; i < request->files; i++)
+        g_ptr_array_add(batch->files, worker->files->pdata[numbers[i]]);
+
+    /* The judge decodes the batch too, and it is the one to report damage. */
+    g_auto(replay) replay;
+    replay_init(&replay, worker->arch, batch);
+    replay.snapshot.stack_size = request->stack_size;
+    worker->memory->used = 0;
+    worker->memory->started++;
+    for (uint32_t next = 0; (!request->chosen || next < request->chosen) && replay_next(&replay, 0);) {
+        uint32_t index = replay.done - 1;
+        if (request->chosen && index != chosen[next])
+            continue;
+        next++;
+        if (index >= request->start)
+            walk_snapshot(worker, &replay, request->chosen);
+        if (worker->memory->used >= WORKER_FULL_AT && !hand_over(worker))
+            break;
+    }
+    reply(REPLY_DONE);
+    g_clear_pointer(&worker->walker, walker_free);
+}
+
+static void add_file(struct worker *worker, const struct request *request)
+{
+    GError *error = NULL;
+    g_autoptr(GBytes) content = g_bytes_new_take(receive(request->size), request->size);
+    struct elf_file *file = file_decode(content, &error);
+    if (!file)
+        give_up(worker, error);
+    g_ptr_array_add(worker->files, file);
+}
+
+int main(int argc, char **argv)
+{
+    static struct worker worker = {.walk = {.public.report = on_frame, .exhausted = on_exhausted}};
+    GError *error = NULL;
+    worker.memory = mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_NORESERVE, WORKER_MEMORY, 0);
+    worker.arch = argc < 3 ? NULL : arch_by_name(argv[1]);
+    if (worker.memory == MAP_FAILED || !worker.arch) {
+        g_printerr("stepwind starts this program itself\n");
+        return STATUS_BAD_INPUT;
+    }
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    worker.unwinder = back_end_load(argv[2], argc > 3, &error);
+    if (!worker.unwinder)
+        give_up(&worker, error);
+    worker.files = g_ptr_array_new();
+    worker.reported = reported_registers(worker.arch);
+    worker.frame_words = frame_words(worker.arch);
+    g_strlcpy(worker.memory->text, worker.unwinder->version(), sizeof(worker.memory->text));
+    reply(REPLY_READY);
+    for (;;) {
+        g_autofree struct request *request = receive(sizeof(*request));
+        (request->type == REQUEST_FILE ? add_file : serve_batch)(&worker, request);
+    }
+}

@@ -1,0 +1,126 @@
+#include "harness/worker/pool.h"
+
+#include "harness/support/files.h"
+#include "unwind/elf_file.h"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define MAX_IDLE_PER_CORE 10
+#define MAX_BYTES_HELD ((size_t)256 << 20)
+#define START_MILLISECONDS 60000
+
+static GMutex lock;
+static GQueue idle = G_QUEUE_INIT;
+static GHashTable *versions;
+static char **environment;
+
+void workers_use_libraries(const char *directory)
+{
+    environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", directory, true);
+}
+
+static char *version_key(const struct unwinder *unwinder, const struct arch *arch)
+{
+    return g_strjoin(" ", arch->name, unwinder->name, NULL);
+}
+
+const char *worker_version(const struct unwinder *unwinder, const struct arch *arch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autofree char *key = version_key(unwinder, arch);
+    return versions ? g_hash_table_lookup(versions, key) : NULL;
+}
+
+void worker_destroy(struct worker_process *worker)
+{
+    process_kill(&worker->process);
+    close(worker->socket);
+    munmap((void *)worker->memory, WORKER_MEMORY_SIZE);
+    g_hash_table_unref(worker->files);
+    g_free(worker);
+}
+
+static bool spawn(struct worker_process *worker, GError **error)
+{
+    g_autofree char *program = library_path("stepwind-worker");
+    g_autofree char *back_end = unwinder_back_end(worker->unwinder, worker->arch);
+    int sockets[2] = {-1, -1}, memory = memfd_create("walks", MFD_CLOEXEC);
+    if (ftruncate(memory, WORKER_MEMORY_SIZE) == 0 &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0)
+        worker->memory =
+            mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ, MAP_SHARED | MAP_NORESERVE, memory, 0);
+    worker->socket = sockets[0];
+    const char *arguments[] = {program, worker->arch->name, back_end,
+                               worker->unwinder->assisted ? "assisted" : NULL, NULL};
+    struct process_options options = {.environment = environment, .passed = {sockets[1], memory}};
+    bool started = worker->memory == MAP_FAILED
+                       ? fail(error, STATUS_BROKEN_TOOLS, "no shared memory: %s", g_strerror(errno))
+                       : process_start(&worker->process, arguments, &options, error);
+    close(sockets[1]);
+    close(memory);
+    return started;
+}
+
+static bool greet(struct worker_process *worker, GError **error)
+{
+    const struct unwinder *unwinder = worker->unwinder;
+    enum status status = unwinder->outside ? STATUS_BAD_INPUT : STATUS_BROKEN_TOOLS;
+    uint8_t answer;
+    if (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, START_MILLISECONDS) != 1 ||
+        !receive_all(worker->socket, &answer, 1))
+        return fail(error, status, "the worker for %s did not start", unwinder->name);
+    g_autofree char *raw = g_strndup((const char *)worker->memory->text, sizeof(worker->memory->text));
+    if (answer != REPLY_READY)
+        return fail(error, status, "can't load %s: %s", unwinder->name, raw);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autofree char *key = version_key(unwinder, worker->arch);
+    if (!versions)
+        versions = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(versions, key))
+        g_hash_table_insert(versions, g_steal_pointer(&key), g_utf8_make_valid(raw, -1));
+    return true;
+}
+
+static struct worker_process *take_idle(const struct unwinder *unwinder, const struct arch *arch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    for (GList *link = idle.head; link; link = link->next) {
+        struct worker_process *worker = link->data;
+        if (worker->unwinder == unwinder && worker->arch == arch) {
+            g_queue_delete_link(&idle, link);
+            return worker;
+        }
+    }
+    return NULL;
+}
+
+struct worker_process *worker_acquire(const struct unwinder *unwinder, const struct arch *arch,
+                                      GError **error)
+{
+    struct worker_process *worker = take_idle(unwinder, arch);
+    if (worker)
+        return worker;
+    worker = g_new(struct worker_process, 1);
+    *worker = (struct worker_process){unwinder, arch, .memory = MAP_FAILED,
+                                      .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
+    if (spawn(worker, error) && greet(worker, error))
+        return worker;
+    worker_destroy(worker);
+    return NULL;
+}
+
+void worker_release(struct worker_process *worker)
+{
+    if (!worker->memory->leaking && worker->bytes_sent < MAX_BYTES_HELD) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+        g_queue_push_head(&idle, worker);
+        if (idle.length <= MAX_IDLE_PER_CORE * g_get_num_processors())
+            return;
+        worker = g_queue_pop_tail(&idle);
+    }
+    worker_destroy(worker);
+}

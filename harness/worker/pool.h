@@ -1,0 +1,27 @@
+/* Worker processes, which are kept between batches so that each is sent a file only once. */
+#pragma once
+
+#include "harness/support/process.h"
+#include "harness/worker/protocol.h"
+#include "harness/worker/unwinders.h"
+
+struct worker_process {
+    const struct unwinder *unwinder;
+    const struct arch *arch;
+    struct process process;
+    int socket;
+    const volatile struct worker_memory *memory;
+    GHashTable *files; /* from struct elf_file to the number that the worker knows it by */
+    size_t bytes_sent;
+    uint64_t requests; /* for walks, that it has answered */
+};
+
+struct worker_process *worker_acquire(const struct unwinder *unwinder, const struct arch *arch,
+                                      GError **error);
+void worker_release(struct worker_process *worker);
+void worker_destroy(struct worker_process *worker);
+
+/* The version that the library in a worker gave, or NULL if none has started. */
+const char *worker_version(const struct unwinder *unwinder, const struct arch *arch);
+/* Makes workers load libdw and libelf from this directory. */
+void workers_use_libraries(const char *directory);

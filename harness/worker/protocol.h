@@ -1,0 +1,92 @@
+/*
+ * How the judge and a worker talk. Requests and replies go over a socket, and walks come back in
+ * shared memory, where the frames of a walk that crashed can still be read. No truth is ever sent.
+ *
+ *   stepwind-worker ARCH BACK_END [assisted]
+ */
+#pragma once
+
+#include "unwind/frame.h"
+
+#include <glib.h>
+
+enum {
+    WORKER_SOCKET = 3,
+    WORKER_MEMORY,
+};
+
+enum request_type {
+    REQUEST_FILE, /* followed by its content; it takes the next number */
+    REQUEST_WALK, /* followed by file numbers, chosen snapshots (both uint32_t) and the batch */
+    REQUEST_MORE,
+    REQUEST_STOP,
+};
+
+struct request {
+    uint32_t type;
+    uint32_t files, chosen, count;
+    uint32_t start; /* the index of the first snapshot to walk */
+    uint64_t size;  /* of the content or the batch */
+    uint64_t stack_size;
+};
+
+/* One byte. */
+enum reply {
+    REPLY_READY,
+    REPLY_FULL,
+    REPLY_DONE,
+    REPLY_FAILED, /* `text` says why */
+};
+
+/* Every way that a walk can stop. */
+enum walk_end {
+    WALK_OUTERMOST,
+    WALK_ERROR,
+    WALK_ENDLESS, /* it repeated a frame, or gave more than the stack can hold */
+    WALK_HANG,
+    WALK_CRASH,
+};
+
+/* Each frame is the words `valid` and `reach`, then the reported registers by rising index. */
+struct walk_record {
+    uint32_t index; /* of its snapshot in the batch */
+    uint32_t end;
+    uint64_t frame_count;
+    uint64_t words[];
+};
+
+enum {
+    FRAME_VALID,
+    FRAME_REACH, /* how far above the snapshot's sp the stack had been read by then */
+    FRAME_REGISTERS,
+};
+
+struct worker_memory {
+    char text[1024];   /* the unwinder's version, at first */
+    uint64_t progress; /* rises with every walk */
+    uint64_t started;  /* how many requests for walks it has begun */
+    uint64_t used;     /* bytes of finished walks; one in progress follows them */
+    bool walking;
+    bool leaking; /* it has abandoned a state, and should be replaced */
+    _Alignas(8) uint8_t records[];
+};
+
+/* Only the pages that are touched take memory, and walks are handed over while still in cache. */
+#define WORKER_MEMORY_SIZE ((size_t)512 << 20)
+#define WORKER_FULL_AT (512 << 10)
+#define MAX_WALK_FRAMES (UINT64_C(2) << 20)
+
+static inline uint64_t reported_registers(const struct arch *arch)
+{
+    return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
+           REGISTER_BIT(arch->link);
+}
+
+static inline size_t frame_words(const struct arch *arch)
+{
+    return FRAME_REGISTERS + __builtin_popcountll(reported_registers(arch));
+}
+
+/* These move all the bytes or fail. */
+bool send_all(int socket, const void *bytes, size_t size);
+bool receive_all(int socket, void *bytes, size_t size);

@@ -1,0 +1,86 @@
+#include "harness/worker/unwinders.h"
+
+#include "harness/suite/tools.h"
+#include "harness/support/files.h"
+#include "harness/support/names.h"
+
+const struct unwinder builtin_unwinders[] = {
+    {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", "unwinder-libdw.so", .traits = USES_DWARF | READS_DEBUG_FRAME},
+    {"libunwind", "libunwind's remote API, with its global cache", "libunwind", .component = "libunwind",
+     .traits = USES_DWARF | NEEDS_EH_FRAME_HDR | KNOWS_TRAMPOLINES},
+    {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
+    {0},
+};
+
+static const struct unwinder *outside_unwinder(const char *path, GError **error)
+{
+    static GSList *all;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no such shared object", path);
+        return NULL;
+    }
+    g_autofree char *name = g_path_get_basename(path);
+    struct unwinder unwinder = {g_utf8_make_valid(name, -1), .back_end = g_canonicalize_filename(path, NULL),
+                                .traits = USES_DWARF | READS_DEBUG_FRAME, .outside = true};
+    unwinder.library = unwinder.name;
+    all = g_slist_prepend(all, g_memdup2(&unwinder, sizeof(unwinder)));
+    return all->data;
+}
+
+static const struct unwinder *find_unwinder(const char *name, GError **error)
+{
+    if (strchr(name, '/') || g_str_has_suffix(name, ".so"))
+        return outside_unwinder(name, error);
+    const char *names[G_N_ELEMENTS(builtin_unwinders)] = {0};
+    for (size_t i = 0; builtin_unwinders[i].name; i++) {
+        names[i] = builtin_unwinders[i].name;
+        if (g_ascii_strcasecmp(name, names[i]) == 0)
+            return &builtin_unwinders[i];
+    }
+    fail_unknown_name("unwinder", name, names, error);
+    return NULL;
+}
+
+static gboolean same_name(const void *left, const void *right)
+{
+    return g_str_equal(((const struct unwinder *)left)->name, ((const struct unwinder *)right)->name);
+}
+
+GPtrArray *unwinders_choose(char *const *lists, GError **error)
+{
+    g_auto(GStrv) names = split_lists(lists);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (const struct unwinder *unwinder = builtin_unwinders; !names[0] && unwinder->name; unwinder++)
+        g_ptr_array_add(chosen, (void *)unwinder);
+    for (char **name = names; *name; name++) {
+        const struct unwinder *unwinder = find_unwinder(*name, error);
+        if (!unwinder)
+            return NULL;
+        if (g_ptr_array_find_with_equal_func(chosen, unwinder, same_name, NULL)) {
+            g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "two unwinders are named %s",
+                        unwinder->name);
+            return NULL;
+        }
+        g_ptr_array_add(chosen, (void *)unwinder);
+    }
+    return g_steal_pointer(&chosen);
+}
+
+void unwinders_add_components(const GPtrArray *unwinders, const struct arch *arch,
+                              GPtrArray *components)
+{
+    for (unsigned i = 0; i < unwinders->len; i++) {
+        const struct unwinder *unwinder = unwinders->pdata[i];
+        if (unwinder->component)
+            components_add(components, unwinder->component, arch);
+    }
+}
+
+char *unwinder_back_end(const struct unwinder *unwinder, const struct arch *arch)
+{
+    if (unwinder->component)
+        return g_strdup(tools_fact(unwinder->component, arch, "adapter"));
+    if (!unwinder->outside && g_str_has_suffix(unwinder->back_end, ".so"))
+        return library_path(unwinder->back_end);
+    return g_strdup(unwinder->back_end);
+}

@@ -1,0 +1,48 @@
+/* Has an unwinder walk the snapshots of a batch, in a worker, under a watchdog. */
+#pragma once
+
+#include "harness/recording/replay.h"
+#include "harness/worker/protocol.h"
+#include "harness/worker/unwinders.h"
+
+#define DEFAULT_WALK_TIMEOUT 2.0
+
+/* What an unwinder made of one snapshot. Level 0 is the frame that it started in. */
+struct walk {
+    enum walk_end end;
+    size_t depth;
+    const uint64_t *words;
+    size_t frame_words;
+    uint8_t positions[MAX_REGISTERS]; /* of each reported register in a frame's words */
+};
+
+static inline uint64_t walk_valid(const struct walk *walk, size_t level)
+{
+    return walk->words[level * walk->frame_words + FRAME_VALID];
+}
+
+static inline uint64_t walk_reach(const struct walk *walk, size_t level)
+{
+    return walk->words[level * walk->frame_words + FRAME_REACH];
+}
+
+/* Only for one of reported_registers(). */
+static inline uint64_t walk_register(const struct walk *walk, size_t level, size_t index)
+{
+    return walk->words[level * walk->frame_words + walk->positions[index]];
+}
+
+struct walk_options {
+    uint64_t stack_size; /* as in struct snapshot */
+    double timeout;      /* seconds of processor time for one walk */
+    /* If not NULL, only the snapshots with these rising uint32_t indexes, each with cold caches. */
+    const GArray *chosen;
+};
+
+/* `replay` is at the walk's snapshot, with all its memory. Returns false to skip the rest. */
+typedef bool walk_visitor(void *data, const struct replay *replay, const struct walk *walk);
+
+/* Caches start cold. A crash or a hang is a walk's end, and not a failure. */
+bool walk_batch(const struct unwinder *unwinder, const struct arch *arch, const struct batch *batch,
+                const struct walk_options *options, walk_visitor *visit, void *data,
+                GError **error);
