@@ -109,4 +109,5 @@ format:
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard ci/make/*.mk)
 -include $(shell find $(BUILD)/objects $(BUILD)/sanitized -name '*.d' 2>/dev/null)

@@ -17,10 +17,9 @@ unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
 exec {progress}>&2
-for recipe in stage debian targets elfutils gcc csky-toolchain qemu qemu-csky libunwind clang-linkers \
-    test-programs; do
+for recipe in "$root"/ci/setup/*.sh; do
     # shellcheck source=/dev/null
-    source "$root/ci/setup/$recipe.sh"
+    source "$recipe"
 done
 
 # Prints the group in one write, since components are set up side by side.

@@ -101,7 +101,8 @@ static struct cfi_row *find_row(struct elf_file *file, uint64_t address)
     for (int debug_frame = 0; debug_frame <= 1; debug_frame++) {
         Dwarf_Addr bias;
         Dwarf_Frame *frame;
-        Dwarf_CFI *table = (debug_frame ? dwfl_module_dwarf_cfi : dwfl_module_eh_cfi)(module, &bias);
+        Dwarf_CFI *table =
+            (debug_frame ? dwfl_module_dwarf_cfi : dwfl_module_eh_cfi)(module, &bias);
         if (table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0) {
             struct cfi_row *row = read_row(file->arch, frame, bias);
             row->debug_frame = debug_frame;

@@ -1,8 +1,8 @@
 /* Rows of CFI as libdw decodes them, and what they yield for a frame. */
 #pragma once
 
-#include "unwind/frame.h"
 #include "unwind/elf_file.h"
+#include "unwind/frame.h"
 
 enum rule_kind {
     RULE_UNDEFINED, /* said so, or left unsaid of a register that calls don't preserve */

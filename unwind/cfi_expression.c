@@ -117,7 +117,8 @@ static bool apply(struct machine *machine, const Dwarf_Op *operation)
     case DW_OP_not:
         return pop(machine, &value) && push(machine, ~value);
     case DW_OP_abs:
-        return pop(machine, &value) && push(machine, as_signed(machine, value) < 0 ? -value : value);
+        return pop(machine, &value) &&
+               push(machine, as_signed(machine, value) < 0 ? -value : value);
     case DW_OP_dup:
     case DW_OP_over:
         return pick(machine, operation->atom == DW_OP_over);

@@ -19,8 +19,8 @@ enum area_kind {
 struct area {
     enum area_kind kind;
     uint64_t start, end;
-    uint8_t *bytes;   /* at `start` */
-    size_t headroom;  /* allocated before `bytes`, since stacks grow downward */
+    uint8_t *bytes;  /* at `start` */
+    size_t headroom; /* allocated before `bytes`, since stacks grow downward */
 };
 
 struct snapshot {

@@ -14,10 +14,14 @@ static const struct stub_naming {
     bool name_follows;
     const char *suffix;
 } stub_namings[] = {
-    {".plt_call.", true, "@plt"},       {".plt_branch.", true, "@veneer"},
-    {".long_branch.", true, "@veneer"}, {"__plt_pcrel_", true, "@plt"},
-    {"__plt_", true, "@plt"},           {"__long_branch_", true, "@veneer"},
-    {"$plt", false, "@plt"},            {"$thunk", false, "@veneer"},
+    {".plt_call.", true, "@plt"},
+    {".plt_branch.", true, "@veneer"},
+    {".long_branch.", true, "@veneer"},
+    {"__plt_pcrel_", true, "@plt"},
+    {"__plt_", true, "@plt"},
+    {"__long_branch_", true, "@veneer"},
+    {"$plt", false, "@plt"},
+    {"$thunk", false, "@veneer"},
     {"__glink_PLTresolve", false, "[plt]"},
 };
 
@@ -97,9 +101,9 @@ static void add_stub(struct elf_file *file, GArray *symbols, const char *target,
 {
     g_autofree char *valid = g_utf8_make_valid(target ? target : "", -1);
     g_autofree char *name = valid[0] ? g_strconcat(valid, "@plt", NULL) : g_strdup("[plt]");
-    struct symbol symbol = {
-        start, start + size, start, g_string_chunk_insert(file->symbol_names, name),
-        true,  RANK_GUESSED};
+    struct symbol symbol = {start, start + size,
+                            start, g_string_chunk_insert(file->symbol_names, name),
+                            true,  RANK_GUESSED};
     g_array_append_val(symbols, symbol);
 }
 
@@ -120,9 +124,8 @@ static bool add_plt_entries(struct elf_file *file, GArray *symbols, Elf *elf, co
         g_array_append_val(slots, slot);
     uint64_t skipped = file->arch->plt_header_size;
     Elf_Scn *table = slots->len ? elf_getscn(elf, header.sh_link) : NULL;
-    if (!table || !gelf_getshdr(table, &table_header) ||
-        table_header.sh_type != SHT_DYNSYM || plt->sh_size <= skipped ||
-        (plt->sh_size - skipped) % (slots->len * UINT64_C(4)) != 0)
+    if (!table || !gelf_getshdr(table, &table_header) || table_header.sh_type != SHT_DYNSYM ||
+        plt->sh_size <= skipped || (plt->sh_size - skipped) % (slots->len * UINT64_C(4)) != 0)
         return false;
 
     uint64_t size = (plt->sh_size - skipped) / slots->len;

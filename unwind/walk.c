@@ -131,6 +131,7 @@ void snapshot_walk_start(struct snapshot_walk *walk, const struct snapshot *snap
         uint64_t start, end;
         snapshot_visible(snapshot, area, &start, &end);
         if (start < end)
-            walk->stack = (struct readable){start, end - start, area->bytes + (start - area->start)};
+            walk->stack =
+                (struct readable){start, end - start, area->bytes + (start - area->start)};
     }
 }

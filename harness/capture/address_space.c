@@ -140,7 +140,8 @@ static bool add_vdso(struct address_space *space, const struct mapping *mapping,
     uint64_t bias = base - (first->address - first->offset);
     g_autofree char *identity = g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, image);
     file->vdso = true;
-    return !elf_file_segment(file, address - bias) || add_module(space, identity, file, bias, error);
+    return !elf_file_segment(file, address - bias) ||
+           add_module(space, identity, file, bias, error);
 }
 
 bool address_space_discover(struct address_space *space, uint64_t address, GError **error)

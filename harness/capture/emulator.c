@@ -40,7 +40,8 @@ static char *plugin_option(void)
     return g_string_free(option, false);
 }
 
-/* Nothing of the host reaches the guest: not its environment, its limits or its random addresses. */
+/* Nothing of the host reaches the guest: not its environment, its limits or its random addresses.
+ */
 static GPtrArray *emulator_command(const struct capture_request *request)
 {
     GPtrArray *command = arguments_new();
@@ -97,8 +98,9 @@ static bool judge_outcome(const struct capture_request *request,
                 ending, request->from ? request->from : "main");
 }
 
-static bool run_guest(const struct capture_request *request, int fd, struct capture_control *control,
-                      struct capture_result *result, GError **error)
+static bool run_guest(const struct capture_request *request, int fd,
+                      struct capture_control *control, struct capture_result *result,
+                      GError **error)
 {
     g_autoptr(GPtrArray) command = emulator_command(request);
     struct process_options options = {
@@ -130,8 +132,9 @@ bool capture(const struct capture_request *request, struct capture_result *resul
 {
     g_autofree char *base = g_path_get_basename(request->program);
     g_autofree char *name = g_utf8_make_valid(base, -1);
-    json_auto_t *facts = json_pack("{ss sI ss sb}", "program", name, "stride",
-                                   (json_int_t)MAX(request->stride, 1), "capture", "plugin", "emulated", true);
+    json_auto_t *facts =
+        json_pack("{ss sI ss sb}", "program", name, "stride", (json_int_t)MAX(request->stride, 1),
+                  "capture", "plugin", "emulated", true);
     json_object_update(facts, request->facts);
     if (!recording_create(request->recording, request->arch, facts, error))
         return false;
@@ -141,9 +144,9 @@ bool capture(const struct capture_request *request, struct capture_result *resul
         ftruncate(fd, sizeof(*control)) != 0
             ? MAP_FAILED
             : mmap(NULL, sizeof(*control), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    bool captured = control == MAP_FAILED
-                        ? fail(error, STATUS_BROKEN_TOOLS, "no shared memory: %s", g_strerror(errno))
-                        : run_guest(request, fd, control, result, error);
+    bool captured = control == MAP_FAILED ? fail(error, STATUS_BROKEN_TOOLS, "no shared memory: %s",
+                                                 g_strerror(errno))
+                                          : run_guest(request, fd, control, result, error);
     munmap(control, sizeof(*control));
     close(fd);
     return captured;

@@ -67,7 +67,8 @@ static bool resumes(const struct shadow_stack *stack, const struct landing *land
 {
     const struct frame *caller = &stack->chain->activations[depth].caller;
     uint64_t pc = caller->registers[landing->arch->pc];
-    if (pc == landing->pc || g_hash_table_contains(stack->return_sites, GSIZE_TO_POINTER(landing->pc)))
+    if (pc == landing->pc ||
+        g_hash_table_contains(stack->return_sites, GSIZE_TO_POINTER(landing->pc)))
         return true;
     if (chain_top(stack->chain)->rewritten_at && !landing->at_entry)
         return true;
@@ -90,9 +91,9 @@ static void land_far(struct shadow_stack *stack, const struct landing *landing,
     uint64_t distance = UINT64_MAX;
     bool inside = chain_find_sp(stack->chain, landing->arch->sp, landing->sp, &depth, &distance);
     bool returned_to = g_hash_table_contains(stack->return_sites, GSIZE_TO_POINTER(landing->pc));
-    struct chain *other =
-        returned_to ? coroutines_take_nearest(stack->coroutines, landing->sp, distance, &other_depth)
-                    : NULL;
+    struct chain *other = returned_to ? coroutines_take_nearest(stack->coroutines, landing->sp,
+                                                                distance, &other_depth)
+                                      : NULL;
     bool starts = stack->in_sigreturn ||
                   (stack->sp_assigned && (landing->at_entry || restored_most_registers(stack)));
     if (other) {
@@ -108,10 +109,12 @@ static void land_far(struct shadow_stack *stack, const struct landing *landing,
 static void land_unusually(struct shadow_stack *stack, const struct frame *now)
 {
     const struct arch *arch = stack->guest->arch;
-    struct landing landing = {arch, now->registers[arch->pc], now->registers[arch->sp], NULL, false};
+    struct landing landing = {arch, now->registers[arch->pc], now->registers[arch->sp], NULL,
+                              false};
     struct place place = place_of(stack->modules, landing.pc);
     landing.symbol = place.symbol;
-    landing.at_entry = place.symbol && symbol_is_entry(place.symbol, landing.pc - place.module->bias);
+    landing.at_entry =
+        place.symbol && symbol_is_entry(place.symbol, landing.pc - place.module->bias);
 
     struct chain *suspended = coroutines_take(stack->coroutines, landing.pc, landing.sp);
     const struct activation *top = chain_top(stack->chain);

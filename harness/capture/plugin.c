@@ -71,7 +71,8 @@ static void start_processor(void)
 {
     g_autoptr(GArray) offered = qemu_plugin_get_registers();
     for (unsigned i = 0; i < offered->len; i++) {
-        const qemu_plugin_reg_descriptor *one = &g_array_index(offered, qemu_plugin_reg_descriptor, i);
+        const qemu_plugin_reg_descriptor *one =
+            &g_array_index(offered, qemu_plugin_reg_descriptor, i);
         for (int index = 0; index < guest.arch->register_count; index++) {
             if (g_strcmp0(guest.arch->registers[index].gdb_name, one->name) == 0) {
                 processor.handles[index] = one->handle;
@@ -153,7 +154,8 @@ static void on_syscall(qemu_plugin_id_t id, unsigned cpu, int64_t number, uint64
 {
     (void)id, (void)cpu, (void)a1, (void)a2, (void)a3, (void)a4, (void)a5, (void)a6, (void)a7,
         (void)a8;
-    if (!abandoned && (number == guest.arch->syscall.execve || number == guest.arch->syscall.execveat))
+    if (!abandoned &&
+        (number == guest.arch->syscall.execve || number == guest.arch->syscall.execveat))
         tracer_finish(tracer, ENDING_EXEC);
 }
 

@@ -42,7 +42,8 @@ void recorder_note_store(struct recorder *recorder, uint64_t address, uint64_t s
 }
 
 /* Compares part of an area with the guest's memory, a word at a time. */
-static void refresh(struct recorder *recorder, const struct area *area, uint64_t start, uint64_t end)
+static void refresh(struct recorder *recorder, const struct area *area, uint64_t start,
+                    uint64_t end)
 {
     uint8_t fresh[GUEST_PAGE_SIZE];
     size_t word = recorder->guest->arch->word_size;
@@ -96,7 +97,8 @@ static void choose_code_pages(struct recorder *recorder, const struct frame *fra
     int pc = recorder->guest->arch->pc;
     g_array_set_size(recorder->code_pages, 0);
     for (size_t i = chain->window_depth; i <= chain->depth; i++) {
-        uint64_t address = (i < chain->depth ? &chain->activations[i].caller : frame)->registers[pc];
+        uint64_t address =
+            (i < chain->depth ? &chain->activations[i].caller : frame)->registers[pc];
         if (!module_at(recorder->view->modules, address))
             recorder_note_code(recorder, address);
     }

@@ -11,8 +11,8 @@ struct recorder {
     struct shadow_stack *shadow;
     const struct module_view *view;
     struct encoder encoder;
-    GArray *areas;      /* as the recording has them */
-    GArray *code_pages; /* uint64_t: those with no file that the thread has been in */
+    GArray *areas;       /* as the recording has them */
+    GArray *code_pages;  /* uint64_t: those with no file that the thread has been in */
     unsigned generation; /* of the modules in the recording */
     size_t depth;        /* of the chain in the recording */
     bool areas_stale;    /* they must be chosen anew */

@@ -131,7 +131,8 @@ static bool could_follow(const struct shadow_stack *stack, uint64_t pc, uint64_t
         return false;
     if (done->class == INSTRUCTION_SYSCALL || done->class == INSTRUCTION_TRAP)
         return pc == instruction_end(done);
-    return !done->direct || pc == done->target || (done->conditional && pc == instruction_end(done));
+    return !done->direct || pc == done->target ||
+           (done->conditional && pc == instruction_end(done));
 }
 
 bool shadow_stack_interrupted(const struct shadow_stack *stack, const struct frame *now)
@@ -175,7 +176,8 @@ static void apply_signals(struct shadow_stack *stack, const struct frame *now)
     states[0] = *now;
     do {
         states[count + 1] = states[count];
-        if (!guest_signal_frame(guest, states[count].registers[guest->arch->sp], &states[count + 1]))
+        if (!guest_signal_frame(guest, states[count].registers[guest->arch->sp],
+                                &states[count + 1]))
             break;
     } while (++count < MAX_SIGNALS_AT_ONCE && shadow_stack_interrupted(stack, &states[count]));
     apply_instruction(stack, &states[count]);
@@ -222,8 +224,9 @@ void shadow_stack_expect(struct shadow_stack *stack, const struct instruction *n
     stack->sp = now->registers[arch->sp];
     if (next->transfer.store)
         note_saves(stack, &next->transfer, now);
-    stack->in_sigreturn = next->class == INSTRUCTION_SYSCALL &&
-                          now->registers[arch->syscall.number] == (uint64_t)arch->syscall.rt_sigreturn;
+    stack->in_sigreturn =
+        next->class == INSTRUCTION_SYSCALL &&
+        now->registers[arch->syscall.number] == (uint64_t)arch->syscall.rt_sigreturn;
     if (stack->in_sigreturn) {
         const struct activation *top = chain_top(stack->chain);
         stack->sigreturn_target = *now;

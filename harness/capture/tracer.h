@@ -19,7 +19,8 @@ void tracer_free(struct tracer *tracer);
 struct traced_thread *tracer_add_thread(struct tracer *tracer, void *source, bool joined);
 void tracer_remove_thread(struct traced_thread *thread);
 
-/* The thread's last instruction may have written these bytes. It is cheap for those off the stack. */
+/* The thread's last instruction may have written these bytes. It is cheap for those off the stack.
+ */
 void tracer_store(struct traced_thread *thread, uint64_t address, uint64_t size);
 
 /*

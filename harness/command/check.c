@@ -25,10 +25,12 @@ static bool choose_available(GPtrArray *available, GPtrArray *missing, const str
     for (unsigned i = 0; i < wanted->len; i++) {
         const struct unwinder *unwinder = wanted->pdata[i];
         g_autofree char *back_end = unwinder_back_end(unwinder, input->arch);
-        if (!input->unwinder || judging_flags.unwinders || g_str_equal(input->unwinder, unwinder->name))
+        if (!input->unwinder || judging_flags.unwinders ||
+            g_str_equal(input->unwinder, unwinder->name))
             g_ptr_array_add(back_end ? available : missing, wanted->pdata[i]);
     }
-    return available->len || fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->unwinder);
+    return available->len ||
+           fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->unwinder);
 }
 
 static void annotate(json_t *cell, const struct input *input, const struct unwinder *unwinder)
@@ -59,14 +61,16 @@ static bool check_input(struct input *input, struct judge_options options, json_
     g_autoptr(reader) reader = reader_open(input->recording, error);
     if (!reader)
         return false;
-    struct cell_name name = {input->arch, input->name, input->profile, input->live ? "live" : "replay"};
+    struct cell_name name = {input->arch, input->name, input->profile,
+                             input->live ? "live" : "replay"};
     size_t first = json_array_size(results_cells(results));
     options.unwinders = available;
     options.show_progress = true;
     bool judged = cells_judge(results, &name, reader, &options, error);
     for (unsigned i = 0; i < available->len; i++)
         annotate(json_array_get(results_cells(results), first + i), input, available->pdata[i]);
-    cells_add_unjudged(results, &name, missing, "skip", "set-up could not build this unwinder here");
+    cells_add_unjudged(results, &name, missing, "skip",
+                       "set-up could not build this unwinder here");
     return judged;
 }
 
@@ -79,8 +83,9 @@ static enum status run(struct invocation *invocation, GError **error)
         !check_output(json_path, error) || !check_output(save_path, error))
         return STATUS_BAD_INPUT;
     g_autoptr(GPtrArray) arches = input_architectures(operands, error);
-    if (!arches || (save_path && arches->len > 1 &&
-                    !fail(error, STATUS_BAD_INPUT, "--save needs one architecture; choose it with --arch")))
+    if (!arches ||
+        (save_path && arches->len > 1 &&
+         !fail(error, STATUS_BAD_INPUT, "--save needs one architecture; choose it with --arch")))
         return STATUS_BAD_INPUT;
 
     json_auto_t *results = results_new();

@@ -1,7 +1,7 @@
 #include "harness/command/command.h"
 
-bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables, char ***operands,
-                   GError **error)
+bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables,
+                   char ***operands, GError **error)
 {
     const struct command *command = invocation->command;
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
@@ -14,7 +14,8 @@ bool parse_options(struct invocation *invocation, const GOptionEntry *const *tab
     for (; *tables; tables++)
         g_option_context_add_main_entries(context, *tables, NULL);
     if (!g_option_context_parse_strv(context, &invocation->arguments, &cause))
-        return fail(error, STATUS_BAD_INPUT, "%s. `%s --help` lists the options.", cause->message, name);
+        return fail(error, STATUS_BAD_INPUT, "%s. `%s --help` lists the options.", cause->message,
+                    name);
 
     char **rest = invocation->arguments + 1;
     if (operands)

@@ -19,5 +19,5 @@ struct command {
  * Parses the options of a list of tables that ends with NULL. Operands are refused unless there is
  * somewhere to put them. Text options are G_OPTION_ARG_FILENAME, so that no locale can refuse them.
  */
-bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables, char ***operands,
-                   GError **error);
+bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables,
+                   char ***operands, GError **error);

@@ -11,20 +11,22 @@ struct guest_flags guest_flags = {.timeout = DEFAULT_GUEST_TIMEOUT, .stride = 1}
 const GOptionEntry guest_entries[] = {
     {"arch", 'a', 0, G_OPTION_ARG_FILENAME_ARRAY, &guest_flags.architectures,
      "riscv64, arm64, ppc64, ppc64le, loongarch64 or csky", "A,.."},
-    {"cc", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.compiler, "Compile with this command", "COMMAND"},
-    {"qemu", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.emulator, "Run under this qemu-user", "PATH"},
+    {"cc", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.compiler, "Compile with this command",
+     "COMMAND"},
+    {"qemu", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.emulator, "Run under this qemu-user",
+     "PATH"},
     {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.sysroot,
      "Where the guest's loader and libraries are", "DIR"},
-    {"profiles", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.profiles, "Add the profiles in this file",
-     "FILE"},
+    {"profiles", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.profiles,
+     "Add the profiles in this file", "FILE"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &guest_flags.timeout,
      "Give up on a guest after this long (120; 0 for never)", "SECONDS"},
     {0},
 };
 
 const GOptionEntry program_entries[] = {
-    {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.cflags, "Flags after those of the O2 profile",
-     "FLAGS"},
+    {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.cflags,
+     "Flags after those of the O2 profile", "FLAGS"},
     {"from", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.from,
      "Open the window at this function, not at main", "FUNC"},
     {"every", 0, 0, G_OPTION_ARG_INT64, &guest_flags.stride, "Keep one instruction in N", "N"},
@@ -50,7 +52,9 @@ static bool check_directory(const char *flag, const char *path, GError **error)
 /* Guests run in other directories, so a relative path won't do. */
 static bool resolve(const char *flag, char **path, bool program, GError **error)
 {
-    g_autofree char *found = !*path ? NULL : program ? g_find_program_in_path(*path) : g_strdup(*path);
+    g_autofree char *found = !*path    ? NULL
+                             : program ? g_find_program_in_path(*path)
+                                       : g_strdup(*path);
     if (*path && !found)
         return fail(error, STATUS_BAD_INPUT, "%s %s: no such program", flag, *path);
     g_free(*path);

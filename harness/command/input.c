@@ -75,8 +75,8 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
         return false;
     g_autofree char *reason = skip_reason(job.arch, job.test_case, job.profile);
     if (reason)
-        return fail(error, STATUS_BAD_INPUT, "%s/%s/%s is skipped: %s", parts[0], parts[1], parts[2],
-                    reason);
+        return fail(error, STATUS_BAD_INPUT, "%s/%s/%s is skipped: %s", parts[0], parts[1],
+                    parts[2], reason);
     g_autoptr(GPtrArray) components = arguments_new();
     add_guest_components(components, job.arch, job.profile);
     g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
@@ -84,7 +84,8 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
     input->name = g_strdup(parts[1]);
     input->profile = g_strdup(parts[2]);
     input->unwinder = g_intern_string(parts[3]);
-    input->recording = directory ? job_record(&job, &tools, guest_flags.timeout, directory, error) : NULL;
+    input->recording =
+        directory ? job_record(&job, &tools, guest_flags.timeout, directory, error) : NULL;
     return input->recording;
 }
 
@@ -127,7 +128,9 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
                          const struct arch *arch, GError **error)
 {
     g_autoptr(input) input = g_new(struct input, 1);
-    *input = (struct input){.arch = arch, .live = true, .words = g_string_new(NULL),
+    *input = (struct input){.arch = arch,
+                            .live = true,
+                            .words = g_string_new(NULL),
                             .guest_words = g_string_new(*invocation->guest_arguments ? " --" : "")};
     for (char *const *operand = operands; *operand; operand++)
         append_flag(input->words, "", *operand);
@@ -135,8 +138,9 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
     append_guest_flags(input->words);
     for (char *const *argument = invocation->guest_arguments; *argument; argument++)
         append_flag(input->guest_words, "", *argument);
-    return open_operands(input, operands, invocation->guest_arguments, error) ? g_steal_pointer(&input)
-                                                                              : NULL;
+    return open_operands(input, operands, invocation->guest_arguments, error)
+               ? g_steal_pointer(&input)
+               : NULL;
 }
 
 struct input *input_open_one(const struct invocation *invocation, char *const *operands,
@@ -144,9 +148,10 @@ struct input *input_open_one(const struct invocation *invocation, char *const *o
 {
     g_autoptr(GPtrArray) arches = input_architectures(operands, error);
     if (arches && arches->len > 1)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: choose one architecture with --arch",
-                    operands[0]);
-    return arches && arches->len == 1 ? input_open(invocation, operands, arches->pdata[0], error) : NULL;
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
+                    "%s: choose one architecture with --arch", operands[0]);
+    return arches && arches->len == 1 ? input_open(invocation, operands, arches->pdata[0], error)
+                                      : NULL;
 }
 
 char *inspect_command(const char *words, const char *guest_words, const char *unwinder,

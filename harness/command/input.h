@@ -15,7 +15,8 @@ struct input {
     GString *guest_words; /* the guest's arguments, which must come last */
 };
 
-/* Sources are built for each architecture that is asked for, and anything else has its own: NULL. */
+/* Sources are built for each architecture that is asked for, and anything else has its own: NULL.
+ */
 GPtrArray *input_architectures(char *const *operands, GError **error);
 
 /* Sets up tools, builds and records as need be. It follows `guest_flags`. */
@@ -33,7 +34,8 @@ char *inspect_command(const char *words, const char *guest_words, const char *un
                       uint64_t snapshot);
 
 /* Build, if need be, and record a user's program. */
-bool record_sources(struct input *input, char *const *sources, char *const *arguments, GError **error);
+bool record_sources(struct input *input, char *const *sources, char *const *arguments,
+                    GError **error);
 bool record_program(struct input *input, const char *path, char *const *arguments, GError **error);
 /* Fails if --arch was given and doesn't include the architecture of this file. */
 bool check_architecture(const char *path, const struct arch *arch, GError **error);

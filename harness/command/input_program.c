@@ -17,7 +17,8 @@ static void report_guest(const struct input *input, const struct capture_result 
 {
     g_autofree char *ending = process_ending(result->guest_status);
     if (result->limited)
-        say("%s was stopped at the limit of %" PRId64 " instructions", input->name, guest_flags.limit);
+        say("%s was stopped at the limit of %" PRId64 " instructions", input->name,
+            guest_flags.limit);
     else if (WIFSIGNALED(result->guest_status))
         say("%s crashed: it %s, and is judged up to there", input->name, ending);
     else if (result->guest_status)
@@ -27,7 +28,8 @@ static void report_guest(const struct input *input, const struct capture_result 
 static bool check_loader(const struct elf_file *file, const char *path, const char *sysroot,
                          GError **error)
 {
-    g_autofree char *loader = g_build_filename("/", sysroot ? sysroot : "", file->interpreter, NULL);
+    g_autofree char *loader =
+        g_build_filename("/", sysroot ? sysroot : "", file->interpreter, NULL);
     if (!file->interpreter || access(loader, R_OK) == 0 || access(file->interpreter, R_OK) == 0)
         return true;
     return fail(error, STATUS_BAD_INPUT,
@@ -40,7 +42,8 @@ static char *runnable(const char *path, const char *directory, GError **error)
 {
     if (access(path, X_OK) == 0)
         return g_strdup(path);
-    g_autofree char *name = g_path_get_basename(path), *copy = g_build_filename(directory, name, NULL);
+    g_autofree char *name = g_path_get_basename(path),
+                    *copy = g_build_filename(directory, name, NULL);
     return copy_file(path, copy, error) && chmod(copy, 0700) == 0 ? g_steal_pointer(&copy) : NULL;
 }
 
@@ -60,7 +63,8 @@ static bool record_file(struct input *input, const char *path, bool built, json_
     if (file->interpreter && !flags->sysroot)
         components_add(components, "gcc", file->arch);
     g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
-    const char *sysroot = flags->sysroot ? flags->sysroot : tools_fact("gcc", file->arch, "sysroot");
+    const char *sysroot =
+        flags->sysroot ? flags->sysroot : tools_fact("gcc", file->arch, "sysroot");
     g_autofree char *program = directory ? runnable(path, directory, error) : NULL;
     if (!program || !check_loader(file, path, sysroot, error))
         return false;
@@ -101,14 +105,18 @@ bool record_program(struct input *input, const char *path, char *const *argument
     return record_file(input, path, false, tools, arguments, error);
 }
 
-bool record_sources(struct input *input, char *const *sources, char *const *arguments, GError **error)
+bool record_sources(struct input *input, char *const *sources, char *const *arguments,
+                    GError **error)
 {
     g_autofree char *name = g_path_get_basename(sources[0]);
     input->name = g_utf8_make_valid(name, MAX(strrchr(name, '.') - name, 1));
     input->profile = g_strdup("O2");
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
-    struct recipe recipe = {input->arch, catalogue ? catalogue_profile(catalogue, "O2", error) : NULL,
-                            input->name, sources, .cflags = guest_flags.cflags,
+    struct recipe recipe = {input->arch,
+                            catalogue ? catalogue_profile(catalogue, "O2", error) : NULL,
+                            input->name,
+                            sources,
+                            .cflags = guest_flags.cflags,
                             .compiler = guest_flags.compiler};
     g_autoptr(GPtrArray) components = arguments_new();
     if (!recipe.profile)

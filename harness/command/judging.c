@@ -45,8 +45,8 @@ static bool use_libunwind(const char *source, GError **error)
 {
     g_autofree char *mark = g_build_filename(source, "include", "libunwind.h.in", NULL);
     if (!g_file_test(mark, G_FILE_TEST_EXISTS))
-        return fail(error, STATUS_BAD_INPUT, "--libunwind %s: not the top of libunwind's source tree",
-                    source);
+        return fail(error, STATUS_BAD_INPUT,
+                    "--libunwind %s: not the top of libunwind's source tree", source);
     return g_setenv("STEPWIND_LIBUNWIND", source, true);
 }
 
@@ -58,7 +58,8 @@ bool judging_options(struct judge_options *options, GError **error)
     else if (flags->jobs < 1 || flags->jobs > MAX_JOBS)
         return fail(error, STATUS_BAD_INPUT, "--jobs must be from 1 to %d", MAX_JOBS);
     if (flags->stack_size < 0 || flags->stack_size > INT32_MAX)
-        return fail(error, STATUS_BAD_INPUT, "--stack-size must be a number of bytes, such as 8192");
+        return fail(error, STATUS_BAD_INPUT,
+                    "--stack-size must be a number of bytes, such as 8192");
     if (!(flags->walk_timeout > 0))
         return fail(error, STATUS_BAD_INPUT, "--walk-timeout must be above 0");
     if ((flags->libdw && !use_libdw(flags->libdw, error)) ||
@@ -67,8 +68,8 @@ bool judging_options(struct judge_options *options, GError **error)
     g_autofree char *jobs = g_strdup_printf("%d", flags->jobs);
     g_setenv("STEPWIND_JOBS", jobs, false);
     chosen = unwinders_choose(flags->unwinders, error);
-    *options = (struct judge_options){chosen, {flags->stack_size, flags->walk_timeout, NULL},
-                                      flags->jobs, false};
+    *options = (struct judge_options){
+        chosen, {flags->stack_size, flags->walk_timeout, NULL}, flags->jobs, false};
     return chosen;
 }
 

@@ -15,14 +15,16 @@ static json_t *describe_case(const struct test_case *test_case)
     json_t *tags = json_array();
     for (char **word = words; *word; word++)
         json_array_append_new(tags, json_string(*word));
-    return json_pack("{ss ss so}", "name", test_case->name, "purpose", purpose ? purpose : "", "tags", tags);
+    return json_pack("{ss ss so}", "name", test_case->name, "purpose", purpose ? purpose : "",
+                     "tags", tags);
 }
 
 static json_t *describe_profile(const struct profile *profile)
 {
     g_autofree char *raw = profile_value(profile, "purpose", NULL);
     g_autofree char *purpose = g_utf8_make_valid(raw ? raw : "", -1);
-    return json_pack("{ss ss sb}", "name", profile->name, "purpose", purpose, "quick", profile->quick);
+    return json_pack("{ss ss sb}", "name", profile->name, "purpose", purpose, "quick",
+                     profile->quick);
 }
 
 static json_t *describe(const struct catalogue *catalogue)
@@ -36,8 +38,8 @@ static json_t *describe(const struct catalogue *catalogue)
     for (const struct arch *const *arch = architectures; *arch; arch++)
         json_array_append_new(arches, json_pack("{ss}", "name", (*arch)->name));
     for (const struct unwinder *unwinder = builtin_unwinders; unwinder->name; unwinder++)
-        json_array_append_new(unwinders,
-                              json_pack("{ss ss}", "name", unwinder->name, "purpose", unwinder->purpose));
+        json_array_append_new(
+            unwinders, json_pack("{ss ss}", "name", unwinder->name, "purpose", unwinder->purpose));
     return json_pack("{si so so so so}", "format", 1, "cases", cases, "profiles", profiles,
                      "unwinders", unwinders, "architectures", arches);
 }
@@ -48,9 +50,9 @@ static void print_group(const char *title, const json_t *items)
     size_t i;
     print_coloured(COLOUR_BOLD, "%s\n", title);
     json_array_foreach (items, i, item) {
-        g_autofree char *line =
-            g_strdup_printf("  %-*s %s%s", NAME_WIDTH, text_of(item, "name"), text_of(item, "purpose"),
-                            json_is_true(json_object_get(item, "quick")) ? " (quick)" : "");
+        g_autofree char *line = g_strdup_printf(
+            "  %-*s %s%s", NAME_WIDTH, text_of(item, "name"), text_of(item, "purpose"),
+            json_is_true(json_object_get(item, "quick")) ? " (quick)" : "");
         g_autofree char *safe = printable(g_strchomp(line));
         printf("%s\n", safe);
     }
@@ -60,7 +62,8 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     g_autofree char *json_path = NULL, *more_profiles = NULL;
     const GOptionEntry entries[] = {
-        {"profiles", 0, 0, G_OPTION_ARG_FILENAME, &more_profiles, "Add the profiles in this file", "FILE"},
+        {"profiles", 0, 0, G_OPTION_ARG_FILENAME, &more_profiles, "Add the profiles in this file",
+         "FILE"},
         {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the lists as JSON", "FILE"},
         {0},
     };

@@ -15,11 +15,13 @@ static char *json_path, *baseline_directory;
 static gboolean update_baseline;
 
 static const GOptionEntry entries[] = {
-    {"case", 'c', 0, G_OPTION_ARG_FILENAME_ARRAY, &case_globs, "Only the cases that match", "GLOB,.."},
+    {"case", 'c', 0, G_OPTION_ARG_FILENAME_ARRAY, &case_globs, "Only the cases that match",
+     "GLOB,.."},
     {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &profile_names,
      "These profiles, or all (the quick ones)", "P,.."},
     {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the results as JSON", "FILE"},
-    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline_directory, "Use the baselines in DIR", "DIR"},
+    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline_directory, "Use the baselines in DIR",
+     "DIR"},
     {"update-baseline", 0, 0, G_OPTION_ARG_NONE, &update_baseline,
      "Rewrite the baselines of the cells that are run", NULL},
     {0},
@@ -28,9 +30,12 @@ static const GOptionEntry entries[] = {
 static bool check_flags(GError **error)
 {
     if (update_baseline && judging_flags.stack_size)
-        return fail(error, STATUS_BAD_INPUT, "baselines are made with the whole stack, not --stack-size");
-    if (baseline_directory && !update_baseline && !g_file_test(baseline_directory, G_FILE_TEST_IS_DIR))
-        return fail(error, STATUS_BAD_INPUT, "--baseline %s: no such directory", baseline_directory);
+        return fail(error, STATUS_BAD_INPUT,
+                    "baselines are made with the whole stack, not --stack-size");
+    if (baseline_directory && !update_baseline &&
+        !g_file_test(baseline_directory, G_FILE_TEST_IS_DIR))
+        return fail(error, STATUS_BAD_INPUT, "--baseline %s: no such directory",
+                    baseline_directory);
     return check_guest_flags(error) && check_output(json_path, error) && causes_load(error);
 }
 
@@ -78,17 +83,21 @@ static void add_commands(json_t *cell)
     const json_t *example = json_array_get(json_object_get(cell, "changes"), 0);
     if (!json_object_get(example, "first"))
         example = json_array_get(json_object_get(cell, "mismatches"), 0);
-    g_autofree char *name = g_strjoin("/", arch, text_of(cell, "case"), text_of(cell, "profile"), NULL);
+    g_autofree char *name =
+        g_strjoin("/", arch, text_of(cell, "case"), text_of(cell, "profile"), NULL);
     append_flag(words, "", name);
     append_guest_flags(words);
-    g_autofree char *inspect = inspect_command(words->str, "", unwinder, number_of(example, "first"));
+    g_autofree char *inspect =
+        inspect_command(words->str, "", unwinder, number_of(example, "first"));
     if (example)
         json_object_set_new(cell, "inspect", json_string(inspect));
 }
 
-static bool conclude(struct expectations *expectations, json_t *results, bool complete, GError **error)
+static bool conclude(struct expectations *expectations, json_t *results, bool complete,
+                     GError **error)
 {
-    if (update_baseline && complete && !expectations_update(expectations, results, !case_globs, error))
+    if (update_baseline && complete &&
+        !expectations_update(expectations, results, !case_globs, error))
         return false;
     if (!expectations_apply(expectations, results, error))
         return false;
@@ -108,8 +117,8 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, guest_entries, judging_entries, NULL};
     struct matrix_options options;
-    if (!parse_options(invocation, tables, NULL, error) || !judging_options(&options.judge, error) ||
-        !check_flags(error))
+    if (!parse_options(invocation, tables, NULL, error) ||
+        !judging_options(&options.judge, error) || !check_flags(error))
         return STATUS_BAD_INPUT;
     options.tools = chosen_job_tools();
     options.timeout = guest_flags.timeout;

@@ -18,7 +18,8 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static void add_components(GPtrArray *components, const struct arch *arch, const GPtrArray *profiles)
+static void add_components(GPtrArray *components, const struct arch *arch,
+                           const GPtrArray *profiles)
 {
     g_autoptr(GPtrArray) unwinders = unwinders_choose(NULL, NULL);
     for (unsigned i = 0; i < profiles->len; i++) {
@@ -35,7 +36,8 @@ static enum status run(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     g_autoptr(catalogue) catalogue = catalogue_load(NULL, error);
     g_autoptr(GPtrArray) arches = catalogue ? choose_architectures(arch_names, error) : NULL;
-    g_autoptr(GPtrArray) profiles = arches ? choose_profiles(catalogue, profile_names, error) : NULL;
+    g_autoptr(GPtrArray) profiles =
+        arches ? choose_profiles(catalogue, profile_names, error) : NULL;
     if (!profiles)
         return STATUS_BAD_INPUT;
     g_autofree char *job_count = g_strdup_printf("%d", jobs), *cache = cache_path(NULL);
@@ -46,7 +48,8 @@ static enum status run(struct invocation *invocation, GError **error)
     for (unsigned i = 0; i < arches->len; i++) {
         const struct arch *arch = arches->pdata[i];
         if (!arch_names && is_slow_to_set_up(arch))
-            say("leaving out %s, whose compiler takes long to build; `%s setup --arch %s` builds it",
+            say("leaving out %s, whose compiler takes long to build; `%s setup --arch %s` builds "
+                "it",
                 arch->name, own_command(), arch->name);
         else
             add_components(components, arch, profiles);

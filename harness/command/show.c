@@ -8,7 +8,8 @@ static struct listing_options listing = {.snapshot = ALL_SNAPSHOTS};
 static gboolean folded;
 
 static const GOptionEntry entries[] = {
-    {"at", 0, 0, G_OPTION_ARG_FILENAME, &listing.function, "Only snapshots in this function", "FUNC"},
+    {"at", 0, 0, G_OPTION_ARG_FILENAME, &listing.function, "Only snapshots in this function",
+     "FUNC"},
     {"snapshot", 0, 0, G_OPTION_ARG_INT64, &listing.snapshot, "Only this snapshot", "N"},
     {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Count the stacks, for flame graph tools", NULL},
     {0},
@@ -28,7 +29,8 @@ static enum status run(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     if (judging_flags.unwinders) {
         if (options.unwinders->len > 1)
-            g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "show takes one unwinder at a time");
+            g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
+                        "show takes one unwinder at a time");
         if (options.unwinders->len > 1 || !set_up_unwinders(options.unwinders, input->arch, error))
             return STATUS_BAD_INPUT;
         listing.unwinder = options.unwinders->pdata[0];

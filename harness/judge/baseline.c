@@ -92,7 +92,8 @@ static bool parse_entry(struct baseline *baseline, const char *const *words, int
                     "expected CASE UNWINDER MODULE FUNCTION KIND CAUSE COUNT, or CASE UNWINDER "
                     "unjudged COUNT");
     if (!unjudged && !cause_exists(words[5]))
-        return fail(error, STATUS_BAD_INPUT, "the cause '%s' is not in results/causes.ini", words[5]);
+        return fail(error, STATUS_BAD_INPUT, "the cause '%s' is not in results/causes.ini",
+                    words[5]);
 
     g_autofree char *cell = join_words(words, 2), *key = join_words(words + 2, count - 3);
     GTree *entries = g_tree_lookup(baseline->cells, cell);
@@ -146,7 +147,8 @@ char *baseline_format(const struct baseline *baseline)
 {
     GString *text = g_string_new("# case unwinder module function kind cause instructions\n");
     g_string_append_printf(text, "@format %d\n", BASELINE_VERSION);
-    for (GTreeNode *tool = g_tree_node_first(baseline->tools); tool; tool = g_tree_node_next(tool)) {
+    for (GTreeNode *tool = g_tree_node_first(baseline->tools); tool;
+         tool = g_tree_node_next(tool)) {
         g_autofree char *words =
             join_words((const char *[]){g_tree_node_key(tool), g_tree_node_value(tool)}, 2);
         g_string_append_printf(text, "@tool %s\n", words);

@@ -9,7 +9,8 @@
 
 struct baseline {
     GTree *tools; /* from name to version */
-    /* From "CASE UNWINDER" to a GTree from "MODULE FUNCTION KIND CAUSE" or "unjudged" to a count. */
+    /* From "CASE UNWINDER" to a GTree from "MODULE FUNCTION KIND CAUSE" or "unjudged" to a count.
+     */
     GTree *cells;
 };
 

@@ -104,7 +104,8 @@ static void blame_tables(struct inquiry *inquiry, uint64_t wrong)
         conclude(inquiry, BLAME_EMULATOR, "emulator-vdso-cfi");
     else if (wrong >> arch->pc & 1 && return_rule->kind == RULE_UNDEFINED)
         conclude(inquiry, BLAME_TABLES, "return-address-undefined");
-    else if (!cfi_recover(row, arch->sp, &inquiry->context, &sp) || sp != caller->registers[arch->sp])
+    else if (!cfi_recover(row, arch->sp, &inquiry->context, &sp) ||
+             sp != caller->registers[arch->sp])
         conclude(inquiry, BLAME_TABLES, "wrong-cfa");
     else
         conclude(inquiry, BLAME_TABLES,
@@ -133,8 +134,9 @@ static uint64_t lost_before(const struct inquiry *inquiry, uint64_t inputs)
     /* libunwind has one number for the pc and the link register, so silence there says nothing. */
     inputs &= reported_registers(arch) & frame->valid & (valid | ~REGISTER_BIT(arch->link));
     FOR_EACH_REGISTER (index, inputs)
-        if (!(valid >> index & 1) || frame_strip(arch, frame, frame->registers[index]) !=
-                                         frame_strip(arch, frame, walk_register(inquiry->walk, level, index)))
+        if (!(valid >> index & 1) ||
+            frame_strip(arch, frame, frame->registers[index]) !=
+                frame_strip(arch, frame, walk_register(inquiry->walk, level, index)))
             lost |= REGISTER_BIT(index);
     return lost;
 }
@@ -159,7 +161,8 @@ static bool is_beyond_library(struct inquiry *inquiry)
     struct place place = culprit_place(inquiry);
     if (row->debug_frame && !(inquiry->traits & READS_DEBUG_FRAME))
         conclude(inquiry, BLAME_METHOD, "debug-frame-only");
-    else if (inquiry->traits & NEEDS_EH_FRAME_HDR && place.module && !place.module->file->eh_frame_hdr)
+    else if (inquiry->traits & NEEDS_EH_FRAME_HDR && place.module &&
+             !place.module->file->eh_frame_hdr)
         conclude(inquiry, BLAME_METHOD, "no-eh-frame-hdr");
     else
         return false;
@@ -225,8 +228,8 @@ static void blame_frame_pointers(struct inquiry *inquiry)
                   replay_frame(inquiry->replay, verdict->culprit)->kind == FRAME_INTERRUPTED;
     if (signal || steps_over_signal(inquiry, verdict->culprit))
         conclude(inquiry, BLAME_METHOD, "signal-frame-record");
-    else if (verdict->culprit == 0 && inquiry->arch->frame_record.link_first && inquiry->walk->depth > 1 &&
-             verdict->agreed == 1)
+    else if (verdict->culprit == 0 && inquiry->arch->frame_record.link_first &&
+             inquiry->walk->depth > 1 && verdict->agreed == 1)
         conclude(inquiry, BLAME_METHOD, "stale-link-register");
     else
         conclude(inquiry, BLAME_METHOD, "no-frame-record");

@@ -7,10 +7,10 @@ static json_t *add_cell(json_t *results, const struct cell_name *name,
                         const struct unwinder *unwinder, const char *status, const char *reason)
 {
     g_autofree char *text = reason ? g_utf8_make_valid(reason, -1) : NULL;
-    json_t *cell = json_pack("{ss ss ss ss ss ss ss* si si si s[]}", "arch", name->arch->name, "case",
-                             name->test_case, "profile", name->profile, "unwinder", unwinder->name,
-                             "source", name->source, "status", status, "reason", text, "snapshots",
-                             0, "exact", 0, "unjudged", 0, "mismatches");
+    json_t *cell = json_pack("{ss ss ss ss ss ss ss* si si si s[]}", "arch", name->arch->name,
+                             "case", name->test_case, "profile", name->profile, "unwinder",
+                             unwinder->name, "source", name->source, "status", status, "reason",
+                             text, "snapshots", 0, "exact", 0, "unjudged", 0, "mismatches");
     json_array_append_new(results_cells(results), cell);
     return cell;
 }
@@ -60,7 +60,8 @@ bool cells_judge(json_t *results, const struct cell_name *name, struct reader *r
         if (stride > 1)
             json_object_set_new(cell, "stride", json_integer(stride));
         if (options->walk.stack_size)
-            json_object_set_new(cell, "stack_size", json_integer((json_int_t)options->walk.stack_size));
+            json_object_set_new(cell, "stack_size",
+                                json_integer((json_int_t)options->walk.stack_size));
     }
     note_tools(results, reader, unwinders);
     if (cause)

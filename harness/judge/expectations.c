@@ -53,8 +53,8 @@ static size_t count_in(GTree *entries, const char *key)
 static void add_change(json_t *changes, const json_t *cell, const char *key, size_t expected,
                        size_t found)
 {
-    json_t *change = json_pack("{ss sI sI}", "entry", key, "expected", (json_int_t)expected, "found",
-                               (json_int_t)found);
+    json_t *change = json_pack("{ss sI sI}", "entry", key, "expected", (json_int_t)expected,
+                               "found", (json_int_t)found);
     const json_t *mismatch;
     size_t i;
     json_array_foreach (json_object_get(cell, "mismatches"), i, mismatch) {
@@ -81,9 +81,11 @@ static void compare_cell(json_t *cell, GTree *expected)
     for (GTreeNode *node = expected && !cut ? g_tree_node_first(expected) : NULL; node;
          node = g_tree_node_next(node))
         if (!count_in(found, g_tree_node_key(node)))
-            add_change(changes, cell, g_tree_node_key(node), count_in(expected, g_tree_node_key(node)), 0);
+            add_change(changes, cell, g_tree_node_key(node),
+                       count_in(expected, g_tree_node_key(node)), 0);
 
-    const char *status = number_of(cell, "exact") == number_of(cell, "snapshots") ? "pass" : "xfail";
+    const char *status =
+        number_of(cell, "exact") == number_of(cell, "snapshots") ? "pass" : "xfail";
     if (json_array_size(changes)) {
         status = worse ? "fail" : "xpass";
         json_object_set(cell, "changes", changes);

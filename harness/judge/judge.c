@@ -77,8 +77,9 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
     struct trial trial = {unwinder, options, tally, held, retried, sorts, retried_sorts, 0};
     struct walk_options cold = options->walk;
     cold.chosen = retried;
-    bool fine = walk_batch(unwinder, arch, batch, &options->walk, judge_walk, &trial, error) &&
-                (!held->len || walk_batch(unwinder, arch, batch, &cold, judge_cold_walk, &trial, error));
+    bool fine =
+        walk_batch(unwinder, arch, batch, &options->walk, judge_walk, &trial, error) &&
+        (!held->len || walk_batch(unwinder, arch, batch, &cold, judge_cold_walk, &trial, error));
     for (unsigned i = 0; i < held->len; i++) {
         struct finding *finding = &g_array_index(held, struct finding, i);
         if (g_hash_table_lookup(sorts, sort_of(finding)))
@@ -131,7 +132,8 @@ static void *sit(void *argument)
         for (unsigned i = 0; i < unwinders->len; i++) {
             g_autoptr(tally) tally = tally_new();
             GError *error = NULL;
-            judge_batch(court->reader->arch, batch, unwinders->pdata[i], court->options, tally, &error);
+            judge_batch(court->reader->arch, batch, unwinders->pdata[i], court->options, tally,
+                        &error);
             g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&court->lock);
             tally_merge(court->tallies[i], tally);
             if (error) {

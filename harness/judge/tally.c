@@ -113,8 +113,9 @@ static struct mismatch *count_in(struct tally *tally, const struct mismatch_key 
 
 void tally_finding(struct tally *tally, const struct finding *finding)
 {
-    g_hash_table_add(count_in(tally, &finding->key, 1, finding->number, finding->address)->instructions,
-                     GSIZE_TO_POINTER(finding->instruction));
+    g_hash_table_add(
+        count_in(tally, &finding->key, 1, finding->number, finding->address)->instructions,
+        GSIZE_TO_POINTER(finding->instruction));
 }
 
 static void add_to_set(void *member, void *unused, void *set)
@@ -199,14 +200,14 @@ void tally_describe(const struct tally *tally, bool has_registers, json_t *cell)
 
     unsigned instructions = g_hash_table_size(tally->instructions);
     json_object_update_new(
-        cell, json_pack("{so so so so so so so so s{so so}}", "snapshots", count(tally->snapshots),
-                        "exact", count(tally->exact), "unjudged", count(tally->unjudged),
-                        "mismatches", mismatches, "instructions", count(instructions),
-                        "exact_instructions",
-                        count(instructions - distinct_instructions(sorted, NULL)),
-                        "instructions_by_cause", causes, "endings", endings, "stack_bytes", "mean",
-                        count(tally->stack_bytes / MAX(tally->exact, 1)), "most",
-                        count(tally->most_stack_bytes)));
+        cell,
+        json_pack("{so so so so so so so so s{so so}}", "snapshots", count(tally->snapshots),
+                  "exact", count(tally->exact), "unjudged", count(tally->unjudged), "mismatches",
+                  mismatches, "instructions", count(instructions), "exact_instructions",
+                  count(instructions - distinct_instructions(sorted, NULL)),
+                  "instructions_by_cause", causes, "endings", endings, "stack_bytes", "mean",
+                  count(tally->stack_bytes / MAX(tally->exact, 1)), "most",
+                  count(tally->most_stack_bytes)));
     if (has_registers)
         json_object_set_new(cell, "frames",
                             json_pack("{so so so}", "found", count(tally->frames), "right_sp",

@@ -24,7 +24,8 @@ static enum ending ending_of(const struct replay *replay, const struct walk *wal
     return complete ? ENDING_CLEAN : ENDING_SILENT;
 }
 
-static enum mismatch_kind kind_of(const struct replay *replay, const struct walk *walk, size_t level)
+static enum mismatch_kind kind_of(const struct replay *replay, const struct walk *walk,
+                                  size_t level)
 {
     if (walk->end == WALK_CRASH || walk->end == WALK_HANG)
         return walk->end == WALK_CRASH ? KIND_CRASH : KIND_HANG;

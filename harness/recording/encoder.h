@@ -6,9 +6,9 @@
 struct encoder {
     const struct arch *arch;
     GString *snapshots, *chains;
-    GArray *unjudged;   /* pairs of uint32_t: from, and up to */
-    struct frame last;  /* the registers of the last snapshot */
-    uint32_t count;     /* of snapshots */
+    GArray *unjudged;  /* pairs of uint32_t: from, and up to */
+    struct frame last; /* the registers of the last snapshot */
+    uint32_t count;    /* of snapshots */
     bool has_areas;
     uint32_t last_chain; /* the snapshot at which the chain last changed */
 };

@@ -20,7 +20,8 @@ static enum frame_kind kind_in_walk(const struct snapshot *snapshot, const struc
     int pc = snapshot->arch->pc;
     if (level == 0 || is_trampoline(snapshot, walk_register(walk, level - 1, pc)))
         return FRAME_INTERRUPTED;
-    return is_trampoline(snapshot, walk_register(walk, level, pc)) ? FRAME_TRAMPOLINE : FRAME_CALLER;
+    return is_trampoline(snapshot, walk_register(walk, level, pc)) ? FRAME_TRAMPOLINE
+                                                                   : FRAME_CALLER;
 }
 
 void chain_links(GArray *links, const struct replay *replay, const struct walk *walk)
@@ -29,13 +30,15 @@ void chain_links(GArray *links, const struct replay *replay, const struct walk *
     int index = snapshot->arch->pc;
     g_array_set_size(links, walk ? walk->depth : replay_depth(replay));
     for (size_t level = 0; level < links->len; level++) {
-        const struct frame *frame = level < replay_depth(replay) ? replay_frame(replay, level) : NULL;
+        const struct frame *frame =
+            level < replay_depth(replay) ? replay_frame(replay, level) : NULL;
         uint64_t pc = walk ? walk_register(walk, level, index) : frame->registers[index];
         enum frame_kind kind = !walk || (frame && frame->registers[index] == pc)
                                    ? frame->kind
                                    : kind_in_walk(snapshot, walk, level);
-        g_array_index(links, struct link, level) = (struct link){
-            pc, place_of(snapshot->modules, frame_place(kind, pc)), level && kind == FRAME_INTERRUPTED};
+        g_array_index(links, struct link, level) =
+            (struct link){pc, place_of(snapshot->modules, frame_place(kind, pc)),
+                          level && kind == FRAME_INTERRUPTED};
     }
 }
 
@@ -46,8 +49,8 @@ char *link_text(const struct link *link)
         place->symbol
             ? g_strdup_printf("+0x%" PRIx64, link->pc - place->module->bias - place->symbol->start)
             : g_strdup("");
-    g_autofree char *text =
-        g_strdup_printf("%s%s (%s)", place_function_name(*place), offset, place_module_name(*place));
+    g_autofree char *text = g_strdup_printf("%s%s (%s)", place_function_name(*place), offset,
+                                            place_module_name(*place));
     return printable(text);
 }
 
@@ -75,7 +78,8 @@ void folded_add(GTree *folded, const GArray *links)
 {
     GString *stack = g_string_new(links->len ? "" : "[unknown]");
     for (unsigned i = links->len; i-- > 0;) {
-        for (const char *at = place_function_name(g_array_index(links, struct link, i).place); *at; at++)
+        for (const char *at = place_function_name(g_array_index(links, struct link, i).place); *at;
+             at++)
             g_string_append_c(stack, *at == ';' || g_ascii_iscntrl(*at) ? '?' : *at);
         if (i)
             g_string_append_c(stack, ';');
@@ -87,5 +91,6 @@ void folded_add(GTree *folded, const GArray *links)
 void folded_print(GTree *folded)
 {
     for (GTreeNode *node = g_tree_node_first(folded); node; node = g_tree_node_next(node))
-        printf("%s %zu\n", (char *)g_tree_node_key(node), GPOINTER_TO_SIZE(g_tree_node_value(node)));
+        printf("%s %zu\n", (char *)g_tree_node_key(node),
+               GPOINTER_TO_SIZE(g_tree_node_value(node)));
 }

@@ -14,17 +14,20 @@ static void print_mismatch(const json_t *mismatch)
     g_autofree char *module = printable(text_of(mismatch, "module"));
     printf("  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64 "\n%13sblame: %s, cause: %s\n",
            number_of(mismatch, "snapshots"), function, module, text_of(mismatch, "kind"),
-           number_of(mismatch, "first"), "", text_of(mismatch, "blame"), text_of(mismatch, "cause"));
+           number_of(mismatch, "first"), "", text_of(mismatch, "blame"),
+           text_of(mismatch, "cause"));
 }
 
 static void print_counts(const json_t *cell)
 {
     uint64_t exact = number_of(cell, "exact"), all = number_of(cell, "snapshots");
     g_autofree char *share = percentage(exact, all);
-    print_coloured(exact == all ? COLOUR_GREEN : cell_is_unexpected(cell) ? COLOUR_RED : COLOUR_YELLOW,
+    print_coloured(exact == all               ? COLOUR_GREEN
+                   : cell_is_unexpected(cell) ? COLOUR_RED
+                                              : COLOUR_YELLOW,
                    "%s exact", share);
-    printf(" (%" PRIu64 " of %" PRIu64 " snapshots, %" PRIu64 " of %" PRIu64 " instructions)", exact,
-           all, number_of(cell, "exact_instructions"), number_of(cell, "instructions"));
+    printf(" (%" PRIu64 " of %" PRIu64 " snapshots, %" PRIu64 " of %" PRIu64 " instructions)",
+           exact, all, number_of(cell, "exact_instructions"), number_of(cell, "instructions"));
     if (number_of(cell, "unjudged"))
         printf(", %" PRIu64 " unjudged", number_of(cell, "unjudged"));
     if (number_of(cell, "stride"))
@@ -49,7 +52,8 @@ static void print_cell(const json_t *cell)
         if (i < shown)
             print_mismatch(mismatch);
     if (shown && json_array_size(mismatches) > shown)
-        printf("  and %zu more culprits, which --json lists\n", json_array_size(mismatches) - shown);
+        printf("  and %zu more culprits, which --json lists\n",
+               json_array_size(mismatches) - shown);
     if (shown && inspect[0])
         printf("  inspect: %s\n", inspect);
 }
@@ -73,13 +77,14 @@ static void print_differences(const json_t *results)
             const char *now = text_of(tools, tool);
             g_autofree char *line = NULL;
             if (json_object_get(then, tool))
-                line = g_strdup_printf("%s: %s is %s, but the baseline was made with %s", arch, tool,
-                                       now, text_of(then, tool));
+                line = g_strdup_printf("%s: %s is %s, but the baseline was made with %s", arch,
+                                       tool, now, text_of(then, tool));
             else if (!json_equal(version, json_object_get(json_object_get(results, "tools"), tool)))
                 line = g_strdup_printf("%s: %s %s", arch, tool, now);
             g_autofree char *safe = line ? printable(line) : NULL;
             if (safe)
-                print_coloured(json_object_get(then, tool) ? COLOUR_YELLOW : COLOUR_NONE, "%s\n", safe);
+                print_coloured(json_object_get(then, tool) ? COLOUR_YELLOW : COLOUR_NONE, "%s\n",
+                               safe);
         }
     }
 }

@@ -28,10 +28,11 @@ static json_t *member(json_t *object, const char *key)
 
 static void add_cell(struct grid *grid, const json_t *cell)
 {
-    static const char *const counts[] = {"snapshots", "exact", "instructions", "exact_instructions"};
+    static const char *const counts[] = {"snapshots", "exact", "instructions",
+                                         "exact_instructions"};
     bool replayed = g_str_equal(text_of(cell, "source"), "replay");
-    g_autofree char *raw = g_strdup_printf("%-11s %s%s", text_of(cell, "arch"), text_of(cell, "profile"),
-                                           replayed ? " (replayed)" : "");
+    g_autofree char *raw = g_strdup_printf("%-11s %s%s", text_of(cell, "arch"),
+                                           text_of(cell, "profile"), replayed ? " (replayed)" : "");
     g_autofree char *label = printable(raw), *unwinder = printable(text_of(cell, "unwinder"));
     json_t *sums = member(member(grid->rows, label), unwinder);
     member(grid->columns, unwinder);
@@ -46,7 +47,8 @@ static int column_width(const char *name)
     return MAX((int)strlen(name), MIN_COLUMN_WIDTH) + 1;
 }
 
-static void print_row(const struct grid *grid, const json_t *row, const char *part, const char *whole)
+static void print_row(const struct grid *grid, const json_t *row, const char *part,
+                      const char *whole)
 {
     const char *column;
     const json_t *unused;
@@ -62,7 +64,8 @@ static void print_row(const struct grid *grid, const json_t *row, const char *pa
     printf("\n");
 }
 
-static void print_grid(const struct grid *grid, const char *title, const char *part, const char *whole)
+static void print_grid(const struct grid *grid, const char *title, const char *part,
+                       const char *whole)
 {
     const char *name;
     const json_t *value;
@@ -141,7 +144,8 @@ void print_matrix(const json_t *results)
     json_array_foreach (results_cells(results), i, cell)
         add_cell(&grid, cell);
     print_grid(&grid, "Exact, as a share of snapshots", "exact", "snapshots");
-    print_grid(&grid, "Exact, as a share of distinct instructions", "exact_instructions", "instructions");
+    print_grid(&grid, "Exact, as a share of distinct instructions", "exact_instructions",
+               "instructions");
     json_array_foreach (results_cells(results), i, cell)
         if (cell_is_unexpected(cell))
             print_unexpected(cell);

@@ -98,9 +98,10 @@ bool print_listing(struct reader *reader, const struct listing_options *options,
     if (!whole || listing.shown)
         return whole;
     if (options->function)
-        return fail(error, STATUS_BAD_INPUT, "%s: no %ssnapshot is in a function named '%s'", program,
-                    options->snapshot == ALL_SNAPSHOTS ? "" : "such ", options->function);
+        return fail(error, STATUS_BAD_INPUT, "%s: no %ssnapshot is in a function named '%s'",
+                    program, options->snapshot == ALL_SNAPSHOTS ? "" : "such ", options->function);
     if (options->snapshot == ALL_SNAPSHOTS)
         return fail(error, STATUS_BAD_INPUT, "%s: it has no snapshots", reader->name);
-    return fail(error, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64, program, options->snapshot);
+    return fail(error, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64, program,
+                options->snapshot);
 }

@@ -4,7 +4,8 @@
 
 json_t *results_new(void)
 {
-    return json_pack("{si s{} s{} s[]}", "format", RESULTS_VERSION, "tools", "tools_by_arch", "cells");
+    return json_pack("{si s{} s{} s[]}", "format", RESULTS_VERSION, "tools", "tools_by_arch",
+                     "cells");
 }
 
 void results_note_tool(json_t *results, const char *arch, const char *tool, const char *version)
@@ -60,7 +61,8 @@ bool cell_is_judged(const json_t *cell)
 
 bool cell_is_unexpected(const json_t *cell)
 {
-    return g_strv_contains((const char *[]){"fail", "xpass", "error", NULL}, text_of(cell, "status"));
+    return g_strv_contains((const char *[]){"fail", "xpass", "error", NULL},
+                           text_of(cell, "status"));
 }
 
 char *percentage(uint64_t part, uint64_t whole)

@@ -5,7 +5,6 @@
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 
-
 #define CXX_SUFFIXES "cc|cpp|cxx|c\\+\\+|C"
 
 bool is_source_name(const char *path)
@@ -52,7 +51,8 @@ json_t *recipe_tools(const struct recipe *recipe)
     }
     static const char *const parts[] = {"gcc", "binutils", "glibc"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        json_object_set_new(tools, parts[i], json_string(tools_fact("gcc", recipe->arch, parts[i])));
+        json_object_set_new(tools, parts[i],
+                            json_string(tools_fact("gcc", recipe->arch, parts[i])));
     if (!g_str_equal(profile->compiler, "gcc"))
         json_object_set_new(tools, profile->compiler,
                             json_string(tools_fact(profile->compiler, recipe->arch, "version")));
@@ -160,9 +160,12 @@ static const char *headers_digest(void)
 static char *reusable_directory(const struct recipe *recipe, const GPtrArray *command)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
-    g_autofree char *words = g_strjoinv("\n", (char **)command->pdata);
+    g_autofree char *joined = g_strjoinv("\n", (char **)command->pdata),
+                    *root = data_path("targets");
+    g_autoptr(GString) words = g_string_new(joined);
+    g_string_replace(words, root, "", 0);
     g_autofree char *libraries = g_strjoinv("\n", (char **)recipe->libraries);
-    g_autofree char *all = g_strjoin("\n", words, libraries, headers_digest(),
+    g_autofree char *all = g_strjoin("\n", words->str, libraries, headers_digest(),
                                      recipe->profile->separate_debug ? "separate" : "", NULL);
     g_checksum_update(digest, (uint8_t *)all, -1);
     digest_file(digest, recipe->sources[0]);

@@ -71,7 +71,8 @@ static bool parse_comment(struct test_case *test_case, const char *text, GError 
         }
     }
     g_autofree char *stride = case_value(test_case, "stride", NULL);
-    return !stride || g_ascii_string_to_unsigned(stride, 10, 1, INT_MAX, &test_case->stride, NULL) ||
+    return !stride ||
+           g_ascii_string_to_unsigned(stride, 10, 1, INT_MAX, &test_case->stride, NULL) ||
            fail(error, STATUS_BAD_INPUT, "@stride needs a number above 0, not '%s'", stride);
 }
 
@@ -82,9 +83,9 @@ struct test_case *case_load(const char *path, GError **error)
         return NULL;
     g_autofree char *text = g_utf8_make_valid(raw, -1);
     struct test_case *test_case = g_new(struct test_case, 1);
-    *test_case = (struct test_case){g_utf8_make_valid(name, strrchr(name, '.') - name),
-                                    g_strdup(path), 1,
-                                    g_array_new(false, false, sizeof(struct declaration))};
+    *test_case =
+        (struct test_case){g_utf8_make_valid(name, strrchr(name, '.') - name), g_strdup(path), 1,
+                           g_array_new(false, false, sizeof(struct declaration))};
     g_array_set_clear_func(test_case->declarations, declaration_clear);
     if (parse_comment(test_case, text, error))
         return test_case;
@@ -120,7 +121,8 @@ char *case_value(const struct test_case *test_case, const char *key, const struc
 {
     char *joined = NULL;
     for (unsigned i = 0; i < test_case->declarations->len; i++) {
-        const struct declaration *one = &g_array_index(test_case->declarations, struct declaration, i);
+        const struct declaration *one =
+            &g_array_index(test_case->declarations, struct declaration, i);
         if (!g_str_equal(one->key, key) ||
             (arch && one->architectures->len && !g_ptr_array_find(one->architectures, arch, NULL)))
             continue;

@@ -31,8 +31,9 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
     const struct test_case *test_case = job->test_case;
     g_autofree char *cflags = case_value(test_case, "cflags", job->arch);
     g_auto(GStrv) libraries = case_words(test_case, "library", job->arch);
-    struct recipe recipe = {job->arch, job->profile, test_case->name, (char *[]){test_case->path, 0},
-                            libraries, cflags,       tools->compiler, .reusable = true};
+    struct recipe recipe = {
+        job->arch, job->profile, test_case->name, (char *[]){test_case->path, 0},
+        libraries, cflags,       tools->compiler, .reusable = true};
     g_autofree char *program = build_guest(&recipe, directory, error);
     g_autofree char *profile_options = profile_value(job->profile, "qemu", job->arch);
     g_autofree char *case_options = case_value(test_case, "qemu", job->arch);

@@ -88,7 +88,8 @@ static bool check_profile(const struct profile *profile, GError **error)
 {
     g_auto(GStrv) given = g_key_file_get_keys(profile->file, profile->name, NULL, NULL);
     g_auto(GStrv) only = only_names(profile);
-    if (strpbrk(profile->name, "/,") || g_str_equal(profile->name, "all") || profile->name[0] == '.')
+    if (strpbrk(profile->name, "/,") || g_str_equal(profile->name, "all") ||
+        profile->name[0] == '.')
         return fail(error, STATUS_BAD_INPUT, "a profile can't have this name");
     for (char **key = given; *key; key++)
         if (!check_key(profile, *key, error))

@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void arrange_files(posix_spawn_file_actions_t *actions, const struct process_options *options)
+static void arrange_files(posix_spawn_file_actions_t *actions,
+                          const struct process_options *options)
 {
     /* By way of high numbers, since one that is passed may itself be 3 or 4. */
     const int spare = 200, count = G_N_ELEMENTS(options->passed);
@@ -17,8 +18,8 @@ static void arrange_files(posix_spawn_file_actions_t *actions, const struct proc
     for (; passed < count && options->passed[passed]; passed++)
         posix_spawn_file_actions_adddup2(actions, options->passed[passed], spare + passed);
     if (g_strcmp0(options->input, "-") != 0)
-        posix_spawn_file_actions_addopen(actions, STDIN_FILENO,
-                                     options->input ? options->input : "/dev/null", O_RDONLY, 0);
+        posix_spawn_file_actions_addopen(
+            actions, STDIN_FILENO, options->input ? options->input : "/dev/null", O_RDONLY, 0);
     if (options->output)
         posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, options->output,
                                          O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
@@ -57,9 +58,9 @@ bool process_start(struct process *process, const char *const *arguments,
 
     *process = (struct process){.foreground = options->foreground};
     cleanup_hold();
-    int failure = posix_spawnp(&process->id, arguments[0], &actions, &attributes,
-                               (char *const *)arguments,
-                               options->environment ? options->environment : environ);
+    int failure =
+        posix_spawnp(&process->id, arguments[0], &actions, &attributes, (char *const *)arguments,
+                     options->environment ? options->environment : environ);
     if (failure)
         process->id = 0;
     else

@@ -73,7 +73,8 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
         *value++ = valid >> index & 1 ? registers[index] : 0;
 
     uint64_t pc = registers[arch->pc], sp = valid >> arch->sp & 1 ? registers[arch->sp] : 0;
-    worker->repeats = sp && sp == worker->last_sp && pc == worker->last_pc ? worker->repeats + 1 : 0;
+    worker->repeats =
+        sp && sp == worker->last_sp && pc == worker->last_pc ? worker->repeats + 1 : 0;
     worker->last_pc = pc;
     worker->last_sp = sp;
     worker->walk.module_reads = worker->module_reads;
@@ -170,7 +171,8 @@ static void serve_batch(struct worker *worker, const struct request *request)
     replay.snapshot.stack_size = request->stack_size;
     worker->memory->used = 0;
     worker->memory->started++;
-    for (uint32_t next = 0; (!request->chosen || next < request->chosen) && replay_next(&replay, 0);) {
+    for (uint32_t next = 0;
+         (!request->chosen || next < request->chosen) && replay_next(&replay, 0);) {
         uint32_t index = replay.done - 1;
         if (request->chosen && index != chosen[next])
             continue;

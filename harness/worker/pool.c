@@ -72,7 +72,8 @@ static bool greet(struct worker_process *worker, GError **error)
     if (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, START_MILLISECONDS) != 1 ||
         !receive_all(worker->socket, &answer, 1))
         return fail(error, status, "the worker for %s did not start", unwinder->name);
-    g_autofree char *raw = g_strndup((const char *)worker->memory->text, sizeof(worker->memory->text));
+    g_autofree char *raw =
+        g_strndup((const char *)worker->memory->text, sizeof(worker->memory->text));
     if (answer != REPLY_READY)
         return fail(error, status, "can't load %s: %s", unwinder->name, raw);
 
@@ -105,8 +106,9 @@ struct worker_process *worker_acquire(const struct unwinder *unwinder, const str
     if (worker)
         return worker;
     worker = g_new(struct worker_process, 1);
-    *worker = (struct worker_process){unwinder, arch, .memory = MAP_FAILED,
-                                      .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
+    *worker =
+        (struct worker_process){unwinder, arch, .memory = MAP_FAILED,
+                                .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
     if (spawn(worker, error) && greet(worker, error))
         return worker;
     worker_destroy(worker);

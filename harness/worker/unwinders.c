@@ -5,9 +5,10 @@
 #include "harness/support/names.h"
 
 const struct unwinder builtin_unwinders[] = {
-    {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", "unwinder-libdw.so", .traits = USES_DWARF | READS_DEBUG_FRAME},
-    {"libunwind", "libunwind's remote API, with its global cache", "libunwind", .component = "libunwind",
-     .traits = USES_DWARF | NEEDS_EH_FRAME_HDR | KNOWS_TRAMPOLINES},
+    {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", "unwinder-libdw.so",
+     .traits = USES_DWARF | READS_DEBUG_FRAME},
+    {"libunwind", "libunwind's remote API, with its global cache", "libunwind",
+     .component = "libunwind", .traits = USES_DWARF | NEEDS_EH_FRAME_HDR | KNOWS_TRAMPOLINES},
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
     {0},
 };
@@ -20,7 +21,8 @@ static const struct unwinder *outside_unwinder(const char *path, GError **error)
         return NULL;
     }
     g_autofree char *name = g_path_get_basename(path);
-    struct unwinder unwinder = {g_utf8_make_valid(name, -1), .back_end = g_canonicalize_filename(path, NULL),
+    struct unwinder unwinder = {g_utf8_make_valid(name, -1),
+                                .back_end = g_canonicalize_filename(path, NULL),
                                 .traits = USES_DWARF | READS_DEBUG_FRAME, .outside = true};
     unwinder.library = unwinder.name;
     all = g_slist_prepend(all, g_memdup2(&unwinder, sizeof(unwinder)));
@@ -43,14 +45,16 @@ static const struct unwinder *find_unwinder(const char *name, GError **error)
 
 static gboolean same_name(const void *left, const void *right)
 {
-    return g_str_equal(((const struct unwinder *)left)->name, ((const struct unwinder *)right)->name);
+    return g_str_equal(((const struct unwinder *)left)->name,
+                       ((const struct unwinder *)right)->name);
 }
 
 GPtrArray *unwinders_choose(char *const *lists, GError **error)
 {
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (const struct unwinder *unwinder = builtin_unwinders; !names[0] && unwinder->name; unwinder++)
+    for (const struct unwinder *unwinder = builtin_unwinders; !names[0] && unwinder->name;
+         unwinder++)
         g_ptr_array_add(chosen, (void *)unwinder);
     for (char **name = names; *name; name++) {
         const struct unwinder *unwinder = find_unwinder(*name, error);

@@ -147,7 +147,8 @@ static bool use_worker(struct session *session, bool *finished, GError **error)
         if (outcome >= OUTCOME_DIED)
             process_kill(&worker->process);
         /* Until it has read the request, a worker's memory holds its last batch. */
-        if (worker->memory->started == worker->requests + 1 && !deliver_all(session, outcome, error))
+        if (worker->memory->started == worker->requests + 1 &&
+            !deliver_all(session, outcome, error))
             return false;
         struct request next = {.type = session->stopped ? REQUEST_STOP : REQUEST_MORE};
         if (outcome == OUTCOME_FULL && !send_all(worker->socket, &next, sizeof(next)))
