@@ -17,7 +17,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
 exec {progress}>&2
-for recipe in "$root"/ci/setup/*.sh; do
+for recipe in "$root"/ci/setup/{stage,*}.sh; do
     # shellcheck source=/dev/null
     source "$recipe"
 done
