@@ -1,14 +1,18 @@
 # make            builds build/stepwind, and sets up what that needs
 # make run        prints the matrix; ARCH=, CASE=, PROFILE= and UNWINDER= narrow it
-# make test       runs the unit tests (make unit) and the end-to-end tests (make e2e)
-# make lint       runs clang-format, clang-tidy and shellcheck, and compiles with -Werror
+# make test       runs the unit tests (make unit), the cases on every target (make cases) and the
+#                 end-to-end tests (make e2e, which TESTS= narrows)
+# make lint       runs clang-format, clang-tidy and shellcheck, and compiles with -Werror; FILES=
+#                 narrows it, and make format
+# make install    installs under PREFIX= and DESTDIR=; make uninstall undoes it
+# make deb        builds a Debian package in build/
 
 CFLAGS ?= -O2 -g
 BUILD ?= build
 MAKEFLAGS += -j$(shell nproc) --no-builtin-rules
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run test unit e2e lint format clean
+.PHONY: all run test unit cases e2e lint format clean
 
 PACKAGES := glib-2.0 gio-unix-2.0 jansson libzstd zlib
 # These are expanded late, since set-up may first have to install the packages.
@@ -32,7 +36,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/main.c,$(wildcard tests/u
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_UNWINDERS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/unwinders/*.c))
 
-all: $(PRODUCT)
+all: $(PRODUCT) $(BUILD)/include/stepwind/unwinder.h
 
 # The build keeps its own copy of the pinned libdw, so that it outlives the cache.
 $(BUILD)/prepared: ci/build-inputs.sh ci/setup/elfutils.sh
@@ -41,8 +45,11 @@ $(BUILD)/prepared: ci/build-inputs.sh ci/setup/elfutils.sh
 	@ln -sfnr . $(BUILD)/data
 	@touch $@
 
+$(BUILD)/include/stepwind/unwinder.h: unwind/unwinder.h
+	@install -D -m 644 $< $@
+
 $(BUILD)/prepared-tests: ci/host-packages.sh | $(BUILD)/prepared
-	@ci/host-packages.sh test
+	@ci/host-packages.sh test deb
 	@touch $@
 
 $(BUILD)/objects/%.o: %.c | $(BUILD)/prepared
@@ -91,19 +98,26 @@ run: all
 	    $(call option,PROFILE,--profile) $(call option,UNWINDER,--unwinder) $(FLAGS)
 
 unit: $(UNIT_TESTS)
-	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+	@status=0; for test in $^; do G_SLICE=always-malloc $$test || status=1; done; exit $$status
 
 e2e: all $(TEST_TOOLS) $(TEST_UNWINDERS) $(BUILD)/prepared-tests
 	@ci/end-to-end.sh $(BUILD) $(TESTS)
 
+# The quick profiles in full, and the same slice of all profiles every time.
+cases: all
+	$(BUILD)/stepwind run --arch all
+	$(BUILD)/stepwind run --arch all --profile all --shard 1/13
+
 test: unit
+	@$(MAKE) --no-print-directory cases
 	@$(MAKE) --no-print-directory e2e
 
-lint: $(BUILD)/prepared-tests
+lint: $(BUILD)/prepared-tests $(BUILD)/include/stepwind/unwinder.h
 	@ci/host-packages.sh lint
 	@ci/lint.sh $(SOURCE_FLAGS)
 
 format:
+	@ci/host-packages.sh lint
 	@ci/lint.sh --format
 
 clean:

@@ -29,7 +29,7 @@ trap 'rm -rf "$logs"' EXIT
 export logs
 export -f run_file
 printf '%s\0' "${files[@]}" |
-    xargs -0 -n 1 -P "${STEPWIND_JOBS:-$(nproc)}" bash -c 'run_file "$1"' run_file
+    xargs -0 -n 1 -P "${STEPWIND_JOBS:-$(nproc)}" bash -c 'run_file "$@"' run_file
 
 awk '/^not ok / { failed++; print "FAILED:", substr($0, 8) }
      /^ok / { if (/ # skip/) skipped++; else passed++ }

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh build|csky|test|lint ...
+#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|lint|fuzz ...
+#
+# With an option it installs nothing, and prints all of the packages or the missing ones.
 set -euo pipefail
 
 # Each entry is a Debian package and a command that succeeds where its content is present.
@@ -44,6 +46,15 @@ declare -A test=(
     [jq]='command -v jq'
     [bats]='command -v bats'
     [procps]='command -v pgrep'
+    [bsdutils]='command -v script'
+    [zstd]='command -v zstd'
+    [git]='command -v git'
+    [groff-base]='command -v groff'
+    [yq]='command -v yq'
+)
+# shellcheck disable=SC2034
+declare -A deb=(
+    [dpkg-dev]='command -v dpkg-shlibdeps'
 )
 # shellcheck disable=SC2034
 declare -A lint=(
@@ -51,16 +62,29 @@ declare -A lint=(
     [clang-tidy]='command -v clang-tidy'
     [shellcheck]='command -v shellcheck'
 )
+# shellcheck disable=SC2034,SC2016
+declare -A fuzz=(
+    [clang]='command -v clang'
+    [libclang-rt-dev]='test -e "$(clang -print-runtime-dir)/libclang_rt.fuzzer-$(uname -m).a"'
+)
 
 find_missing() {
     local purpose package
     for purpose in "$@"; do
         local -n probes=$purpose
         for package in "${!probes[@]}"; do
-            eval "${probes[$package]}" >/dev/null 2>&1 || echo "$package"
+            if [[ $option == --list ]] || ! eval "${probes[$package]}" >/dev/null 2>&1; then
+                echo "$package"
+            fi
         done
     done | sort -u
 }
+
+option=$1
+if [[ $option == --* ]]; then
+    find_missing "${@:2}"
+    exit
+fi
 
 mapfile -t missing < <(find_missing "$@")
 ((${#missing[@]})) || exit 0

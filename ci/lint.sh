@@ -28,7 +28,7 @@ lint_host_code() {
 lint_case() {
     local compiler=cc
     [[ $1 == *.c ]] || compiler=c++
-    "$(fact gcc:arm64 bin)/$compiler" -Itargets/include -D_GNU_SOURCE -Wall -Wextra -Werror \
+    "$(fact gcc:arm64 bin)/$compiler" -march=armv9-a -Itargets/include -Wall -Wextra -Werror \
         -fsyntax-only "$1"
 }
 
@@ -44,12 +44,11 @@ lint_file() {
         lint_host_code "$@" -isystem "$(fact libunwind:arm64 include)" -DUNW_REMOTE_ONLY \
             -DLIBUNWIND_HAS_PTRAUTH '-DLIBUNWIND_VERSION=""' || status=1
         ;;
-    examples/*.c) lint_host_code "$@" || status=1 ;;
-    arch/*.c | unwind/*.c | harness/*.c) lint_host_code "$@" || status=1 ;;
+    arch/*.c | unwind/*.c | harness/*.c | examples/*.c) lint_host_code "$@" || status=1 ;;
     tests/unit/*.c | tests/tools/*.c | tests/unwinders/*.c | tests/fuzz/*.c)
         lint_host_code "$@" || status=1
         ;;
-    targets/*.c | targets/*.cc) lint_case "$1" || status=1 ;;
+    targets/*.c | targets/*.cc | tests/guests/*.c | tests/guests/*.cc) lint_case "$1" || status=1 ;;
     esac
     ((status == 0)) || echo "lint: $1 fails" >&2
     return "$status"

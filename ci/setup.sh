@@ -37,7 +37,8 @@ if [[ ${1:-} == --if-ready ]]; then
     shift
 fi
 if (($# == 1)); then
-    mkdir -p "$cache" || die "can't create the cache, $cache; STEPWIND_CACHE names another"
+    [[ -n ${STEPWIND_IF_READY:-} ]] || mkdir -p "$cache" ||
+        die "can't create the cache, $cache; STEPWIND_CACHE names another"
     setup_component "$1"
 else
     printf '%s\0' "$@" | xargs -0 -r -n 1 -P "$((jobs + 1))" bash "$0" || exit 3

@@ -1,5 +1,6 @@
 #include "harness/command/judging.h"
 
+#include "harness/command/own_libdw.h"
 #include "harness/suite/tools.h"
 #include "harness/support/process.h"
 #include "harness/worker/pool.h"
@@ -17,7 +18,7 @@ const GOptionEntry judging_entries[] = {
     {"stack-size", 0, 0, G_OPTION_ARG_INT64, &judging_flags.stack_size,
      "Give unwinders N bytes from sp upward, as perf does", "N"},
     {"libdw", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libdw,
-     "Test the libdw that is installed under PREFIX", "PREFIX"},
+     "Test the libdw that is installed, or was built, in PREFIX", "PREFIX"},
     {"libunwind", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libunwind,
      "Build and test the libunwind in this source tree", "DIR"},
     {"walk-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &judging_flags.walk_timeout,
@@ -25,21 +26,6 @@ const GOptionEntry judging_entries[] = {
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &judging_flags.jobs, "Work on N cores (all)", "N"},
     {0},
 };
-
-static bool use_libdw(const char *prefix, GError **error)
-{
-    static const char *const places[] = {"lib", "lib64", "."};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *relative = g_build_filename(prefix, places[i], NULL);
-        g_autofree char *directory = g_canonicalize_filename(relative, NULL);
-        g_autofree char *library = g_build_filename(directory, "libdw.so.1", NULL);
-        if (g_file_test(library, G_FILE_TEST_IS_REGULAR)) {
-            workers_use_libraries(directory);
-            return true;
-        }
-    }
-    return fail(error, STATUS_BAD_INPUT, "--libdw %s: there is no lib/libdw.so.1 in it", prefix);
-}
 
 static bool use_libunwind(const char *source, GError **error)
 {
@@ -62,7 +48,7 @@ bool judging_options(struct judge_options *options, GError **error)
                     "--stack-size must be a number of bytes, such as 8192");
     if (!(flags->walk_timeout > 0))
         return fail(error, STATUS_BAD_INPUT, "--walk-timeout must be above 0");
-    if ((flags->libdw && !use_libdw(flags->libdw, error)) ||
+    if ((flags->libdw && !use_own_libdw(flags->libdw, error)) ||
         (flags->libunwind && !use_libunwind(flags->libunwind, error)))
         return false;
     g_autofree char *jobs = g_strdup_printf("%d", flags->jobs);

@@ -1,4 +1,5 @@
 #include "harness/command/command.h"
+#include "harness/report/cache_status.h"
 #include "harness/suite/build.h"
 #include "harness/suite/catalogue.h"
 #include "harness/suite/tools.h"
@@ -9,12 +10,15 @@
 
 static char **arch_names, **profile_names;
 static int jobs;
+static gboolean only_status;
 
 static const GOptionEntry entries[] = {
     {"arch", 'a', 0, G_OPTION_ARG_FILENAME_ARRAY, &arch_names, "Only these architectures", "A,.."},
     {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &profile_names,
      "The tools for these profiles, or for all (the quick ones)", "P,.."},
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Build on N cores (all)", "N"},
+    {"status", 0, 0, G_OPTION_ARG_NONE, &only_status,
+     "Only say what is there, what is missing and how much disk it uses", NULL},
     {0},
 };
 
@@ -34,6 +38,10 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     if (!parse_options(invocation, (const GOptionEntry *[]){entries, NULL}, NULL, error))
         return STATUS_BAD_INPUT;
+    if (jobs < 0) {
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "--jobs must be 1 or more");
+        return STATUS_BAD_INPUT;
+    }
     g_autoptr(catalogue) catalogue = catalogue_load(NULL, error);
     g_autoptr(GPtrArray) arches = catalogue ? choose_architectures(arch_names, error) : NULL;
     g_autoptr(GPtrArray) profiles =
@@ -47,14 +55,16 @@ static enum status run(struct invocation *invocation, GError **error)
     g_autoptr(GPtrArray) components = arguments_new();
     for (unsigned i = 0; i < arches->len; i++) {
         const struct arch *arch = arches->pdata[i];
-        if (!arch_names && is_slow_to_set_up(arch))
+        if (!only_status && !arch_names && is_slow_to_set_up(arch))
             say("leaving out %s, whose compiler takes long to build; `%s setup --arch %s` builds "
                 "it",
                 arch->name, own_command(), arch->name);
         else
             add_components(components, arch, profiles);
     }
-    if (tools_set_up(components, error))
+    if (only_status)
+        print_cache_status(components);
+    else if (tools_set_up(components, error))
         printf("The tools are ready in %s\n", cache);
     return STATUS_EXPECTED;
 }
@@ -66,6 +76,7 @@ const struct command setup_command = {
     "The cache is STEPWIND_CACHE, or else stepwind in XDG_CACHE_HOME.",
     "  stepwind setup --arch riscv64,arm64\n"
     "  stepwind setup --arch csky\n"
-    "  stepwind setup --profile all\n",
+    "  stepwind setup --profile all\n"
+    "  stepwind setup --status\n",
     run,
 };

@@ -1,0 +1,21 @@
+# make install, make uninstall and make deb. docs/install.md shows what goes where.
+
+PREFIX ?= /usr/local
+# What the program reads or compiles as it runs, under the names that data_path() is given.
+INSTALLED_DATA += ci/setup.sh ci/setup ci/overlays ci/patches ci/host-packages.sh targets \
+    results/causes.ini $(wildcard results/baselines fixtures) unwind/libunwind.c unwind/unwinder.h
+
+.PHONY: install uninstall deb
+# The paths reach the script through the environment, so that any character may be in them.
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall: export DESTDIR := $(DESTDIR)
+
+install: all
+	@ci/package/install.sh $(BUILD) $(INSTALLED_DATA)
+
+uninstall:
+	@ci/package/install.sh --remove
+
+deb: all
+	@ci/host-packages.sh deb
+	@ci/package/deb.sh $(BUILD) $(INSTALLED_DATA)
