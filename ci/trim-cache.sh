@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Leaves only the finished tools in the cache, before a pipeline saves it. No run may be using it.
+#
+#   ci/trim-cache.sh
+set -euo pipefail
+# shellcheck source=ci/setup/stage.sh
+source "$(dirname "$(realpath "$0")")/setup/stage.sh"
+
+# Any cache has this, so a mistaken STEPWIND_CACHE costs nobody their own `work`.
+[[ -d $cache/locks ]] || exit 0
+rm -rf "$cache"/{apt,work,guests}
