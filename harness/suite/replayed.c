@@ -1,0 +1,56 @@
+#include "harness/suite/replayed.h"
+
+#include "harness/judge/cells.h"
+#include "harness/support/files.h"
+#include "harness/support/names.h"
+
+#include <fnmatch.h>
+
+#define SUFFIX ".swr"
+
+static bool is_chosen(const char *name, char *const *case_globs)
+{
+    if (!case_globs || !*case_globs)
+        return true;
+    g_auto(GStrv) globs = split_lists(case_globs);
+    for (char **glob = globs; *glob; glob++)
+        if (fnmatch(*glob, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static int by_name(const void *one, const void *other)
+{
+    return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+static GPtrArray *list_names(const char *directory, GError **error)
+{
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, error);
+    if (!entries)
+        return NULL;
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *file; (file = g_dir_read_name(entries));)
+        if (g_str_has_suffix(file, SUFFIX))
+            g_ptr_array_add(names, g_strndup(file, strlen(file) - strlen(SUFFIX)));
+    g_ptr_array_sort(names, by_name);
+    return names;
+}
+
+bool replayed_run(const struct arch *arch, char *const *case_globs,
+                  const struct judge_options *options, json_t *results, GError **error)
+{
+    g_autofree char *root = data_path("fixtures/replay");
+    g_autofree char *directory = g_build_filename(root, arch->name, NULL);
+    g_autoptr(GPtrArray) names = list_names(directory, error);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        struct cell_name name = {arch, names->pdata[i], REPLAYED_PROFILE, "replay"};
+        if (!is_chosen(name.test_case, case_globs))
+            continue;
+        g_autofree char *path = g_strconcat(directory, "/", name.test_case, SUFFIX, NULL);
+        g_autoptr(reader) reader = reader_open(path, error);
+        if (!reader || !cells_judge(results, &name, reader, options, error))
+            return false;
+    }
+    return names;
+}

@@ -1,0 +1,13 @@
+/* Judges the recordings in fixtures/replay/, which need no compiler and no emulator. */
+#pragma once
+
+#include "harness/judge/judge.h"
+
+#define REPLAYED_PROFILE "freestanding"
+
+/*
+ * Adds cells with the source `replay` for the architecture's recordings whose names match, which
+ * may be none. The globs are lists as options give them, or NULL for all. The unwinders are set up.
+ */
+bool replayed_run(const struct arch *arch, char *const *case_globs,
+                  const struct judge_options *options, json_t *results, GError **error);
