@@ -21,7 +21,7 @@ host_packages() {
 library_packages() (
     cd "$scratch"
     touch debian/control
-    dpkg-shlibdeps -O --warnings=0 -l"$tree/usr/lib/stepwind/lib" "${binaries[@]}" |
+    dpkg-shlibdeps -O --warnings=0 -S"$tree" -l"$tree/usr/lib/stepwind/lib" "${binaries[@]}" |
         sed -n 's/^shlibs:Depends=//p'
 )
 

@@ -14,7 +14,14 @@ top=${DESTDIR:-}$PREFIX
 
 # Also run before installing, since a case or a recipe left by another version would be used.
 remove() {
-    rm -rf "$top"/{lib,share,share/doc,include}/stepwind "$top"/bin/stepwind{,-bisect} \
+    local directory directories=("$top"/{lib,share,share/doc,include}/stepwind)
+    for directory in "${directories[@]}"; do
+        if [[ -e $directory/Makefile || -e $directory/.git ]]; then
+            echo "stepwind: $directory is a source tree, so it is left alone; change PREFIX" >&2
+            exit 2
+        fi
+    done
+    rm -rf "${directories[@]}" "$top"/bin/stepwind{,-bisect} \
         "$top"/share/{man/man1/stepwind{,-bisect}.1,pkgconfig/stepwind.pc} \
         "$top"/share/bash-completion/completions/stepwind
 }
