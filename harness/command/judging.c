@@ -36,6 +36,21 @@ static bool use_libunwind(const char *source, GError **error)
     return g_setenv("STEPWIND_LIBUNWIND", source, true);
 }
 
+/* A library that doesn't load must end the command, and not look like a result of every cell. */
+static bool load_own_libraries(GError **error)
+{
+    for (unsigned i = 0; i < chosen->len; i++) {
+        const struct unwinder *unwinder = chosen->pdata[i];
+        if (!unwinder->outside && (!judging_flags.libdw || unwinder->component))
+            continue;
+        struct worker_process *worker = worker_acquire(unwinder, architectures[0], error);
+        if (!worker)
+            return false;
+        worker_destroy(worker);
+    }
+    return true;
+}
+
 bool judging_options(struct judge_options *options, GError **error)
 {
     struct judging_flags *flags = &judging_flags;
@@ -56,7 +71,7 @@ bool judging_options(struct judge_options *options, GError **error)
     chosen = unwinders_choose(flags->unwinders, error);
     *options = (struct judge_options){
         chosen, {flags->stack_size, flags->walk_timeout, NULL}, flags->jobs, false};
-    return chosen;
+    return chosen && load_own_libraries(error);
 }
 
 void append_flag(GString *command, const char *name, const char *value)

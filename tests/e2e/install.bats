@@ -89,7 +89,7 @@ completions() {
     ((EUID == 0)) || skip "this user owns the installation"
     run -2 as_ordinary_user "$stepwind" run --arch riscv64 --profile O2 --case leaf \
         --update-baseline
-    [[ $output == *"can't write "*'results/baselines/riscv64/O2.txt: Permission denied'* ]]
+    [[ $output == *"can't write "*'results/baselines/riscv64/O2.txt: Permission denied' ]]
 }
 
 @test "DESTDIR is in no installed file, and make uninstall leaves none" {

@@ -31,8 +31,14 @@ copy_libdw() {
     cp "$build"/lib/lib{dw,elf}.so.1 "$1"
 }
 
-# It then looks for the tables in a section that no file has.
-break_libdw() { LC_ALL=C sed -i 's/\.eh_frame/.eh_frome/g' "$1"; }
+# break_libdw DIRECTORY: puts a library in front of the real one, with the same symbol versions,
+# which drops the registers that it is given.
+break_libdw() {
+    patchelf --set-soname libdw-real.so --output "$1/libdw-real.so" "$1/libdw.so.1"
+    cc -shared -fPIC -o "$1/libdw.so.1" -Wl,--no-as-needed,-soname,libdw.so.1 "$1/libdw-real.so" \
+        -Wl,--version-script,<(nm -D "$1/libdw-real.so" | sed -n 's/.* A \(.*\)/\1 {};/p') \
+        -x c - <<<'int dwfl_thread_state_registers(void) { return 1; }'
+}
 
 # Every saved register is then read from the wrong slot.
 break_libunwind() {
@@ -70,7 +76,7 @@ commit() {
 @test "a broken libdw turns the run red, and the printed command does so again" {
     copy_libdw "my café/lib"
     run -0 judge ppc64 libdw --libdw "my café"
-    break_libdw "my café/lib/libdw.so.1"
+    break_libdw "my café/lib"
     run -1 judge ppc64 libdw --libdw "my café"
     is_blamed_on unwinder
     run -1 bash -c "$(jq -r '.cells[0].reproduce' result.json)"
@@ -132,13 +138,13 @@ SCRIPT
     is_blamed_on tables
 }
 
-@test "the example unwinder is exact wherever the kernel's walk of the same records is" {
+@test "the example unwinder follows frame records, and on arm64 scores as the kernel's walk does" {
     build_example "$root/examples/unwinder/records.c" -o records.so
-    run -1 "$build/stepwind" run --arch arm64,loongarch64 --case recursion --profile fp \
+    run -1 "$build/stepwind" run --arch arm64,riscv64,loongarch64 --case recursion --profile fp \
         --unwinder ./records.so,fp --json result.json
     [[ $(version_of records.so) == 1.0 ]]
-    jq -e '.cells | group_by(.arch)
-           | length == 2 and all(.[0].exact == .[1].exact and .[0].exact > .[0].snapshots / 3)' \
+    jq -e '[.cells[] | select(.arch == "arm64").exact] | .[0] == .[1]' result.json
+    jq -e '[.cells[] | select(.unwinder == "records.so" and .exact > .snapshots / 3)] | length == 3' \
         result.json
 }
 
@@ -169,12 +175,12 @@ SCRIPT
     # Laid out as elfutils' build tree is.
     copy_libdw source
     printf '%s\n' /libdw /libelf >.gitignore
-    echo 'install -Dt libdw source/libdw.so.1 && install -Dt libelf source/libelf.so.1' >build
+    echo 'install -Dt libdw source/libdw* && install -Dt libelf source/libelf.so.1' >build
     commit first
     echo 'exit 1' >>build && commit "doesn't build"
     echo '# nor does this' >>build && commit "doesn't build either"
     sed -i '2,$d' build && commit builds
-    break_libdw source/libdw.so.1 && commit culprit
+    break_libdw source && commit culprit
     echo 1 >notes && commit last
     git bisect start HEAD HEAD~5
     run -0 git bisect run "$root/ci/bisect.sh" --build 'sh build' \
@@ -183,7 +189,11 @@ SCRIPT
     [[ $(git log -1 --format=%s refs/bisect/bad) == culprit ]]
 }
 
-@test "bisect skips a libunwind that doesn't compile, and stops at bad usage" {
+@test "bisect skips a library that doesn't compile or load, and stops at bad usage" {
+    copy_libdw lib
+    patchelf --add-needed libabsent.so lib/libdw.so.1
+    run -125 "$root/ci/bisect.sh" run --libdw . --arch ppc64le --case leaf -u libdw
+    [[ $output == *libabsent.so* ]]
     cp -R "$(fact older-libraries libunwind)" tree
     echo '#error not yet' >>tree/include/libunwind_i.h
     run -125 "$root/ci/bisect.sh" run --libunwind tree --arch ppc64le --case leaf -u libunwind
