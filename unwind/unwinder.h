@@ -31,6 +31,8 @@ struct sw_target {
     int pc, sp, fp, link;
     int pac_mask; /* holds the bits of a return address that are its signature; -1 if none */
     uint64_t callee_saved;
+    /* The one that is being created, for unwinders that share their functions. */
+    const struct sw_unwinder *unwinder;
 };
 
 /* An ELF file in the program's address space. The vDSO is one too. */
@@ -59,7 +61,25 @@ struct sw_walk {
      * Returns false when the walk must stop.
      */
     bool (*report)(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid);
+    /* The copy of the stack, for reading with no call. Its size is 0 when reads are being counted.
+     */
+    const uint8_t *stack;
+    uint64_t stack_start, stack_size;
 };
+
+/* Does what `read_word` does, from the copy of the stack where it can. */
+static inline bool sw_read_word(const struct sw_target *target, const struct sw_walk *walk,
+                                uint64_t address, uint64_t *value)
+{
+    uint64_t offset = address - walk->stack_start, word;
+    if (offset >= walk->stack_size || walk->stack_size - offset < sizeof(word))
+        return walk->read_word(walk, address, value);
+    __builtin_memcpy(&word, walk->stack + offset, sizeof(word));
+    if (target->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+        word = __builtin_bswap64(word);
+    *value = target->word_size == 8 ? word : target->big_endian ? word >> 32 : (uint32_t)word;
+    return true;
+}
 
 enum sw_end {
     SW_END_OUTERMOST, /* the unwinder holds that there are no more frames */

@@ -38,6 +38,7 @@ struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch 
         .link = arch->link,
         .pac_mask = arch->pac_mask,
         .callee_saved = arch->callee_saved,
+        .unwinder = unwinder,
     };
     walker->modules = g_new(struct sw_module, modules->len);
     for (unsigned i = 0; i < modules->len; i++)
@@ -122,6 +123,7 @@ void snapshot_walk_start(struct snapshot_walk *walk, const struct snapshot *snap
     walk->public.valid = snapshot->frame.valid;
     walk->public.read = read_bytes;
     walk->public.read_word = read_word;
+    walk->public.stack_size = 0;
     walk->snapshot = snapshot;
     walk->stack = walk->last_segment = (struct readable){0};
     walk->highest_read = snapshot_sp(snapshot);
@@ -134,4 +136,11 @@ void snapshot_walk_start(struct snapshot_walk *walk, const struct snapshot *snap
             walk->stack =
                 (struct readable){start, end - start, area->bytes + (start - area->start)};
     }
+}
+
+void snapshot_walk_offer_stack(struct snapshot_walk *walk)
+{
+    walk->public.stack = walk->stack.bytes;
+    walk->public.stack_start = walk->stack.start;
+    walk->public.stack_size = walk->stack.size;
 }

@@ -35,6 +35,8 @@ struct snapshot_walk {
 
 /* Points the walk at a snapshot, with no limit on reads. */
 void snapshot_walk_start(struct snapshot_walk *walk, const struct snapshot *snapshot);
+/* Then lets the unwinder read the stack directly. Such reads are neither counted nor measured. */
+void snapshot_walk_offer_stack(struct snapshot_walk *walk);
 
 /* The walk of each kernel's perf_callchain_user(). */
 extern const struct sw_unwinder frame_pointer_unwinder;

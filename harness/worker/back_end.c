@@ -1,5 +1,6 @@
 #include "harness/worker/back_end.h"
 
+#include "unwind/assist/assist.h"
 #include "unwind/walk.h"
 
 #include <dlfcn.h>
@@ -24,6 +25,13 @@ static const struct sw_unwinder *load_object(const char *path, GError **error)
 
 const struct sw_unwinder *back_end_load(const char *name, bool assisted, GError **error)
 {
-    (void)assisted;
-    return g_str_equal(name, "fp") ? &frame_pointer_unwinder : load_object(name, error);
+    static GSList *assists; /* kept for the life of the process, as the objects are */
+    bool records = g_str_equal(name, "fp");
+    const struct sw_unwinder *back_end =
+        records ? &frame_pointer_unwinder : load_object(name, error);
+    if (!back_end || !assisted)
+        return back_end;
+    struct assist assist = records ? assist_frame_pointers(back_end) : assist_library(back_end);
+    assists = g_slist_prepend(assists, g_memdup2(&assist, sizeof(assist)));
+    return assists->data;
 }

@@ -10,6 +10,12 @@ const struct unwinder builtin_unwinders[] = {
     {"libunwind", "libunwind's remote API, with its global cache", "libunwind",
      .component = "libunwind", .traits = USES_DWARF | NEEDS_EH_FRAME_HDR | KNOWS_TRAMPOLINES},
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
+    {"libdw+", "libdw, helped over stubs, signal frames and code with no CFI", "libdw",
+     "unwinder-libdw.so", .traits = USES_DWARF | READS_DEBUG_FRAME, .assisted = true},
+    {"libunwind+", "libunwind with the same help, and with .debug_frame", "libunwind",
+     .component = "libunwind", .traits = USES_DWARF | READS_DEBUG_FRAME, .assisted = true},
+    {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
+     .back_end = "fp", .assisted = true},
     {0},
 };
 

@@ -1,0 +1,101 @@
+/*
+ * The kernel can't tell whether the link register holds the caller, so it either ignores it and
+ * loses a leaf's caller, or trusts it and reports a stale one. perf asks the CFI, on arm64 and
+ * ppc64. So does this: a function that hasn't put its return address on the stack, or has no frame,
+ * is stepped over. From there on the records alone are followed, and the link register is ignored.
+ */
+#include "unwind/assist/records.h"
+
+#include "unwind/assist/code.h"
+#include "unwind/assist/signal_frame.h"
+#include "unwind/assist/step.h"
+
+/* Signals that arrive in one another's trampolines or first instructions. */
+#define MAX_CORRECTIONS 64
+
+struct rest {
+    struct sw_walk walk; /* first, so that the unwinder's pointer leads here */
+    const struct sw_walk *outer;
+    bool started;
+};
+
+static bool read_bytes(const struct sw_walk *walk, uint64_t address, void *buffer, size_t size)
+{
+    const struct sw_walk *outer = ((const struct rest *)walk)->outer;
+    return outer->read(outer, address, buffer, size);
+}
+
+static bool read_word(const struct sw_walk *walk, uint64_t address, uint64_t *value)
+{
+    const struct sw_walk *outer = ((const struct rest *)walk)->outer;
+    return outer->read_word(outer, address, value);
+}
+
+/* The frame that the unwinder starts in has been reported already. */
+static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid)
+{
+    struct rest *rest = (struct rest *)walk;
+    bool wanted = rest->started;
+    rest->started = true;
+    return !wanted || rest->outer->report(rest->outer, registers, valid);
+}
+
+static bool has_no_record(struct program *program, const struct frame *frame)
+{
+    const struct arch *arch = program->arch;
+    uint64_t pc = frame->registers[arch->pc], sp = frame->registers[arch->sp], cfa;
+    int64_t popped;
+    if (in_trampoline(program, frame->kind, pc, &popped))
+        return true;
+    if (frame->kind != FRAME_INTERRUPTED)
+        return false;
+
+    const struct cfi_row *row = program_row(program, pc);
+    struct cfi_context context = program_context(program, frame);
+    if (row)
+        return row->rules[arch->pc].kind != RULE_SAVED_AT ||
+               (cfi_cfa(row, &context, &cfa) && cfa == sp);
+    struct deduction deduction;
+    return deduce_caller(program, frame, &deduction) &&
+           (deduction.registers[arch->pc].origin == ORIGIN_REGISTER ||
+            deduction.registers[arch->sp].number == sp);
+}
+
+/* Where the kernel's walk would report the link register, it is given the record's address. */
+static bool read_saved_link(const struct program *program, struct frame *frame)
+{
+    const struct arch *arch = program->arch;
+    const struct frame_record *record = &arch->frame_record;
+    const struct sw_walk *walk = program->walk;
+    uint64_t pointer = frame->registers[record->pointer];
+    frame->valid |= REGISTER_BIT(arch->link);
+    return (!record->back_chain || walk->read_word(walk, pointer + record->previous, &pointer)) &&
+           walk->read_word(walk, arch_wrap(arch, pointer + record->return_address),
+                           &frame->registers[arch->link]);
+}
+
+enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *unwinder, void *state)
+{
+    const struct sw_walk *walk = program->walk;
+    struct frame frame = first_frame(program);
+    for (int corrections = 0;; corrections++) {
+        if (!walk->report(walk, frame.registers, REGISTER_BIT(program->arch->pc)) ||
+            corrections == MAX_CORRECTIONS)
+            return SW_END_ERROR;
+        if (!has_no_record(program, &frame))
+            break;
+        enum step step = assisted_step(program, NULL, &frame);
+        if (step != STEP_TAKEN)
+            return step == STEP_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
+    }
+    if (program->arch->frame_record.link_first && !read_saved_link(program, &frame))
+        return SW_END_ERROR;
+    struct rest rest = {{.registers = frame.registers,
+                         .valid = frame.valid,
+                         .read = read_bytes,
+                         .read_word = read_word,
+                         .report = on_frame},
+                        walk,
+                        false};
+    return unwinder->walk(state, &rest.walk);
+}

@@ -1,0 +1,187 @@
+#include "unwind/assist/step.h"
+
+#include "unwind/assist/code.h"
+#include "unwind/assist/signal_frame.h"
+
+/* A walk may fail to climb this often: at leaves, and where it moves to another stack. */
+#define MAX_STALLS 1024
+#define FRAMES_PER_PROBE 1024
+
+struct frame first_frame(const struct program *program)
+{
+    struct frame frame = {FRAME_INTERRUPTED, 0, {0}};
+    frame.valid = program->walk->valid & (REGISTER_BIT(program->arch->register_count) - 1);
+    FOR_EACH_REGISTER (index, frame.valid)
+        frame.registers[index] = program->walk->registers[index];
+    return frame;
+}
+
+static void set_register(struct frame *frame, int index, bool known, uint64_t value)
+{
+    frame->registers[index] = known ? value : 0;
+    frame->valid = (frame->valid & ~REGISTER_BIT(index)) | (uint64_t)known << index;
+}
+
+/*
+ * Registers that calls don't preserve keep their values, for a caller that knows better: ppc64's
+ * has its return address in r0 while a helper saves it.
+ */
+static bool step_by_code(struct program *program, struct frame *frame)
+{
+    const struct arch *arch = program->arch;
+    struct deduction deduction;
+    if (!deduce_caller(program, frame, &deduction))
+        return false;
+    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
+                                  REGISTER_BIT(arch->link))
+        set_register(frame, (int)index, deduction.registers[index].known,
+                     deduction.registers[index].number);
+    frame->kind = FRAME_CALLER;
+    return true;
+}
+
+/* libdw shows a column that has no rule as undefined. Only of the link register is that meant. */
+static bool recover(const struct cfi_row *row, const struct cfi_context *context, int index,
+                    uint64_t *value)
+{
+    int source = index == context->arch->pc ? row->return_column : index;
+    if (row->rules[index].kind != RULE_UNDEFINED)
+        return cfi_recover(row, index, context, value);
+    if (!frame_has(context->frame, source))
+        return false;
+    *value = context->frame->registers[source];
+    return true;
+}
+
+static bool marks_outermost(const struct arch *arch, const struct cfi_row *row)
+{
+    return row->rules[arch->pc].kind == RULE_UNDEFINED &&
+           (row->return_column == arch->link || row->return_column == NO_REGISTER);
+}
+
+static struct frame apply_row(const struct program *program, const struct cfi_row *row,
+                              const struct frame *frame)
+{
+    struct cfi_context context = program_context(program, frame);
+    struct frame caller = *frame;
+    caller.kind = row->signal_frame ? FRAME_INTERRUPTED : FRAME_CALLER;
+    for (int i = 0; i < program->arch->register_count; i++) {
+        uint64_t value = 0;
+        if (row->rules[i].kind >= RULE_SAVED_AT || i == program->arch->pc) {
+            bool known = recover(row, &context, i, &value);
+            set_register(&caller, i, known, value);
+        }
+    }
+    return caller;
+}
+
+/*
+ * Rows that a library is known to misapply: libdw fails on a return column other than the link
+ * register; libunwind fails on value expressions and on the vector length, and takes a register's
+ * new value where another's rule needs the old one.
+ */
+static bool is_ordinary(const struct arch *arch, const struct cfi_row *row)
+{
+    bool ordinary = row->cfa.simple && row->return_column == arch->link;
+    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc)) {
+        const struct rule *rule = &row->rules[index];
+        if (rule->kind != RULE_VALUE)
+            continue;
+        ordinary &= rule->simple;
+        FOR_EACH_REGISTER (source, rule->reads)
+            ordinary &= row->rules[source].kind < RULE_SAVED_AT;
+    }
+    return ordinary;
+}
+
+/*
+ * The library's word stands for every register that it reports and could have known. The row only
+ * fills in the rest, which the next step may need.
+ */
+static bool step_by_library(const struct arch *arch, struct library *library,
+                            const struct frame *frame, struct frame *caller)
+{
+    struct frame reported;
+    /* On arm64 libunwind stops short of a caller whose frame register is zero. */
+    if (!library_step(library, frame, &reported))
+        return frame_has(caller, arch->fp) && caller->registers[arch->fp] == 0;
+    FOR_EACH_REGISTER (index, reported.valid & caller->valid)
+        caller->registers[index] = reported.registers[index];
+    return true;
+}
+
+static enum step step_by_row(struct program *program, struct library *library,
+                             const struct cfi_row *row, struct frame *frame)
+{
+    const struct arch *arch = program->arch;
+    if (marks_outermost(arch, row))
+        return STEP_OUTERMOST;
+    struct frame caller = apply_row(program, row, frame);
+    bool applies = frame_has(&caller, arch->pc) && frame_has(&caller, arch->sp);
+    uint64_t pc = caller.registers[arch->pc];
+
+    /* A row that leads nowhere, or to no call, may be wrong. The code is then the better witness.
+     */
+    if (!(applies && (row->signal_frame || is_return_address(program, pc))) &&
+        step_by_code(program, frame))
+        return STEP_TAKEN;
+    /* Where a row can't be applied, libraries guess. */
+    if (!applies)
+        return STEP_FAILED;
+    if (!pc && !row->signal_frame)
+        return STEP_OUTERMOST;
+    if (library && is_ordinary(arch, row) && !step_by_library(arch, library, frame, &caller))
+        return STEP_FAILED;
+    *frame = caller;
+    return STEP_TAKEN;
+}
+
+enum step assisted_step(struct program *program, struct library *library, struct frame *frame)
+{
+    const struct arch *arch = program->arch;
+    uint64_t pc = frame->registers[arch->pc];
+    int64_t popped;
+    if (!frame_has(frame, arch->pc) || !frame_has(frame, arch->sp))
+        return STEP_FAILED;
+    if (in_trampoline(program, frame->kind, pc, &popped))
+        return leave_signal_frame(program, frame->registers[arch->sp] - popped, frame)
+                   ? STEP_TAKEN
+                   : STEP_FAILED;
+
+    /* The call overwrote the link register, unless it linked another. */
+    if (frame->kind == FRAME_CALLER && frame_strip(arch, frame, frame->registers[arch->link]) == pc)
+        set_register(frame, arch->link, false, 0);
+    const struct cfi_row *row = program_row(program, frame_place(frame->kind, pc));
+    if (row)
+        return step_by_row(program, library, row, frame);
+    return step_by_code(program, frame) ? STEP_TAKEN : STEP_FAILED;
+}
+
+/* Damaged CFI can climb for ever without reading anything, so now and then the stack must exist. */
+static bool is_on_stack(const struct program *program, uint64_t sp)
+{
+    uint64_t unused;
+    return program->walk->read_word(program->walk, sp - program->arch->word_size, &unused);
+}
+
+enum sw_end assisted_walk(struct program *program, struct library *library, uint64_t skipped)
+{
+    const struct arch *arch = program->arch;
+    const struct sw_walk *walk = program->walk;
+    struct frame frame = first_frame(program);
+    for (uint64_t level = 0, stalls = 0; stalls < MAX_STALLS; level++) {
+        if (level >= skipped && !walk->report(walk, frame.registers, frame.valid))
+            break;
+        uint64_t pc = frame.registers[arch->pc], sp = frame.registers[arch->sp];
+        enum step step = assisted_step(program, library, &frame);
+        if (step != STEP_TAKEN)
+            return step == STEP_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
+        uint64_t caller_sp = frame.registers[arch->sp];
+        if ((caller_sp == sp && frame.registers[arch->pc] == pc && level > 0) ||
+            ((level + 1) % FRAMES_PER_PROBE == 0 && caller_sp > sp &&
+             !is_on_stack(program, caller_sp)))
+            break;
+        stalls += caller_sp <= sp;
+    }
+    return SW_END_ERROR;
+}

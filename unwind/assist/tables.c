@@ -1,0 +1,188 @@
+#include "unwind/assist/tables.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+
+enum {
+    HEADER_SIZE = 12,
+    INDEX_ENTRY_SIZE = 8,
+    RELATIVE = DW_EH_PE_pcrel | DW_EH_PE_sdata4,
+};
+
+struct section {
+    Elf_Data *data;
+    const unsigned char *identity;
+    uint64_t address;
+    bool eh_frame;
+};
+
+struct index_entry {
+    uint64_t start; /* the file's own address */
+    uint64_t entry; /* likewise; if `converted`, an offset among the converted entries */
+    bool converted;
+};
+
+struct builder {
+    const struct arch *arch;
+    uint64_t bias;
+    GArray *index;
+    GByteArray *converted;
+};
+
+static struct section find_section(Elf *elf, bool eh_frame)
+{
+    const char *wanted = eh_frame ? ".eh_frame" : ".debug_frame";
+    size_t names;
+    GElf_Shdr header;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return (struct section){0};
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+            g_strcmp0(elf_strptr(elf, names, header.sh_name), wanted) == 0)
+            return (struct section){elf_getdata(section, NULL),
+                                    (const unsigned char *)elf_getident(elf, NULL), header.sh_addr,
+                                    eh_frame};
+    return (struct section){0};
+}
+
+bool tables_are_needed(struct elf_file *file)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
+    Dwarf_Addr bias;
+    return !file->eh_frame_hdr || file->debug_image ||
+           find_section(dwfl_module_getelf(elf_file_dwfl(file), &bias), false).data;
+}
+
+static void put(GByteArray *bytes, const struct arch *arch, uint64_t value, unsigned size)
+{
+    for (unsigned i = 0; i < size; i++) {
+        uint8_t byte = value >> 8 * (arch->big_endian ? size - 1 - i : i);
+        g_byte_array_append(bytes, &byte, 1);
+    }
+}
+
+/* As a signed LEB128 of a fixed size, which reads the same unsigned if it isn't negative. */
+enum {
+    NUMBER_SIZE = 3
+};
+
+static void put_number(GByteArray *bytes, uint64_t value)
+{
+    const uint8_t digits[NUMBER_SIZE] = {value | 0x80, value >> 7 | 0x80, value >> 14 & 0x7f};
+    g_byte_array_append(bytes, digits, sizeof(digits));
+}
+
+/* With no augmentation, an FDE's addresses are absolute words, as they are in .debug_frame. */
+static void convert_cie(struct builder *builder, const Dwarf_CIE *cie)
+{
+    const uint8_t version_and_augmentation[] = {3, 0};
+    size_t size = cie->initial_instructions_end - cie->initial_instructions;
+    GByteArray *bytes = builder->converted;
+    put(bytes, builder->arch, 4 + sizeof(version_and_augmentation) + 3 * NUMBER_SIZE + size, 4);
+    put(bytes, builder->arch, 0, 4);
+    g_byte_array_append(bytes, version_and_augmentation, sizeof(version_and_augmentation));
+    put_number(bytes, cie->code_alignment_factor);
+    put_number(bytes, cie->data_alignment_factor);
+    put_number(bytes, cie->return_address_register);
+    g_byte_array_append(bytes, cie->initial_instructions, size);
+}
+
+static void convert_fde(struct builder *builder, const Dwarf_CIE *cie, const Dwarf_FDE *fde)
+{
+    const struct arch *arch = builder->arch;
+    GByteArray *bytes = builder->converted;
+    size_t size = fde->end - fde->start, word = arch->word_size, cie_offset = bytes->len;
+    /* The linker leaves the entries of discarded functions at address 0. */
+    uint64_t start = size >= 2 * word ? arch_integer(arch, fde->start, word) : 0;
+    if (!start || !arch_integer(arch, fde->start + word, word) || cie->augmentation[0] == 'z')
+        return;
+    convert_cie(builder, cie);
+    struct index_entry entry = {start, bytes->len, true};
+    g_array_append_val(builder->index, entry);
+    put(bytes, arch, 4 + size, 4);
+    put(bytes, arch, bytes->len - cie_offset, 4);
+    put(bytes, arch, start + builder->bias, word);
+    g_byte_array_append(bytes, fde->start + word, size - word);
+}
+
+/* The encoding of an FDE's addresses is the last of the data, in the order that compilers write. */
+static bool has_relative_addresses(const Dwarf_CIE *cie)
+{
+    return strchr(cie->augmentation, 'R') && cie->augmentation_data_size &&
+           cie->augmentation_data[cie->augmentation_data_size - 1] == RELATIVE;
+}
+
+static void index_fde(struct builder *builder, const struct section *section, Dwarf_Off offset,
+                      const Dwarf_CIE *cie, const Dwarf_FDE *fde)
+{
+    if (!has_relative_addresses(cie) || fde->end - fde->start < 8 ||
+        !arch_integer(builder->arch, fde->start + 4, 4))
+        return;
+    uint64_t field = section->address + (fde->start - (const uint8_t *)section->data->d_buf);
+    struct index_entry entry = {field + (int32_t)arch_integer(builder->arch, fde->start, 4),
+                                section->address + offset, false};
+    g_array_append_val(builder->index, entry);
+}
+
+static void add_section(struct builder *builder, struct section section)
+{
+    Dwarf_CFI_Entry entry, cie;
+    Dwarf_Off next, unused;
+    for (Dwarf_Off offset = 0; section.data && section.data->d_buf; offset = next) {
+        if (dwarf_next_cfi(section.identity, section.data, section.eh_frame, offset, &next, &entry))
+            return;
+        if (dwarf_cfi_cie_p(&entry) ||
+            dwarf_next_cfi(section.identity, section.data, section.eh_frame, entry.fde.CIE_pointer,
+                           &unused, &cie) != 0 ||
+            !dwarf_cfi_cie_p(&cie))
+            continue;
+        if (section.eh_frame)
+            index_fde(builder, &section, offset, &cie.cie, &entry.fde);
+        else
+            convert_fde(builder, &cie.cie, &entry.fde);
+    }
+}
+
+/* A search takes the last of equals, and .eh_frame is to be preferred. */
+static int by_start(const void *left, const void *right)
+{
+    const struct index_entry *a = left, *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : b->converted - a->converted;
+}
+
+static GBytes *lay_out(const struct builder *builder, uint64_t address)
+{
+    const struct arch *arch = builder->arch;
+    const uint8_t encodings[] = {1, RELATIVE, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    uint64_t converted = HEADER_SIZE + (uint64_t)builder->index->len * INDEX_ENTRY_SIZE;
+    GByteArray *bytes = g_byte_array_new();
+    g_byte_array_append(bytes, encodings, sizeof(encodings));
+    put(bytes, arch, converted - sizeof(encodings), 4);
+    put(bytes, arch, builder->index->len, 4);
+    for (unsigned i = 0; i < builder->index->len; i++) {
+        const struct index_entry *entry = &g_array_index(builder->index, struct index_entry, i);
+        put(bytes, arch, entry->start + builder->bias - address, 4);
+        put(bytes, arch, entry->entry + (entry->converted ? converted : builder->bias - address),
+            4);
+    }
+    g_byte_array_append(bytes, builder->converted->data, builder->converted->len);
+    /* A terminator, and room for a reader that takes whole words. */
+    put(bytes, arch, 0, 8);
+    return g_byte_array_free_to_bytes(bytes);
+}
+
+GBytes *tables_build(struct elf_file *file, uint64_t bias, uint64_t address)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
+    g_autoptr(GArray) index = g_array_new(false, false, sizeof(struct index_entry));
+    g_autoptr(GByteArray) converted = g_byte_array_new();
+    struct builder builder = {file->arch, bias, index, converted};
+    Dwfl_Module *module = elf_file_dwfl(file);
+    Dwarf_Addr unused;
+    add_section(&builder, find_section(dwfl_module_getelf(module, &unused), true));
+    /* libdw finds the separate debug file, and decompresses the section. */
+    add_section(&builder, find_section(dwarf_getelf(dwfl_module_getdwarf(module, &unused)), false));
+    g_array_sort(index, by_start);
+    return lay_out(&builder, address);
+}
