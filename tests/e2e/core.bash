@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154 # the tests and bats share these variables
+# What the tests of capture, judging and the commands share. ARCH= narrows the list of targets.
+
+bats_require_minimum_version 1.5.0
+
+root=$(realpath "$BATS_TEST_DIRNAME/../..")
+guests=$root/tests/guests
+unwinders=$root/build/tests/unwinders
+all_arches=${ARCH:-riscv64 arm64 ppc64 ppc64le loongarch64 csky}
+read -ra arches <<<"${all_arches//,/ }"
+# For the tests where the target makes no difference.
+arch=${arches[0]}
+PATH=$root/build:$PATH
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir temporary
+    export TMPDIR=$PWD/temporary
+}
+
+# for_each_arch COMMAND...: runs it with each $arch in turn.
+for_each_arch() {
+    local arch
+    for arch in "${arches[@]}"; do
+        echo "on $arch:"
+        "$@"
+    done
+}
+
+fact() { "$root/ci/setup.sh" "$1" | sed -n "s/^$2=//p"; }
+
+# cross TOOL ARGUMENT...: runs a tool of $arch's toolchain.
+cross() { "$(fact "gcc:$arch" bin)/$1" "${@:2}"; }
+
+# compile OUTPUT ARGUMENT...: as the O2 profile does.
+compile() {
+    cross cc -O2 -g -fasynchronous-unwind-tables -Wl,-z,now -I "$root/targets/include" -o "$@"
+}
+
+# record FILE ARGUMENT...: saves a recording, whatever the verdict.
+record() {
+    stepwind check --arch "$arch" --unwinder fp --save "$@" >/dev/null || (($? == 1))
+}
+
+# holds FILE FILTER: the jq filter is true of the file.
+holds() {
+    jq -e "$2" "$1" >/dev/null || {
+        echo "not true: $2"
+        jq -c '.cells[]? // .' "$1"
+        return 1
+    }
+}
+
+# says TEXT: the last `run` printed it.
+says() {
+    [[ $output == *"$1"* ]] || {
+        printf 'expected: %s\nprinted: %s\n' "$1" "$output"
+        return 1
+    }
+}
+
+# refuses STATUS TEXT ARGUMENT...: stepwind ends with this status and this on standard error.
+refuses() {
+    status=0
+    output=$(stepwind "${@:3}" 2>&1 >/dev/null) || status=$?
+    says "$2" || return
+    ((status == $1)) || {
+        echo "stepwind ${*:3}: status $status, not $1"
+        return 1
+    }
+}
