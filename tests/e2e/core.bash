@@ -6,12 +6,13 @@ bats_require_minimum_version 1.5.0
 
 root=$(realpath "$BATS_TEST_DIRNAME/../..")
 guests=$root/tests/guests
-unwinders=$root/build/tests/unwinders
+build=${STEPWIND_BUILD:-$root/build}
+unwinders=$build/tests/unwinders
 all_arches=${ARCH:-riscv64 arm64 ppc64 ppc64le loongarch64 csky}
 read -ra arches <<<"${all_arches//,/ }"
 # For the tests where the target makes no difference.
 arch=${arches[0]}
-PATH=$root/build:$PATH
+PATH=$build:$PATH
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -35,7 +36,8 @@ cross() { "$(fact "gcc:$arch" bin)/$1" "${@:2}"; }
 
 # compile OUTPUT ARGUMENT...: as the O2 profile does.
 compile() {
-    cross cc -O2 -g -fasynchronous-unwind-tables -Wl,-z,now -I "$root/targets/include" -o "$@"
+    cross cc -O2 -g -fasynchronous-unwind-tables -fPIE -pie -Wl,-z,now -I "$root/targets/include" \
+        -o "$@"
 }
 
 # record FILE ARGUMENT...: saves a recording, whatever the verdict.

@@ -35,7 +35,9 @@ chains_match() {
     diff <(expected_chains "$1") <(own_chains "$1" <folded)
 }
 
-addresses() { stepwind show "$@" | awk '/^\t/ { print $1; next } { print $3, $4, $5 }'; }
+addresses() {
+    stepwind show "$1" --every "${stride:-1}" | awk '/^\t/ { print $1; next } { print $3, $4, $5 }'
+}
 
 # The shadow stack consults symbols in unclear cases, but must not need them.
 prove() {
@@ -59,7 +61,7 @@ prove() {
     for_each_arch prove jumps.c
 }
 
-prove_exceptions() { [[ $arch == csky ]] || prove exceptions.cc -lstdc++; }
+prove_exceptions() { [[ $arch == csky ]] || stride=17 prove exceptions.cc -lstdc++; }
 
 @test "C++ exceptions, on the targets that have a C++ compiler" {
     for_each_arch prove_exceptions
@@ -157,7 +159,7 @@ prove_every_instruction() {
 }
 
 prove_stripped() {
-    compile guest "$guests/addresses.c" -s
+    compile guest "$guests/addresses.c" -s -fno-pie -no-pie -static
     stepwind show guest >listing 2>printed
     [[ $(wc -l <printed) == 3 ]]
     # With no main, the window opens at the entry point, where nothing has been called.

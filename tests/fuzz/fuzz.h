@@ -1,4 +1,5 @@
-/* libFuzzer's interface. Each other file here but replay.c is a target, with a corpus of its name. */
+/* libFuzzer's interface. Each other file here but replay.c is a target, with a corpus of its name.
+ */
 #pragma once
 
 #include <glib.h>
