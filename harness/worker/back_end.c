@@ -1,6 +1,7 @@
 #include "harness/worker/back_end.h"
 
 #include "unwind/assist/assist.h"
+#include "unwind/cached/cached.h"
 #include "unwind/walk.h"
 
 #include <dlfcn.h>
@@ -26,6 +27,8 @@ static const struct sw_unwinder *load_object(const char *path, GError **error)
 const struct sw_unwinder *back_end_load(const char *name, bool assisted, GError **error)
 {
     static GSList *assists; /* kept for the life of the process, as the objects are */
+    if (g_str_equal(name, "cached"))
+        return &cached_unwinder;
     bool records = g_str_equal(name, "fp");
     const struct sw_unwinder *back_end =
         records ? &frame_pointer_unwinder : load_object(name, error);

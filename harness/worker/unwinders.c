@@ -16,6 +16,8 @@ const struct unwinder builtin_unwinders[] = {
      .component = "libunwind", .traits = USES_DWARF | READS_DEBUG_FRAME, .assisted = true},
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
      .back_end = "fp", .assisted = true},
+    {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
+     .back_end = "cached", .traits = USES_DWARF | READS_DEBUG_FRAME},
     {0},
 };
 

@@ -23,6 +23,7 @@ struct inquiry {
     struct machine here;
     struct deduction *out;
     int reads_left;
+    bool had_candidate; /* the code gave a caller, whatever the data then said */
     bool has_tail_jump, tail_jump_released;
     struct deduction tail_jump;
 };
@@ -41,6 +42,8 @@ static bool is_credible(struct inquiry *inquiry, struct deduction *deduction)
     struct program *program = inquiry->program;
     const struct arch *arch = program->arch;
     struct value *pc = &deduction->registers[arch->pc], sp = deduction->registers[arch->sp];
+    inquiry->had_candidate |= pc->origin == ORIGIN_SLOT || pc->known ||
+                              (pc->origin == ORIGIN_REGISTER && pc->root != arch->link);
     if (!pc->known || !sp.known || sp.foreign || --inquiry->reads_left < 0)
         return false;
     pc->number = frame_strip(arch, inquiry->frame, pc->number);
@@ -224,14 +227,38 @@ static bool is_wild_call(struct inquiry *inquiry)
            conclude(inquiry, &inquiry->here, program->arch->link, inquiry->out);
 }
 
+/* The outermost frame often has no CFI, and every walk comes to it. */
+static bool may_be_dead_end(const struct program *program, const struct frame *frame)
+{
+    return frame->kind == FRAME_CALLER && !frame_has(frame, program->arch->link) &&
+           frame_has(frame, program->arch->fp) &&
+           program_module(program, frame->registers[program->arch->pc]);
+}
+
+bool is_dead_end(const struct program *program, const struct frame *frame)
+{
+    return program->dead_ends && may_be_dead_end(program, frame) &&
+           g_hash_table_contains(program->dead_ends,
+                                 GSIZE_TO_POINTER(frame->registers[program->arch->pc]));
+}
+
 bool deduce_caller(struct program *program, const struct frame *frame, struct deduction *out)
 {
     const struct arch *arch = program->arch;
     uint64_t pc = frame->registers[arch->pc];
+    if (is_dead_end(program, frame))
+        return false;
     struct inquiry inquiry = {program, frame,
                               program_function(program, frame_place(frame->kind, pc)), .out = out,
                               .reads_left = MAX_READS};
     machine_start(&inquiry.here, arch, frame, program->walk, &inquiry.reads_left);
-    return is_wild_call(&inquiry) || run_to_return(&inquiry) || trace_from_entry(&inquiry) ||
-           take_tail_jump(&inquiry);
+    if (is_wild_call(&inquiry) || run_to_return(&inquiry) || trace_from_entry(&inquiry) ||
+        take_tail_jump(&inquiry))
+        return true;
+    if (!inquiry.had_candidate && may_be_dead_end(program, frame)) {
+        if (!program->dead_ends)
+            program->dead_ends = g_hash_table_new(NULL, NULL);
+        g_hash_table_add(program->dead_ends, GSIZE_TO_POINTER(pc));
+    }
+    return false;
 }

@@ -10,6 +10,8 @@ struct deduction {
 
 /* Returns false unless the code shows a caller, and that caller's pc can be a return address. */
 bool deduce_caller(struct program *program, const struct frame *frame, struct deduction *out);
+/* Says whether that has failed here for a reason that no other registers or stack could mend. */
+bool is_dead_end(const struct program *program, const struct frame *frame);
 
 /* Says whether an address follows a call or starts a signal trampoline. */
 bool is_return_address(struct program *program, uint64_t address);

@@ -3,7 +3,7 @@
 bool program_init(struct program *program, const struct sw_target *target,
                   const struct sw_module *modules, size_t count)
 {
-    *program = (struct program){arch_by_name(target->name), modules, count, NULL, NULL};
+    *program = (struct program){arch_by_name(target->name), modules, .module_count = count};
     if (program->arch)
         program->files = g_new0(struct elf_file *, count);
     return program->arch;
@@ -14,6 +14,7 @@ void program_clear(struct program *program)
     for (size_t i = 0; program->files && i < program->module_count; i++)
         g_clear_pointer(&program->files[i], elf_file_unref);
     g_clear_pointer(&program->files, g_free);
+    g_clear_pointer(&program->dead_ends, g_hash_table_unref);
 }
 
 const struct sw_module *program_module(const struct program *program, uint64_t address)

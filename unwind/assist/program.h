@@ -10,6 +10,7 @@ struct program {
     const struct sw_module *modules;
     size_t module_count;
     struct elf_file **files;    /* one for each module, opened on first use */
+    GHashTable *dead_ends;      /* see is_dead_end(); NULL until there is one */
     const struct sw_walk *walk; /* the walk in progress, which supplies all other memory */
 };
 

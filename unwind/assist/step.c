@@ -120,6 +120,10 @@ static enum step step_by_row(struct program *program, struct library *library,
     bool applies = frame_has(&caller, arch->pc) && frame_has(&caller, arch->sp);
     uint64_t pc = caller.registers[arch->pc];
 
+    /* These are how a chain ends, and how a copy of the stack does. */
+    if (frame->kind == FRAME_CALLER && row->rules[arch->pc].kind == RULE_SAVED_AT && !pc &&
+        frame_has(&caller, arch->sp) && caller.registers[arch->sp] > frame->registers[arch->sp])
+        return applies ? STEP_OUTERMOST : STEP_FAILED;
     /* A row that leads nowhere, or to no call, may be wrong. The code is then the better witness.
      */
     if (!(applies && (row->signal_frame || is_return_address(program, pc))) &&

@@ -1,0 +1,262 @@
+/*
+ * A step is one probe of the table and one load from the stack. Only the pc, sp and the frame
+ * register are followed, and the last is loaded only when a rule needs it. When a rule needs more,
+ * the assist layer walks again from the start with every register, and reports the frames that
+ * remain. A new set of modules gets a new state, so no rule outlives its code.
+ */
+#include "unwind/cached/cached.h"
+
+#include "unwind/assist/signal_frame.h"
+#include "unwind/assist/step.h"
+#include "unwind/cached/reduce.h"
+#include "unwind/cached/table.h"
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+
+/* A chain of signal frames can be a circle. The general path takes over after this many. */
+#define MAX_SIGNALS 64
+
+struct state {
+    struct rule_table table;
+    struct sw_target target;
+    enum sw_end (*walk)(struct state *state, const struct sw_walk *walk, const uint64_t *registers,
+                        uint64_t valid, uint64_t level);
+    unsigned signals;
+    struct reducer reducer;
+};
+
+/* How the target's words are stored. It is a constant in each copy of the walk. */
+struct format {
+    unsigned size;
+    bool swapped;
+};
+
+struct cursor {
+    uint64_t pc, sp;
+    uint64_t fp;
+    bool fp_is_slot; /* `fp` is then where the value is */
+};
+
+static ALWAYS_INLINE uint64_t wrap(struct format format, uint64_t value)
+{
+    return format.size == 4 ? (uint32_t)value : value;
+}
+
+static ALWAYS_INLINE bool load(struct format format, const struct sw_walk *walk, uint64_t address,
+                               uint64_t *value)
+{
+    uint64_t offset = address - walk->stack_start, word;
+    uint32_t half;
+    if (G_UNLIKELY(offset >= walk->stack_size || offset + format.size > walk->stack_size)) {
+        uint64_t elsewhere = 0;
+        bool found = walk->read_word(walk, address, &elsewhere);
+        *value = elsewhere;
+        return found;
+    }
+    if (format.size == 4) {
+        memcpy(&half, walk->stack + offset, sizeof(half));
+        *value = format.swapped ? __builtin_bswap32(half) : half;
+    } else {
+        memcpy(&word, walk->stack + offset, sizeof(word));
+        *value = format.swapped ? __builtin_bswap64(word) : word;
+    }
+    return true;
+}
+
+static struct frame frame_from(const struct state *state, const uint64_t *registers, uint64_t valid)
+{
+    struct frame frame = {FRAME_INTERRUPTED, 0, {0}};
+    frame.valid = valid & (REGISTER_BIT(state->target.register_count) - 1);
+    FOR_EACH_REGISTER (index, frame.valid)
+        frame.registers[index] = registers[index];
+    return frame;
+}
+
+static struct compact_rule learn(struct state *state, const struct frame *frame)
+{
+    uint64_t place = frame_place(frame->kind, frame->registers[state->target.pc]);
+    struct compact_rule rule = reduce(&state->reducer, frame);
+    if (place)
+        rule_table_add(&state->table, place, rule);
+    return rule;
+}
+
+static NEVER_INLINE struct compact_rule interrupted_rule(struct state *state,
+                                                         const uint64_t *registers, uint64_t valid)
+{
+    const struct rule_entry *entry = rule_table_find(&state->table, registers[state->target.pc]);
+    if (entry->place)
+        return entry->rule;
+    struct frame frame = frame_from(state, registers, valid);
+    return learn(state, &frame);
+}
+
+static NEVER_INLINE struct compact_rule caller_rule(struct state *state, uint64_t pc, uint64_t sp,
+                                                    uint64_t fp, bool fp_is_slot)
+{
+    const struct sw_target *target = &state->target;
+    const struct sw_walk *walk = state->reducer.program.walk;
+    const struct rule_entry *entry = rule_table_find(&state->table, frame_place(FRAME_CALLER, pc));
+    if (entry->place)
+        return entry->rule;
+    uint64_t mask = target->pac_mask == NO_REGISTER ? 0 : REGISTER_BIT(target->pac_mask);
+    struct frame frame = frame_from(state, walk->registers, walk->valid & mask);
+    frame.kind = FRAME_CALLER;
+    frame.valid |= REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
+    frame.registers[target->pc] = pc;
+    frame.registers[target->sp] = sp;
+    frame.registers[target->fp] = fp;
+    if (!fp_is_slot || walk->read_word(walk, fp, &frame.registers[target->fp]))
+        frame.valid |= REGISTER_BIT(target->fp);
+    return learn(state, &frame);
+}
+
+static NEVER_INLINE enum sw_end walk_generally(struct state *state, uint64_t reported)
+{
+    return assisted_walk(&state->reducer.program, NULL, reported);
+}
+
+/* Goes on from a frame that has been reported, and whose rule is no ordinary step. */
+static NEVER_INLINE enum sw_end walk_on(struct state *state, struct compact_rule rule, uint64_t sp,
+                                        uint64_t reported)
+{
+    struct program *program = &state->reducer.program;
+    if (rule.kind != KIND_SIGNAL)
+        return rule.kind == KIND_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
+    struct frame frame = first_frame(program);
+    if (++state->signals > MAX_SIGNALS || !leave_signal_frame(program, sp + rule.cfa, &frame))
+        return walk_generally(state, reported);
+    return state->walk(state, program->walk, frame.registers, frame.valid, reported);
+}
+
+static ALWAYS_INLINE void leave_frame(struct format format, struct cursor *cursor,
+                                      struct compact_rule rule, uint64_t base)
+{
+    cursor->sp = wrap(format, base + rule.cfa);
+    cursor->fp = rule.fp_slot ? wrap(format, base + rule.return_slot + rule.fp_slot) : cursor->fp;
+    cursor->fp_is_slot |= rule.fp_slot != 0;
+}
+
+static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state *state,
+                                              const struct sw_walk *walk, struct cursor cursor,
+                                              uint64_t level)
+{
+    const struct sw_target *target = &state->target;
+    const bool signs = target->pac_mask != NO_REGISTER && walk->valid >> target->pac_mask & 1;
+    const uint64_t address_bits = signs ? ~walk->registers[target->pac_mask] : UINT64_MAX;
+    const uint64_t valid = REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
+    uint64_t registers[MAX_REGISTERS];
+
+    for (const uint64_t first = level;; level++) {
+        uint64_t pc = cursor.pc & address_bits, place = frame_place(FRAME_CALLER, pc);
+        const struct rule_entry *entry = rule_table_home(&state->table, place);
+        struct compact_rule rule = entry->rule;
+        if (G_UNLIKELY(entry->place != place || !place)) {
+            if (!pc && level > first)
+                return SW_END_OUTERMOST;
+            rule = caller_rule(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
+        }
+        if (G_UNLIKELY(rule.kind == KIND_GENERAL))
+            return walk_generally(state, level);
+        registers[target->pc] = pc;
+        registers[target->sp] = cursor.sp;
+        if (G_UNLIKELY(!walk->report(walk, registers, valid)))
+            return SW_END_ERROR;
+        if (G_UNLIKELY(rule.kind != KIND_ON_STACK))
+            return walk_on(state, rule, cursor.sp, level + 1);
+
+        uint64_t base = cursor.sp;
+        if (G_UNLIKELY(rule.from_fp)) {
+            base = cursor.fp;
+            if ((cursor.fp_is_slot && !load(format, walk, cursor.fp, &base)) ||
+                wrap(format, base + rule.cfa) <= cursor.sp)
+                return walk_generally(state, level + 1);
+        }
+        if (G_UNLIKELY(!load(format, walk, wrap(format, base + rule.return_slot), &cursor.pc)))
+            return SW_END_ERROR;
+        leave_frame(format, &cursor, rule, base);
+    }
+}
+
+/* Walks from an interrupted frame, which has every register. `level` frames have been reported. */
+static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *state,
+                                           const struct sw_walk *walk, const uint64_t *registers,
+                                           uint64_t valid, uint64_t level)
+{
+    const struct sw_target *target = &state->target;
+    const uint64_t reported = REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
+    if (G_UNLIKELY(~valid & (reported | REGISTER_BIT(target->fp))))
+        return walk_generally(state, level);
+    struct cursor cursor = {registers[target->pc], registers[target->sp], registers[target->fp],
+                            false};
+    const struct rule_entry *entry = rule_table_home(&state->table, cursor.pc);
+    struct compact_rule rule = entry->rule;
+    if (G_UNLIKELY(entry->place != cursor.pc || !cursor.pc))
+        rule = interrupted_rule(state, registers, valid);
+    if (G_UNLIKELY(rule.kind == KIND_GENERAL))
+        return walk_generally(state, level);
+    if (G_UNLIKELY(!walk->report(walk, registers, reported)))
+        return SW_END_ERROR;
+    if (G_UNLIKELY(rule.kind > KIND_IN_REGISTER))
+        return walk_on(state, rule, cursor.sp, level + 1);
+
+    uint64_t base = rule.from_fp ? cursor.fp : cursor.sp;
+    cursor.pc = registers[rule.holder];
+    if (rule.kind == KIND_IN_REGISTER
+            ? !(valid >> rule.holder & 1)
+            : !load(format, walk, wrap(format, base + rule.return_slot), &cursor.pc))
+        return walk_generally(state, level + 1);
+    leave_frame(format, &cursor, rule, base);
+    return walk_callers(format, state, walk, cursor, level + 1);
+}
+
+#define DEFINE_WALK(name, size, swapped)                                                        \
+    static enum sw_end name(struct state *state, const struct sw_walk *walk,                    \
+                            const uint64_t *registers, uint64_t valid, uint64_t level)          \
+    {                                                                                           \
+        return walk_from((struct format){size, swapped}, state, walk, registers, valid, level); \
+    }
+
+DEFINE_WALK(walk_narrow, 4, false)
+DEFINE_WALK(walk_narrow_swapped, 4, true)
+DEFINE_WALK(walk_wide, 8, false)
+DEFINE_WALK(walk_wide_swapped, 8, true)
+
+static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
+{
+    struct state *state = argument;
+    state->reducer.program.walk = walk;
+    state->signals = 0;
+    return state->walk(state, walk, walk->registers, walk->valid, 0);
+}
+
+static void destroy(void *argument)
+{
+    struct state *state = argument;
+    reducer_clear(&state->reducer);
+    rule_table_clear(&state->table);
+    g_free(state);
+}
+
+static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)
+{
+    struct state *state = g_new0(struct state, 1);
+    bool swapped = target->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
+    state->target = *target;
+    if (target->word_size == 4)
+        state->walk = swapped ? walk_narrow_swapped : walk_narrow;
+    else
+        state->walk = swapped ? walk_wide_swapped : walk_wide;
+    rule_table_init(&state->table);
+    if (!reducer_init(&state->reducer, target, modules, count))
+        g_clear_pointer(&state, destroy);
+    return state;
+}
+
+static const char *version(void)
+{
+    return dwfl_version(NULL);
+}
+
+const struct sw_unwinder cached_unwinder = {SW_UNWINDER_ABI, version, create, destroy, walk_stack};

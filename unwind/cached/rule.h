@@ -1,0 +1,23 @@
+/* All that a step needs to find the caller's pc, sp and frame register, in one word. */
+#pragma once
+
+#include <stdint.h>
+
+enum step_kind {
+    KIND_ON_STACK,    /* the return address is in a slot */
+    KIND_IN_REGISTER, /* it is in `holder`; only for an interrupted frame */
+    KIND_SIGNAL,      /* a trampoline: the signal frame is at base + cfa */
+    KIND_OUTERMOST,
+    KIND_DEAD_END, /* nothing can show this frame's caller */
+    KIND_GENERAL,  /* it takes more than fits here, or the step that led here is in doubt */
+};
+
+/* Offsets are in bytes from the base, which is sp or the frame register. */
+struct compact_rule {
+    uint64_t kind : 3;
+    uint64_t from_fp : 1;
+    uint64_t holder : 6;
+    int64_t fp_slot : 10; /* from the return slot; 0 if the frame register is unchanged */
+    int64_t cfa : 22;
+    int64_t return_slot : 22;
+};
