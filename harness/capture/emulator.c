@@ -1,16 +1,21 @@
 #include "harness/capture/emulator.h"
 
+#include "harness/capture/qemu.h"
 #include "harness/recording/writer.h"
+#include "harness/stub/session.h"
+#include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define PROGRESS_INTERVAL 0.25
+#define LISTEN_INTERVAL 0.005
 
 static void set_path(char *setting, const char *path)
 {
@@ -30,22 +35,12 @@ static void fill_settings(struct capture_settings *settings, const struct captur
     settings->follow_child = request->follow_child;
 }
 
-static char *plugin_option(void)
-{
-    g_autofree char *plugin = library_path("capture.so");
-    GString *option = g_string_new(plugin);
-    g_string_replace(option, ",", ",,", 0);
-    g_string_prepend(option, "file=");
-    g_string_append_printf(option, ",control=%d", FIRST_PASSED_FD);
-    return g_string_free(option, false);
-}
-
-/* Nothing of the host reaches the guest: not its environment, its limits or its random addresses.
- */
-static GPtrArray *emulator_command(const struct capture_request *request)
+/* Nothing of the host reaches the guest: not its limits, nor its random addresses. */
+static GPtrArray *emulator_command(const struct capture_request *request, const char *option,
+                                   const char *value)
 {
     GPtrArray *command = arguments_new();
-    g_autofree char *name = g_path_get_basename(request->program), *plugin = plugin_option();
+    g_autofree char *name = g_path_get_basename(request->program);
     g_autofree char *program = request->directory ? g_build_filename(".", name, NULL)
                                : request->program[0] == '-'
                                    ? g_build_filename(".", request->program, NULL)
@@ -56,23 +51,29 @@ static GPtrArray *emulator_command(const struct capture_request *request)
     if (request->sysroot)
         arguments_add(command, "-L", request->sysroot, NULL);
     arguments_add_all(command, request->emulator_options);
-    arguments_add(command, "-plugin", plugin, program, NULL);
+    arguments_add(command, option, value, program, NULL);
     arguments_add_all(command, request->arguments);
     return command;
+}
+
+static gint64 deadline_of(const struct capture_request *request)
+{
+    double microseconds = MIN(request->timeout, G_MAXINT) * G_USEC_PER_SEC;
+    return request->timeout > 0 ? g_get_monotonic_time() + (gint64)microseconds : 0;
 }
 
 /* A forked child that is followed may outlive its parent. */
 static bool await_guest(const struct capture_request *request, struct process *process,
                         const volatile struct capture_outcome *outcome)
 {
-    gint64 deadline = g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC);
+    gint64 deadline = deadline_of(request);
     for (;;) {
         if (process_wait(process, PROGRESS_INTERVAL)) {
             if (!request->follow_child || outcome->finished)
                 return true;
             g_usleep(G_USEC_PER_SEC / 100);
         }
-        if (request->timeout > 0 && g_get_monotonic_time() > deadline)
+        if (deadline && g_get_monotonic_time() > deadline)
             return false;
         if (request->show_progress)
             progress_show("capturing: %" PRIu64 " snapshots", outcome->snapshots);
@@ -98,56 +99,144 @@ static bool judge_outcome(const struct capture_request *request,
                 ending, request->from ? request->from : "main");
 }
 
-static bool run_guest(const struct capture_request *request, int fd,
-                      struct capture_control *control, struct capture_result *result,
-                      GError **error)
+static bool fail_out_of_time(const struct capture_request *request, GError **error)
 {
-    g_autoptr(GPtrArray) command = emulator_command(request);
+    return fail(error, STATUS_BAD_INPUT,
+                "the guest did not end within %g seconds. --max-instructions N judges its "
+                "start, and --timeout SECONDS waits longer",
+                request->timeout);
+}
+
+static bool start_emulator(const struct capture_request *request, const char *option,
+                           const char *value, int passed, struct process *process, GError **error)
+{
+    g_autoptr(GPtrArray) command = emulator_command(request, option, value);
     struct process_options options = {
         .directory = request->directory,
         .environment = request->environment ? request->environment : (char *[]){NULL},
         .input = request->input,
         .output = request->output,
         .errors_to_output = true,
-        .passed = {fd},
+        .passed = {passed},
     };
-    struct process process;
-    g_strlcpy(control->arch, request->arch->name, sizeof(control->arch));
-    fill_settings(&control->settings, request);
-    if (!process_start(&process, (const char **)command->pdata, &options, error))
-        return false;
-    bool ended = await_guest(request, &process, &control->outcome);
-    process_kill(&process);
-    *result = (struct capture_result){control->outcome.snapshots, control->outcome.limited,
-                                      process.status};
-    if (!ended)
-        return fail(error, STATUS_BAD_INPUT,
-                    "the guest did not end within %g seconds. --max-instructions N judges its "
-                    "start, and --timeout SECONDS waits longer",
-                    request->timeout);
-    return judge_outcome(request, &control->outcome, process.status, error);
+    return process_start(process, (const char **)command->pdata, &options, error);
 }
 
-bool capture(const struct capture_request *request, struct capture_result *result, GError **error)
+static bool create_recording(const struct capture_request *request, const char *source,
+                             bool emulated, GError **error)
 {
     g_autofree char *base = g_path_get_basename(request->program);
     g_autofree char *name = g_utf8_make_valid(base, -1);
     json_auto_t *facts =
         json_pack("{ss sI ss sb}", "program", name, "stride", (json_int_t)MAX(request->stride, 1),
-                  "capture", "plugin", "emulated", true);
+                  "capture", source, "emulated", emulated);
     json_object_update(facts, request->facts);
-    if (!recording_create(request->recording, request->arch, facts, error))
-        return false;
+    return recording_create(request->recording, request->arch, facts, error);
+}
 
-    int fd = memfd_create("control", MFD_CLOEXEC);
-    struct capture_control *control =
-        ftruncate(fd, sizeof(*control)) != 0
-            ? MAP_FAILED
-            : mmap(NULL, sizeof(*control), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    bool captured = control == MAP_FAILED ? fail(error, STATUS_BROKEN_TOOLS, "no shared memory: %s",
-                                                 g_strerror(errno))
-                                          : run_guest(request, fd, control, result, error);
-    munmap(control, sizeof(*control));
-    close(fd);
+static bool capture_by_plugin(const struct capture_request *request, struct capture_result *result,
+                              GError **error)
+{
+    g_auto(shared_control) shared = {0};
+    g_autofree char *plugin = qemu_plugin_option();
+    struct process process;
+    if (!create_recording(request, "plugin", true, error) ||
+        !shared_control_open(&shared, request->arch, error))
+        return false;
+    struct capture_outcome *outcome = &shared.control->outcome;
+    fill_settings(&shared.control->settings, request);
+    if (!start_emulator(request, "-plugin", plugin, shared.fd, &process, error))
+        return false;
+    bool ended = await_guest(request, &process, outcome);
+    process_kill(&process);
+    *result = (struct capture_result){outcome->snapshots, outcome->limited, process.status};
+    return ended ? judge_outcome(request, outcome, process.status, error)
+                 : fail_out_of_time(request, error);
+}
+
+/* Takes over the descriptor. `emulator` is NULL for a stub that the user started. */
+static bool record_from_stub(const struct capture_request *request, int fd, gint64 deadline,
+                             struct process *emulator, struct capture_result *result,
+                             GError **error)
+{
+    g_autofree struct capture_control *control = g_new0(struct capture_control, 1);
+    struct remote remote;
+    int status = 0;
+    if (remote_open(&remote, fd, request->arch, deadline, request->follow_child) &&
+        create_recording(request, "gdb", remote.is_qemu, &remote.connection.error)) {
+        fill_settings(&control->settings, request);
+        status =
+            session_run(&remote, &control->settings, &control->outcome, request->show_progress);
+    }
+    bool ended = !remote.connection.timed_out, replaced = remote.stop.kind == STOP_DISCONNECTED;
+    GError *cause = g_steal_pointer(&remote.connection.error);
+    if (emulator && !replaced)
+        process_kill(emulator);
+    remote_clear(&remote);
+    if (emulator && replaced && !cause) {
+        ended = process_wait(emulator, request->timeout);
+        process_kill(emulator);
+        status = emulator->status;
+    }
+    *result = (struct capture_result){control->outcome.snapshots, control->outcome.limited, status};
+    if (!ended) {
+        g_clear_error(&cause);
+        return fail_out_of_time(request, error);
+    }
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause && judge_outcome(request, &control->outcome, status, error);
+}
+
+static int await_stub(const struct capture_request *request, struct process *process, int directory,
+                      gint64 deadline, GError **error)
+{
+    g_autofree char *address = g_strdup_printf("/proc/self/fd/%d/stub", directory);
+    while (!process_wait(process, LISTEN_INTERVAL)) {
+        int fd = connect_to_address(address, NULL);
+        if (fd >= 0 || (deadline && g_get_monotonic_time() > deadline &&
+                        !fail(error, STATUS_BROKEN_TOOLS, "%s opened no gdb stub within %g seconds",
+                              request->emulator, request->timeout)))
+            return fd;
+    }
+    process_kill(process);
+    g_autofree char *ending = process_ending(process->status);
+    g_autofree char *printed = request->output ? read_text(request->output, NULL) : NULL;
+    g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
+                "%s %s before its gdb stub opened%s%.500s", request->emulator, ending,
+                printed && printed[0] ? ": " : "", printed ? g_strchomp(printed) : "");
+    return -1;
+}
+
+/* The socket is named by way of a descriptor, since its path may be too long or hold a comma. */
+static bool capture_by_stub(const struct capture_request *request, struct capture_result *result,
+                            GError **error)
+{
+    g_autofree char *scratch = scratch_directory(error);
+    int directory = scratch ? open(scratch, O_PATH | O_CLOEXEC) : -1;
+    if (directory < 0)
+        return scratch && fail(error, STATUS_BROKEN_TOOLS, "%s: %s", scratch, g_strerror(errno));
+    gint64 deadline = deadline_of(request);
+    struct process process;
+    bool captured = false;
+    if (start_emulator(request, "-g", "/proc/self/fd/" G_STRINGIFY(FIRST_PASSED_FD) "/stub",
+                       directory, &process, error)) {
+        prlimit(process.id, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
+        int fd = await_stub(request, &process, directory, deadline, error);
+        captured = fd >= 0 && record_from_stub(request, fd, deadline, &process, result, error);
+        process_kill(&process);
+    }
+    close(directory);
+    remove_tree(scratch);
     return captured;
+}
+
+bool capture(const struct capture_request *request, struct capture_result *result, GError **error)
+{
+    if (request->remote) {
+        int fd = connect_to_address(request->remote, error);
+        return fd >= 0 && record_from_stub(request, fd, deadline_of(request), NULL, result, error);
+    }
+    return (request->source == CAPTURE_GDB ? capture_by_stub : capture_by_plugin)(request, result,
+                                                                                  error);
 }

@@ -7,9 +7,17 @@
 
 #include <jansson.h>
 
+enum capture_source {
+    CAPTURE_UNCHOSEN, /* the plugin, unless request_emulator() finds that it can't be loaded */
+    CAPTURE_PLUGIN,
+    CAPTURE_GDB,
+};
+
 struct capture_request {
     const struct arch *arch;
     const char *emulator;
+    const char *remote; /* the address of a gdb stub that is running `program` already; or NULL */
+    enum capture_source source;
     char *const *emulator_options; /* these lists end with NULL, and may be NULL */
     char *const *arguments;
     char *const *environment;

@@ -15,6 +15,8 @@ const GOptionEntry guest_entries[] = {
      "COMMAND"},
     {"qemu", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.emulator, "Run under this qemu-user",
      "PATH"},
+    {"capture", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.capture,
+     "Capture by QEMU's plugin, or by its gdb stub", "plugin|gdb"},
     {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.sysroot,
      "Where the guest's loader and libraries are", "DIR"},
     {"profiles", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.profiles,
@@ -40,6 +42,8 @@ const GOptionEntry program_entries[] = {
      "Look for separate debug files here too", "DIR"},
     {"follow-child", 0, 0, G_OPTION_ARG_NONE, &guest_flags.follow_child,
      "Follow the child of a fork, not the parent", NULL},
+    {"remote", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.remote,
+     "Capture from the gdb stub that is running the ELF file", "PATH|HOST:PORT"},
     {0},
 };
 
@@ -72,6 +76,23 @@ static bool check_compiler(GError **error)
            fail(error, STATUS_BAD_INPUT, "--cc %s: no such program", guest_flags.compiler);
 }
 
+/* A stub that the user started has its guest set up already. */
+static bool check_capture(GError **error)
+{
+    const struct guest_flags *flags = &guest_flags;
+    bool plugin = g_strcmp0(flags->capture, "plugin") == 0;
+    const char *clash = flags->emulator      ? "--qemu"
+                        : flags->environment ? "--env"
+                        : flags->input       ? "--stdin"
+                        : plugin             ? "--capture plugin"
+                                             : NULL;
+    if (flags->capture && !plugin && !g_str_equal(flags->capture, "gdb"))
+        return fail(error, STATUS_BAD_INPUT, "--capture %s: expected plugin or gdb",
+                    flags->capture);
+    return !flags->remote || !clash ||
+           fail(error, STATUS_BAD_INPUT, "%s can't be used with --remote", clash);
+}
+
 bool check_guest_flags(GError **error)
 {
     struct guest_flags *flags = &guest_flags;
@@ -85,7 +106,7 @@ bool check_guest_flags(GError **error)
             return fail(error, STATUS_BAD_INPUT, "--env %s: expected NAME=VALUE", *setting);
     if (flags->input && !g_str_equal(flags->input, "-") && access(flags->input, R_OK) != 0)
         return fail(error, STATUS_BAD_INPUT, "--stdin %s: %s", flags->input, g_strerror(errno));
-    return check_directory("--sysroot", flags->sysroot, error) &&
+    return check_capture(error) && check_directory("--sysroot", flags->sysroot, error) &&
            check_directory("--debug-dir", flags->debug_directory, error) && check_compiler(error) &&
            resolve("--sysroot", &flags->sysroot, false, error) &&
            resolve("--qemu", &flags->emulator, true, error);
@@ -93,7 +114,11 @@ bool check_guest_flags(GError **error)
 
 struct job_tools chosen_job_tools(void)
 {
-    return (struct job_tools){guest_flags.compiler, guest_flags.emulator, guest_flags.sysroot};
+    const struct guest_flags *flags = &guest_flags;
+    enum capture_source source = !flags->capture                      ? CAPTURE_UNCHOSEN
+                                 : g_str_equal(flags->capture, "gdb") ? CAPTURE_GDB
+                                                                      : CAPTURE_PLUGIN;
+    return (struct job_tools){flags->compiler, flags->emulator, flags->sysroot, source};
 }
 
 void append_guest_flags(GString *command)
@@ -101,6 +126,8 @@ void append_guest_flags(GString *command)
     const struct guest_flags *flags = &guest_flags;
     append_flag(command, "--cc", flags->compiler);
     append_flag(command, "--qemu", flags->emulator);
+    append_flag(command, "--capture", flags->capture);
+    append_flag(command, "--remote", flags->remote);
     append_flag(command, "--sysroot", flags->sysroot);
     append_flag(command, "--profiles", flags->profiles);
     append_flag(command, "--cflags", flags->cflags);

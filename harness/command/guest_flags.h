@@ -6,10 +6,10 @@
 struct guest_flags {
     /* For the cases and for a user's program. */
     char **architectures;
-    char *compiler, *emulator, *sysroot, *profiles;
+    char *compiler, *emulator, *capture, *sysroot, *profiles;
     double timeout;
     /* Only for a user's program. */
-    char *cflags, *from, *input, *debug_directory;
+    char *cflags, *from, *input, *debug_directory, *remote;
     char **environment;
     gint64 stride, limit;
     gboolean follow_child;

@@ -47,32 +47,48 @@ static char *runnable(const char *path, const char *directory, GError **error)
     return copy_file(path, copy, error) && chmod(copy, 0700) == 0 ? g_steal_pointer(&copy) : NULL;
 }
 
-static bool record_file(struct input *input, const char *path, bool built, json_t *tools,
+/* Sets up what runs the program here, and returns the path to run. */
+static char *prepare_emulation(const struct elf_file *file, const char *path, const char *directory,
+                               const char **sysroot, GError **error)
+{
+    g_autoptr(GPtrArray) components = arguments_new();
+    if (!guest_flags.emulator)
+        components_add(components, "qemu", file->arch);
+    if (file->interpreter && !*sysroot)
+        components_add(components, "gcc", file->arch);
+    if (!tools_set_up(components, error))
+        return NULL;
+    if (!*sysroot)
+        *sysroot = tools_fact("gcc", file->arch, "sysroot");
+    return check_loader(file, path, *sysroot, error) ? runnable(path, directory, error) : NULL;
+}
+
+/* `recipe` is NULL for a program that was given ready. */
+static bool record_file(struct input *input, const char *path, const struct recipe *recipe,
                         char *const *arguments, GError **error)
 {
     const struct guest_flags *flags = &guest_flags;
-    json_auto_t *facts =
-        json_pack("{ss ss sO}", "case", input->name, "profile", input->profile, "tools", tools);
+    json_auto_t *facts = json_pack("{ss ss so}", "case", input->name, "profile", input->profile,
+                                   "tools", recipe ? recipe_tools(recipe) : json_object());
     g_autoptr(elf_file) file = elf_file_open(path, error);
-    g_autoptr(GPtrArray) components = arguments_new();
-    if (!file || !check_architecture(built ? "what --cc built" : path, file->arch, error))
+    if (!file || !check_architecture(recipe ? "what --cc built" : path, file->arch, error))
         return false;
     input->arch = file->arch;
-    if (!flags->emulator)
-        components_add(components, "qemu", file->arch);
-    if (file->interpreter && !flags->sysroot)
-        components_add(components, "gcc", file->arch);
-    g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
-    const char *sysroot =
-        flags->sysroot ? flags->sysroot : tools_fact("gcc", file->arch, "sysroot");
-    g_autofree char *program = directory ? runnable(path, directory, error) : NULL;
-    if (!program || !check_loader(file, path, sysroot, error))
+    g_autofree char *compilers_sysroot = compiler_sysroot(flags->compiler, file->interpreter);
+    const char *sysroot = flags->sysroot ? flags->sysroot : compilers_sysroot;
+    g_autofree char *directory = scratch_directory(error);
+    g_autofree char *program = !directory ? NULL
+                               : flags->remote
+                                   ? g_strdup(path)
+                                   : prepare_emulation(file, path, directory, &sysroot, error);
+    if (!program)
         return false;
 
     g_autofree char *home = g_path_get_dirname(path);
     input->recording = g_build_filename(directory, ".recording", NULL);
     struct capture_request request = {
         .arch = file->arch,
+        .remote = flags->remote,
         .arguments = arguments,
         .environment = flags->environment,
         .program = program,
@@ -89,7 +105,9 @@ static bool record_file(struct input *input, const char *path, bool built, json_
         .show_progress = true,
     };
     struct capture_result result;
-    request_emulator(&request, flags->emulator);
+    struct job_tools tools = chosen_job_tools();
+    if (!flags->remote && !request_emulator(&request, &tools, error))
+        return false;
     if (!capture(&request, &result, error))
         return fail_in(error, "%s: ", input->name);
     report_guest(input, &result);
@@ -99,10 +117,12 @@ static bool record_file(struct input *input, const char *path, bool built, json_
 bool record_program(struct input *input, const char *path, char *const *arguments, GError **error)
 {
     g_autofree char *name = g_path_get_basename(path);
-    json_auto_t *tools = json_object();
+    if (guest_flags.remote && arguments && *arguments)
+        return fail(error, STATUS_BAD_INPUT,
+                    "with --remote, the guest's arguments are given where its stub is started");
     input->name = g_utf8_make_valid(name, -1);
     input->profile = g_strdup("given");
-    return record_file(input, path, false, tools, arguments, error);
+    return record_file(input, path, NULL, arguments, error);
 }
 
 bool record_sources(struct input *input, char *const *sources, char *const *arguments,
@@ -131,6 +151,5 @@ bool record_sources(struct input *input, char *const *sources, char *const *argu
     g_autofree char *program = build_guest(&recipe, directory, error);
     if (!program)
         return fail_in(error, "%s doesn't compile for %s: ", sources[0], input->arch->name);
-    json_auto_t *tools = recipe_tools(&recipe);
-    return record_file(input, program, true, tools, arguments, error);
+    return record_file(input, program, &recipe, arguments, error);
 }

@@ -4,6 +4,7 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "unwind/elf_file.h"
 
 #define CXX_SUFFIXES "cc|cpp|cxx|c\\+\\+|C"
 
@@ -31,13 +32,13 @@ void add_guest_components(GPtrArray *components, const struct arch *arch,
 }
 
 /* The first line that the user's compiler prints for an option, or NULL. */
-static char *ask_compiler(const struct recipe *recipe, const char *option)
+static char *ask_compiler(const char *compiler, const char *option)
 {
-    g_autofree char *command = g_strjoin(" ", recipe->compiler, option, NULL);
+    g_autofree char *command = g_strjoin(" ", compiler, option, NULL);
     g_autofree char *answer = NULL, *complaint = NULL;
     if (!g_spawn_command_line_sync(command, &answer, &complaint, NULL, NULL))
         return NULL;
-    return g_utf8_make_valid(answer, (gssize)strcspn(answer, "\n"));
+    return g_strndup(answer, strcspn(answer, "\n"));
 }
 
 json_t *recipe_tools(const struct recipe *recipe)
@@ -45,7 +46,8 @@ json_t *recipe_tools(const struct recipe *recipe)
     const struct profile *profile = recipe->profile;
     json_t *tools = json_object();
     if (recipe->compiler) {
-        g_autofree char *version = ask_compiler(recipe, "--version");
+        g_autofree char *line = ask_compiler(recipe->compiler, "--version");
+        g_autofree char *version = line ? g_utf8_make_valid(line, -1) : NULL;
         json_object_set_new(tools, "cc", json_string(version));
         return tools;
     }
@@ -62,9 +64,35 @@ json_t *recipe_tools(const struct recipe *recipe)
     return tools;
 }
 
-char *recipe_sysroot(const struct recipe *recipe)
+static bool has_file(const char *root, const char *path)
 {
-    return g_strdup(tools_fact("gcc", recipe->arch, "sysroot"));
+    g_autofree char *whole = g_build_filename(root, path, NULL);
+    return g_file_test(whole, G_FILE_TEST_IS_REGULAR);
+}
+
+/* Debian's cross compilers state no sysroot, but their libc lies under one. */
+char *compiler_sysroot(const char *compiler, const char *loader)
+{
+    if (!compiler || !loader)
+        return NULL;
+    g_autofree char *stated = ask_compiler(compiler, "-print-sysroot");
+    if (stated && stated[0] && has_file(stated, loader))
+        return realpath(stated, NULL);
+    g_autofree char *libc = ask_compiler(compiler, "-print-file-name=libc.so");
+    g_autofree char *home = libc && strchr(libc, '/') ? g_path_get_dirname(libc) : NULL;
+    char *root = home ? realpath(home, NULL) : NULL;
+    while (root && root[0] && !has_file(root, loader))
+        *strrchr(root, '/') = '\0';
+    if (root && !root[0])
+        g_clear_pointer(&root, g_free);
+    return root;
+}
+
+char *recipe_sysroot(const struct recipe *recipe, const char *program)
+{
+    g_autoptr(elf_file) file = recipe->compiler ? elf_file_open(program, NULL) : NULL;
+    char *own = file ? compiler_sysroot(recipe->compiler, file->interpreter) : NULL;
+    return own ? own : g_strdup(tools_fact("gcc", recipe->arch, "sysroot"));
 }
 
 /* All but the kind of output and its name. */

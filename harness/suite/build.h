@@ -24,7 +24,10 @@ char *build_guest(const struct recipe *recipe, const char *directory, GError **e
 
 /* The versions of the tools that build a recipe. */
 json_t *recipe_tools(const struct recipe *recipe);
-/* Where the libraries are that its programs run with. */
-char *recipe_sysroot(const struct recipe *recipe);
+/* Where the libraries are that a program which it built runs with. */
+char *recipe_sysroot(const struct recipe *recipe, const char *program);
+/* The root under which a user's compiler has this loader. NULL if it has none, or either is NULL.
+ */
+char *compiler_sysroot(const char *compiler, const char *loader);
 
 bool is_source_name(const char *path);

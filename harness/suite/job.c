@@ -1,16 +1,31 @@
 #include "harness/suite/job.h"
 
+#include "harness/capture/qemu.h"
 #include "harness/suite/build.h"
 #include "harness/suite/tools.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 
-void request_emulator(struct capture_request *request, const char *own_emulator)
+bool request_emulator(struct capture_request *request, const struct job_tools *tools,
+                      GError **error)
 {
-    request->emulator = own_emulator ? own_emulator : tools_fact("qemu", request->arch, "program");
-    if (!own_emulator)
-        json_object_set_new(json_object_get(request->facts, "tools"), "qemu",
-                            json_string(tools_fact("qemu", request->arch, "version")));
+    const char *version = tools_fact("qemu", request->arch, "version");
+    request->emulator = tools_fact("qemu", request->arch, "program");
+    request->source = tools->source;
+    if (tools->emulator) {
+        const struct qemu *qemu = qemu_examine(tools->emulator, request->arch, error);
+        if (!qemu)
+            return false;
+        if (qemu->refusal && tools->source == CAPTURE_PLUGIN)
+            return fail(error, STATUS_BAD_INPUT,
+                        "%s can't load stepwind's plugin (%s); --capture gdb uses its gdb stub",
+                        tools->emulator, qemu->refusal);
+        request->emulator = tools->emulator;
+        request->source = qemu->refusal ? CAPTURE_GDB : tools->source;
+        version = qemu->version;
+    }
+    json_object_set_new(json_object_get(request->facts, "tools"), "qemu", json_string(version));
+    return true;
 }
 
 /* A case checks itself, so any other ending means that it didn't do what it is about. */
@@ -42,7 +57,8 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
         !arguments_add_text(options, profile_options, error))
         return NULL;
 
-    g_autofree char *home = g_path_get_dirname(program), *sysroot = recipe_sysroot(&recipe);
+    g_autofree char *home = g_path_get_dirname(program),
+                    *sysroot = recipe_sysroot(&recipe, program);
     g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
     g_autofree char *output = g_build_filename(directory, "guest.log", NULL);
     g_autofree char *from = case_value(test_case, "from", job->arch);
@@ -62,8 +78,8 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
         .output = output,
     };
     struct capture_result result;
-    request_emulator(&request, tools->emulator);
-    return capture(&request, &result, error) && check_guest(&request, &result, error)
+    return request_emulator(&request, tools, error) && capture(&request, &result, error) &&
+                   check_guest(&request, &result, error)
                ? g_steal_pointer(&recording)
                : NULL;
 }

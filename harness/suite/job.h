@@ -16,11 +16,13 @@ struct job {
 /* What the user has put in place of the pinned tools. Any may be NULL. */
 struct job_tools {
     const char *compiler, *emulator, *sysroot;
+    enum capture_source source;
 };
 
 /* Builds the case and records it in `directory`. Returns the recording's path. */
 char *job_record(const struct job *job, const struct job_tools *tools, double timeout,
                  const char *directory, GError **error);
 
-/* Sets the request's emulator, and adds its version to the facts' `tools`. */
-void request_emulator(struct capture_request *request, const char *own_emulator);
+/* Sets the request's emulator and source, and adds the version to the facts' `tools`. */
+bool request_emulator(struct capture_request *request, const struct job_tools *tools,
+                      GError **error);
