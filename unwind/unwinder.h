@@ -61,6 +61,8 @@ struct sw_walk {
      * Returns false when the walk must stop.
      */
     bool (*report)(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid);
+    /* Registers that `report` won't look at. A timed walk ignores all but the pc. */
+    uint64_t ignored;
     /* The copy of the stack, for reading with no call. Its size is 0 when reads are being counted.
      */
     const uint8_t *stack;
@@ -99,3 +101,11 @@ struct sw_unwinder {
 };
 
 __attribute__((visibility("default"))) extern const struct sw_unwinder stepwind_unwinder;
+
+/* Optional: other settings for `stepwind bench` to time. The last has no name. */
+struct sw_variant {
+    const char *name; /* such as "no cache" */
+    void *(*create)(const struct sw_target *target, const struct sw_module *modules, size_t count);
+};
+
+__attribute__((visibility("default"))) extern const struct sw_variant stepwind_variants[];

@@ -14,6 +14,7 @@
 enum {
     MAX_READS = 1024,
     MAX_STUB_SIZE = 48,
+    MAX_TRAMPOLINE_DISTANCE = 1 << 20,
 };
 
 struct inquiry {
@@ -71,14 +72,26 @@ static enum path_choice stay_in_function(void *data, const struct machine *machi
                                                                            : PATH_GO_ON;
 }
 
+/* riscv64's `jr t0` is a return only if a call has linked t0. */
+static bool is_return(struct inquiry *inquiry, const struct machine *machine,
+                      const struct instruction *instruction)
+{
+    struct instruction call;
+    if (instruction->link == machine->arch->link)
+        return true;
+    return instruction->class == INSTRUCTION_RETURN && instruction->link != NO_REGISTER &&
+           program_call_before(inquiry->program, machine->registers[instruction->link].number,
+                               &call) &&
+           call.link == instruction->link;
+}
+
 static bool on_leaving(void *data, const struct machine *machine,
                        const struct instruction *instruction)
 {
     struct inquiry *inquiry = data;
     int link = machine->arch->link;
-    if (instruction->class == INSTRUCTION_RETURN || instruction->link == link)
-        return instruction->link != NO_REGISTER &&
-               conclude(inquiry, machine, instruction->link, inquiry->out);
+    if (is_return(inquiry, machine, instruction))
+        return conclude(inquiry, machine, instruction->link, inquiry->out);
     if (!inquiry->has_tail_jump && conclude(inquiry, machine, link, &inquiry->tail_jump)) {
         inquiry->has_tail_jump = true;
         inquiry->tail_jump_released = machine->released;
@@ -194,6 +207,10 @@ static bool is_in_unnamed_stub(struct inquiry *inquiry)
     if (inquiry->function.end || inquiry->frame->kind != FRAME_INTERRUPTED ||
         !value_is_initial(inquiry->tail_jump.registers[arch->sp], arch->sp))
         return false;
+    /* The only code that compilers put on the stack is the trampoline of a nested function. */
+    if (inquiry->here.pc - inquiry->here.registers[arch->sp].number < MAX_TRAMPOLINE_DISTANCE &&
+        !program_module(inquiry->program, inquiry->here.pc))
+        return true;
     for (uint64_t back = 4; back <= MAX_STUB_SIZE; back += 4) {
         if (!program_decode(inquiry->program, inquiry->here.pc - back, &before))
             return true;

@@ -68,7 +68,7 @@ struct value machine_load(const struct machine *machine, struct value address)
 
     struct value value = address;
     value.origin = address.origin == ORIGIN_REGISTER ? ORIGIN_SLOT : ORIGIN_OTHER;
-    value.foreign |= address.root != arch->sp && address.root != arch->fp;
+    value.foreign |= address.root != arch->sp && !value_is_initial(address, arch->fp);
     /* Once stores have been dropped, memory may be out of date. */
     value.known = machine->memory && machine->store_count < MAX_STORES &&
                   --*machine->reads_left >= 0 &&

@@ -20,7 +20,7 @@ struct value {
     enum origin origin;
     int8_t root;
     bool known;
-    bool foreign; /* it came from memory that neither sp nor the frame register leads to */
+    bool foreign; /* it came from memory that is neither sp's frame nor a back chain */
 };
 
 #define MAX_STORES 64

@@ -78,7 +78,8 @@ static void pass_call(struct search *search, struct machine *machine,
 static bool is_new_ground(struct search *search, const struct machine *machine)
 {
     struct value sp = machine->registers[machine->arch->sp];
-    void *key = GSIZE_TO_POINTER(machine->pc), *first;
+    /* A path that has lost sp doesn't bar the way to one that still has it. */
+    void *key = GSIZE_TO_POINTER(2 * machine->pc + sp.known), *first;
     void *now = GSIZE_TO_POINTER(sp.origin == ORIGIN_REGISTER && !machine->called ? sp.number : 0);
     if (!g_hash_table_lookup_extended(search->visited, key, NULL, &first))
         return g_hash_table_insert(search->visited, key, now);
