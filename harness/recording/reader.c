@@ -67,6 +67,20 @@ static bool damaged(const struct reader *reader, const struct chunk *chunk, cons
                 chunk->offset, cause);
 }
 
+/* A few stored bytes can stand for very many, so sizes are checked before any is expanded. */
+static const char *excess_in(const struct reader *reader, const struct chunk_header *header)
+{
+    bool json = header->type == CHUNK_HEAD || header->type == CHUNK_TAIL;
+    if (header->size > (json ? MAX_JSON_SIZE : MAX_CHUNK_SIZE) ||
+        header->stored_size > ZSTD_compressBound(header->size))
+        return "a chunk is larger than the format allows";
+    if (header->count > MAX_BATCH_SNAPSHOTS)
+        return "a chunk has more snapshots than the format allows";
+    if (header->type == CHUNK_FILE && reader->file_bytes + header->size > MAX_TOTAL_FILE_SIZE)
+        return "its files together are larger than the format allows";
+    return NULL;
+}
+
 static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **error)
 {
     uint8_t raw[CHUNK_HEADER_SIZE];
@@ -84,9 +98,9 @@ static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **erro
     header->checksum = cursor_integer(&cursor, 4);
     if (cursor.failed)
         return damaged(reader, chunk, "the file is cut short", error);
-    if (header->size > MAX_CHUNK_SIZE || header->stored_size > ZSTD_compressBound(header->size) ||
-        header->count > MAX_BATCH_SNAPSHOTS)
-        return damaged(reader, chunk, "a chunk is larger than the format allows", error);
+    const char *excess = excess_in(reader, header);
+    if (excess)
+        return damaged(reader, chunk, excess, error);
 
     reader->offset += CHUNK_HEADER_SIZE + header->stored_size;
     g_clear_pointer(&reader->tail, json_decref);
@@ -106,8 +120,14 @@ static GBytes *expand(const struct reader *reader, const struct chunk *chunk, GE
 {
     size_t stored_size, size = chunk->header.size;
     const void *stored = g_bytes_get_data(chunk->stored, &stored_size);
-    g_autofree uint8_t *content =
-        ZSTD_getFrameContentSize(stored, stored_size) == size ? g_try_malloc(size + 1) : NULL;
+    bool plausible = ZSTD_getFrameContentSize(stored, stored_size) == size;
+    g_autofree uint8_t *content = plausible ? g_try_malloc(size + 1) : NULL;
+    if (plausible && !content) {
+        g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
+                    "%s: there isn't enough memory for the %zu bytes at offset %" PRIu64,
+                    reader->name, size, chunk->offset);
+        return NULL;
+    }
     if (content && ZSTD_decompress(content, size, stored, stored_size) == size)
         return g_bytes_new_take(g_steal_pointer(&content), size);
     damaged(reader, chunk, "a chunk can't be decompressed", error);
@@ -140,6 +160,7 @@ static bool read_file(struct reader *reader, const struct chunk *chunk, GError *
             remember_file(chunk->stored, file);
     }
     g_ptr_array_add(reader->files, file);
+    reader->file_bytes += chunk->header.size;
     return file->arch == reader->arch ||
            damaged(reader, chunk, "a file is of another architecture", error);
 }
@@ -152,6 +173,9 @@ static bool read_start(struct reader *reader, GError **error)
     uint64_t version = cursor_integer(&cursor, 4);
     if (!magic || memcmp(magic, RECORDING_MAGIC, RECORDING_MAGIC_SIZE) != 0)
         return fail(error, STATUS_BAD_INPUT, "%s: not a stepwind recording", reader->name);
+    if (version == 0)
+        return damaged(reader, &(struct chunk){.offset = RECORDING_MAGIC_SIZE},
+                       "it has no format number", error);
     if (version > RECORDING_VERSION)
         return fail(error, STATUS_BAD_INPUT,
                     "%s: a recording of format %" PRIu64 ", but this stepwind reads only up to %d",

@@ -6,6 +6,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#define MAX_JSON_SIZE (UINT32_C(1) << 20)
+#define MAX_TOTAL_FILE_SIZE (UINT64_C(4) << 30)
+
 struct reader {
     char *name; /* what errors call it */
     const struct arch *arch;
@@ -16,7 +19,7 @@ struct reader {
     uint64_t wanted;
 
     FILE *stream;
-    uint64_t offset, next_snapshot;
+    uint64_t offset, next_snapshot, file_bytes;
 };
 
 bool is_recording(const char *path);

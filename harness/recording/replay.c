@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+/* A stack at the limit is recorded with its red zone, and grows in steps. */
+#define STACK_MARGIN 4096
+
 void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch)
 {
     *replay = (struct replay){
@@ -41,12 +44,27 @@ static const uint8_t *read_sized(struct cursor *cursor, uint64_t *size)
     return cursor_bytes(cursor, *size);
 }
 
+static bool within(struct replay *replay, struct cursor *cursor, uint64_t amount, uint64_t limit,
+                   const char *unit)
+{
+    if (!cursor->failed && amount > limit) {
+        replay->limit = limit;
+        replay->limited_unit = unit;
+    }
+    return cursor_expect(cursor, amount <= limit);
+}
+
+static bool area_fits(struct replay *replay, struct cursor *cursor, uint64_t size)
+{
+    return within(replay, cursor, size - MIN(size, STACK_MARGIN), MAX_STACK_SIZE, "bytes of stack");
+}
+
 static void read_modules(struct replay *replay, struct cursor *cursor)
 {
     const GPtrArray *files = replay->batch->files;
     uint64_t count = cursor_number(cursor);
     g_array_set_size(replay->snapshot.modules, 0);
-    for (uint64_t i = 0; i < count && cursor_expect(cursor, count <= MAX_MODULES); i++) {
+    for (uint64_t i = 0; i < count && within(replay, cursor, count, MAX_MODULES, "modules"); i++) {
         uint64_t number = cursor_number(cursor), bias = cursor_number(cursor);
         if (!cursor_expect(cursor, number < files->len))
             return;
@@ -60,10 +78,12 @@ static void read_areas(struct replay *replay, struct cursor *cursor)
 {
     uint64_t count = cursor_number(cursor), size;
     g_array_set_size(replay->snapshot.areas, 0);
-    for (uint64_t i = 0; i < count && cursor_expect(cursor, count <= MAX_AREAS); i++) {
+    for (uint64_t i = 0; i < count && within(replay, cursor, count, MAX_AREAS, "ranges of memory");
+         i++) {
         uint64_t kind = cursor_number(cursor), start = cursor_number(cursor);
         const uint8_t *bytes = read_sized(cursor, &size);
-        if (cursor_expect(cursor, kind <= AREA_CODE && start + size >= start))
+        if (cursor_expect(cursor, kind <= AREA_CODE && start + size >= start) &&
+            area_fits(replay, cursor, size))
             memcpy(areas_add(replay->snapshot.areas, kind, start, size), bytes, size);
     }
 }
@@ -82,7 +102,8 @@ static void read_record(struct replay *replay, struct cursor *cursor, uint64_t t
         return;
     case RECORD_GROW:
         bytes = read_sized(cursor, &size);
-        if (cursor_expect(cursor, first && size <= first->start))
+        if (cursor_expect(cursor, first && size <= first->start) &&
+            area_fits(replay, cursor, first->end - first->start + size))
             memcpy(area_grow(first, size), bytes, size);
         return;
     case RECORD_AREAS:
@@ -129,8 +150,9 @@ static void read_chain(struct replay *replay, struct cursor *cursor)
     struct truth *truth = &replay->truth;
     uint64_t kept = cursor_number(cursor), added = cursor_number(cursor);
     uint64_t extent = cursor_number(cursor);
-    if (!cursor_expect(cursor, kept <= truth->frames->len && added <= MAX_DEPTH - kept &&
-                                   added <= cursor->size && extent >> 1 <= kept + added))
+    if (!cursor_expect(cursor, kept <= truth->frames->len && added <= cursor->size &&
+                                   extent >> 1 <= kept + added) ||
+        !within(replay, cursor, kept + added, MAX_DEPTH, "frames"))
         return;
     truth->outside = extent >> 1;
     truth->whole = extent & 1;
@@ -169,6 +191,11 @@ bool replay_next(struct replay *replay, GError **error)
     read_snapshot(replay, &replay->records);
     if (replay->batch->truth)
         read_truth(replay);
+    if (replay->limited_unit)
+        return fail(error, STATUS_BAD_INPUT,
+                    "snapshot %" PRIu64 ", in the chunk at offset %" PRIu64
+                    ", is beyond the limit of %" PRIu64 " %s",
+                    replay->number, replay->batch->offset, replay->limit, replay->limited_unit);
     if (replay->records.failed || replay->chains.failed || replay->ranges.failed)
         return fail(error, STATUS_BAD_INPUT,
                     "snapshot %" PRIu64 ", in the chunk at offset %" PRIu64 ", is malformed",

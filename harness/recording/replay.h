@@ -25,6 +25,8 @@ struct replay {
 
     struct cursor records, chains, ranges;
     uint64_t next_chain, unjudged_from, unjudged_to;
+    uint64_t limit;           /* one that the batch has gone beyond */
+    const char *limited_unit; /* what that counts, or NULL */
 };
 
 void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch);

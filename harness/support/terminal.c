@@ -65,9 +65,11 @@ void say(const char *format, ...)
 
 char *printable(const char *text)
 {
-    char *copy = g_utf8_make_valid(text, -1);
-    for (char *at = copy; *at; at++)
-        if (g_ascii_iscntrl(*at))
-            *at = '?';
-    return copy;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *copy = g_string_sized_new(strlen(valid));
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        g_string_append_unichar(copy, g_unichar_iscntrl(character) ? '?' : character);
+    }
+    return g_string_free(copy, false);
 }

@@ -7,7 +7,7 @@
 /* In place of the catalogue, so that most entries are accepted. */
 bool cause_exists(const char *cause)
 {
-    return cause[0] != '?';
+    return !cause[strspn(cause, G_CSET_a_2_z "-")];
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
