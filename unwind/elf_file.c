@@ -137,6 +137,17 @@ const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, siz
     return (const uint8_t *)g_bytes_get_data(file->image, NULL) + segment->offset + skipped;
 }
 
+uint64_t elf_file_code_size(const struct elf_file *file)
+{
+    g_autoptr(Elf) elf = open_image(file->image);
+    uint64_t size = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+            size += header.sh_size;
+    return size;
+}
+
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **file_name, Elf **elf)
 {

@@ -45,5 +45,8 @@ const struct segment *elf_file_segment(const struct elf_file *file, uint64_t add
 /* The bytes loaded at an address and how many follow, or NULL. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t *available);
 
+/* The total size of the sections that hold instructions. */
+uint64_t elf_file_code_size(const struct elf_file *file);
+
 /* libdw's view of the file, with no bias, or NULL. The caller holds `lock`. */
 Dwfl_Module *elf_file_dwfl(struct elf_file *file);

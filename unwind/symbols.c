@@ -22,6 +22,7 @@ static const struct stub_naming {
     {"__long_branch_", true, "@veneer"},
     {"$plt", false, "@plt"},
     {"$thunk", false, "@veneer"},
+    {"_veneer", false, "@veneer"},
     {"__glink_PLTresolve", false, "[plt]"},
 };
 
@@ -33,7 +34,8 @@ static const char *bare_name(struct elf_file *file, const char *name, bool *stub
     for (size_t i = 0; i < G_N_ELEMENTS(stub_namings) && !*stub; i++) {
         const struct stub_naming *naming = &stub_namings[i];
         const char *mark = strstr(name, naming->mark);
-        if (!mark || (naming->mark[0] == '_' && mark != name))
+        if (!mark || (naming->mark[0] == '_' && !g_str_has_prefix(name, "__")) ||
+            (g_str_has_prefix(naming->mark, "__") && mark != name))
             continue;
         if (naming->name_follows)
             name = mark + strlen(naming->mark);
@@ -64,6 +66,9 @@ static void add_symbol(struct elf_file *file, GArray *symbols, Dwfl_Module *modu
     const char *name = dwfl_module_getsym_info(module, index, &raw, &address, &section, &elf, NULL);
     if (!name || !name[0] || name[0] == '$' || g_str_has_prefix(name, ".L") || section == SHN_UNDEF)
         return;
+    /* QEMU relocates every address in its vDSO but those of .symtab. */
+    if (file->vdso && address < file->start)
+        address += file->start;
     int type = GELF_ST_TYPE(raw.st_info);
     const struct segment *segment = elf_file_segment(file, address);
     if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) || !segment ||

@@ -1,18 +1,27 @@
+#include "harness/command/command.h"
 #include "harness/command/guest_flags.h"
-#include "harness/command/input.h"
 #include "harness/command/judging.h"
+#include "harness/command/review.h"
 #include "harness/judge/causes.h"
-#include "harness/judge/expectations.h"
 #include "harness/report/console.h"
 #include "harness/report/results.h"
 #include "harness/suite/matrix.h"
+#include "harness/suite/random.h"
+#include "harness/suite/replayed.h"
 #include "harness/suite/tools.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
+#include <inttypes.h>
+
+#define MAX_SHARDS 4096
+#define MAX_RANDOM_PROGRAMS 1000000
+
 static char **case_globs, **profile_names;
-static char *json_path, *baseline_directory;
-static gboolean update_baseline;
+static char *json_path, *baseline_directory, *keep_directory, *shard;
+static gboolean update_baseline, replay_only, excerpts;
+static gint64 random_count = -1, seed = 1, random_limit = DEFAULT_RANDOM_LIMIT;
+static guint64 shard_index = 1, shard_count = 1;
 
 static const GOptionEntry entries[] = {
     {"case", 'c', 0, G_OPTION_ARG_FILENAME_ARRAY, &case_globs, "Only the cases that match",
@@ -24,117 +33,214 @@ static const GOptionEntry entries[] = {
      "DIR"},
     {"update-baseline", 0, 0, G_OPTION_ARG_NONE, &update_baseline,
      "Rewrite the baselines of the cells that are run", NULL},
+    {"shard", 0, 0, G_OPTION_ARG_FILENAME, &shard, "Run only part I of N, counting from 1", "I/N"},
+    {"keep", 0, 0, G_OPTION_ARG_FILENAME, &keep_directory,
+     "Save a reproducer of each unexpected result", "DIR"},
+    {"excerpts", 0, 0, G_OPTION_ARG_NONE, &excerpts,
+     "Put explanations in the JSON, for the HTML report", NULL},
+    {"replay", 0, 0, G_OPTION_ARG_NONE, &replay_only,
+     "Judge the recorded fixtures, with no compiler", NULL},
+    {"random", 0, 0, G_OPTION_ARG_INT64, &random_count,
+     "Judge N Csmith programs in place of the cases", "N"},
+    {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The seed of the first Csmith program (1)", "S"},
+    {"max-instructions", 0, 0, G_OPTION_ARG_INT64, &random_limit,
+     "Judge at most N instructions of each (" G_STRINGIFY(DEFAULT_RANDOM_LIMIT) ")", "N"},
     {0},
 };
 
+struct plan {
+    GArray *jobs;
+    GPtrArray *cases;
+    GPtrArray *replayed; /* the architectures that are judged from fixtures */
+    json_t *shard;
+};
+
+static void plan_clear(struct plan *plan)
+{
+    g_clear_pointer(&plan->jobs, g_array_unref);
+    g_clear_pointer(&plan->cases, g_ptr_array_unref);
+    g_clear_pointer(&plan->replayed, g_ptr_array_unref);
+    json_decref(plan->shard);
+}
+
+typedef struct plan plan;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(plan, plan_clear)
+
+static bool parse_shard(GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(shard, "/", 2);
+    return (parts[0] && parts[1] &&
+            g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &shard_count, NULL) &&
+            g_ascii_string_to_unsigned(parts[0], 10, 1, shard_count, &shard_index, NULL)) ||
+           fail(error, STATUS_BAD_INPUT, "--shard %s: expected I/N, with I from 1 to N", shard);
+}
+
+static const char *conflict(void)
+{
+    bool random = random_count != -1;
+    if (random && (random_count < 1 || random_count > MAX_RANDOM_PROGRAMS))
+        return "--random must be from 1 to " G_STRINGIFY(MAX_RANDOM_PROGRAMS);
+    if (seed < 0 || seed > INT64_MAX - MAX_RANDOM_PROGRAMS || random_limit < 1)
+        return "--seed can't be negative, and --max-instructions must be 1 or more";
+    if (random && (case_globs || update_baseline || replay_only))
+        return "--random can't be used with --case, --replay or --update-baseline";
+    if (!random && (seed != 1 || random_limit != DEFAULT_RANDOM_LIMIT))
+        return "--seed and --max-instructions are for --random";
+    if (replay_only && profile_names)
+        return "the fixtures have no profiles to choose from";
+    if (update_baseline && judging_flags.stack_size)
+        return "baselines are made with the whole stack, and not with --stack-size";
+    return NULL;
+}
+
 static bool check_flags(GError **error)
 {
-    if (update_baseline && judging_flags.stack_size)
-        return fail(error, STATUS_BAD_INPUT,
-                    "baselines are made with the whole stack, not --stack-size");
+    if (conflict())
+        return fail(error, STATUS_BAD_INPUT, "%s", conflict());
     if (baseline_directory && !update_baseline &&
         !g_file_test(baseline_directory, G_FILE_TEST_IS_DIR))
         return fail(error, STATUS_BAD_INPUT, "--baseline %s: no such directory",
                     baseline_directory);
-    return check_guest_flags(error) && check_output(json_path, error) && causes_load(error);
+    if (keep_directory && g_mkdir_with_parents(keep_directory, 0777) != 0)
+        return fail(error, STATUS_BAD_INPUT, "--keep %s: %s", keep_directory, g_strerror(errno));
+    return (!shard || parse_shard(error)) && check_guest_flags(error) &&
+           check_output(json_path, error) && causes_load(error);
 }
 
-static GArray *plan(const struct catalogue *catalogue, GError **error)
+/* Unless it was asked for by name, an architecture whose compiler takes long to build is replayed.
+ */
+static void choose_replayed(struct plan *plan, GPtrArray *arches)
 {
-    g_autoptr(GPtrArray) arches = choose_architectures(guest_flags.architectures, error);
-    g_autoptr(GPtrArray) cases = arches ? choose_cases(catalogue, case_globs, error) : NULL;
-    g_autoptr(GPtrArray) profiles = cases ? choose_profiles(catalogue, profile_names, error) : NULL;
-    if (!profiles)
-        return NULL;
-    for (unsigned i = arches->len; !guest_flags.architectures && i-- > 0;)
-        if (is_slow_to_set_up(arches->pdata[i]))
-            g_ptr_array_remove_index(arches, i);
-    g_autoptr(GArray) jobs = matrix_plan(arches, cases, profiles);
-    if (jobs->len)
-        return g_steal_pointer(&jobs);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                "nothing to run: those profiles are for other architectures");
-    return NULL;
-}
-
-/* A malformed baseline is better found before the run than after it. */
-static bool load_baselines(struct expectations *expectations, const GArray *jobs, GError **error)
-{
-    for (unsigned i = 0; i < jobs->len; i++) {
-        const struct job *job = &g_array_index(jobs, struct job, i);
-        if (!expectations_get(expectations, job->arch->name, job->profile->name, error))
-            return false;
+    plan->replayed = g_ptr_array_new();
+    for (unsigned i = 0; i < arches->len;) {
+        if (replay_only || (!guest_flags.architectures && is_slow_to_set_up(arches->pdata[i])))
+            g_ptr_array_add(plan->replayed, g_ptr_array_remove_index(arches, i));
+        else
+            i++;
     }
+}
+
+static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
+                      const GPtrArray *unwinders, GError **error)
+{
+    bool random = random_count > 0;
+    g_autoptr(GPtrArray) arches = choose_architectures(guest_flags.architectures, error);
+    char **wanted = profile_names || !random ? profile_names : (char *[]){"O2", NULL};
+    g_autoptr(GPtrArray) profiles = arches ? choose_profiles(catalogue, wanted, error) : NULL;
+    if (!profiles)
+        return false;
+    plan->cases = random ? random_cases(seed, random_count, random_limit, error)
+                         : choose_cases(catalogue, replay_only ? NULL : case_globs, error);
+    if (!plan->cases)
+        return false;
+    choose_replayed(plan, arches);
+    plan->jobs = matrix_plan(arches, plan->cases, profiles);
+    if (!plan->jobs->len && !replay_only)
+        return fail(error, STATUS_BAD_INPUT,
+                    "nothing to run: those profiles are for other architectures");
+    if (shard)
+        plan->shard = matrix_shard(plan->jobs, unwinders, shard_index, shard_count);
     return true;
 }
 
-static void add_commands(json_t *cell)
+/* A malformed baseline is better found before the run than after it. */
+static bool prepare(const struct plan *plan, struct expectations *expectations,
+                    const GPtrArray *unwinders, GError **error)
 {
-    const char *arch = text_of(cell, "arch"), *unwinder = text_of(cell, "unwinder");
-    g_autoptr(GString) reproduce = g_string_new(own_command()), words = g_string_new(NULL);
-    g_string_append_printf(reproduce, " run --arch %s", arch);
-    append_flag(reproduce, "--case", text_of(cell, "case"));
-    append_flag(reproduce, "--profile", text_of(cell, "profile"));
-    append_judging_flags(reproduce, unwinder);
-    append_guest_flags(reproduce);
-    append_flag(reproduce, "--baseline", baseline_directory);
-    json_object_set_new(cell, "reproduce", json_string(reproduce->str));
-
-    const json_t *example = json_array_get(json_object_get(cell, "changes"), 0);
-    if (!json_object_get(example, "first"))
-        example = json_array_get(json_object_get(cell, "mismatches"), 0);
-    g_autofree char *name =
-        g_strjoin("/", arch, text_of(cell, "case"), text_of(cell, "profile"), NULL);
-    append_flag(words, "", name);
-    append_guest_flags(words);
-    g_autofree char *inspect =
-        inspect_command(words->str, "", unwinder, number_of(example, "first"));
-    if (example)
-        json_object_set_new(cell, "inspect", json_string(inspect));
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const struct job *job = &g_array_index(plan->jobs, struct job, i);
+        if (!expectations_get(expectations, job->arch->name, job->profile->name, error))
+            return false;
+    }
+    g_autoptr(GPtrArray) components = matrix_components(plan->jobs, unwinders);
+    for (unsigned i = 0; i < plan->replayed->len; i++)
+        unwinders_add_components(unwinders, plan->replayed->pdata[i], components);
+    if (random_count > 0)
+        components_add(components, "csmith", NULL);
+    return tools_set_up(components, error);
 }
 
-static bool conclude(struct expectations *expectations, json_t *results, bool complete,
-                     GError **error)
+static bool judge_fixtures(const struct plan *plan, const struct judge_options *options,
+                           json_t *results, GError **error)
 {
-    if (update_baseline && complete &&
-        !expectations_update(expectations, results, !case_globs, error))
+    for (unsigned i = 0; i < plan->replayed->len && shard_index == 1 && random_count < 1; i++)
+        if (!replayed_run(plan->replayed->pdata[i], case_globs, options, results, error))
+            return false;
+    return !replay_only || shard || json_array_size(results_cells(results)) ||
+           fail(error, STATUS_BAD_INPUT, "no fixture matches --case");
+}
+
+static void print_results(const struct plan *plan, const json_t *results)
+{
+    print_matrix(results);
+    for (unsigned i = 0; i < plan->replayed->len && !replay_only; i++) {
+        const char *name = ((const struct arch *)plan->replayed->pdata[i])->name;
+        printf("%s was not run live, since its compiler isn't built yet. That takes about 15 "
+               "minutes:\n"
+               "  %s setup --arch %s\n",
+               name, own_command(), name);
+    }
+}
+
+static bool conclude(const struct plan *plan, const struct review *review, json_t *results,
+                     bool complete, GError **error)
+{
+    bool updating = update_baseline && complete;
+    if ((updating &&
+         !expectations_update(review->expectations, results, !case_globs && !shard, error)) ||
+        !expectations_apply(review->expectations, results, error))
         return false;
-    if (!expectations_apply(expectations, results, error))
-        return false;
-    json_t *cell;
-    size_t i;
-    json_array_foreach (results_cells(results), i, cell)
-        if (cell_is_unexpected(cell))
-            add_commands(cell);
+    review_add_commands(review, results);
+    json_object_set(results, "shard", plan->shard);
     if (complete && g_strcmp0(json_path, "-") != 0)
-        print_matrix(results);
-    if (update_baseline && complete)
-        say("the baselines in %s are updated", expectations->directory);
+        print_results(plan, results);
+    if (updating)
+        say("the baselines in %s are updated", review->expectations->directory);
     return !json_path || write_json(results, json_path, error);
+}
+
+static enum status run_plan(const struct plan *plan, const struct judge_options *judge,
+                            GError **error)
+{
+    g_autoptr(expectations) expectations = expectations_new(baseline_directory);
+    g_autoptr(GString) flags = g_string_new(NULL);
+    g_autoptr(GHashTable) excerpted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    append_flag(flags, "--baseline", baseline_directory);
+    if (random_limit != DEFAULT_RANDOM_LIMIT)
+        g_string_append_printf(flags, " --max-instructions %" PRId64, random_limit);
+    static struct review review;
+    review = (struct review){expectations,
+                             judge,
+                             flags->str,
+                             update_baseline ? NULL : keep_directory,
+                             random_count > 0,
+                             excerpts,
+                             .excerpted = excerpted};
+    struct matrix_options options = {
+        chosen_job_tools(), *judge, guest_flags.timeout, review.random ? random_record : job_record,
+        review_job,         &review};
+    if (!prepare(plan, expectations, judge->unwinders, error))
+        return STATUS_BROKEN_TOOLS;
+
+    json_auto_t *results = results_new();
+    bool complete = matrix_run(plan->jobs, &options, results, error) &&
+                    judge_fixtures(plan, judge, results, error);
+    conclude(plan, &review, results, complete, complete ? error : NULL);
+    return results_status(results);
 }
 
 static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, guest_entries, judging_entries, NULL};
-    struct matrix_options options;
-    if (!parse_options(invocation, tables, NULL, error) ||
-        !judging_options(&options.judge, error) || !check_flags(error))
+    struct judge_options judge;
+    if (!parse_options(invocation, tables, NULL, error) || !judging_options(&judge, error) ||
+        !check_flags(error))
         return STATUS_BAD_INPUT;
-    options.tools = chosen_job_tools();
-    options.timeout = guest_flags.timeout;
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
-    g_autoptr(GArray) jobs = catalogue ? plan(catalogue, error) : NULL;
-    g_autoptr(expectations) expectations = expectations_new(baseline_directory);
-    if (!jobs || !load_baselines(expectations, jobs, error))
+    g_auto(plan) plan = {0};
+    if (!catalogue || !make_plan(&plan, catalogue, judge.unwinders, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(GPtrArray) components = matrix_components(jobs, options.judge.unwinders);
-    if (!tools_set_up(components, error))
-        return STATUS_BROKEN_TOOLS;
-
-    json_auto_t *results = results_new();
-    bool complete = matrix_run(jobs, &options, results, error);
-    conclude(expectations, results, complete, complete ? error : NULL);
-    return results_status(results);
+    return run_plan(&plan, &judge, error);
 }
 
 const struct command run_command = {
@@ -144,7 +250,8 @@ const struct command run_command = {
     "A new failure and an unexpected pass both fail the run.",
     "  stepwind run\n"
     "  stepwind run --arch riscv64,arm64 --case 'signal*' --unwinder libunwind\n"
-    "  stepwind run --profile all --json full.json\n"
-    "  stepwind run --case my-new-case --profile all --update-baseline\n",
+    "  stepwind run --profile all --shard 2/8 --json 2.json --keep reproducers\n"
+    "  stepwind run --case my-new-case --profile all --update-baseline\n"
+    "  stepwind run --arch loongarch64 --random 50 --seed 1000\n",
     run,
 };

@@ -169,29 +169,58 @@ static bool is_beyond_library(struct inquiry *inquiry)
     return true;
 }
 
-static void blame_unwinder(struct inquiry *inquiry, uint64_t inputs)
+/* The call is the last instruction that its row covers, so a lookup must subtract one. */
+static bool ends_at_return_address(const struct inquiry *inquiry)
+{
+    const struct frame *frame = inquiry->context.frame;
+    return frame->kind == FRAME_CALLER &&
+           frame->registers[inquiry->arch->pc] - inquiry->context.bias ==
+               inquiry->verdict->row->end;
+}
+
+static bool stops_at_zero_frame_pointer(const struct inquiry *inquiry)
+{
+    const struct verdict *verdict = inquiry->verdict;
+    const struct frame *caller = replay_frame(inquiry->replay, verdict->culprit + 1);
+    int fp = inquiry->arch->fp;
+    return !inquiry->arch->frame_record.back_chain &&
+           inquiry->walk->depth == verdict->culprit + 1 && inquiry->walk->end == WALK_OUTERMOST &&
+           frame_has(caller, fp) && caller->registers[fp] == 0;
+}
+
+/* Names what is unusual about a step that the unwinder got wrong. */
+static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs)
 {
     const struct verdict *verdict = inquiry->verdict;
     const struct arch *arch = inquiry->arch;
     const struct cfi_row *row = verdict->row;
-    bool simple = row->cfa.simple, extra = false;
-    FOR_EACH_REGISTER (index, verdict->needed)
+    bool simple = row->cfa.simple, copied = false, extra = false;
+    FOR_EACH_REGISTER (index, verdict->needed) {
         simple &= row->rules[index].simple;
+        copied |= row->rules[index].kind == RULE_VALUE && (int)index != arch->sp;
+    }
     FOR_EACH_REGISTER (index, inputs)
         extra |= arch_signal_slot(arch, (int)index) < 0;
 
+    if (replay_frame(inquiry->replay, verdict->culprit + 1)->registers[arch->pc] == 0)
+        return "zero-pc";
     if (steps_over_signal(inquiry, verdict->culprit))
-        conclude(inquiry, BLAME_UNWINDER, "signal-frame-step");
-    else if (extra)
-        conclude(inquiry, BLAME_UNWINDER, "vector-length");
-    else if (verdict->culprit && inquiry->context.frame->kind == FRAME_INTERRUPTED)
-        conclude(inquiry, BLAME_UNWINDER, "interrupted-frame-step");
-    else if (row->return_column != arch->link)
-        conclude(inquiry, BLAME_UNWINDER, "return-column");
-    else if (inputs & ~reported_registers(arch))
-        conclude(inquiry, BLAME_UNWINDER, "scratch-register");
-    else
-        conclude(inquiry, BLAME_UNWINDER, simple ? "wrong-step" : "cfi-expression");
+        return "signal-frame-step";
+    if (extra)
+        return "vector-length";
+    if (stops_at_zero_frame_pointer(inquiry))
+        return "zero-frame-pointer";
+    if (row->return_column != arch->link)
+        return "return-column";
+    if (!simple)
+        return "cfi-expression";
+    if (inputs & ~reported_registers(arch))
+        return "scratch-register";
+    if (copied)
+        return "register-rule";
+    if (verdict->culprit && inquiry->context.frame->kind == FRAME_INTERRUPTED)
+        return "interrupted-frame-step";
+    return ends_at_return_address(inquiry) ? "return-address-lookup" : "wrong-step";
 }
 
 /* Returns true if the question passes to the step before. */
@@ -213,7 +242,7 @@ static bool examine_step(struct inquiry *inquiry)
         uint64_t inputs = inputs_of(inquiry);
         uint64_t lost = verdict->culprit ? lost_before(inquiry, inputs) : 0;
         if (!lost)
-            blame_unwinder(inquiry, inputs);
+            conclude(inquiry, BLAME_UNWINDER, unwinder_cause(inquiry, inputs));
         else
             verdict->needed = lost;
         return lost;

@@ -36,6 +36,25 @@ static void note_tools(json_t *results, const struct reader *reader, const GPtrA
     }
 }
 
+/* What holds for every cell of a recording. */
+static json_t *common_facts(const struct reader *reader, const struct judge_options *options)
+{
+    json_t *facts = json_object();
+    if (number_of(reader->head, "stride") > 1)
+        json_object_set(facts, "stride", json_object_get(reader->head, "stride"));
+    json_object_set(facts, "seed", json_object_get(reader->head, "seed"));
+    if (options->walk.stack_size)
+        json_object_set_new(facts, "stack_size",
+                            json_integer((json_int_t)options->walk.stack_size));
+    for (unsigned i = 0; i < reader->files->len; i++) {
+        const struct elf_file *file = reader->files->pdata[i];
+        if (g_str_equal(file->name, reader_fact(reader, "program", "")))
+            json_object_set_new(facts, "code_bytes",
+                                json_integer((json_int_t)elf_file_code_size(file)));
+    }
+    return facts;
+}
+
 bool cells_judge(json_t *results, const struct cell_name *name, struct reader *reader,
                  const struct judge_options *options, GError **error)
 {
@@ -49,7 +68,7 @@ bool cells_judge(json_t *results, const struct cell_name *name, struct reader *r
         g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
                     reader->name);
 
-    json_int_t stride = json_integer_value(json_object_get(reader->head, "stride"));
+    json_auto_t *facts = common_facts(reader, options);
     for (unsigned i = 0; i < unwinders->len; i++) {
         const struct unwinder *unwinder = unwinders->pdata[i];
         const struct tally *tally = tallies->pdata[i];
@@ -57,11 +76,7 @@ bool cells_judge(json_t *results, const struct cell_name *name, struct reader *r
         json_t *cell = add_cell(results, name, unwinder, cause ? "error" : status,
                                 cause ? cause->message : NULL);
         tally_describe(tally, unwinder->traits & USES_DWARF, cell);
-        if (stride > 1)
-            json_object_set_new(cell, "stride", json_integer(stride));
-        if (options->walk.stack_size)
-            json_object_set_new(cell, "stack_size",
-                                json_integer((json_int_t)options->walk.stack_size));
+        json_object_update(cell, facts);
     }
     note_tools(results, reader, unwinders);
     if (cause)

@@ -65,6 +65,49 @@ static void add_change(json_t *changes, const json_t *cell, const char *key, siz
     json_array_append_new(changes, change);
 }
 
+static void set_status(json_t *cell, json_t *changes, bool worse)
+{
+    bool exact = number_of(cell, "exact") == number_of(cell, "snapshots");
+    const char *status = exact ? "pass" : "xfail";
+    json_object_del(cell, "changes");
+    if (json_array_size(changes)) {
+        status = worse ? "fail" : "xpass";
+        json_object_set(cell, "changes", changes);
+    }
+    json_object_set_new(cell, "status", json_string(status));
+}
+
+static bool is_known_cause(const struct baseline *baseline, const char *unwinder, const char *cause)
+{
+    g_autofree char *cell_end = g_strconcat(" ", unwinder, NULL);
+    g_autofree char *entry_end = g_strconcat(" ", cause, NULL);
+    for (GTreeNode *cell = g_tree_node_first(baseline->cells); cell; cell = g_tree_node_next(cell))
+        for (GTreeNode *entry = g_tree_node_first(g_tree_node_value(cell));
+             entry && g_str_has_suffix(g_tree_node_key(cell), cell_end);
+             entry = g_tree_node_next(entry))
+            if (g_str_has_suffix(g_tree_node_key(entry), entry_end))
+                return true;
+    return false;
+}
+
+/* A random program has no entries. It may show what the cases do, but no fault in its own CFI. */
+static void compare_random_cell(json_t *cell, const struct baseline *baseline)
+{
+    json_auto_t *changes = json_array();
+    const json_t *mismatch;
+    size_t i;
+    json_array_foreach (json_object_get(cell, "mismatches"), i, mismatch) {
+        const char *blame = text_of(mismatch, "blame");
+        bool own = g_str_equal(text_of(mismatch, "module"), text_of(cell, "case"));
+        g_autofree char *key = baseline_entry_key(mismatch);
+        if (!g_str_equal(blame, "method") &&
+            ((own && g_str_equal(blame, "tables")) ||
+             !is_known_cause(baseline, text_of(cell, "unwinder"), text_of(mismatch, "cause"))))
+            add_change(changes, cell, key, 0, number_of(mismatch, "instructions"));
+    }
+    set_status(cell, changes, true);
+}
+
 static void compare_cell(json_t *cell, GTree *expected)
 {
     g_autoptr(GTree) found = baseline_entries(cell);
@@ -83,14 +126,7 @@ static void compare_cell(json_t *cell, GTree *expected)
         if (!count_in(found, g_tree_node_key(node)))
             add_change(changes, cell, g_tree_node_key(node),
                        count_in(expected, g_tree_node_key(node)), 0);
-
-    const char *status =
-        number_of(cell, "exact") == number_of(cell, "snapshots") ? "pass" : "xfail";
-    if (json_array_size(changes)) {
-        status = worse ? "fail" : "xpass";
-        json_object_set(cell, "changes", changes);
-    }
-    json_object_set_new(cell, "status", json_string(status));
+    set_status(cell, changes, worse);
 }
 
 static void compare_tools(json_t *results, const char *arch, const struct baseline *baseline)
@@ -117,7 +153,10 @@ bool expectations_apply(struct expectations *expectations, json_t *results, GErr
         if (!baseline)
             return false;
         g_autofree char *key = baseline_cell_key(cell);
-        compare_cell(cell, g_tree_lookup(baseline->cells, key));
+        if (json_object_get(cell, "seed"))
+            compare_random_cell(cell, baseline);
+        else
+            compare_cell(cell, g_tree_lookup(baseline->cells, key));
         compare_tools(results, text_of(cell, "arch"), baseline);
     }
     return true;

@@ -30,6 +30,31 @@ GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrA
     return jobs;
 }
 
+static void digest_word(GChecksum *digest, const char *word)
+{
+    g_checksum_update(digest, (const uint8_t *)word, (gssize)strlen(word) + 1);
+}
+
+json_t *matrix_shard(GArray *jobs, const GPtrArray *unwinders, unsigned index, unsigned count)
+{
+    g_autoptr(GChecksum) selection = g_checksum_new(G_CHECKSUM_SHA1);
+    unsigned kept = 0, dealt = 0, skipped = 0;
+    for (unsigned i = 0; i < unwinders->len; i++)
+        digest_word(selection, ((const struct unwinder *)unwinders->pdata[i])->name);
+    for (unsigned i = 0; i < jobs->len; i++) {
+        struct job job = g_array_index(jobs, struct job, i);
+        g_autofree char *reason = skip_reason(job.arch, job.test_case, job.profile);
+        digest_word(selection, job.arch->name);
+        digest_word(selection, job.test_case->name);
+        digest_word(selection, job.profile->name);
+        if ((reason ? skipped++ : dealt++) % count == index - 1)
+            g_array_index(jobs, struct job, kept++) = job;
+    }
+    g_array_set_size(jobs, kept);
+    return json_pack("{si si ss#}", "index", index, "count", count, "selection",
+                     g_checksum_get_string(selection), 12);
+}
+
 GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *unwinders)
 {
     GPtrArray *components = arguments_new();
@@ -52,9 +77,11 @@ static bool run_job(const struct job *job, const struct matrix_options *options,
     g_autofree char *directory = scratch_directory(error);
     if (!directory)
         return false;
-    g_autofree char *path = job_record(job, &options->tools, options->timeout, directory, error);
+    g_autofree char *path =
+        options->record(job, &options->tools, options->timeout, directory, error);
     g_autoptr(reader) reader = path ? reader_open(path, error) : NULL;
-    bool judged = reader && cells_judge(results, name, reader, &judge, error);
+    bool judged = reader && cells_judge(results, name, reader, &judge, error) &&
+                  options->review(options->review_data, results, path, error);
     remove_tree(directory);
     return judged;
 }

@@ -7,10 +7,21 @@ struct matrix_options {
     struct job_tools tools;
     struct judge_options judge; /* its `jobs` is how many run at once */
     double timeout;
+    /* job_record(), or another way to the same end. */
+    char *(*record)(const struct job *job, const struct job_tools *tools, double timeout,
+                    const char *directory, GError **error);
+    /* Sees each job's cells while its recording still exists. Several may run at once. */
+    bool (*review)(void *data, json_t *results, const char *recording, GError **error);
+    void *review_data;
 };
 
 /* Every struct job of a selection, but for profiles that are about another architecture. */
 GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles);
+/*
+ * Keeps shard `index` of `count`, from 1, and returns its description for the results. Jobs are
+ * dealt out in turn, so that every shard gets a like share of each architecture and profile.
+ */
+json_t *matrix_shard(GArray *jobs, const GPtrArray *unwinders, unsigned index, unsigned count);
 /* What set-up must provide for those that aren't skipped. */
 GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *unwinders);
 

@@ -1,0 +1,20 @@
+/* What `run` does with a job's cells: gives them their status, and the means to look into them. */
+#pragma once
+
+#include "harness/judge/expectations.h"
+#include "harness/judge/judge.h"
+
+struct review {
+    struct expectations *expectations; /* with every baseline loaded already */
+    const struct judge_options *judge;
+    const char *flags;          /* what a printed `run` needs beside the cell's name */
+    const char *keep_directory; /* for reproducers of unexpected results, or NULL */
+    bool random, excerpts;
+    GMutex lock;
+    GHashTable *excerpted;
+};
+
+/* The data is a struct review. */
+bool review_job(void *data, json_t *results, const char *recording, GError **error);
+/* Adds `reproduce` and `inspect` to each unexpected cell. */
+void review_add_commands(const struct review *review, json_t *results);
