@@ -87,9 +87,9 @@ static bool decode_memory(struct instruction *out, uint32_t word)
         transfers(out, pointer_form == 0x27, rd, rj, signed_field(word, 23, 10) * 4);
     else if (offset_form == 0xa3 || offset_form == 0xa7)
         transfers(out, offset_form == 0xa7, rd, rj, signed_field(word, 21, 10));
-    /* Floating-point loads and stores leave the general registers alone too. */
+    /* Floating-point and vector loads and stores leave the general registers alone too. */
     return pointer_form == 0x25 || pointer_form == 0x27 || pointer_form == 0x29 ||
-           pointer_form == 0x2b || field(word, 31, 20) == 0x381;
+           pointer_form == 0x2b || pointer_form == 0x2c || field(word, 31, 20) == 0x381;
 }
 
 static void decode_arithmetic(struct instruction *out, uint32_t word)
@@ -101,6 +101,8 @@ static void decode_arithmetic(struct instruction *out, uint32_t word)
         combines(out, rd, rj, rk, three_registers == 0x23 ? -1 : 1);
     else if (three_registers == 0x2a && rk == NO_REGISTER) /* move */
         adds(out, rd, rj, 0);
+    else if (three_registers == 0x2b) /* xor, by which longjmp demangles its sp */
+        out->assigns_sp = rd == SP;
     else if (immediate_form == 0x0b || (immediate_form == 0x0a && rj == NO_REGISTER)) /* addi */
         adds(out, rd, rj, signed_field(word, 21, 10));
     else if (immediate_form == 0x0e && rj == NO_REGISTER) /* ori */

@@ -125,6 +125,10 @@ static void decode_extended(struct instruction *out, uint32_t word)
     case 32:  /* cmpl */
     case 149: /* stdx */
     case 144: /* mtcrf */
+    case 103: /* lvx */
+    case 231: /* stvx */
+    case 844: /* lxvd2x */
+    case 972: /* stxvd2x */
         return;
     case 4: /* tw */
         out->class = word == 0x7fe00008 ? INSTRUCTION_TRAP : INSTRUCTION_PLAIN;
@@ -149,6 +153,9 @@ static void decode_extended(struct instruction *out, uint32_t word)
     case 597: /* lswi */
         out->writes = ALL_REGISTERS;
         return;
+    case 316: /* xor, by which longjmp demangles its sp */
+        out->assigns_sp = ra == SP;
+        return may_write(out, ra);
     case 276: /* lqarx */
         may_write(out, rt | 1);
         /* fall through */

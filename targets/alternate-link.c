@@ -9,7 +9,7 @@ SHARED_WITH_ASSEMBLY long frameless(long count);
 
 /* clang-format off */
 __asm__(BEGIN_LEAF(helper)
-        ".cfi_return_column t0\n"
+        ".cfi_return_column t0\n.cfi_same_value t0\n"
         SPIN(ARGUMENT)
         "jr t0\n"
         END(helper)

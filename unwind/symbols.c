@@ -84,6 +84,9 @@ static void add_symbol(struct elf_file *file, GArray *symbols, Dwfl_Module *modu
                 (GELF_ST_BIND(raw.st_info) == STB_LOCAL ? RANK_NOT_GLOBAL : 0) +
                 (raw.st_size ? 0 : RANK_LABEL),
     };
+    /* The section of an ELFv1 function is that of its descriptor. */
+    if (!symbol.end && type != STT_NOTYPE)
+        symbol.end = segment->address + segment->file_size;
     symbol.name = bare_name(file, name, &symbol.stub);
     if (symbol.end > symbol.start)
         g_array_append_val(symbols, symbol);

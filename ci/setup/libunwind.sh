@@ -56,13 +56,15 @@ list_libunwind_sources() {
     [[ $port != ppc64 ]] || directories+=(src/ppc)
     find "${directories[@]}" -name 'G*.c' \( ! -name 'Gos-*' -o -name Gos-linux.c \)
     find "src/$port" -name is_fpreg.c -o -name regname.c -o -name get_func_addr.c
-    printf '%s\n' src/mi/{init,flush_cache,mempool,strerror}.c src/dwarf/global.c
+    printf '%s\n' src/mi/{init,flush_cache,mempool,strerror}.c src/{dwarf/global,mem_validate}.c
 }
 
 build_libunwind() {
     local objects
     fetch_libunwind
     generate_libunwind_headers
+    # 1.6 calls this in remote-only builds, but defines it only in local ones.
+    echo "void _U${port}_init_mem_validate(void) {}" >src/mem_validate.c
     mapfile -t objects < <(list_libunwind_sources | sed 's/\.c$/.o/')
     rm -f "${objects[@]}"
     make -s -f /dev/null -j"$jobs" "${objects[@]}" CFLAGS='-O2 -g1 -pipe -fPIC -fexceptions' \

@@ -46,7 +46,8 @@ static void start_chain(struct shadow_stack *stack, const struct landing *landin
     struct chain *chain = chain_new(landing->sp, landing->sp + STACK_SLACK, true);
     /* A link register that the switch left as it was, or used for the jump, returns nowhere. */
     if (stack->restored >> arch->link & 1 && link && link != landing->pc &&
-        (!top || link != top->caller.registers[arch->pc]) && landing->at_entry) {
+        (!top || link != top->caller.registers[arch->pc]) &&
+        (landing->at_entry || !landing->symbol)) {
         struct frame *caller = &chain_push(chain, now)->caller;
         caller->kind = FRAME_PLANTED;
         caller->registers[arch->pc] = link;

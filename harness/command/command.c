@@ -1,5 +1,16 @@
 #include "harness/command/command.h"
 
+/* GLib would read the habitual -j4 as two options. */
+static void split_job_counts(struct invocation *invocation)
+{
+    for (char **argument = invocation->arguments; *argument; argument++) {
+        if (g_str_has_prefix(*argument, "-j") && g_ascii_isdigit((*argument)[2])) {
+            g_autofree char *joined = *argument;
+            *argument = g_strconcat("--jobs=", joined + 2, NULL);
+        }
+    }
+}
+
 bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables,
                    char ***operands, GError **error)
 {
@@ -13,6 +24,7 @@ bool parse_options(struct invocation *invocation, const GOptionEntry *const *tab
     g_option_context_set_description(context, examples);
     for (; *tables; tables++)
         g_option_context_add_main_entries(context, *tables, NULL);
+    split_job_counts(invocation);
     if (!g_option_context_parse_strv(context, &invocation->arguments, &cause))
         return fail(error, STATUS_BAD_INPUT, "%s. `%s --help` lists the options.", cause->message,
                     name);

@@ -60,17 +60,10 @@ static uint64_t contradicted(const struct inquiry *inquiry, const struct cfi_con
     const struct frame *caller = replay_frame(inquiry->replay, verdict->culprit + 1);
     const struct arch *arch = inquiry->arch;
     uint64_t wrong = 0, value;
-    FOR_EACH_REGISTER (index, verdict->needed & caller->valid) {
-        /* libdw shows a column that has no rule as undefined, where the code leaves it alone. */
-        int source = (int)index == arch->pc ? row->return_column : (int)index;
-        bool kept = row->rules[index].kind == RULE_UNDEFINED && source != arch->link &&
-                    frame_has(context->frame, source) && !(arch->callee_saved >> source & 1);
-        if (kept)
-            value = context->frame->registers[source];
-        if ((!kept && !cfi_recover(row, (int)index, context, &value)) ||
+    FOR_EACH_REGISTER (index, verdict->needed & caller->valid)
+        if (!cfi_recover(row, (int)index, context, &value) ||
             frame_strip(arch, caller, value) != frame_strip(arch, caller, caller->registers[index]))
             wrong |= REGISTER_BIT(index);
-    }
     return wrong;
 }
 
@@ -85,6 +78,32 @@ static void blame_absence(struct inquiry *inquiry)
         conclude(inquiry, BLAME_NO_TABLES, "plt-stub");
     else
         conclude(inquiry, BLAME_NO_TABLES, "no-cfi");
+}
+
+/* The registers that a call needn't preserve, apart from constants such as the vector length. */
+static uint64_t scratch_registers(const struct arch *arch)
+{
+    uint64_t scratch = 0;
+    for (int index = 0; index < arch->register_count; index++)
+        if (arch_signal_slot(arch, index) >= 0)
+            scratch |= REGISTER_BIT(index);
+    return scratch & ~reported_registers(arch);
+}
+
+/* The code leaves a scratch register alone, and the tables rely on that without saying so. */
+static bool omits_rule(const struct inquiry *inquiry, uint64_t wrong)
+{
+    const struct cfi_row *row = inquiry->verdict->row;
+    const struct frame *frame = inquiry->context.frame;
+    const struct frame *caller = replay_frame(inquiry->replay, inquiry->verdict->culprit + 1);
+    FOR_EACH_REGISTER (index, wrong) {
+        int source = (int)index == inquiry->arch->pc ? row->return_column : (int)index;
+        if (row->rules[index].kind != RULE_UNDEFINED || !frame_has(frame, source) ||
+            !(scratch_registers(inquiry->arch) >> source & 1) ||
+            frame->registers[source] != caller->registers[index])
+            return false;
+    }
+    return true;
 }
 
 static void blame_tables(struct inquiry *inquiry, uint64_t wrong)
@@ -102,6 +121,8 @@ static void blame_tables(struct inquiry *inquiry, uint64_t wrong)
         conclude(inquiry, BLAME_TABLES, "trampoline-without-rules");
     else if (emulated)
         conclude(inquiry, BLAME_EMULATOR, "emulator-vdso-cfi");
+    else if (omits_rule(inquiry, wrong))
+        conclude(inquiry, BLAME_TABLES, "unstated-rule");
     else if (wrong >> arch->pc & 1 && return_rule->kind == RULE_UNDEFINED)
         conclude(inquiry, BLAME_TABLES, "return-address-undefined");
     else if (!cfi_recover(row, arch->sp, &inquiry->context, &sp) ||
@@ -116,11 +137,8 @@ static uint64_t inputs_of(const struct inquiry *inquiry)
 {
     const struct cfi_row *row = inquiry->verdict->row;
     uint64_t inputs = 0;
-    FOR_EACH_REGISTER (index, inquiry->verdict->needed) {
-        int source = (int)index == inquiry->arch->pc ? row->return_column : (int)index;
-        bool unsaid = row->rules[index].kind == RULE_UNDEFINED && source != NO_REGISTER;
-        inputs |= unsaid ? REGISTER_BIT(source) : row->rules[index].reads;
-    }
+    FOR_EACH_REGISTER (index, inquiry->verdict->needed)
+        inputs |= row->rules[index].reads;
     return inputs;
 }
 
@@ -130,7 +148,9 @@ static uint64_t lost_before(const struct inquiry *inquiry, uint64_t inputs)
     size_t level = inquiry->verdict->culprit;
     const struct frame *frame = replay_frame(inquiry->replay, level);
     const struct arch *arch = inquiry->arch;
-    uint64_t lost = 0, valid = walk_valid(inquiry->walk, level);
+    uint64_t valid = walk_valid(inquiry->walk, level);
+    /* No unwinder reports scratch registers, and a callee must have promised to keep them. */
+    uint64_t lost = frame->kind == FRAME_CALLER ? inputs & scratch_registers(arch) : 0;
     /* libunwind has one number for the pc and the link register, so silence there says nothing. */
     inputs &= reported_registers(arch) & frame->valid & (valid | ~REGISTER_BIT(arch->link));
     FOR_EACH_REGISTER (index, inputs)
@@ -214,8 +234,6 @@ static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs
         return "return-column";
     if (!simple)
         return "cfi-expression";
-    if (inputs & ~reported_registers(arch))
-        return "scratch-register";
     if (copied)
         return "register-rule";
     if (verdict->culprit && inquiry->context.frame->kind == FRAME_INTERRUPTED)

@@ -6,6 +6,8 @@
 #error "The csky port is remote-only"
 #endif
 
+#include <stdbool.h>
+
 #include "dwarf.h"
 #include "elf32.h"
 #include "mempool.h"
