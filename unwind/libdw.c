@@ -59,7 +59,7 @@ static bool memory_read(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *value, void 
 {
     const struct state *state = argument;
     (void)dwfl;
-    return state->walk->read_word(state->walk, address, value);
+    return sw_read_word(state->target, state->walk, address, value);
 }
 
 static bool set_initial_registers(Dwfl_Thread *thread, void *argument)
@@ -130,7 +130,7 @@ static int report(Dwfl_Frame *frame, void *argument)
 
     if (!dwfl_frame_pc(frame, &registers[target->pc], NULL))
         return DWARF_CB_ABORT;
-    for (; wanted; wanted &= wanted - 1) {
+    for (wanted &= ~state->walk->ignored; wanted; wanted &= wanted - 1) {
         int i = __builtin_ctzll(wanted);
         if (dwfl_frame_reg(frame, target->registers[i].dwarf, &registers[i]) == 0)
             valid |= UINT64_C(1) << i;

@@ -20,12 +20,16 @@ enum {
     TABLE_ENTRY_SIZE = 8
 };
 
+/* Rules. The default is 128. */
+#define LARGE_CACHE 8192
+
 struct state {
     const struct sw_target *target;
     const struct sw_module *modules;
     size_t module_count;
     unw_addr_space_t space;
     const struct sw_walk *walk;
+    bool resized;
 };
 
 static const struct sw_module *module_at(const struct state *state, uint64_t address)
@@ -67,7 +71,7 @@ static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *va
     const struct state *state = argument;
     uint64_t word;
     (void)space;
-    if (write || !state->walk->read_word(state->walk, address, &word))
+    if (write || !sw_read_word(state->target, state->walk, address, &word))
         return -UNW_EINVAL;
     *value = word;
     return 0;
@@ -138,7 +142,7 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     if (!state)
         return NULL;
     /* Byte order 0 is the one that this build was made for. */
-    *state = (struct state){target, modules, count, unw_create_addr_space(&accessors, 0), NULL};
+    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0)};
     if (!state->space) {
         free(state);
         return NULL;
@@ -147,9 +151,34 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     return state;
 }
 
+static void *create_uncached(const struct sw_target *target, const struct sw_module *modules,
+                             size_t count)
+{
+    struct state *state = create(target, modules, count);
+    if (state)
+        unw_set_caching_policy(state->space, UNW_CACHE_NONE);
+    return state;
+}
+
+static void *create_with_large_cache(const struct sw_target *target,
+                                     const struct sw_module *modules, size_t count)
+{
+    struct state *state = create(target, modules, count);
+    if (state) {
+        /* The first call only brings the default cache into being, whatever size it asks for. */
+        unw_set_cache_size(state->space, LARGE_CACHE, 0);
+        unw_set_cache_size(state->space, LARGE_CACHE, 0);
+        state->resized = true;
+    }
+    return state;
+}
+
 static void destroy(void *argument)
 {
     struct state *state = argument;
+    /* libunwind unmaps a cache only to replace it. */
+    if (state->resized)
+        unw_set_cache_size(state->space, 2, 0);
     unw_destroy_addr_space(state->space);
     free(state);
 }
@@ -163,7 +192,7 @@ static bool report(const struct state *state, unw_cursor_t *cursor)
     if (target->registers[target->link].libunwind != UNW_REG_IP)
         wanted |= UINT64_C(1) << target->link;
 
-    for (; wanted; wanted &= wanted - 1) {
+    for (wanted &= ~state->walk->ignored; wanted; wanted &= wanted - 1) {
         int i = __builtin_ctzll(wanted);
         unw_word_t value;
         unw_regnum_t number = i == target->pc ? UNW_REG_IP : target->registers[i].libunwind;
@@ -193,3 +222,9 @@ static const char *version(void)
 
 const struct sw_unwinder stepwind_unwinder = {SW_UNWINDER_ABI, version, create, destroy,
                                               walk_stack};
+
+const struct sw_variant stepwind_variants[] = {
+    {"no cache", create_uncached},
+    {"large cache", create_with_large_cache},
+    {0},
+};

@@ -1,9 +1,11 @@
 /* The worker: a process of its own for one unwinder and one architecture. */
+#include "harness/bench/stopwatch.h"
 #include "harness/recording/replay.h"
 #include "harness/worker/back_end.h"
 #include "harness/worker/protocol.h"
 #include "unwind/walk.h"
 
+#include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -18,6 +20,8 @@ struct worker {
     struct snapshot_walk walk; /* first, so that the unwinder's pointer leads here */
     const struct arch *arch;
     const struct sw_unwinder *unwinder;
+    const struct sw_variant *variants; /* or NULL */
+    struct stopwatch *stopwatch;
     struct worker_memory *memory;
     GPtrArray *files;
     struct walker *walker;
@@ -154,16 +158,22 @@ static bool hand_over(struct worker *worker)
     return next->type == REQUEST_MORE;
 }
 
-static void serve_batch(struct worker *worker, const struct request *request)
+static struct batch *receive_batch(const struct worker *worker, const struct request *request)
 {
     g_autofree uint32_t *numbers = receive(request->files * sizeof(uint32_t));
-    g_autofree uint32_t *chosen = receive(request->chosen * sizeof(uint32_t));
-    g_autoptr(batch) batch = g_new0(struct batch, 1);
+    struct batch *batch = g_new0(struct batch, 1);
     batch->count = request->count;
     batch->snapshots = g_bytes_new_take(receive(request->size), request->size);
     batch->files = g_ptr_array_new();
     for (uint32_t i = 0; i < request->files; i++)
         g_ptr_array_add(batch->files, worker->files->pdata[numbers[i]]);
+    return batch;
+}
+
+static void serve_batch(struct worker *worker, const struct request *request)
+{
+    g_autoptr(batch) batch = receive_batch(worker, request);
+    g_autofree uint32_t *chosen = receive(request->chosen * sizeof(uint32_t));
 
     /* The judge decodes the batch too, and it is the one to report damage. */
     g_auto(replay) replay;
@@ -196,6 +206,55 @@ static void add_file(struct worker *worker, const struct request *request)
     g_ptr_array_add(worker->files, file);
 }
 
+static void hold_batch(struct worker *worker, const struct request *request)
+{
+    static struct sw_unwinder unwinder;
+    g_autoptr(batch) batch = receive_batch(worker, request);
+    g_autoptr(GString) names = g_string_new(NULL);
+    unwinder = *worker->unwinder;
+    for (uint32_t i = 0; worker->variants && worker->variants[i].name; i++) {
+        g_string_append_printf(names, "%s%s", i ? "\n" : "", worker->variants[i].name);
+        if (i + 1 == request->variant)
+            unwinder.create = worker->variants[i].create;
+    }
+    g_strlcpy(worker->memory->text, names->str, sizeof(worker->memory->text));
+    worker->stopwatch = stopwatch_new(&unwinder, worker->memory);
+
+    g_auto(replay) replay;
+    replay_init(&replay, worker->arch, batch);
+    replay.snapshot.stack_size = request->stack_size;
+    while (replay_next(&replay, NULL))
+        stopwatch_hold(worker->stopwatch, &replay);
+}
+
+static void serve(struct worker *worker, const struct request *request)
+{
+    switch (request->type) {
+    case REQUEST_FILE:
+        return add_file(worker, request);
+    case REQUEST_WALK:
+        return serve_batch(worker, request);
+    case REQUEST_HOLD:
+        hold_batch(worker, request);
+        break;
+    case REQUEST_WARM_UP:
+        stopwatch_warm_up(worker->stopwatch);
+        break;
+    case REQUEST_TIME_WARM:
+        stopwatch_time_warm(worker->stopwatch, request->size);
+        break;
+    default:
+        stopwatch_time_cold(worker->stopwatch, request->size);
+    }
+    reply(REPLY_DONE);
+}
+
+static const struct sw_variant *find_variants(const char *path)
+{
+    void *object = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    return object ? dlsym(object, "stepwind_variants") : NULL;
+}
+
 int main(int argc, char **argv)
 {
     static struct worker worker = {.walk = {.public.report = on_frame, .exhausted = on_exhausted}};
@@ -211,6 +270,7 @@ int main(int argc, char **argv)
     worker.unwinder = back_end_load(argv[2], argc > 3, &error);
     if (!worker.unwinder)
         give_up(&worker, error);
+    worker.variants = argc > 3 ? NULL : find_variants(argv[2]);
     worker.files = g_ptr_array_new();
     worker.reported = reported_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);
@@ -218,6 +278,6 @@ int main(int argc, char **argv)
     reply(REPLY_READY);
     for (;;) {
         g_autofree struct request *request = receive(sizeof(*request));
-        (request->type == REQUEST_FILE ? add_file : serve_batch)(&worker, request);
+        serve(&worker, request);
     }
 }

@@ -72,17 +72,16 @@ static bool greet(struct worker_process *worker, GError **error)
     if (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, START_MILLISECONDS) != 1 ||
         !receive_all(worker->socket, &answer, 1))
         return fail(error, status, "the worker for %s did not start", unwinder->name);
-    g_autofree char *raw =
-        g_strndup((const char *)worker->memory->text, sizeof(worker->memory->text));
+    g_autofree char *text = worker_text(worker);
     if (answer != REPLY_READY)
-        return fail(error, status, "can't load %s: %s", unwinder->name, raw);
+        return fail(error, status, "can't load %s: %s", unwinder->name, text);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_autofree char *key = version_key(unwinder, worker->arch);
     if (!versions)
         versions = g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(versions, key))
-        g_hash_table_insert(versions, g_steal_pointer(&key), g_utf8_make_valid(raw, -1));
+        g_hash_table_insert(versions, g_steal_pointer(&key), g_steal_pointer(&text));
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* Worker processes, which are kept between batches so that each is sent a file only once. */
 #pragma once
 
+#include "harness/recording/format.h"
 #include "harness/support/process.h"
 #include "harness/worker/protocol.h"
 #include "harness/worker/unwinders.h"
@@ -20,6 +21,21 @@ struct worker_process *worker_acquire(const struct unwinder *unwinder, const str
                                       GError **error);
 void worker_release(struct worker_process *worker);
 void worker_destroy(struct worker_process *worker);
+
+enum outcome {
+    OUTCOME_FULL,
+    OUTCOME_DONE,
+    OUTCOME_DIED,
+    OUTCOME_STUCK,
+};
+
+/* Completes the request from the batch, and sends first the files that the worker lacks. */
+bool worker_send_batch(struct worker_process *worker, struct request request,
+                       const struct batch *batch, const GArray *chosen);
+/* Waits for a reply, unless one walk takes more than `timeout` seconds of processor time. */
+enum outcome worker_await(const struct worker_process *worker, double timeout);
+/* A copy of the text in its memory. */
+char *worker_text(const struct worker_process *worker);
 
 /* The version that the library in a worker gave, or NULL if none has started. */
 const char *worker_version(const struct unwinder *unwinder, const struct arch *arch);

@@ -17,16 +17,22 @@ enum {
 
 enum request_type {
     REQUEST_FILE, /* followed by its content; it takes the next number */
-    REQUEST_WALK, /* followed by file numbers, chosen snapshots (both uint32_t) and the batch */
+    REQUEST_WALK, /* followed by file numbers, the batch and chosen snapshots (uint32_t) */
     REQUEST_MORE,
     REQUEST_STOP,
+    /* For a benchmark, as harness/bench/stopwatch.h describes. */
+    REQUEST_HOLD, /* laid out as REQUEST_WALK; `text` then names the variants, one on a line */
+    REQUEST_WARM_UP,
+    REQUEST_TIME_WARM,
+    REQUEST_TIME_COLD,
 };
 
 struct request {
     uint32_t type;
     uint32_t files, chosen, count;
-    uint32_t start; /* the index of the first snapshot to walk */
-    uint64_t size;  /* of the content or the batch */
+    uint32_t start;   /* the index of the first snapshot to walk */
+    uint32_t variant; /* from 1, or 0 for the unwinder as it is */
+    uint64_t size;    /* of the content or the batch, or the least nanoseconds to time */
     uint64_t stack_size;
 };
 
@@ -61,11 +67,16 @@ enum {
     FRAME_REGISTERS,
 };
 
+struct timing {
+    uint64_t nanoseconds, walks, frames, peak_bytes;
+};
+
 struct worker_memory {
     char text[1024];   /* the unwinder's version, at first */
     uint64_t progress; /* rises with every walk */
     uint64_t started;  /* how many requests for walks it has begun */
     uint64_t used;     /* bytes of finished walks; one in progress follows them */
+    struct timing timing;
     bool walking;
     bool leaking; /* it has abandoned a state, and should be replaced */
     _Alignas(8) uint8_t records[];

@@ -2,12 +2,6 @@
 
 #include "harness/worker/pool.h"
 
-#include <poll.h>
-#include <time.h>
-
-#define WATCH_MILLISECONDS 20
-/* A walk that sleeps uses no processor time, but neither does one on a busy machine. */
-#define WALL_CLOCK_FACTOR 15
 #define MAX_IDLE_DEATHS 2
 
 struct session {
@@ -20,85 +14,6 @@ struct session {
     struct walk walk;
     bool stopped;
 };
-
-enum outcome {
-    OUTCOME_FULL,
-    OUTCOME_DONE,
-    OUTCOME_DIED,
-    OUTCOME_STUCK,
-};
-
-static bool send_files(struct worker_process *worker, const GPtrArray *files, uint32_t *numbers)
-{
-    for (unsigned i = 0; i < files->len; i++) {
-        void *number;
-        if (!g_hash_table_lookup_extended(worker->files, files->pdata[i], NULL, &number)) {
-            g_autoptr(GBytes) content = file_encode(files->pdata[i]);
-            struct request request = {REQUEST_FILE, .size = g_bytes_get_size(content)};
-            if (!send_all(worker->socket, &request, sizeof(request)) ||
-                !send_all(worker->socket, g_bytes_get_data(content, NULL), request.size))
-                return false;
-            number = GUINT_TO_POINTER(g_hash_table_size(worker->files));
-            g_hash_table_insert(worker->files, elf_file_ref(files->pdata[i]), number);
-            worker->bytes_sent += request.size;
-        }
-        numbers[i] = GPOINTER_TO_UINT(number);
-    }
-    return true;
-}
-
-static bool send_batch(struct session *session)
-{
-    const struct batch *batch = session->batch;
-    const GArray *chosen = session->options->chosen;
-    int socket = session->worker->socket;
-    g_autofree uint32_t *numbers = g_new(uint32_t, batch->files->len);
-    struct request request = {
-        .type = REQUEST_WALK,
-        .files = batch->files->len,
-        .chosen = chosen ? chosen->len : 0,
-        .count = batch->count,
-        .start = session->replay.done,
-        .size = g_bytes_get_size(batch->snapshots),
-        .stack_size = session->options->stack_size,
-    };
-    return send_files(session->worker, batch->files, numbers) &&
-           send_all(socket, &request, sizeof(request)) &&
-           send_all(socket, numbers, request.files * sizeof(uint32_t)) &&
-           send_all(socket, chosen ? chosen->data : NULL, request.chosen * sizeof(uint32_t)) &&
-           send_all(socket, g_bytes_get_data(batch->snapshots, NULL), request.size);
-}
-
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static enum outcome await_reply(const struct session *session)
-{
-    const struct worker_process *worker = session->worker;
-    double timeout = session->options->timeout, processor_start = 0, wall_start = 0;
-    uint64_t watched = UINT64_MAX;
-    while (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, WATCH_MILLISECONDS) <= 0) {
-        clockid_t clock = CLOCK_MONOTONIC;
-        clock_getcpuclockid(worker->process.id, &clock);
-        double processor = seconds_on(clock), wall = seconds_on(CLOCK_MONOTONIC);
-        if (worker->memory->progress != watched) {
-            watched = worker->memory->progress;
-            processor_start = processor;
-            wall_start = wall;
-        } else if (processor - processor_start > timeout ||
-                   wall - wall_start > WALL_CLOCK_FACTOR * MAX(timeout, 1)) {
-            return OUTCOME_STUCK;
-        }
-    }
-    uint8_t answer;
-    if (!receive_all(worker->socket, &answer, 1) || answer == REPLY_FAILED)
-        return OUTCOME_DIED;
-    return answer == REPLY_FULL ? OUTCOME_FULL : OUTCOME_DONE;
-}
 
 /* An unwinder can scribble on the shared memory, so nothing in it is trusted. */
 static bool deliver(struct session *session, size_t *offset, const enum walk_end *end,
@@ -140,10 +55,12 @@ static bool use_worker(struct session *session, bool *finished, GError **error)
 {
     struct worker_process *worker = session->worker;
     enum outcome outcome = OUTCOME_FULL;
-    if (!send_batch(session))
+    struct request request = {REQUEST_WALK, .start = session->replay.done,
+                              .stack_size = session->options->stack_size};
+    if (!worker_send_batch(worker, request, session->batch, session->options->chosen))
         return true;
     while (outcome == OUTCOME_FULL) {
-        outcome = await_reply(session);
+        outcome = worker_await(worker, session->options->timeout);
         if (outcome >= OUTCOME_DIED)
             process_kill(&worker->process);
         /* Until it has read the request, a worker's memory holds its last batch. */

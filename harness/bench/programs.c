@@ -1,0 +1,149 @@
+#include "harness/bench/workload.h"
+
+#include "harness/suite/build.h"
+#include "harness/suite/tools.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+#include "harness/support/names.h"
+#include "harness/support/process.h"
+#include "harness/support/terminal.h"
+
+/* With frame pointers, so that every unwinder has something to walk on the same snapshots. */
+#define PROFILE "fp"
+#define RECORDING_SECONDS 600.0
+
+/* Strides are prime, so that they don't keep step with a loop. */
+static const struct program all[] = {
+    {"shallow", NULL, {"chains.c"}, "-DDEPTH=3", NULL, 101, 512},
+    {"deep", NULL, {"chains.c"}, "-DDEPTH=128", NULL, 101, 64},
+    {"real", "duktape", {"duktape.c", "duk_cmdline.c"}, "-Os -g0 -w", "tour.js", 251, 16384},
+};
+
+GPtrArray *programs_choose(char *const *lists, GError **error)
+{
+    g_auto(GStrv) given = split_lists(lists);
+    const char *names[G_N_ELEMENTS(all) + 1] = {0};
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        names[i] = all[i].name;
+        if (!given[0] || g_strv_contains((const char **)given, names[i]))
+            g_ptr_array_add(chosen, (void *)&all[i]);
+    }
+    for (char **name = given; *name; name++)
+        if (!g_strv_contains(names, *name) && !fail_unknown_name("workload", *name, names, error))
+            return NULL;
+    return g_steal_pointer(&chosen);
+}
+
+static const struct profile *find_profile(GError **error)
+{
+    static struct catalogue *catalogue;
+    if (!catalogue)
+        catalogue = catalogue_load(NULL, error);
+    return catalogue ? catalogue_profile(catalogue, PROFILE, error) : NULL;
+}
+
+static char *own_file(const char *name)
+{
+    g_autofree char *directory = data_path("targets/bench");
+    return name ? g_build_filename(directory, name, NULL) : NULL;
+}
+
+/* Fills in the rest of the recipe. */
+static char *build(const struct program *program, struct recipe recipe, const char *directory,
+                   GError **error)
+{
+    g_autoptr(GPtrArray) sources = arguments_new();
+    for (const char *const *name = program->sources; *name; name++)
+        g_ptr_array_add(
+            sources,
+            program->component
+                ? g_build_filename(tools_fact(program->component, NULL, "source"), *name, NULL)
+                : own_file(*name));
+    recipe.name = program->component ? program->component : program->name;
+    recipe.sources = (char **)sources->pdata;
+    recipe.libraries = (char *[]){NULL};
+    recipe.cflags = program->cflags;
+    recipe.reusable = true;
+    return build_guest(&recipe, directory, error);
+}
+
+struct order {
+    const struct program *program;
+    struct recipe recipe;
+};
+
+/* What goes wrong here is reported when the program is built again, to be recorded. */
+static void build_ahead(void *argument, void *unused)
+{
+    g_autofree struct order *order = argument;
+    g_autofree char *directory = scratch_directory(NULL);
+    (void)unused;
+    progress_show("building %s for %s", order->program->name, order->recipe.arch->name);
+    if (directory)
+        g_free(build(order->program, order->recipe, directory, NULL));
+}
+
+bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
+                      const struct job_tools *tools, int jobs, GError **error)
+{
+    const struct profile *profile = find_profile(error);
+    g_autoptr(GPtrArray) components = arguments_new();
+    if (!profile)
+        return false;
+    for (unsigned i = 0; i < arches->len; i++)
+        add_guest_components(components, arches->pdata[i], profile);
+    for (unsigned i = 0; i < programs->len; i++)
+        if (((const struct program *)programs->pdata[i])->component)
+            components_add(components, ((struct program *)programs->pdata[i])->component, NULL);
+    GThreadPool *pool = tools_set_up(components, error)
+                            ? g_thread_pool_new(build_ahead, NULL, jobs, true, error)
+                            : NULL;
+    if (!pool)
+        return false;
+    for (unsigned i = 0; !tools->compiler && i < arches->len * programs->len; i++) {
+        struct order order = {programs->pdata[i % programs->len],
+                              {.arch = arches->pdata[i / programs->len], .profile = profile}};
+        g_thread_pool_push(pool, g_memdup2(&order, sizeof(order)), NULL);
+    }
+    g_thread_pool_free(pool, false, true);
+    return true;
+}
+
+char *program_record(const struct program *program, const struct arch *arch,
+                     const struct job_tools *tools, const char *directory, GError **error)
+{
+    struct recipe recipe = {arch, find_profile(error), .compiler = tools->compiler};
+    g_autofree char *path = recipe.profile ? build(program, recipe, directory, error) : NULL;
+    if (!path)
+        return NULL;
+    g_autofree char *home = g_path_get_dirname(path), *sysroot = recipe_sysroot(&recipe, path);
+    g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
+    g_autofree char *script = own_file(program->script);
+    json_auto_t *facts = json_pack("{ss ss so}", "case", program->name, "profile", PROFILE, "tools",
+                                   recipe_tools(&recipe));
+    if (program->component)
+        json_object_set_new(json_object_get(facts, "tools"), program->component,
+                            json_string(tools_fact(program->component, NULL, "version")));
+    struct capture_request request = {
+        .arch = arch,
+        .arguments = (char *[]){script ? "--run-stdin" : NULL, NULL},
+        .program = path,
+        .directory = home,
+        .sysroot = tools->sysroot ? tools->sysroot : sysroot,
+        .input = script,
+        .stride = program->stride,
+        .timeout = RECORDING_SECONDS,
+        .facts = facts,
+        .recording = recording,
+    };
+    struct capture_result result;
+    if (!request_emulator(&request, tools, error) || !capture(&request, &result, error))
+        return NULL;
+    if (result.guest_status == 0)
+        return g_steal_pointer(&recording);
+    g_autofree char *ending = process_ending(result.guest_status);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS, "the workload %s %s on %s",
+                program->name, ending, arch->name);
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* Times unwinders on one workload, in turns. docs/benchmark.md has the method. */
+#pragma once
+
+#include "harness/bench/workload.h"
+
+#define REFERENCE_UNWINDER "libdw"
+
+struct race_options {
+    const GPtrArray *unwinders;
+    struct walk_options walk;
+    int rounds;
+};
+
+json_t *bench_new(const struct race_options *options);
+/* Adds a result for each unwinder and each of its variants. One that crashes has a `reason`. */
+bool race(const struct workload *workload, const struct race_options *options, json_t *bench,
+          GError **error);
+
+/* The median of some numbers, which it sorts. */
+double median(GArray *numbers);

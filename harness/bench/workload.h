@@ -1,0 +1,41 @@
+/* What a benchmark walks: snapshots taken evenly from a recording, in their order. */
+#pragma once
+
+#include "harness/suite/job.h"
+
+#define MAX_SAMPLES MAX_BATCH_SNAPSHOTS
+
+struct workload {
+    char *name;
+    const struct arch *arch;
+    struct batch *batch;
+    json_t *tools;
+    uint64_t frames, return_addresses; /* of the true chains; the second counts distinct ones */
+};
+
+/* Takes at most `wanted` snapshots, fewer if stacks are large, and none that is unjudged. */
+struct workload *workload_sample(const char *path, const char *name, unsigned wanted,
+                                 GError **error);
+void workload_free(struct workload *workload);
+typedef struct workload workload;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(workload, workload_free)
+
+/* A program that the benchmark records for itself. */
+struct program {
+    const char *name;
+    const char *component; /* of set-up, which has the sources; NULL if targets/bench/ has */
+    const char *sources[3];
+    const char *cflags;
+    const char *script; /* in targets/bench/, for its standard input */
+    uint64_t stride;
+    unsigned samples;
+};
+
+/* Chooses const struct program pointers by name. No names choose all. */
+GPtrArray *programs_choose(char *const *lists, GError **error);
+/* Needs programs_prepare(). Returns the path of the recording, in `directory`. */
+char *program_record(const struct program *program, const struct arch *arch,
+                     const struct job_tools *tools, const char *directory, GError **error);
+/* Sets up the tools, and builds into the cache, side by side. */
+bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
+                      const struct job_tools *tools, int jobs, GError **error);

@@ -1,0 +1,9 @@
+/* Reads results back, and refuses what stepwind would not have written. */
+#pragma once
+
+#include "harness/report/results.h"
+
+/* Returns results, which have `cells`, or a benchmark, which has `results`, or both in one. */
+json_t *results_load(const char *path, GError **error);
+/* A cell's name: ARCH/CASE/PROFILE/UNWINDER. */
+char *cell_title(const json_t *cell);

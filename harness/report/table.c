@@ -1,0 +1,81 @@
+#include "harness/report/table.h"
+
+#include "harness/support/terminal.h"
+
+struct table {
+    unsigned columns, left;
+    GPtrArray *cells;
+};
+
+char *markdown_text(const char *text)
+{
+    g_autofree char *clean = printable(text);
+    GString *out = g_string_new(NULL);
+    for (const char *next = clean; *next; next++) {
+        if (strchr("\\`*_[]<>|~&#!$@", *next))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *next);
+    }
+    return g_string_free(out, false);
+}
+
+char *markdown_code(const char *text)
+{
+    g_autofree char *clean = printable(text);
+    g_autoptr(GString) fence = g_string_new("`");
+    while (strstr(clean, fence->str))
+        g_string_append_c(fence, '`');
+    const char *space = fence->len > 1 || !clean[0] ? " " : "";
+    return g_strconcat(fence->str, space, clean, space, fence->str, NULL);
+}
+
+struct table *table_new(unsigned columns, unsigned left)
+{
+    struct table table = {columns, left, g_ptr_array_new_with_free_func(g_free)};
+    return g_memdup2(&table, sizeof(table));
+}
+
+void table_take(struct table *table, char *text)
+{
+    g_ptr_array_add(table->cells, markdown_text(text));
+    g_free(text);
+}
+
+void table_add(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    table_take(table, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void append_rule(GString *out, const struct table *table, const int *widths)
+{
+    for (unsigned i = 0; i < table->columns; i++) {
+        g_autofree char *dashes = g_strnfill(widths[i] + 1, '-');
+        g_string_append_printf(out, "|%s%c", dashes, i < table->left ? '-' : ':');
+    }
+    g_string_append(out, "|\n");
+}
+
+void table_finish(struct table *table, GString *out)
+{
+    char **cells = (char **)table->cells->pdata;
+    g_autofree int *widths = g_new0(int, table->columns);
+    for (unsigned i = 0; i < table->cells->len; i++)
+        widths[i % table->columns] =
+            MAX(widths[i % table->columns], (int)g_utf8_strlen(cells[i], -1));
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        unsigned column = i % table->columns;
+        int padding = widths[column] - (int)g_utf8_strlen(cells[i], -1);
+        int before = column < table->left ? 0 : padding;
+        g_string_append_printf(out, "| %*s%s%*s ", before, "", cells[i], padding - before, "");
+        if (column + 1 == table->columns)
+            g_string_append(out, "|\n");
+        if (i + 1 == table->columns)
+            append_rule(out, table, widths);
+    }
+    g_string_append_c(out, '\n');
+    g_ptr_array_unref(table->cells);
+    g_free(table);
+}
