@@ -60,7 +60,7 @@ char *random_record(const struct job *job, const struct job_tools *tools, double
     if (!program || !arguments_add_text(options, qemu, error))
         return NULL;
 
-    g_autofree char *sysroot = recipe_sysroot(&recipe);
+    g_autofree char *sysroot = recipe_sysroot(&recipe, program);
     g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
     json_auto_t *facts =
         json_pack("{ss ss sI so}", "case", generated->name, "profile", job->profile->name, "seed",
@@ -80,8 +80,7 @@ char *random_record(const struct job *job, const struct job_tools *tools, double
         .output = "/dev/null",
     };
     struct capture_result result;
-    request_emulator(&request, tools->emulator);
-    if (!capture(&request, &result, error))
+    if (!request_emulator(&request, tools, error) || !capture(&request, &result, error))
         return NULL;
     g_autofree char *ending = process_ending(result.guest_status);
     return result.guest_status == 0 || fail(error, STATUS_UNEXPECTED, "the guest %s", ending)
