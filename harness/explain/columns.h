@@ -1,0 +1,19 @@
+/* Two callchains side by side. */
+#pragma once
+
+#include "harness/worker/walks.h"
+
+#define NO_LEVEL SIZE_MAX
+
+/* A walk, or the true chain where `walk` is NULL. */
+struct column {
+    const char *title;
+    const struct walk *walk;
+};
+
+/* `right` may be NULL. Of long chains it keeps the start, the culprit and where they part. */
+void print_columns(const struct replay *replay, const struct column *left,
+                   const struct column *right, size_t culprit);
+
+/* How a walk ended: "ends as if complete", "crashes" and the like. */
+const char *walk_end_text(enum walk_end end);

@@ -1,0 +1,286 @@
+#include "harness/explain/evidence.h"
+
+#include "harness/explain/words.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define NAME_WIDTH 16
+#define RULE_WIDTH 24
+#define REALLY_WIDTH 32
+#define MAX_PLACES 2
+#define MAX_OTHER_REGISTERS 3
+
+struct step {
+    const struct snapshot *snapshot;
+    const struct arch *arch;
+    const struct frame *frame, *caller;
+    const struct cfi_row *row; /* or NULL */
+    struct cfi_context context;
+};
+
+static const char *name_of(const struct arch *arch, int index)
+{
+    return index == arch->pc ? "return address" : arch->registers[index].name;
+}
+
+static bool holds(const struct step *step, int index, uint64_t value)
+{
+    uint64_t wanted = step->caller->registers[index];
+    if (index != step->arch->pc && index != step->arch->link)
+        return value == wanted;
+    return frame_strip(step->arch, &step->snapshot->frame, value) ==
+           frame_strip(step->arch, &step->snapshot->frame, wanted);
+}
+
+static char *from_sp(const struct step *step, uint64_t address)
+{
+    int sp = step->arch->sp;
+    return offset_text(step->arch->registers[sp].name,
+                       (int64_t)(address - step->frame->registers[sp]));
+}
+
+static char *slot_text(const struct step *step, uint64_t address)
+{
+    g_autofree char *slot = from_sp(step, address);
+    g_autofree char *from_cfa =
+        offset_text("CFA", (int64_t)(address - step->caller->registers[step->arch->sp]));
+    return step->caller->kind == FRAME_INTERRUPTED ? g_strdup_printf("at %s", slot)
+                                                   : g_strdup_printf("at %s (%s)", from_cfa, slot);
+}
+
+/* Searches the frame from its top, since that is where registers are saved. */
+static void add_slots(const struct step *step, int index, GPtrArray *places)
+{
+    const struct arch *arch = step->arch;
+    uint64_t sp = step->frame->registers[arch->sp], value;
+    uint64_t bottom = sp - (step->frame->kind == FRAME_INTERRUPTED ? arch->red_zone : 0);
+    uint64_t top = step->caller->registers[arch->sp] + arch->linkage_area;
+    size_t available = 0;
+    if (step->caller->kind == FRAME_INTERRUPTED)
+        top = sp + arch->signal_frame.minimum_size;
+    snapshot_area_bytes(step->snapshot, sp, &available);
+    for (uint64_t at = MIN(top, sp + available) & -(uint64_t)arch->word_size; at > bottom;) {
+        at -= arch->word_size;
+        if (places->len < MAX_PLACES &&
+            snapshot_integer(step->snapshot, at, arch->word_size, &value) &&
+            holds(step, index, value))
+            g_ptr_array_add(places, slot_text(step, at));
+    }
+}
+
+static bool is_in_register(const struct step *step, int index, int holder)
+{
+    return holder != step->arch->pc && frame_has(step->frame, holder) &&
+           holds(step, index, step->frame->registers[holder]);
+}
+
+/* Where the caller's value of a register is to be found, whatever the row says. */
+static char *search_text(const struct step *step, int index)
+{
+    const struct arch *arch = step->arch;
+    g_autoptr(GPtrArray) places = g_ptr_array_new_null_terminated(0, g_free, true);
+    int usual = index == arch->pc ? arch->link : index;
+    if (is_in_register(step, index, usual))
+        return g_strconcat("in ", arch->registers[usual].name, NULL);
+    add_slots(step, index, places);
+    FOR_EACH_REGISTER (holder, step->frame->valid)
+        if (places->len < MAX_PLACES && is_in_register(step, index, (int)holder))
+            g_ptr_array_add(places, g_strconcat("in ", arch->registers[holder].name, NULL));
+    return places->len ? g_strjoinv(" or ", (char **)places->pdata) : g_strdup("not in this frame");
+}
+
+static bool recover(const struct step *step, int index, uint64_t *value)
+{
+    const struct arch *arch = step->arch;
+    int column = step->row->return_column;
+    /* A return column with no rule is a register that the code leaves alone. */
+    if (index == arch->pc && step->row->rules[index].kind == RULE_UNDEFINED &&
+        column != arch->link && frame_has(step->frame, column)) {
+        *value = step->frame->registers[column];
+        return true;
+    }
+    return cfi_recover(step->row, index, &step->context, value);
+}
+
+static bool is_right(const struct step *step, int index)
+{
+    uint64_t value;
+    return step->row && recover(step, index, &value) && holds(step, index, value);
+}
+
+static char *really_text(const struct step *step, int index)
+{
+    uint64_t address;
+    if (index == step->arch->sp)
+        return from_sp(step, step->caller->registers[index]);
+    if (is_right(step, index) && step->row->rules[index].kind == RULE_SAVED_AT &&
+        cfi_evaluate(step->row, &step->row->rules[index], &step->context, &address))
+        return slot_text(step, address);
+    return search_text(step, index);
+}
+
+/* A text too wide for its column pushes the rest to a line of its own. */
+static void print_line(enum colour colour, const char *name, const char *rule, const char *really)
+{
+    printf("  ");
+    print_padded(colour, name, NAME_WIDTH);
+    if (!really || text_width(rule) >= RULE_WIDTH) {
+        g_autofree char *fitted = shortened(rule, SCREEN_WIDTH - NAME_WIDTH - 2);
+        printf("%s\n%*s", fitted, really ? 2 + NAME_WIDTH + RULE_WIDTH : 0, "");
+    } else {
+        print_padded(colour, rule, RULE_WIDTH);
+    }
+    g_autofree char *fitted = shortened(really ? really : "", REALLY_WIDTH - 1);
+    print_coloured(colour, "%s", fitted);
+}
+
+static bool sp_is_cfa(const struct arch *arch, const struct cfi_row *row)
+{
+    const struct rule *rule = &row->rules[arch->sp];
+    g_autofree char *text = expression_text(arch, rule);
+    return rule->kind == RULE_VALUE && g_str_equal(text, "CFA");
+}
+
+static void print_register(const struct step *step, int index)
+{
+    const struct arch *arch = step->arch;
+    const struct cfi_row *row = step->row;
+    bool cfa = index == arch->sp && (!row || sp_is_cfa(arch, row));
+    g_autofree char *really = really_text(step, index);
+    g_autofree char *rule = !row  ? g_strdup("nothing")
+                            : cfa ? expression_text(arch, &row->cfa)
+                                  : rule_text(arch, row, index);
+    char *second = strstr(really, " or ");
+    if (second && text_width(really) >= REALLY_WIDTH)
+        *second = '\0';
+    print_line(COLOUR_NONE, cfa ? "CFA" : name_of(arch, index), rule, really);
+    if (row) {
+        bool right = is_right(step, index);
+        printf("%*s", MAX(REALLY_WIDTH - text_width(really), 1), "");
+        print_coloured(right ? COLOUR_GREEN : COLOUR_RED, "%s", right ? "right" : "WRONG");
+    }
+    printf("\n");
+}
+
+/* The callee-saved registers that the row moves, or should have. The wrong ones come first. */
+static void print_saved_registers(const struct step *step, uint64_t needed)
+{
+    uint64_t wrong = 0, right = 0;
+    int shown = 0, left_out[2] = {0};
+    FOR_EACH_REGISTER (index, step->arch->callee_saved & step->caller->valid & ~needed) {
+        bool moved = step->row->rules[index].kind >= RULE_SAVED_AT;
+        if (moved && is_right(step, (int)index))
+            right |= REGISTER_BIT(index);
+        else if (moved || !is_in_register(step, (int)index, (int)index))
+            wrong |= REGISTER_BIT(index);
+    }
+    for (int fine = 0; fine <= 1; fine++)
+        FOR_EACH_REGISTER (index, fine ? right : wrong) {
+            if (shown++ < MAX_OTHER_REGISTERS)
+                print_register(step, (int)index);
+            else
+                left_out[fine]++;
+        }
+    if (shown > MAX_OTHER_REGISTERS)
+        printf("  and of the other saved registers, %d right and %d wrong\n", left_out[1],
+               left_out[0]);
+}
+
+static void print_heading(struct place place, const struct cfi_row *row, size_t level)
+{
+    g_autofree char *frame = level == SIZE_MAX ? g_strdup("") : g_strdup_printf(" of frame %zu", level);
+    if (!row) {
+        print_paragraph(COLOUR_BOLD, 0, "CFI row%s: %s%s has none for this instruction", frame,
+                        place.module ? place_module_name(place) : "code in no file",
+                        place.module && place.module->file->debug_image ? ", with its debug file,"
+                                                                        : "");
+        return;
+    }
+    print_paragraph(COLOUR_BOLD, 0, "CFI row%s: from %s of %s, up to 0x%" PRIx64 "%s", frame,
+                    row->debug_frame ? ".debug_frame" : ".eh_frame", place_module_name(place),
+                    row->end, row->signal_frame ? ", a signal frame" : "");
+}
+
+static void print_cfa_alone(const struct arch *arch, const struct cfi_row *row)
+{
+    g_autofree char *cfa = expression_text(arch, &row->cfa);
+    print_line(COLOUR_NONE, "CFA", cfa, NULL);
+}
+
+/* What the unwinder made of the registers that this step should have given it. */
+static void print_outcome(const struct step *step, size_t level, const struct attempt *attempt)
+{
+    const struct walk *walk = &attempt->walk;
+    const char *name = attempt->unwinder->name;
+    if (level + 1 >= walk->depth)
+        return;
+    FOR_EACH_REGISTER (index, attempt->verdict.needed & reported_registers(step->arch)) {
+        const char *what = (int)index == step->arch->pc ? "pc" : name_of(step->arch, (int)index);
+        if (walk_valid(walk, level + 1) >> index & 1)
+            print_paragraph(COLOUR_NONE, 2,
+                            "%s gives frame %zu the %s 0x%" PRIx64 ", not 0x%" PRIx64 ".", name,
+                            level + 1, what, walk_register(walk, level + 1, index),
+                            step->caller->registers[index]);
+        else
+            print_paragraph(COLOUR_NONE, 2, "%s has lost %s in frame %zu.", name, what, level + 1);
+    }
+}
+
+static void print_frame_record(const struct arch *arch, const struct unwinder *unwinder)
+{
+    const struct frame_record *record = &arch->frame_record;
+    const char *pointer = arch->registers[record->pointer].name;
+    g_autofree char *previous = offset_text(pointer, record->previous);
+    g_autofree char *address = offset_text(pointer, record->return_address);
+    print_paragraph(COLOUR_NONE, 2,
+                    "%s follows frame records and not CFI: the next record from [%s], and a return "
+                    "address from [%s]%s%s.",
+                    unwinder->name, previous, address,
+                    record->link_first ? ", but the first from " : "",
+                    record->link_first ? arch->registers[arch->link].name : "");
+}
+
+void print_evidence(const struct replay *replay, size_t level, const struct attempt *attempt)
+{
+    const struct arch *arch = replay->snapshot.arch;
+    if (level + 1 >= replay_depth(replay))
+        return print_row_alone(&replay->snapshot, replay_place(replay, level));
+    struct step step = {&replay->snapshot, arch, replay_frame(replay, level),
+                        .caller = replay_frame(replay, level + 1)};
+    step.row = true_frame_row(replay, level, &step.context);
+    uint64_t first = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->pc);
+    uint64_t needed = attempt_is_wrong(attempt) ? attempt->verdict.needed & step.caller->valid : 0;
+
+    print_heading(place_of(replay->snapshot.modules, replay_place(replay, level)), step.row, level);
+    print_line(COLOUR_DIM, "", "the row says", "where it really is");
+    printf("\n");
+    if (step.row && !sp_is_cfa(arch, step.row))
+        print_cfa_alone(arch, step.row);
+    print_register(&step, arch->sp);
+    print_register(&step, arch->pc);
+    FOR_EACH_REGISTER (index, needed & ~first)
+        print_register(&step, (int)index);
+    if (step.row)
+        print_saved_registers(&step, needed);
+    if (!(attempt->unwinder->traits & USES_DWARF))
+        print_frame_record(arch, attempt->unwinder);
+    if (attempt_is_wrong(attempt))
+        print_outcome(&step, level, attempt);
+}
+
+void print_row_alone(const struct snapshot *snapshot, uint64_t address)
+{
+    const struct arch *arch = snapshot->arch;
+    struct place place = place_of(snapshot->modules, address);
+    const struct cfi_row *row =
+        place.module ? cfi_row_at(place.module->file, address - place.module->bias) : NULL;
+    print_heading(place, row, SIZE_MAX);
+    if (!row)
+        return;
+    print_cfa_alone(arch, row);
+    FOR_EACH_REGISTER (index, REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->fp)) {
+        g_autofree char *rule = rule_text(arch, row, (int)index);
+        print_line(COLOUR_NONE, name_of(arch, (int)index), rule, NULL);
+    }
+}

@@ -1,0 +1,276 @@
+#include "harness/explain/explanation.h"
+
+#include "harness/explain/annotation.h"
+#include "harness/explain/columns.h"
+#include "harness/explain/evidence.h"
+#include "harness/explain/marks.h"
+#include "harness/explain/objdump.h"
+#include "harness/explain/words.h"
+#include "harness/export/excerpt.h"
+#include "harness/judge/causes.h"
+#include "harness/report/chains.h"
+#include "harness/support/files.h"
+
+#include <inttypes.h>
+
+static const char *const blame_meanings[] = {
+    [BLAME_UNWINDER] = "the tables are right, and the unwinder is wrong",
+    [BLAME_TABLES] = "the CFI contradicts what the code did",
+    [BLAME_NO_TABLES] = "nothing describes this instruction",
+    [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
+    [BLAME_METHOD] = "inherent in this way of unwinding",
+    [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
+};
+
+static char *outcome_text(const struct attempt *attempt)
+{
+    if (!attempt->judged)
+        return g_strdup("unjudged");
+    if (attempt->exact)
+        return g_strdup("exact");
+    return g_strdup_printf("%s at frame %zu", kind_names[attempt->verdict.kind],
+                           attempt->verdict.agreed);
+}
+
+static void print_title(const struct moment *moment, const char *outcome)
+{
+    const struct reader *reader = moment->reader;
+    const char *profile = reader_fact(reader, "profile", NULL);
+    print_paragraph(COLOUR_BOLD, 0, "%s %s%s%s, snapshot %" PRIu64 ": %s", reader->arch->name,
+                    reader_fact(reader, "case", reader_fact(reader, "program", "guest")),
+                    profile ? "/" : "", profile ? profile : "", moment->replay.number, outcome);
+}
+
+static void print_summary(const struct explanation *explanation, const GPtrArray *attempts,
+                          const struct attempt *subject)
+{
+    const struct choice *choice = explanation->choice;
+    g_autofree char *outcome = outcome_text(subject);
+    g_autofree char *title = g_strdup_printf("%s, %s", subject->unwinder->name, outcome);
+    g_autoptr(GString) others = g_string_new(NULL);
+    print_title(explanation->moment, title);
+    if (choice)
+        print_paragraph(COLOUR_NONE, 0,
+                        "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
+                        choice->alike, choice->judged);
+    if (!subject->judged)
+        print_paragraph(COLOUR_NONE, 0, "Context is being switched here, so no chain is true.");
+    for (unsigned i = 0; subject->judged && i < attempts->len; i++) {
+        const struct attempt *other = attempts->pdata[i];
+        if (other != subject)
+            g_string_append_printf(others, "%s%s %s", others->len ? ", " : "",
+                                   other->unwinder->name,
+                                   other->exact ? "exact" : kind_names[other->verdict.kind]);
+    }
+    if (others->len)
+        print_paragraph(COLOUR_NONE, 0, "The others here: %s.", others->str);
+}
+
+/* What it means that the recording has no snapshot at an instruction. */
+static const char *absence_text(const struct reader *reader)
+{
+    if (json_object_get(reader->head, "excerpt"))
+        return "not in this excerpt";
+    return json_integer_value(json_object_get(reader->head, "stride")) > 1 ? "never sampled"
+                                                                           : "never run";
+}
+
+static void print_code_heading(const struct routine *routine)
+{
+    g_autofree char *line = source_line(routine->place.module, routine->focus + routine->bias);
+    const struct place *place = &routine->place;
+    if (place->symbol)
+        print_paragraph(COLOUR_BOLD, 0, "Code of %s, at 0x%" PRIx64 " in %s%s%s",
+                        place->symbol->name, routine->start, place_module_name(*place),
+                        line ? ", " : "", line ? line : "");
+    else
+        print_paragraph(COLOUR_BOLD, 0, "Code with no symbol, in %s",
+                        place->module ? place_module_name(*place) : "no file");
+}
+
+/* Instructions are marked unless `unwinder` is NULL. */
+static bool print_code(const struct explanation *explanation, uint64_t pc, enum frame_kind kind,
+                       const struct unwinder *unwinder, GError **error)
+{
+    const struct moment *moment = explanation->moment;
+    const struct arch *arch = moment->reader->arch;
+    g_autoptr(routine) routine = routine_new(&moment->replay.snapshot, pc, kind);
+    if (!routine) {
+        print_paragraph(COLOUR_BOLD, 0, "The snapshot holds no code at 0x%" PRIx64, pc);
+        return true;
+    }
+    g_autoptr(GError) trouble = NULL;
+    g_autofree char *objdump = find_objdump(arch);
+    g_autoptr(GHashTable) texts = objdump ? disassemble(objdump, routine, &trouble) : NULL;
+    routine_decode(routine, texts);
+    bool whole = !unwinder || mark_routine(routine, moment, unwinder, &explanation->walk, error);
+    struct annotation_options options = {explanation->whole_function,
+                                         unwinder ? absence_text(moment->reader) : NULL};
+    print_code_heading(routine);
+    print_annotation(routine, &options);
+    if (trouble)
+        print_paragraph(COLOUR_YELLOW, 2, "These are raw words: %s.", trouble->message);
+    if (!objdump) {
+        print_paragraph(COLOUR_YELLOW, 2,
+                        "These are raw words, since there is no objdump for %s. Put a "
+                        "TRIPLET-objdump on PATH, or run:",
+                        arch->name);
+        printf("    %s setup --arch %s\n", own_command(), arch->name);
+    }
+    return whole;
+}
+
+static void print_history(const struct explanation *explanation, const struct attempt *attempt)
+{
+    const struct moment *moment = explanation->moment;
+    g_autoptr(excerpt) excerpt = excerpt_new(&moment->replay);
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    bool reproduces = false;
+    if (!excerpt_add_history(excerpt, attempt, &explanation->walk, NULL) ||
+        !excerpt_reproduces(excerpt, attempt, &explanation->walk, &reproduces, NULL) ||
+        !reproduces || !excerpt->earlier->len)
+        return;
+    for (unsigned i = 0; i < excerpt->earlier->len; i++)
+        g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
+                               moment->batch->first + g_array_index(excerpt->earlier, uint32_t, i));
+    print_paragraph(COLOUR_NONE, 2,
+                    "The fault vanishes with cold caches, and returns after a walk of snapshot%s %s.",
+                    excerpt->earlier->len > 1 ? "s" : "", numbers->str);
+}
+
+static bool concerns_emulator(const struct replay *replay, size_t level)
+{
+    const struct module *module = module_at(replay->snapshot.modules, replay_place(replay, level));
+    return replay->batch->emulated &&
+           ((module && module->file->vdso) ||
+            (level + 1 < replay_depth(replay) &&
+             replay_frame(replay, level + 1)->kind == FRAME_INTERRUPTED));
+}
+
+static void print_blame(const struct explanation *explanation, const struct attempt *attempt)
+{
+    const struct replay *replay = &explanation->moment->replay;
+    const struct verdict *verdict = &attempt->verdict;
+    g_autofree char *component = cause_text(verdict->cause, "component");
+    g_autofree char *account = cause_text(verdict->cause, "explanation");
+    g_autofree char *advice = cause_text(verdict->cause, "advice");
+    print_paragraph(COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
+                    blame_meanings[verdict->blame]);
+    print_paragraph(COLOUR_NONE, 2, "Cause: %s%s%s. %s", verdict->cause, component ? ", in " : "",
+                    component ? component : "", account ? account : "");
+    if (g_str_equal(verdict->cause, CAUSE_STALE_CACHE))
+        print_history(explanation, attempt);
+    if (concerns_emulator(replay, verdict->culprit))
+        print_paragraph(COLOUR_NONE, 2, "The vDSO and signal frames are QEMU's, not a kernel's.");
+    print_paragraph(COLOUR_BOLD, 0, "What to do");
+    print_paragraph(COLOUR_NONE, 2, "%s To send it to someone, as one file:", advice ? advice : "");
+    g_autofree char *command =
+        explanation->export_command(explanation->data, attempt->unwinder, replay->number);
+    printf("%s\n", command);
+}
+
+/* The chosen unwinder, or else the first that is wrong, or else the first. */
+static const struct attempt *subject_of(const GPtrArray *attempts, const struct choice *choice)
+{
+    for (unsigned i = 0; i < attempts->len; i++) {
+        const struct attempt *attempt = attempts->pdata[i];
+        if (choice ? attempt->unwinder == choice->unwinder : attempt_is_wrong(attempt))
+            return attempt;
+    }
+    return attempts->pdata[0];
+}
+
+static bool explain_with_truth(const struct explanation *explanation, const GPtrArray *attempts,
+                               GError **error)
+{
+    const struct replay *replay = &explanation->moment->replay;
+    const struct attempt *subject = subject_of(attempts, explanation->choice);
+    bool wrong = attempt_is_wrong(subject);
+    size_t level = wrong ? subject->verdict.culprit : 0;
+    const struct frame *frame = replay_frame(replay, level);
+    g_autofree char *name = printable(subject->unwinder->name);
+    struct column truth = {subject->judged ? "the true chain" : "the chain being left", NULL};
+
+    print_summary(explanation, attempts, subject);
+    printf("\n");
+    print_columns(replay, &truth, &(struct column){name, &subject->walk}, wrong ? level : NO_LEVEL);
+    printf("\n");
+    if (subject->judged)
+        print_evidence(replay, level, subject);
+    else
+        print_row_alone(&replay->snapshot, replay_place(replay, level));
+    printf("\n");
+    bool whole = print_code(explanation, frame->registers[replay->snapshot.arch->pc], frame->kind,
+                            subject->unwinder, error);
+    if (wrong) {
+        printf("\n");
+        print_blame(explanation, subject);
+    }
+    return whole;
+}
+
+/* One column for each different chain, under the names of all that found it. */
+static GArray *group_attempts(const struct arch *arch, const GPtrArray *attempts,
+                              GStringChunk *titles)
+{
+    GArray *columns = g_array_new(false, false, sizeof(struct column));
+    for (unsigned i = 0; i < attempts->len; i++) {
+        const struct attempt *attempt = attempts->pdata[i];
+        struct column *all = (struct column *)columns->data;
+        unsigned at = 0;
+        while (at < columns->len && !walks_agree(arch, all[at].walk, &attempt->walk))
+            at++;
+        g_autofree char *name = printable(attempt->unwinder->name);
+        g_autofree char *title =
+            at < columns->len ? g_strjoin(", ", all[at].title, name, NULL) : g_strdup(name);
+        struct column column = {g_string_chunk_insert(titles, title), &attempt->walk};
+        if (at < columns->len)
+            all[at].title = column.title;
+        else
+            g_array_append_val(columns, column);
+    }
+    return columns;
+}
+
+static bool explain_without_truth(const struct explanation *explanation, const GPtrArray *attempts,
+                                  GError **error)
+{
+    const struct replay *replay = &explanation->moment->replay;
+    const struct arch *arch = replay->snapshot.arch;
+    g_autoptr(GStringChunk) titles = g_string_chunk_new(SCREEN_WIDTH);
+    g_autoptr(GArray) groups = group_attempts(arch, attempts, titles);
+    const struct column *columns = (struct column *)groups->data;
+    size_t agreed = groups->len > 1 ? walks_agreed(arch, columns[0].walk, columns[1].walk) : 0;
+    size_t level = MAX(agreed, 1) - 1;
+
+    print_title(explanation->moment, groups->len > 1     ? "the unwinders disagree"
+                                     : attempts->len > 1 ? "the unwinders agree"
+                                                         : "one unwinder's chain");
+    print_paragraph(COLOUR_NONE, 0,
+                    "There is no truth in this input, so the unwinders are only compared with each "
+                    "other, and nothing is blamed.");
+    for (unsigned i = groups->len > 1; i < groups->len; i++) {
+        printf("\n");
+        print_columns(replay, &columns[0], i ? &columns[i] : NULL, i == 1 ? level : NO_LEVEL);
+    }
+
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    chain_links(links, replay, agreed ? columns[0].walk : NULL);
+    const struct link *link = &g_array_index(links, struct link, level);
+    enum frame_kind kind = level && !link->interrupted ? FRAME_CALLER : FRAME_INTERRUPTED;
+    printf("\n");
+    print_row_alone(&replay->snapshot, frame_place(kind, link->pc));
+    printf("\n");
+    return print_code(explanation, link->pc, kind, NULL, error);
+}
+
+bool print_explanation(const struct explanation *explanation, GError **error)
+{
+    const struct replay *replay = &explanation->moment->replay;
+    g_autoptr(GPtrArray) attempts =
+        attempts_new(explanation->unwinders, replay, &explanation->walk, error);
+    progress_clear();
+    return attempts && causes_load(error) &&
+           (replay->batch->truth ? explain_with_truth : explain_without_truth)(explanation,
+                                                                               attempts, error);
+}

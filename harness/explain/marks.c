@@ -1,0 +1,81 @@
+#include "harness/explain/marks.h"
+
+#include "harness/judge/verdict.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+
+struct marking {
+    struct routine *routine;
+    const struct unwinder *unwinder;
+    const struct walk_options *options;
+    unsigned file; /* the routine's, by its number, since each reader has files of its own */
+};
+
+static struct line *line_of(const struct marking *marking, const struct replay *replay,
+                            size_t level)
+{
+    const GPtrArray *files = replay->batch->files;
+    uint64_t address = replay_place(replay, level);
+    const struct module *module = module_at(replay->snapshot.modules, address);
+    if (!marking->routine->place.module)
+        return module ? NULL : routine_line(marking->routine, address);
+    if (!module || marking->file >= files->len || files->pdata[marking->file] != module->file)
+        return NULL;
+    return routine_line(marking->routine, address - module->bias);
+}
+
+static bool mark_walk(void *argument, const struct replay *replay, const struct walk *walk)
+{
+    const struct marking *marking = argument;
+    struct line ignored = {0}, *here = line_of(marking, replay, 0);
+    struct verdict verdict;
+    here = here ? here : &ignored;
+    if (replay->truth.unjudged) {
+        here->unjudged++;
+    } else if (verdict_compare(&verdict, replay, walk)) {
+        here->exact++;
+    } else {
+        verdict_blame(&verdict, replay, walk, marking->unwinder, marking->options->stack_size);
+        struct line *culprit = line_of(marking, replay, verdict.culprit);
+        if (culprit)
+            culprit->wrong++;
+        here->wrong_elsewhere += culprit != here;
+    }
+    return true;
+}
+
+/* Reading a batch costs far less than walking it. */
+static bool is_concerned(const struct marking *marking, const struct arch *arch,
+                         const struct batch *batch)
+{
+    g_auto(replay) replay;
+    replay_init(&replay, arch, batch);
+    while (batch->truth && replay_next(&replay, NULL))
+        for (size_t level = 0; level < replay_depth(&replay); level++)
+            if (line_of(marking, &replay, level))
+                return true;
+    return false;
+}
+
+static bool mark_batch(void *argument, const struct reader *reader, const struct batch *batch,
+                       GError **error)
+{
+    struct marking *marking = argument;
+    progress_show("marking: snapshot %" PRIu64, batch->first);
+    return !is_concerned(marking, reader->arch, batch) ||
+           walk_batch(marking->unwinder, reader->arch, batch, marking->options, mark_walk, marking,
+                      error);
+}
+
+bool mark_routine(struct routine *routine, const struct moment *moment,
+                  const struct unwinder *unwinder, const struct walk_options *options,
+                  GError **error)
+{
+    struct marking marking = {routine, unwinder, options, 0};
+    if (routine->place.module)
+        g_ptr_array_find(moment->batch->files, routine->place.module->file, &marking.file);
+    bool whole = for_each_batch(moment->reader->name, mark_batch, &marking, NULL, error);
+    progress_clear();
+    return whole;
+}

@@ -1,0 +1,9 @@
+/* The text of instructions, from the architecture's own objdump. */
+#pragma once
+
+#include "harness/explain/routine.h"
+
+/* The one in the cache, or else a cross objdump on PATH, or NULL. Nothing is set up for it. */
+char *find_objdump(const struct arch *arch);
+/* A table from the routine's addresses to their text, with no comments. */
+GHashTable *disassemble(const char *objdump, const struct routine *routine, GError **error);

@@ -1,0 +1,176 @@
+#include "harness/explain/remarks.h"
+
+#include "arch/access.h"
+#include "harness/explain/words.h"
+
+#include <inttypes.h>
+
+#define MAX_NAMED 4
+#define MAX_COPY_DISTANCE 64
+
+static const char *name_of(const struct routine *routine, int index)
+{
+    return routine->snapshot->arch->registers[index].name;
+}
+
+static bool copies(const struct instruction *instruction, int to, int from)
+{
+    const struct sum *sum = &instruction->sum;
+    return sum->destination == to && sum->source == from && sum->index == NO_REGISTER &&
+           !sum->addend && to != from;
+}
+
+/* Where the link register can't be stored itself, another carries it to or from the stack. */
+static bool carries_link(const struct routine *routine, size_t index, int carrier, bool store)
+{
+    int link = routine->snapshot->arch->link;
+    for (size_t distance = 1; distance <= MAX_COPY_DISTANCE; distance++) {
+        size_t at = store ? index - distance : index + distance;
+        if (at >= routine->lines->len)
+            break;
+        const struct instruction *other = &routine_at(routine, at)->instruction;
+        if (store ? copies(other, carrier, link) : copies(other, link, carrier))
+            return true;
+        if (other->writes >> carrier & 1 || other->sum.destination == carrier ||
+            other->class == INSTRUCTION_CALL || (!store && other->class == INSTRUCTION_RETURN))
+            break;
+    }
+    return false;
+}
+
+/* The register of the caller's that a load or a store of `moved` concerns, or NO_REGISTER. */
+static int preserved_register(const struct routine *routine, size_t index, int moved, bool store)
+{
+    const struct arch *arch = routine->snapshot->arch;
+    if (moved == NO_REGISTER || moved == arch->link || moved == arch->sp)
+        return moved;
+    if (carries_link(routine, index, moved, store))
+        return arch->link;
+    return arch->callee_saved >> moved & 1 ? moved : NO_REGISTER;
+}
+
+/* A store saves a register only before the routine changes it, and a load restores only that. */
+static bool is_still_callers(const struct routine *routine, size_t index, int moved, bool store)
+{
+    for (size_t at = 0; store && at < index; at++) {
+        const struct instruction *earlier = &routine_at(routine, at)->instruction;
+        if (earlier->sum.destination == moved && earlier->sum.source != moved)
+            return false;
+    }
+    for (size_t at = index + 1; !store && at < routine->lines->len; at++) {
+        enum instruction_class class = routine_at(routine, at - 1)->instruction.class;
+        const struct instruction *later = &routine_at(routine, at)->instruction;
+        if (class != INSTRUCTION_PLAIN)
+            return class != INSTRUCTION_CALL && !routine_at(routine, at - 1)->instruction.conditional;
+        if (later->sum.destination == moved)
+            return false;
+    }
+    return true;
+}
+
+static void add_moved(const struct routine *routine, size_t index, int moved, bool store,
+                      GPtrArray *names)
+{
+    const struct arch *arch = routine->snapshot->arch;
+    int preserved = preserved_register(routine, index, moved, store);
+    if (preserved == arch->link || preserved == arch->sp ||
+        (preserved != NO_REGISTER && is_still_callers(routine, index, moved, store)))
+        g_ptr_array_add(names, (char *)name_of(routine, preserved));
+}
+
+/* Adds the names of the registers that a line saves or restores, and says where. */
+static void find_saves(const struct routine *routine, size_t index, struct access *access,
+                       GPtrArray *names)
+{
+    const struct arch *arch = routine->snapshot->arch;
+    const struct line *line = routine_at(routine, index);
+    const struct transfer *transfer = &line->instruction.transfer;
+    *access = (struct access){transfer->store, transfer->base,      NO_REGISTER,
+                              transfer->offset, .moved = NO_REGISTER};
+    if (line->data ||
+        (!transfer->count && !arch_other_access(arch, line->bytes, &line->instruction, access)))
+        return;
+    if (access->base != arch->sp && access->base != arch->fp && access->index != arch->sp)
+        return;
+    for (unsigned i = 0; i < transfer->count; i++)
+        add_moved(routine, index, transfer->registers[i], access->store, names);
+    add_moved(routine, index, access->moved, access->store, names);
+    if (access->name[0])
+        g_ptr_array_add(names, access->name);
+}
+
+static char *saves_text(const struct routine *routine, size_t index)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
+    struct access access;
+    find_saves(routine, index, &access, names);
+    if (!names->len)
+        return NULL;
+    g_autofree char *list = names->len <= MAX_NAMED
+                                ? g_strjoinv(", ", (char **)names->pdata)
+                                : g_strdup_printf("%u registers", names->len);
+    const char *verb = access.store ? "saves" : "restores";
+    /* The text shows a plain offset well enough. */
+    if (access.index == NO_REGISTER)
+        return g_strjoin(" ", verb, list, NULL);
+    return g_strdup_printf("%s %s %s %s + %s", verb, list, access.store ? "at" : "from",
+                           access.base == NO_REGISTER ? "0" : name_of(routine, access.base),
+                           name_of(routine, access.index));
+}
+
+static char *sum_text(const struct routine *routine, const struct instruction *instruction)
+{
+    const struct arch *arch = routine->snapshot->arch;
+    const struct sum *sum = &instruction->sum;
+    bool sets_fp = sum->destination == arch->fp && sum->source == arch->sp;
+    bool moves_link = copies(instruction, sum->destination, arch->link) ||
+                      copies(instruction, arch->link, sum->source);
+    if (sum->destination == NO_REGISTER || sum->source == NO_REGISTER ||
+        (sum->destination != arch->sp && !sets_fp && !moves_link))
+        return NULL;
+    const char *destination = name_of(routine, sum->destination);
+    g_autofree char *value = offset_text(name_of(routine, sum->source), sum->addend);
+    if (sum->index != NO_REGISTER)
+        return g_strdup_printf("%s = %s %c %s", destination, value, sum->scale < 0 ? '-' : '+',
+                               name_of(routine, sum->index));
+    if (sum->destination == sum->source)
+        return g_strdup_printf("%s %c= %" PRId64, destination, sum->addend < 0 ? '-' : '+',
+                               ABS(sum->addend));
+    return g_strdup_printf("%s = %s", destination, value);
+}
+
+static char *control_text(const struct routine *routine, const struct instruction *instruction)
+{
+    static const char *const words[] = {
+        [INSTRUCTION_BRANCH] = "branch",       [INSTRUCTION_JUMP] = "indirect jump",
+        [INSTRUCTION_CALL] = "call",           [INSTRUCTION_RETURN] = "return",
+        [INSTRUCTION_SYSCALL] = "system call", [INSTRUCTION_TRAP] = "trap"};
+    bool leaves = instruction->class == INSTRUCTION_BRANCH && routine->place.symbol &&
+                  !routine_line(routine, instruction->target);
+    return g_strdup(leaves ? "branch out" : words[instruction->class]);
+}
+
+char *line_remark(const struct routine *routine, size_t index)
+{
+    const struct instruction *instruction = &routine_at(routine, index)->instruction;
+    char *parts[] = {saves_text(routine, index), sum_text(routine, instruction),
+                     control_text(routine, instruction)};
+    GString *remark = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i])
+            g_string_append_printf(remark, "%s%s", remark->len ? "; " : "", parts[i]);
+        g_free(parts[i]);
+    }
+    return g_string_free(remark, false);
+}
+
+bool shapes_frame(const struct routine *routine, size_t index)
+{
+    const struct arch *arch = routine->snapshot->arch;
+    g_autofree char *sum = sum_text(routine, &routine_at(routine, index)->instruction);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    struct access access;
+    find_saves(routine, index, &access, names);
+    return sum || g_ptr_array_find(names, name_of(routine, arch->link), NULL) ||
+           g_ptr_array_find(names, name_of(routine, arch->fp), NULL);
+}

@@ -1,0 +1,116 @@
+#include "harness/export/elf_bytes.h"
+
+#include "harness/support/cursor.h"
+
+#define CLASS_SIZE(arch, type) ((arch)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
+
+void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size)
+{
+    put_integer(out, arch->big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value, size);
+}
+
+void put_word(GString *out, const struct arch *arch, uint64_t value)
+{
+    put_target(out, arch, value, arch->word_size);
+}
+
+void put_zeros(GString *out, size_t count)
+{
+    g_string_set_size(out, out->len + count);
+    memset(out->str + out->len - count, 0, count);
+}
+
+void put_padding(GString *out, size_t alignment)
+{
+    put_zeros(out, -out->len % alignment);
+}
+
+size_t elf_header_size(const struct arch *arch)
+{
+    return CLASS_SIZE(arch, Ehdr);
+}
+
+size_t program_header_size(const struct arch *arch)
+{
+    return CLASS_SIZE(arch, Phdr);
+}
+
+uint32_t elf_flags(const struct elf_file *file)
+{
+    size_t offset =
+        file->arch->word_size == 8 ? offsetof(Elf64_Ehdr, e_flags) : offsetof(Elf32_Ehdr, e_flags);
+    return arch_integer(file->arch, (const uint8_t *)g_bytes_get_data(file->image, NULL) + offset,
+                        sizeof(uint32_t));
+}
+
+void put_elf_header(GString *out, const struct arch *arch, uint16_t type, uint32_t flags,
+                    uint16_t segments, uint16_t sections)
+{
+    size_t size = elf_header_size(arch);
+    put_bytes(out, ELFMAG, SELFMAG);
+    put_integer(out, arch->word_size == 8 ? ELFCLASS64 : ELFCLASS32, 1);
+    put_integer(out, arch->big_endian ? ELFDATA2MSB : ELFDATA2LSB, 1);
+    put_integer(out, EV_CURRENT, 1);
+    put_padding(out, EI_NIDENT);
+    put_target(out, arch, type, 2);
+    put_target(out, arch, arch->elf_machine, 2);
+    put_target(out, arch, EV_CURRENT, 4);
+    put_word(out, arch, 0);
+    put_word(out, arch, segments ? size : 0);
+    put_word(out, arch, sections ? size : 0);
+    put_target(out, arch, flags, 4);
+    put_target(out, arch, size, 2);
+    put_target(out, arch, segments ? program_header_size(arch) : 0, 2);
+    put_target(out, arch, segments, 2);
+    put_target(out, arch, sections ? CLASS_SIZE(arch, Shdr) : 0, 2);
+    put_target(out, arch, sections, 2);
+    put_target(out, arch, sections ? sections - 1 : 0, 2);
+}
+
+void put_program_header(GString *out, const struct arch *arch, const Elf64_Phdr *header)
+{
+    put_target(out, arch, header->p_type, 4);
+    if (arch->word_size == 8)
+        put_target(out, arch, header->p_flags, 4);
+    put_word(out, arch, header->p_offset);
+    put_word(out, arch, header->p_vaddr);
+    put_word(out, arch, header->p_paddr);
+    put_word(out, arch, header->p_filesz);
+    put_word(out, arch, header->p_memsz);
+    if (arch->word_size == 4)
+        put_target(out, arch, header->p_flags, 4);
+    put_word(out, arch, header->p_align);
+}
+
+static void put_section_header(GString *out, const struct arch *arch, const Elf64_Shdr *header)
+{
+    put_target(out, arch, header->sh_name, 4);
+    put_target(out, arch, header->sh_type, 4);
+    put_word(out, arch, header->sh_flags);
+    put_word(out, arch, header->sh_addr);
+    put_word(out, arch, header->sh_offset);
+    put_word(out, arch, header->sh_size);
+    put_target(out, arch, header->sh_link, 4);
+    put_target(out, arch, header->sh_info, 4);
+    put_word(out, arch, header->sh_addralign);
+    put_word(out, arch, header->sh_entsize);
+}
+
+GString *elf_around_code(const struct arch *arch, uint32_t flags, uint64_t address,
+                         const uint8_t *code, size_t size)
+{
+    static const char names[] = "\0.text\0.shstrtab";
+    size_t offset = elf_header_size(arch) + 3 * CLASS_SIZE(arch, Shdr);
+    const Elf64_Shdr sections[3] = {
+        {0},
+        {1, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, address, offset, .sh_size = size},
+        {1 + sizeof(".text"), SHT_STRTAB, .sh_offset = offset + size, .sh_size = sizeof(names)},
+    };
+    GString *out = g_string_new(NULL);
+    put_elf_header(out, arch, ET_REL, flags, 0, G_N_ELEMENTS(sections));
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        put_section_header(out, arch, &sections[i]);
+    put_bytes(out, code, size);
+    put_bytes(out, names, sizeof(names));
+    return out;
+}

@@ -1,0 +1,25 @@
+/* Writes the structures of ELF in a target's class and byte order. */
+#pragma once
+
+#include "unwind/elf_file.h"
+
+#include <elf.h>
+
+void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size);
+void put_word(GString *out, const struct arch *arch, uint64_t value);
+void put_zeros(GString *out, size_t count);
+void put_padding(GString *out, size_t alignment);
+
+size_t elf_header_size(const struct arch *arch);
+size_t program_header_size(const struct arch *arch);
+/* The e_flags that a file has. */
+uint32_t elf_flags(const struct elf_file *file);
+
+/* Whichever table has entries follows the header at once. The last section holds the names. */
+void put_elf_header(GString *out, const struct arch *arch, uint16_t type, uint32_t flags,
+                    uint16_t segments, uint16_t sections);
+void put_program_header(GString *out, const struct arch *arch, const Elf64_Phdr *header);
+
+/* An object file that holds only this code, at this address. */
+GString *elf_around_code(const struct arch *arch, uint32_t flags, uint64_t address,
+                         const uint8_t *code, size_t size);

@@ -1,0 +1,166 @@
+#include "harness/export/excerpt.h"
+
+/* An unwinder that doesn't repeat itself would otherwise be given every snapshot, one by one. */
+#define MAX_HISTORY 32
+
+struct excerpt *excerpt_new(const struct replay *last)
+{
+    struct excerpt *excerpt = g_new(struct excerpt, 1);
+    const GArray *modules = last->snapshot.modules;
+    *excerpt = (struct excerpt){last, g_array_new(false, false, sizeof(uint32_t)),
+                                g_ptr_array_new()};
+    for (unsigned i = 0; i < modules->len; i++) {
+        struct elf_file *file = g_array_index(modules, struct module, i).file;
+        if (!g_ptr_array_find(excerpt->files, file, NULL))
+            g_ptr_array_add(excerpt->files, file);
+    }
+    return excerpt;
+}
+
+void excerpt_free(struct excerpt *excerpt)
+{
+    g_array_unref(excerpt->earlier);
+    g_ptr_array_unref(excerpt->files);
+    g_free(excerpt);
+}
+
+static void encode_kept_modules(const struct excerpt *excerpt, struct encoder *encoder)
+{
+    const GArray *modules = excerpt->last->snapshot.modules;
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct mapped_file));
+    for (unsigned i = 0; i < modules->len; i++) {
+        const struct module *module = &g_array_index(modules, struct module, i);
+        struct mapped_file mapped = {.bias = module->bias};
+        if (g_ptr_array_find(excerpt->files, module->file, &mapped.file))
+            g_array_append_val(kept, mapped);
+    }
+    encode_modules(encoder, (struct mapped_file *)kept->data, kept->len);
+}
+
+static void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
+{
+    g_autoptr(GArray) visible = g_array_new(false, false, sizeof(struct area));
+    for (unsigned i = 0; i < snapshot->areas->len; i++) {
+        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
+        struct area part = {.kind = area->kind};
+        snapshot_visible(snapshot, area, &part.start, &part.end);
+        part.bytes = area->bytes + (MIN(part.start, area->end) - area->start);
+        g_array_append_val(visible, part);
+    }
+    encode_areas(encoder, visible);
+}
+
+static void encode_whole(struct encoder *encoder, const struct replay *replay)
+{
+    const struct truth *truth = &replay->truth;
+    encode_visible_memory(encoder, &replay->snapshot);
+    if (replay->note)
+        encode_note(encoder, replay->note);
+    if (replay->at_syscall)
+        encode_syscall(encoder);
+    encode_snapshot(encoder, &replay->snapshot.frame, ALL_REGISTERS);
+    if (!replay->batch->truth)
+        return;
+    encode_chain(encoder, 0, truth->frames->len, truth->outside, truth->whole);
+    for (unsigned i = 0; i < truth->frames->len; i++)
+        encode_frame(encoder, &g_array_index(truth->frames, struct frame, i));
+    if (truth->unjudged)
+        encode_unjudged(encoder, encoder->count - 1);
+}
+
+bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)
+{
+    g_auto(replay) replay;
+    replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
+    encode_kept_modules(excerpt, encoder);
+    for (unsigned i = 0; i < excerpt->earlier->len; i++) {
+        while (replay.done <= g_array_index(excerpt->earlier, uint32_t, i))
+            if (!replay_next(&replay, error))
+                return false;
+        encode_whole(encoder, &replay);
+        if (encoder->snapshots->len + encoder->chains->len > MAX_CHUNK_SIZE / 2)
+            return fail(error, STATUS_BAD_INPUT,
+                        "the snapshots that fill the unwinder's caches are too large to single "
+                        "out; `check --save` keeps them all");
+    }
+    encode_whole(encoder, excerpt->last);
+    return true;
+}
+
+bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *attempt,
+                        const struct walk_options *options, bool *reproduces, GError **error)
+{
+    const struct arch *arch = excerpt->last->snapshot.arch;
+    struct encoder encoder;
+    encoder_init(&encoder, arch);
+    bool encoded = excerpt_encode(excerpt, &encoder, error);
+    g_autoptr(GBytes) snapshots = g_bytes_new(encoder.snapshots->str, encoder.snapshots->len);
+    struct batch batch = {.count = encoder.count, .snapshots = snapshots, .files = excerpt->files};
+    encoder_clear(&encoder);
+    g_autoptr(attempt) again =
+        encoded ? attempt_unjudged(attempt->unwinder, arch, &batch, batch.count - 1, options, error)
+                : NULL;
+    *reproduces = again && again->walk.end == attempt->walk.end &&
+                  walks_agree(arch, &again->walk, &attempt->walk);
+    return again;
+}
+
+/* Caches are emptied when the modules change, so nothing before that can matter. */
+static uint32_t start_of_history(const struct replay *last)
+{
+    g_auto(replay) replay;
+    uint32_t start = 0;
+    replay_init(&replay, last->snapshot.arch, last->batch);
+    while (replay.done < last->done && replay_next(&replay, NULL))
+        if (replay.modules_changed)
+            start = replay.done - 1;
+    return start;
+}
+
+static int by_index(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Tries the excerpt with the snapshots from `start` up to `end` as well. */
+static bool try_with(const struct excerpt *excerpt, uint32_t start, uint32_t end,
+                     const struct attempt *attempt, const struct walk_options *options,
+                     bool *reproduces, GError **error)
+{
+    g_autoptr(GArray) earlier = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t index = start; index < end; index++)
+        g_array_append_val(earlier, index);
+    for (unsigned i = 0; i < excerpt->earlier->len; i++)
+        if (g_array_index(excerpt->earlier, uint32_t, i) >= end)
+            g_array_append_val(earlier, g_array_index(excerpt->earlier, uint32_t, i));
+    struct excerpt trial = {excerpt->last, earlier, excerpt->files};
+    return excerpt_reproduces(&trial, attempt, options, reproduces, error);
+}
+
+/*
+ * The whole history reproduces the walk. Bisection finds its shortest beginning that still does,
+ * whose last snapshot is therefore needed, and the search goes on among those before it.
+ */
+bool excerpt_add_history(struct excerpt *excerpt, const struct attempt *attempt,
+                         const struct walk_options *options, GError **error)
+{
+    uint32_t start = start_of_history(excerpt->last), enough = excerpt->last->done - 1;
+    bool reproduces;
+    for (int round = 0; round < MAX_HISTORY; round++, enough--) {
+        if (!excerpt_reproduces(excerpt, attempt, options, &reproduces, error))
+            return false;
+        if (reproduces || enough == start)
+            return true;
+        for (uint32_t too_few = start; enough - too_few > 1;) {
+            uint32_t middle = too_few + (enough - too_few) / 2;
+            if (!try_with(excerpt, start, middle, attempt, options, &reproduces, error))
+                return false;
+            *(reproduces ? &enough : &too_few) = middle;
+        }
+        uint32_t needed = enough - 1;
+        if (!g_array_binary_search(excerpt->earlier, &needed, by_index, NULL))
+            g_array_sort(g_array_append_val(excerpt->earlier, needed), by_index);
+    }
+    return true;
+}

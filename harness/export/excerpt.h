@@ -1,0 +1,25 @@
+/* Some snapshots of a batch, encoded again as a batch of their own. */
+#pragma once
+
+#include "harness/explain/attempt.h"
+#include "harness/recording/encoder.h"
+
+struct excerpt {
+    const struct replay *last; /* at the snapshot that the excerpt ends with */
+    GArray *earlier;           /* uint32_t: rising indexes of those that come before it */
+    GPtrArray *files;          /* the batch's files that it keeps, in their new order */
+};
+
+/* It starts with every file that is mapped, and no earlier snapshot. */
+struct excerpt *excerpt_new(const struct replay *last);
+void excerpt_free(struct excerpt *excerpt);
+typedef struct excerpt excerpt;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(excerpt, excerpt_free)
+
+bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error);
+/* Finds out whether an unwinder walks the last snapshot just as it did in the whole batch. */
+bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *attempt,
+                        const struct walk_options *options, bool *reproduces, GError **error);
+/* Adds the few earlier snapshots that leave the unwinder's caches as the attempt found them. */
+bool excerpt_add_history(struct excerpt *excerpt, const struct attempt *attempt,
+                         const struct walk_options *options, GError **error);

@@ -1,0 +1,129 @@
+#include "harness/export/reproducer.h"
+
+#include "harness/export/excerpt.h"
+#include "harness/recording/writer.h"
+#include "harness/report/chains.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+
+#include <inttypes.h>
+
+static void add_file(GPtrArray *files, const struct module *module)
+{
+    if (module && !g_ptr_array_find(files, module->file, NULL))
+        g_ptr_array_add(files, module->file);
+}
+
+static void add_files_of_chain(GPtrArray *files, const struct replay *replay,
+                               const struct walk *walk)
+{
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    chain_links(links, replay, walk);
+    for (unsigned i = 0; i < links->len; i++)
+        add_file(files, g_array_index(links, struct link, i).place.module);
+}
+
+/* The files that some frame is in, whether it is a true one or an unwinder's. */
+static GPtrArray *files_in_use(const struct excerpt *excerpt, const GPtrArray *attempts)
+{
+    GPtrArray *files = g_ptr_array_new();
+    g_auto(replay) replay;
+    add_files_of_chain(files, excerpt->last, NULL);
+    for (unsigned i = 0; i < attempts->len; i++)
+        add_files_of_chain(files, excerpt->last, &((struct attempt *)attempts->pdata[i])->walk);
+    replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
+    for (unsigned i = 0; i < excerpt->earlier->len; i++) {
+        while (replay.done <= g_array_index(excerpt->earlier, uint32_t, i) &&
+               replay_next(&replay, NULL))
+            continue;
+        add_files_of_chain(files, &replay, NULL);
+    }
+    return files;
+}
+
+/* Sets `lost` to an attempt that the excerpt doesn't reproduce, or to NULL. */
+static bool verify(const struct excerpt *excerpt, const GPtrArray *attempts,
+                   const struct walk_options *options, const struct attempt **lost, GError **error)
+{
+    *lost = NULL;
+    for (unsigned i = 0; i < attempts->len && !*lost; i++) {
+        bool reproduces;
+        if (!excerpt_reproduces(excerpt, attempts->pdata[i], options, &reproduces, error))
+            return false;
+        *lost = reproduces ? NULL : attempts->pdata[i];
+    }
+    return true;
+}
+
+static bool reduce(struct excerpt *excerpt, const GPtrArray *attempts,
+                   const struct walk_options *options, GError **error)
+{
+    for (unsigned i = 0; i < attempts->len; i++)
+        if (!excerpt_add_history(excerpt, attempts->pdata[i], options, error))
+            return false;
+    g_autoptr(GPtrArray) fewer = files_in_use(excerpt, attempts);
+    struct excerpt smaller = {excerpt->last, excerpt->earlier, fewer};
+    const struct attempt *lost;
+    if (!verify(&smaller, attempts, options, &lost, error))
+        return false;
+    if (!lost) {
+        g_ptr_array_unref(excerpt->files);
+        excerpt->files = g_steal_pointer(&fewer);
+        return true;
+    }
+    return verify(excerpt, attempts, options, &lost, error) &&
+           (!lost || fail(error, STATUS_UNEXPECTED,
+                          "%s walks snapshot %" PRIu64 " differently in every excerpt that was "
+                          "tried; `check --save` keeps the whole recording",
+                          lost->unwinder->name, excerpt->last->number));
+}
+
+static json_t *excerpt_facts(const struct moment *moment, const struct excerpt *excerpt)
+{
+    json_t *facts = json_copy(moment->reader->head), *numbers = json_array();
+    for (unsigned i = 0; i <= excerpt->earlier->len; i++) {
+        uint32_t index = i < excerpt->earlier->len ? g_array_index(excerpt->earlier, uint32_t, i)
+                                                   : moment->replay.done - 1;
+        json_array_append_new(numbers, json_integer((json_int_t)(moment->batch->first + index)));
+    }
+    json_object_set_new(facts, "excerpt", numbers);
+    return facts;
+}
+
+static bool write_excerpt(const struct moment *moment, const struct excerpt *excerpt,
+                          const char *path, GError **error)
+{
+    json_auto_t *facts = excerpt_facts(moment, excerpt);
+    g_autoptr(writer) writer = writer_new(path);
+    bool fine = recording_create(path, moment->reader->arch, facts, error);
+    for (unsigned i = 0, number; fine && i < excerpt->files->len; i++)
+        fine = writer_add_file(writer, excerpt->files->pdata[i], &number, error);
+    struct encoder encoder;
+    encoder_init(&encoder, moment->reader->arch);
+    writer_skip_to(writer, moment->replay.number - excerpt->earlier->len);
+    fine = fine && excerpt_encode(excerpt, &encoder, error) &&
+           writer_add_batch(writer, &encoder, moment->batch->thread, error) &&
+           writer_finish(writer, "excerpt", error);
+    encoder_clear(&encoder);
+    return fine;
+}
+
+bool save_reproducer(const char *recording, int64_t snapshot, const GPtrArray *unwinders,
+                     const struct walk_options *options, const char *path, unsigned *kept,
+                     GError **error)
+{
+    g_autoptr(moment) moment = moment_open(recording, snapshot, error);
+    g_autoptr(GPtrArray) attempts =
+        moment ? attempts_new(unwinders, &moment->replay, options, error) : NULL;
+    g_autofree char *scratch = attempts ? scratch_directory(error) : NULL;
+    if (!scratch)
+        return false;
+    g_autoptr(excerpt) excerpt = excerpt_new(&moment->replay);
+    g_autofree char *draft = g_build_filename(scratch, "reproducer.swr", NULL);
+    bool saved = reduce(excerpt, attempts, options, error) &&
+                 write_excerpt(moment, excerpt, draft, error) && copy_file(draft, path, error);
+    remove_tree(scratch);
+    if (kept)
+        *kept = excerpt->earlier->len + 1;
+    return saved;
+}
