@@ -35,3 +35,45 @@ int core_word_count(const struct arch *arch)
 {
     return layout_of(arch)->words;
 }
+
+enum {
+    ARM64_HWCAP_SVE = 1 << 22,
+    ARM64_HWCAP_PACA = 1 << 30,
+    ARM64_SVE_NOTE_SIZE = 16 + 528, /* user_sve_header, then user_fpsimd_state */
+    RISCV_VECTOR_NOTE = 0x901,
+    RISCV_VLENB_OFFSET = 32,
+    RISCV_MAX_VLENB = 8192,
+};
+
+static struct core_note sve_note(uint64_t granules)
+{
+    uint64_t size = ARM64_SVE_NOTE_SIZE, length = (uint16_t)(8 * granules);
+    return (struct core_note){
+        NT_ARM_SVE, size, 0, {size | size << 32, length | length << 16}, ARM64_HWCAP_SVE};
+}
+
+static struct core_note vector_note(uint64_t length)
+{
+    size_t size = RISCV_VLENB_OFFSET + sizeof(uint64_t) + 32 * length;
+    return (struct core_note){RISCV_VECTOR_NOTE, size, RISCV_VLENB_OFFSET, {length, 0}, 0};
+}
+
+int core_notes(const struct arch *arch, const uint64_t *registers, uint64_t valid,
+               struct core_note notes[MAX_CORE_NOTES])
+{
+    int count = 0;
+    FOR_EACH_REGISTER (index, valid) {
+        const char *name = arch->registers[index].name;
+        uint64_t value = registers[index];
+        if (!value)
+            continue;
+        if ((int)index == arch->pac_mask)
+            notes[count++] = (struct core_note){
+                NT_ARM_PAC_MASK, 2 * sizeof(value), 0, {value, value}, ARM64_HWCAP_PACA};
+        else if (strcmp(name, "vg") == 0)
+            notes[count++] = sve_note(value);
+        else if (strcmp(name, "vlenb") == 0 && value <= RISCV_MAX_VLENB)
+            notes[count++] = vector_note(value);
+    }
+    return count;
+}
