@@ -208,17 +208,18 @@ static void add_file(struct worker *worker, const struct request *request)
 
 static void hold_batch(struct worker *worker, const struct request *request)
 {
-    static struct sw_unwinder unwinder;
+    static struct sw_unwinder varied;
     g_autoptr(batch) batch = receive_batch(worker, request);
     g_autoptr(GString) names = g_string_new(NULL);
-    unwinder = *worker->unwinder;
+    varied = *worker->unwinder;
     for (uint32_t i = 0; worker->variants && worker->variants[i].name; i++) {
         g_string_append_printf(names, "%s%s", i ? "\n" : "", worker->variants[i].name);
         if (i + 1 == request->variant)
-            unwinder.create = worker->variants[i].create;
+            varied.create = worker->variants[i].create;
     }
     g_strlcpy(worker->memory->text, names->str, sizeof(worker->memory->text));
-    worker->stopwatch = stopwatch_new(&unwinder, worker->memory);
+    worker->stopwatch =
+        stopwatch_new(request->variant ? &varied : worker->unwinder, worker->memory);
 
     g_auto(replay) replay;
     replay_init(&replay, worker->arch, batch);
