@@ -17,6 +17,17 @@ copy_with_libraries() {
     done
 }
 
+# Debian 12's perf will do where the mirror lacks some package that Debian 13's needs.
+download_perf() {
+    local older=(-o Dir::Etc::sourcelist="$PWD/apt/older.list")
+    ! foreign_apt apt-get -q -y install --download-only linux-perf busybox || return 0
+    say "taking perf for $debian_arch from Debian 12"
+    rm -f apt/archives/*.deb
+    sed "/^deb-src/d; s/ $suite / bookworm /" "$apt_directory/sources.list" >apt/older.list
+    foreign_apt apt-get "${older[@]}" -q update
+    foreign_apt apt-get "${older[@]}" -q -y install --download-only linux-perf busybox
+}
+
 unpack_kernel() {
     local flavour=${debian_arch/ppc64el/powerpc64le} image file
     locked apt configure_apt
@@ -30,10 +41,13 @@ unpack_kernel() {
     dpkg-deb --fsys-tarfile "$image"_*.deb | tar -x -O --wildcards '*/vmlinu[xz]-*' >"$out/kernel"
     echo "${image#linux-image-}" >"$out/version"
 
-    foreign_apt apt-get -q -y install --download-only linux-perf busybox
+    download_perf
+    mkdir -p tree/usr/{bin,lib}
+    ln -s usr/{bin,lib} tree
     for file in apt/archives/*.deb; do
-        dpkg-deb -x "$file" tree
+        dpkg-deb --fsys-tarfile "$file" | tar -x --keep-directory-symlink -C tree
     done
+    dpkg-deb -f apt/archives/linux-perf_*.deb Version >"$out/perf.version"
     copy_with_libraries tree usr/bin/perf
     copy_with_libraries tree usr/bin/busybox
     file=usr$(patchelf --print-interpreter tree/usr/bin/perf)
@@ -49,4 +63,5 @@ setup_kernel() {
     report image "$staged/kernel"
     report root "$staged/root"
     report version "$(<"$staged/version")"
+    report perf "$(<"$staged/perf.version")"
 }

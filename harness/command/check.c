@@ -1,7 +1,8 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
-#include "harness/judge/cells.h"
+#include "harness/import/import.h"
+#include "harness/judge/agreement.h"
 #include "harness/report/console.h"
 #include "harness/report/results.h"
 #include "harness/support/files.h"
@@ -31,6 +32,36 @@ static bool choose_available(GPtrArray *available, GPtrArray *missing, const str
     }
     return available->len ||
            fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->unwinder);
+}
+
+/* It takes two DWARF unwinders to agree. If fewer were asked for, those that are at hand vote. */
+static GPtrArray *choose_witnesses(const GPtrArray *chosen, const struct arch *arch)
+{
+    g_autoptr(GPtrArray) all = unwinders_choose(NULL, NULL);
+    GPtrArray *witnesses = g_ptr_array_new();
+    unsigned voters = 0;
+    for (unsigned i = 0; i < chosen->len; i++)
+        voters += !!(((const struct unwinder *)chosen->pdata[i])->traits & USES_DWARF);
+    if (voters >= 2)
+        return witnesses;
+    set_up_unwinders(all, arch, NULL);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct unwinder *unwinder = all->pdata[i];
+        g_autofree char *back_end = unwinder_back_end(unwinder, arch);
+        if (back_end && unwinder->traits & USES_DWARF &&
+            !g_ptr_array_find((GPtrArray *)chosen, unwinder, NULL))
+            g_ptr_array_add(witnesses, all->pdata[i]);
+    }
+    return witnesses;
+}
+
+static bool add_cells(json_t *results, const struct cell_name *name, struct reader *reader,
+                      const struct judge_options *options, GError **error)
+{
+    if (reader_has_truth(reader))
+        return cells_judge(results, name, reader, options, error);
+    g_autoptr(GPtrArray) witnesses = choose_witnesses(options->unwinders, reader->arch);
+    return cells_compare(results, name, reader, options, witnesses, error);
 }
 
 static void annotate(json_t *cell, const struct input *input, const struct unwinder *unwinder)
@@ -66,7 +97,7 @@ static bool check_input(struct input *input, struct judge_options options, json_
     size_t first = json_array_size(results_cells(results));
     options.unwinders = available;
     options.show_progress = true;
-    bool judged = cells_judge(results, &name, reader, &options, error);
+    bool judged = add_cells(results, &name, reader, &options, error);
     for (unsigned i = 0; i < available->len; i++)
         annotate(json_array_get(results_cells(results), first + i), input, available->pdata[i]);
     cells_add_unjudged(results, &name, missing, "skip",
@@ -104,12 +135,14 @@ static enum status run(struct invocation *invocation, GError **error)
 
 const struct command check_command = {
     "check",
-    "SOURCE..|ELF|RECORDING [-- GUEST ARGUMENTS]",
+    "SOURCE..|ELF|RECORDING|PERF.DATA|CORE [-- GUEST ARGUMENTS]",
     "Judge the unwinders on your own program, or on a recording.\n"
+    "perf.data and core files have no truth, so there they are compared with each other.\n"
     "Without --unwinder every column is shown, but only the DWARF ones set the status.",
     "  stepwind check mine.c --arch riscv64 --cflags '-Os -msave-restore'\n"
     "  stepwind check ./gzip --sysroot root --max-instructions 1000000 -- -k notes.txt\n"
     "  stepwind check mine.c --arch arm64 --save mine.swr\n"
-    "  stepwind check mine.swr --unwinder libdw --json result.json\n",
+    "  stepwind check mine.swr --unwinder libdw --json result.json\n"
+    "  stepwind check perf.data --sysroot root\n",
     run,
 };

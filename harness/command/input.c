@@ -2,13 +2,16 @@
 
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
+#include "harness/import/import.h"
 #include "harness/suite/build.h"
 #include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "harness/support/terminal.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void input_free(struct input *input)
@@ -31,11 +34,21 @@ static GStrv split_cell(const char *operand)
     return is_cell ? g_steal_pointer(&parts) : NULL;
 }
 
+/* As from `perf record -o -`, or from a core's decompressor. */
+static bool is_pipe(const char *operand)
+{
+    struct stat status;
+    return g_str_equal(operand, "-") || (stat(operand, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
 static bool check_operands(char *const *operands, GError **error)
 {
     if (!operands[0])
         return fail(error, STATUS_BAD_INPUT,
-                    "name a source, a program, a recording or a cell, as ARCH/CASE/PROFILE");
+                    "name a source, a program, a recording, perf.data, a core or a cell, as "
+                    "ARCH/CASE/PROFILE");
+    if (!operands[1] && is_pipe(operands[0]))
+        return true;
     for (char *const *operand = operands; *operand; operand++) {
         g_auto(GStrv) cell = split_cell(*operand);
         if (!cell && access(*operand, R_OK) != 0)
@@ -102,12 +115,47 @@ static bool open_recording(struct input *input, const char *path, GError **error
     return true;
 }
 
+static GBytes *read_content(const char *path, GError **error)
+{
+    char *bytes;
+    size_t size;
+    g_autoptr(GMappedFile) mapped = is_pipe(path) ? NULL : g_mapped_file_new(path, false, NULL);
+    if (mapped)
+        return g_mapped_file_get_bytes(mapped);
+    if (g_file_get_contents(g_str_equal(path, "-") ? "/dev/stdin" : path, &bytes, &size, NULL))
+        return g_bytes_new_take(bytes, size);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
+    return NULL;
+}
+
+static bool open_imported(struct input *input, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) asked = choose_architectures(guest_flags.architectures, error);
+    g_autoptr(GBytes) content = asked ? read_content(path, error) : NULL;
+    g_autofree char *directory = content ? scratch_directory(error) : NULL;
+    if (!directory)
+        return false;
+    g_autofree char *recording = g_build_filename(directory, "imported.swr", NULL);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct import_options options = {asked->len == 1 ? asked->pdata[0] : NULL, guest_flags.sysroot,
+                                     guest_flags.debug_directory, warnings};
+    bool imported = import_bytes(path, content, &options, recording, error);
+    for (unsigned i = 0; i < warnings->len; i++) {
+        g_autofree char *warning = printable(warnings->pdata[i]);
+        say("%s: %s", path, warning);
+    }
+    return imported && open_recording(input, recording, error) &&
+           check_architecture(path, input->arch, error);
+}
+
 static bool open_operands(struct input *input, char *const *operands, char *const *arguments,
                           GError **error)
 {
     g_auto(GStrv) cell = split_cell(operands[0]);
     if (cell)
         return record_cell(input, cell, error);
+    if (is_pipe(operands[0]) || is_importable(operands[0]))
+        return open_imported(input, operands[0], error);
     if (is_source_name(operands[0]))
         return record_sources(input, operands, arguments, error);
     if (is_recording(operands[0]) || g_str_has_suffix(operands[0], ".swr"))

@@ -1,4 +1,4 @@
-/* Whatever a command is given, as a recording: sources, a program, a cell or a recording itself. */
+/* Whatever a command is given, as a recording: sources, a program, a cell, perf.data or a core. */
 #pragma once
 
 #include "harness/command/command.h"

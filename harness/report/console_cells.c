@@ -18,14 +18,50 @@ static void print_mismatch(const json_t *mismatch)
            text_of(mismatch, "cause"));
 }
 
+static bool has_truth(const json_t *cell)
+{
+    return !json_is_false(json_object_get(cell, "truth"));
+}
+
+static enum colour colour_of(const json_t *cell)
+{
+    if (number_of(cell, "exact") == number_of(cell, "snapshots"))
+        return COLOUR_GREEN;
+    return cell_is_unexpected(cell) ? COLOUR_RED : COLOUR_YELLOW;
+}
+
+static void print_agreement(const json_t *cell)
+{
+    uint64_t agreeing = number_of(cell, "agreeing"), all = number_of(cell, "snapshots");
+    g_autofree char *share = percentage(agreeing, all);
+    print_coloured(colour_of(cell), "%s agree", share);
+    printf(" (%" PRIu64 " of %" PRIu64 " snapshots)", agreeing, all);
+    if (number_of(cell, "unjudged"))
+        printf(", %" PRIu64 " not compared", number_of(cell, "unjudged"));
+    printf("\n");
+    if (number_of(cell, "recorded_chains") && g_str_equal(text_of(cell, "unwinder"), "fp"))
+        printf("  %" PRIu64 " of %" PRIu64 " are the chain that the kernel recorded\n",
+               number_of(cell, "as_recorded"), number_of(cell, "recorded_chains"));
+}
+
+static void print_lack_of_truth(const json_t *cell)
+{
+    json_t *missing = json_object_get(cell, "missing"), *count;
+    const char *path;
+    printf("There is no truth: each unwinder is compared with the chain that most of the\n"
+           "DWARF unwinders give, and all of them may be wrong.\n");
+    json_object_foreach (missing, path, count) {
+        g_autofree char *safe = printable(path);
+        print_coloured(COLOUR_YELLOW, "%" PRIu64 " chains are compared only up to %s: it is missing\n",
+                       number_of(missing, path), safe);
+    }
+}
+
 static void print_counts(const json_t *cell)
 {
     uint64_t exact = number_of(cell, "exact"), all = number_of(cell, "snapshots");
     g_autofree char *share = percentage(exact, all);
-    print_coloured(exact == all               ? COLOUR_GREEN
-                   : cell_is_unexpected(cell) ? COLOUR_RED
-                                              : COLOUR_YELLOW,
-                   "%s exact", share);
+    print_coloured(colour_of(cell), "%s exact", share);
     printf(" (%" PRIu64 " of %" PRIu64 " snapshots, %" PRIu64 " of %" PRIu64 " instructions)",
            exact, all, number_of(cell, "exact_instructions"), number_of(cell, "instructions"));
     if (number_of(cell, "unjudged"))
@@ -45,7 +81,7 @@ static void print_cell(const json_t *cell)
     size_t shown = cell_is_unexpected(cell) ? MAX_MISMATCHES_SHOWN : 0, i;
     print_coloured(COLOUR_BOLD, "%s %s: ", text_of(cell, "arch"), unwinder);
     if (number_of(cell, "snapshots"))
-        print_counts(cell);
+        (has_truth(cell) ? print_counts : print_agreement)(cell);
     else
         printf("%s: %s\n", text_of(cell, "status"), reason);
     json_array_foreach (mismatches, i, mismatch)
@@ -60,8 +96,10 @@ static void print_cell(const json_t *cell)
 
 void print_cells(const json_t *results)
 {
-    const json_t *cell;
+    const json_t *cell = json_array_get(results_cells(results), 0);
     size_t i;
+    if (!has_truth(cell))
+        print_lack_of_truth(cell);
     json_array_foreach (results_cells(results), i, cell)
         print_cell(cell);
     print_tools(results);

@@ -1,17 +1,24 @@
 #include "harness/report/listing.h"
 
+#include "harness/import/import.h"
+#include "harness/import/note.h"
 #include "harness/judge/verdict.h"
-#include "harness/report/chains.h"
+#include "harness/report/sample_listing.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
+
+/* Where there is no truth to show. It needs no set-up. */
+#define DEFAULT_UNWINDER "libdw+"
 
 struct listing {
     const struct listing_options *options;
     const char *program;
     GArray *links;
     GTree *folded;
-    uint64_t shown;
+    const struct unwinder *unwinder;
+    bool has_truth;
+    uint64_t shown, unwound;
 };
 
 static bool is_in_function(const struct replay *replay, const char *function)
@@ -31,6 +38,29 @@ static void print_remark(const struct replay *replay, const struct walk *walk)
     }
 }
 
+static void list_chain(struct listing *listing, const struct replay *replay,
+                       const struct walk *walk)
+{
+    chain_links(listing->links, replay, walk);
+    if (listing->options->folded)
+        return;
+    printf("%s %5u snapshot %" PRIu64 ":", listing->program, replay->batch->thread, replay->number);
+    print_remark(replay, walk);
+    printf("\n");
+    print_links(listing->links);
+    printf("\n");
+}
+
+static void list_sample(struct listing *listing, const struct replay *replay,
+                        const struct walk *walk)
+{
+    json_auto_t *note = note_of(replay);
+    listing->unwound += can_be_unwound(&replay->snapshot);
+    sample_links(listing->links, replay, note, walk);
+    if (!listing->options->folded)
+        print_sample(replay, note, listing->program, listing->links);
+}
+
 static bool list_snapshot(void *argument, const struct replay *replay, const struct walk *walk)
 {
     struct listing *listing = argument;
@@ -39,17 +69,9 @@ static bool list_snapshot(void *argument, const struct replay *replay, const str
     if ((any || replay->number == (uint64_t)options->snapshot) &&
         (!options->function || is_in_function(replay, options->function))) {
         listing->shown++;
-        chain_links(listing->links, replay, walk);
-        if (options->folded) {
+        (listing->has_truth ? list_chain : list_sample)(listing, replay, walk);
+        if (options->folded)
             folded_add(listing->folded, listing->links);
-        } else {
-            printf("%s %5u snapshot %" PRIu64 ":", listing->program, replay->batch->thread,
-                   replay->number);
-            print_remark(replay, walk);
-            printf("\n");
-            print_links(listing->links);
-            printf("\n");
-        }
     }
     return (any || replay->number < (uint64_t)options->snapshot) && !ferror(stdout);
 }
@@ -58,8 +80,8 @@ static bool list_batch(struct listing *listing, const struct reader *reader,
                        const struct batch *batch, GError **error)
 {
     const struct listing_options *options = listing->options;
-    if (options->unwinder)
-        return walk_batch(options->unwinder, reader->arch, batch, &options->walk, list_snapshot,
+    if (listing->unwinder)
+        return walk_batch(listing->unwinder, reader->arch, batch, &options->walk, list_snapshot,
                           listing, error);
     g_auto(replay) replay;
     GError *cause = NULL;
@@ -87,14 +109,39 @@ static bool list_all(struct listing *listing, struct reader *reader, GError **er
     return !cause;
 }
 
+static const struct unwinder *default_unwinder(void)
+{
+    g_autoptr(GPtrArray) chosen = unwinders_choose((char *[]){DEFAULT_UNWINDER, NULL}, NULL);
+    return chosen->pdata[0];
+}
+
+/* On standard error, so that the chains can still be piped to tools that read perf's. */
+static void say_whose_chains(const struct listing *listing)
+{
+    uint64_t recorded = listing->shown - listing->unwound;
+    (void)fflush(stdout);
+    if (!recorded)
+        say("no truth: these chains are %s's", listing->unwinder->name);
+    else if (!listing->unwound)
+        say("no truth: these chains are as the kernel recorded them");
+    else
+        say("no truth: %" PRIu64 " chains are %s's, and %" PRIu64 " as the kernel recorded them",
+            listing->unwound, listing->unwinder->name, recorded);
+}
+
 bool print_listing(struct reader *reader, const struct listing_options *options, GError **error)
 {
     g_autofree char *program = printable(reader_fact(reader, "program", "guest"));
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     g_autoptr(GTree) folded = folded_new();
-    struct listing listing = {options, program, links, folded, 0};
-    bool whole = list_all(&listing, reader, error);
+    struct listing listing = {options, program, links, folded, options->unwinder,
+                              .has_truth = reader_has_truth(reader)};
+    if (!listing.has_truth && !listing.unwinder)
+        listing.unwinder = default_unwinder();
+    bool whole = list_all(&listing, reader, error) && import_was_whole(reader, error);
     folded_print(folded);
+    if (listing.shown && !listing.has_truth)
+        say_whose_chains(&listing);
     if (!whole || listing.shown)
         return whole;
     if (options->function)

@@ -9,7 +9,7 @@
 struct listing_options {
     gint64 snapshot;
     char *function;                  /* or NULL for any */
-    const struct unwinder *unwinder; /* or NULL for the truth */
+    const struct unwinder *unwinder; /* or NULL for the truth, where there is one */
     struct walk_options walk;
     bool folded;
 };

@@ -1,0 +1,189 @@
+#include "harness/import/binaries.h"
+
+#include "harness/capture/debug_file.h"
+#include "harness/import/parsing.h"
+
+#include <elfutils/libdwelf.h>
+
+/* perf keeps at most 20 bytes of an id, and older versions pad a shorter one with zeros. */
+#define PERF_ID_DIGITS 40
+#define DELETED " (deleted)"
+
+static void binary_free(void *argument)
+{
+    struct binary *binary = argument;
+    g_clear_pointer(&binary->file, elf_file_unref);
+    g_free(binary->path);
+    g_free(binary->build_id);
+    g_free(binary->complaint);
+    g_free(binary);
+}
+
+static void add_directory(GPtrArray *directories, const char *path)
+{
+    if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add(directories, g_canonicalize_filename(path, NULL));
+}
+
+struct binaries *binaries_new(const char *input, const char *sysroot, const char *debug_directory)
+{
+    g_autofree char *brought = g_strconcat(input, ".root", NULL);
+    g_autofree char *home_cache = g_build_filename(g_get_home_dir(), ".debug", NULL);
+    struct binaries *binaries = g_new(struct binaries, 1);
+    *binaries = (struct binaries){
+        .roots = g_ptr_array_new_with_free_func(g_free),
+        .caches = g_ptr_array_new_with_free_func(g_free),
+        .beside = g_path_get_dirname(input),
+        .debug_directory = g_strdup(debug_directory ? debug_directory : ""),
+        .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, binary_free),
+    };
+    add_directory(binaries->roots, sysroot);
+    add_directory(binaries->roots, brought);
+    add_directory(binaries->caches, debug_directory);
+    add_directory(binaries->caches, g_getenv("PERF_BUILDID_DIR"));
+    add_directory(binaries->caches, home_cache);
+    return binaries;
+}
+
+void binaries_free(struct binaries *binaries)
+{
+    g_ptr_array_unref(binaries->roots);
+    g_ptr_array_unref(binaries->caches);
+    g_hash_table_unref(binaries->known);
+    g_free(binaries->beside);
+    g_free(binaries->debug_directory);
+    g_free(binaries);
+}
+
+static bool is_anonymous(const char *path)
+{
+    static const char *const starts[] = {"[",         "//anon", "/anon_hugepage", "anon_inode:",
+                                         "/dev/zero", "/SYSV",  "/memfd:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(path, starts[i]))
+            return !g_str_equal(path, VDSO_PATH);
+    return !path[0];
+}
+
+struct binary *binaries_name(struct binaries *binaries, const char *path, const char *build_id)
+{
+    if (is_anonymous(path))
+        return NULL;
+    g_autofree char *key = g_strjoin(" ", build_id, path, NULL);
+    struct binary *binary = g_hash_table_lookup(binaries->known, key);
+    if (binary)
+        return binary;
+    size_t length = strlen(path) - (g_str_has_suffix(path, DELETED) ? strlen(DELETED) : 0);
+    binary = g_new0(struct binary, 1);
+    binary->path = g_strndup(path, length);
+    binary->build_id = g_strdup(build_id[strspn(build_id, "0")] ? build_id : "");
+    g_hash_table_insert(binaries->known, g_steal_pointer(&key), binary);
+    return binary;
+}
+
+static char *build_id_of(GBytes *image)
+{
+    Elf *elf = elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
+    const void *id = NULL;
+    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+    char *text = cursor_hex((struct cursor){.bytes = id, .size = MAX(size, 0)});
+    elf_end(elf);
+    return text;
+}
+
+static bool is_wanted_id(const char *found, const char *wanted)
+{
+    size_t length = strlen(found);
+    if (strlen(wanted) != PERF_ID_DIGITS)
+        return g_str_equal(found, wanted);
+    if (length >= PERF_ID_DIGITS)
+        return g_str_has_prefix(found, wanted);
+    return g_str_has_prefix(wanted, found) && !wanted[length + strspn(wanted + length, "0")];
+}
+
+static bool check_file(const struct binaries *binaries, const struct binary *binary,
+                       const struct elf_file *file, const char *path, GError **error)
+{
+    g_autofree char *id = build_id_of(file->image);
+    if (binaries->arch && file->arch != binaries->arch)
+        return fail(error, STATUS_BAD_INPUT, "%s is for %s", path, file->arch->name);
+    return !binary->build_id[0] || is_wanted_id(id, binary->build_id) ||
+           fail(error, STATUS_BAD_INPUT, "%s has the wrong build id, %s", path,
+                id[0] ? id : "none");
+}
+
+/* The first refusal is the one worth telling: the later places are ever less likely. */
+static bool try_path(const struct binaries *binaries, struct binary *binary, const char *root,
+                     const char *inside)
+{
+    g_autofree char *path = g_build_filename(root, inside, NULL);
+    g_autoptr(GError) refusal = NULL;
+    if (binary->file || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    g_autoptr(elf_file) file = elf_file_open(path, &refusal);
+    if (!file || !check_file(binaries, binary, file, path, &refusal)) {
+        if (!binary->complaint)
+            binary->complaint = g_strdup(refusal->message);
+        return false;
+    }
+    attach_debug_file(file, path, root, binaries->debug_directory);
+    binary->file = g_steal_pointer(&file);
+    return true;
+}
+
+static void take_cached_debug_file(struct elf_file *file, const char *entry)
+{
+    g_autofree char *path = g_build_filename(entry, "debug", NULL);
+    g_autoptr(GMappedFile) mapped =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (!mapped || file->debug_image)
+        return;
+    g_autoptr(GBytes) image = g_mapped_file_get_bytes(mapped);
+    g_autofree char *own = build_id_of(file->image), *found = build_id_of(image);
+    if (g_str_equal(own, found))
+        file->debug_image = g_steal_pointer(&image);
+}
+
+/* An entry is a directory, or the file itself in the caches of perf before 4.8. */
+static void try_cache(const struct binaries *binaries, struct binary *binary, const char *cache)
+{
+    const char *id = binary->build_id;
+    g_autofree char *by_id = g_strdup_printf("%s/.build-id/%.2s/%s", cache, id, id + 2);
+    g_autofree char *by_path = g_build_filename(cache, binary->path, id, NULL);
+    const char *const entries[] = {by_id, by_path};
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        if (try_path(binaries, binary, entries[i], "elf") ||
+            try_path(binaries, binary, entries[i], "vdso") ||
+            try_path(binaries, binary, entries[i], ""))
+            take_cached_debug_file(binary->file, entries[i]);
+}
+
+static void search(const struct binaries *binaries, struct binary *binary, const char *name)
+{
+    const GPtrArray *roots = binaries->roots;
+    for (unsigned i = 0; i < roots->len; i++)
+        try_path(binaries, binary, roots->pdata[i], binary->path);
+    for (unsigned i = 0; i < binaries->caches->len && binary->build_id[0]; i++)
+        try_cache(binaries, binary, binaries->caches->pdata[i]);
+    try_path(binaries, binary, "", binary->path);
+    for (unsigned i = 0; i < roots->len; i++)
+        try_path(binaries, binary, roots->pdata[i], name);
+    try_path(binaries, binary, binaries->beside, name);
+}
+
+struct elf_file *binaries_find(const struct binaries *binaries, struct binary *binary)
+{
+    if (binary->searched)
+        return binary->file;
+    binary->searched = true;
+    g_autofree char *name = g_path_get_basename(binary->path);
+    search(binaries, binary, name);
+    if (binary->file) {
+        g_free(binary->file->name);
+        binary->file->name = g_utf8_make_valid(name, -1);
+        binary->file->vdso = g_str_equal(name, VDSO_PATH);
+    } else if (!binary->complaint) {
+        binary->complaint = g_strdup("not found");
+    }
+    return binary->file;
+}

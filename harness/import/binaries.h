@@ -1,0 +1,32 @@
+/* Finds the programs and libraries that a perf.data or a core file names. */
+#pragma once
+
+#include "unwind/elf_file.h"
+
+#define VDSO_PATH "[vdso]"
+
+struct binary {
+    char *path;     /* on the machine that ran it */
+    char *build_id; /* in hex, or "" if that isn't known */
+    bool searched;
+    struct elf_file *file; /* NULL until it is searched for, and if it is missing */
+    char *complaint;       /* why it is missing */
+    bool reported;         /* its file is in the recording, or its complaint has been made */
+    unsigned number;       /* in the recording */
+};
+
+struct binaries {
+    const struct arch *arch; /* NULL accepts any of ours */
+    GPtrArray *roots, *caches;
+    char *beside, *debug_directory;
+    GHashTable *known;
+};
+
+/* `input` is the file that names them. The others may be NULL. */
+struct binaries *binaries_new(const char *input, const char *sysroot, const char *debug_directory);
+void binaries_free(struct binaries *binaries);
+
+/* Reads nothing yet. Returns NULL if the path is only the kernel's name for anonymous memory. */
+struct binary *binaries_name(struct binaries *binaries, const char *path, const char *build_id);
+/* Returns the binary's file, or NULL with its complaint set. */
+struct elf_file *binaries_find(const struct binaries *binaries, struct binary *binary);

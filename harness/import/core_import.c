@@ -1,0 +1,145 @@
+/* Makes a snapshot of each thread of a core, with no more of the memory than a walk can need. */
+#include "harness/import/core_modules.h"
+#include "harness/import/note.h"
+
+/* A stack may be part of a heap, and nothing in a core says where it ends. */
+#define MAX_STACK_BYTES (UINT64_C(64) << 20)
+#define MAX_CROSSED_BYTES (UINT64_C(8) << 20)
+#define MAX_STACKS 16
+#define MAX_CODE_PAGES 256
+#define CODE_PAGE_SIZE UINT64_C(4096)
+/* How far below its stack the sp of a thread that has overflowed it may be. */
+#define MAX_OVERFLOW (UINT64_C(1) << 20)
+
+struct gatherer {
+    const struct core_file *core;
+    const struct imported_snapshot *snapshot;
+    unsigned stacks, code_pages;
+};
+
+static bool is_gathered(const struct gatherer *gatherer, uint64_t address)
+{
+    const GArray *areas = gatherer->snapshot->areas;
+    for (unsigned i = 0; i < areas->len; i++) {
+        const struct area *area = &g_array_index(areas, struct area, i);
+        if (address >= area->start && address < area->end)
+            return true;
+    }
+    return false;
+}
+
+static void add_area(const struct gatherer *gatherer, enum area_kind kind, uint64_t start,
+                     uint64_t limit)
+{
+    struct cursor memory = core_memory(gatherer->core, start);
+    size_t size = MIN(memory.size, limit);
+    uint8_t *bytes = areas_add(gatherer->snapshot->areas, kind, start, size);
+    if (size)
+        memcpy(bytes, memory.bytes, size);
+}
+
+static void add_stack(struct gatherer *gatherer, uint64_t sp)
+{
+    const struct core_file *core = gatherer->core;
+    const struct core_segment *segment = core_segment_from(core, sp);
+    bool own = gatherer->stacks == 0;
+    if (!own && (gatherer->stacks == MAX_STACKS || is_gathered(gatherer, sp)))
+        return;
+    if (segment && !segment->bytes.size)
+        segment = core_segment_from(core, segment->end);
+    bool near = segment && (segment->start <= sp || segment->start - sp <= MAX_OVERFLOW);
+    if (!near && !own)
+        return;
+    uint64_t start = sp - MIN(sp, core->arch->red_zone);
+    add_area(gatherer, own ? AREA_STACK : AREA_CROSSED_STACK,
+             near ? MAX(start, segment->start) : sp, own ? MAX_STACK_BYTES : MAX_CROSSED_BYTES);
+    gatherer->stacks++;
+}
+
+static const struct mapped_code *code_at(const struct gatherer *gatherer, uint64_t word)
+{
+    const struct imported_snapshot *snapshot = gatherer->snapshot;
+    return mappings_find(snapshot->mappings,
+                         frame_strip(gatherer->core->arch, &snapshot->frame, word));
+}
+
+/* Generated code, and the trampolines of an emulator, have no file to be read from. */
+static void add_code(struct gatherer *gatherer, uint64_t word)
+{
+    const struct mapped_code *code = code_at(gatherer, word);
+    uint64_t page =
+        frame_strip(gatherer->core->arch, &gatherer->snapshot->frame, word) & -CODE_PAGE_SIZE;
+    if (!code || code->binary || gatherer->code_pages == MAX_CODE_PAGES ||
+        is_gathered(gatherer, page) || !core_memory(gatherer->core, page).size)
+        return;
+    add_area(gatherer, AREA_CODE, page, CODE_PAGE_SIZE);
+    gatherer->code_pages++;
+}
+
+static uint64_t word_in(const struct arch *arch, const struct area *area, uint64_t offset)
+{
+    return offset + arch->word_size <= area->end - area->start
+               ? arch_integer(arch, area->bytes + offset, arch->word_size)
+               : 0;
+}
+
+/*
+ * A handler on an alternate stack leads to another stack through its signal frame. Whatever looks
+ * like one is followed: a wrong guess only adds bytes that no walk reads.
+ */
+static void scan_stack(struct gatherer *gatherer, struct area stack)
+{
+    const struct arch *arch = gatherer->core->arch;
+    unsigned word = arch->word_size;
+    int pc_slot = arch_signal_slot(arch, arch->pc), sp_slot = arch_signal_slot(arch, arch->sp);
+    int link_slot = arch_signal_slot(arch, arch->link);
+    for (uint64_t at = -stack.start % word; at < stack.end - stack.start; at += word) {
+        uint64_t sp = word_in(arch, &stack, at + sp_slot);
+        add_code(gatherer, word_in(arch, &stack, at));
+        if (sp && sp % word == 0 && !code_at(gatherer, sp) &&
+            (code_at(gatherer, word_in(arch, &stack, at + pc_slot)) ||
+             code_at(gatherer, word_in(arch, &stack, at + link_slot))))
+            add_stack(gatherer, sp);
+    }
+}
+
+static void gather_memory(const struct core_file *core, const struct imported_snapshot *snapshot)
+{
+    const struct arch *arch = core->arch;
+    const uint64_t *registers = snapshot->frame.registers;
+    struct gatherer gatherer = {core, snapshot, 0, 0};
+    add_stack(&gatherer, registers[arch->sp]);
+    add_code(&gatherer, registers[arch->pc]);
+    add_code(&gatherer, registers[arch->link]);
+    for (unsigned i = 0; i < snapshot->areas->len; i++)
+        if (g_array_index(snapshot->areas, struct area, i).kind != AREA_CODE)
+            scan_stack(&gatherer, g_array_index(snapshot->areas, struct area, i));
+}
+
+static bool add_thread(const struct core_file *core, const struct core_thread *thread,
+                       GArray *mappings, struct sink *sink, GError **error)
+{
+    g_autoptr(GArray) areas = areas_new();
+    json_auto_t *note = json_pack("{so* si si si}", "comm",
+                                  core->comm && core->comm[0] ? note_text(core->comm) : NULL, "pid",
+                                  (int)core->pid, "tid", (int)thread->tid, "signal",
+                                  thread->signal);
+    struct imported_snapshot snapshot = {thread->tid, thread->frame, areas, mappings, note};
+    infer_signature_mask(core->arch, mappings, &snapshot.frame);
+    gather_memory(core, &snapshot);
+    return sink_add(sink, &snapshot, error);
+}
+
+bool import_core(struct cursor content, struct sink *sink, GError **error)
+{
+    g_autoptr(core_file) core = core_file_open(content, error);
+    json_auto_t *facts = json_pack("{ss}", "profile", "core");
+    if (!core || !sink_start(sink, core->arch, facts, core->damage, error))
+        return false;
+    g_autoptr(GArray) mappings = core_mappings(core, sink);
+    for (unsigned i = 0; i < core->threads->len; i++)
+        if (!add_thread(core, &g_array_index(core->threads, struct core_thread, i), mappings, sink,
+                        error))
+            return false;
+    return true;
+}

@@ -1,0 +1,262 @@
+/*
+ * The kernel and gdb list the mapped files in a note, and dump the first page of each, which holds
+ * its build id. qemu-user does neither, so there the program is found through the auxiliary vector
+ * and its libraries through the dynamic linker's own list.
+ */
+#include "harness/import/core_modules.h"
+
+#include <elf.h>
+
+#define SMALLEST_PAGE 4096
+#define MAX_VDSO_SIZE (1 << 20)
+#define MAX_DYNAMIC_ENTRIES 4096
+
+struct finder {
+    const struct core_file *core;
+    struct sink *sink;
+    GArray *mappings;
+};
+
+static bool starts_as_elf(struct cursor image)
+{
+    return image.size >= SELFMAG && memcmp(image.bytes, ELFMAG, SELFMAG) == 0;
+}
+
+/* Finds a program header in the start of a file. */
+static bool next_of_type(struct cursor *headers, uint64_t *left, unsigned word, uint32_t type,
+                         struct program_header *header)
+{
+    while (*left && read_program_header(headers, word, header)) {
+        --*left;
+        if (header->type == type)
+            return true;
+    }
+    return false;
+}
+
+static char *build_id_at(const struct core_file *core, uint64_t address)
+{
+    struct cursor image = core_memory(core, address);
+    image.size = MIN(image.size, SMALLEST_PAGE);
+    struct cursor headers = image;
+    unsigned word = core->arch->word_size;
+    uint64_t left = starts_as_elf(image) ? find_program_headers(&headers, word) : 0;
+    struct program_header header;
+    struct elf_note note;
+    while (next_of_type(&headers, &left, word, PT_NOTE, &header)) {
+        struct cursor notes = cursor_at(image, header.offset);
+        for (notes = cursor_take(&notes, header.file_size); read_elf_note(&notes, &note);)
+            if (note.type == NT_GNU_BUILD_ID && g_str_equal(note.owner, "GNU"))
+                return cursor_hex(note.content);
+    }
+    return g_strdup("");
+}
+
+static struct binary *binary_at(const struct finder *finder, const char *path, uint64_t start)
+{
+    g_autofree char *id = build_id_at(finder->core, start);
+    return binaries_name(finder->sink->binaries, path, id);
+}
+
+/* gdb leaves unchanged code out altogether, so only a segment that is there can rule it out. */
+static bool may_be_code(const struct core_file *core, uint64_t start)
+{
+    const struct core_segment *segment = core_segment_at(core, start);
+    return !segment || segment->executable;
+}
+
+/* A run of mappings of one file is one module. */
+static void add_listed_files(struct finder *finder)
+{
+    const struct core_file *core = finder->core;
+    unsigned word = core->arch->word_size;
+    struct cursor names = core->mapped_files;
+    uint64_t count = cursor_integer(&names, word), page = cursor_integer(&names, word);
+    struct cursor ranges = cursor_take_array(&names, count, 3 * word);
+    struct mapped_code run = {0};
+    bool has_code = false;
+    for (const char *last = NULL; cursor_more(&ranges);) {
+        uint64_t start = cursor_integer(&ranges, word), end = cursor_integer(&ranges, word);
+        uint64_t offset = cursor_integer(&ranges, word) * page;
+        const char *path = cursor_string(&names);
+        if (g_strcmp0(path, last) != 0) {
+            run = (struct mapped_code){start, end, offset, binary_at(finder, path, start), true, 0};
+            has_code = false;
+        }
+        last = path;
+        run.end = end;
+        has_code |= may_be_code(core, start);
+        if (has_code && run.binary)
+            mappings_insert(finder->mappings, run);
+    }
+}
+
+static const struct segment *first_segment(const struct elf_file *file)
+{
+    return &g_array_index(file->segments, struct segment, 0);
+}
+
+static void add_file(struct finder *finder, struct binary *binary, uint64_t bias)
+{
+    const struct segment *first = first_segment(binary->file);
+    mappings_insert(finder->mappings,
+                    (struct mapped_code){first->address + bias, binary->file->end + bias,
+                                         first->offset, binary, true, false});
+}
+
+/* Without its file, a module is taken to be the code from `start` up to `end`. */
+static void add_missing(struct finder *finder, struct binary *binary, uint64_t start, uint64_t end)
+{
+    const struct core_segment *segment = core_segment_from(finder->core, start);
+    for (; segment && segment->start < end; segment = core_segment_from(finder->core, segment->end))
+        if (segment->executable)
+            mappings_insert(finder->mappings, (struct mapped_code){segment->start, segment->end,
+                                                                   .binary = binary});
+}
+
+static uint64_t address_of_header(const struct elf_file *file, uint32_t type)
+{
+    struct cursor headers = cursor_over(file->image);
+    headers.big_endian = file->arch->big_endian;
+    uint64_t left = find_program_headers(&headers, file->arch->word_size);
+    struct program_header header;
+    return next_of_type(&headers, &left, file->arch->word_size, type, &header) ? header.address : 0;
+}
+
+/* With no build id to go by, a file must at least have its parts where the process had them. */
+static void insist(struct binary *binary, bool fits)
+{
+    if (fits || binary->reported)
+        return;
+    g_clear_pointer(&binary->file, elf_file_unref);
+    g_free(binary->complaint);
+    binary->complaint = g_strdup("the file of that name is another build");
+}
+
+/* A link_map starts with the bias, the name, the dynamic section and the next link_map. */
+static void add_libraries(struct finder *finder, uint64_t link)
+{
+    const struct core_file *core = finder->core;
+    uint64_t word = core->arch->word_size;
+    for (unsigned i = 0; link && i < MAX_MODULES; i++, link = core_word(core, link + 3 * word)) {
+        uint64_t bias = core_word(core, link), dynamic = core_word(core, link + 2 * word);
+        struct cursor name = core_memory(core, core_word(core, link + word));
+        const char *path = cursor_string(&name);
+        struct binary *binary = binary_at(finder, path, bias);
+        const struct mapped_code *taken = mappings_find(finder->mappings, dynamic);
+        if (!binary || (taken && taken->binary) || !strchr(path, '/'))
+            continue;
+        if (binaries_find(finder->sink->binaries, binary))
+            insist(binary, address_of_header(binary->file, PT_DYNAMIC) + bias == dynamic);
+        if (binary->file)
+            add_file(finder, binary, bias);
+        else
+            add_missing(finder, binary, bias, dynamic);
+    }
+}
+
+/* DT_DEBUG leads to r_debug, whose second word is the first link_map. */
+static uint64_t first_link(const struct core_file *core, uint64_t dynamic)
+{
+    uint64_t word = core->arch->word_size;
+    for (unsigned i = 0; i < MAX_DYNAMIC_ENTRIES && core_word(core, dynamic) != DT_NULL; i++) {
+        if (core_word(core, dynamic) == DT_DEBUG)
+            return core_word(core, core_word(core, dynamic + word) + word);
+        dynamic += 2 * word;
+    }
+    return 0;
+}
+
+/* The dynamic linker's name is in the program's own text, which qemu-user doesn't dump. */
+static void add_interpreter(struct finder *finder, const char *path)
+{
+    uint64_t base = core_auxiliary(finder->core, AT_BASE);
+    struct binary *binary = path && base ? binary_at(finder, path, base) : NULL;
+    if (binary && binaries_find(finder->sink->binaries, binary))
+        add_file(finder, binary, base);
+    else if (binary)
+        add_missing(finder, binary, base, base + 1);
+}
+
+static char *program_path(const struct core_file *core)
+{
+    struct cursor name = core_memory(core, core_auxiliary(core, AT_EXECFN));
+    const char *path = cursor_string(&name);
+    if (path[0] || !core->command_line)
+        return g_strdup(path);
+    return g_strndup(core->command_line, strcspn(core->command_line, " "));
+}
+
+/* Finds the bias, and says whether the file fits what the auxiliary vector says of it. */
+static bool place_program(const struct core_file *core, const struct elf_file *file, uint64_t *bias)
+{
+    struct cursor headers = cursor_over(file->image);
+    headers.big_endian = file->arch->big_endian;
+    uint64_t count = find_program_headers(&headers, file->arch->word_size);
+    const struct segment *first = first_segment(file);
+    *bias = core_auxiliary(core, AT_PHDR) - (first->address - first->offset + headers.offset);
+    return count == core_auxiliary(core, AT_PHNUM) &&
+           file->entry + *bias == core_auxiliary(core, AT_ENTRY);
+}
+
+static void add_linked_files(struct finder *finder)
+{
+    const struct core_file *core = finder->core;
+    uint64_t headers = core_auxiliary(core, AT_PHDR), bias = 0;
+    g_autofree char *path = program_path(core);
+    struct binary *program = binary_at(finder, path, headers & -SMALLEST_PAGE);
+    if (!program) {
+        sink_warn(finder->sink, "it doesn't say what program it is of");
+        return;
+    }
+    if (binaries_find(finder->sink->binaries, program))
+        insist(program, place_program(core, program->file, &bias));
+    if (!program->file) {
+        sink_name_missing(finder->sink, program);
+        add_missing(finder, program, headers, core_auxiliary(core, AT_ENTRY) + 1);
+        return;
+    }
+    uint64_t dynamic = address_of_header(program->file, PT_DYNAMIC);
+    add_file(finder, program, bias);
+    add_interpreter(finder, program->file->interpreter);
+    if (dynamic)
+        add_libraries(finder, first_link(core, dynamic + bias));
+}
+
+static void add_vdso(struct finder *finder)
+{
+    const struct core_file *core = finder->core;
+    uint64_t start = core_auxiliary(core, AT_SYSINFO_EHDR);
+    const struct core_segment *segment = start ? core_segment_at(core, start) : NULL;
+    if (!segment)
+        return;
+    struct binary *binary = binary_at(finder, VDSO_PATH, start);
+    struct cursor memory = core_memory(core, start);
+    g_autoptr(GBytes) image = g_bytes_new(memory.bytes, MIN(memory.size, MAX_VDSO_SIZE));
+    g_autoptr(elf_file) file = memory.size ? elf_file_new(VDSO_PATH, image, NULL) : NULL;
+    if (file && file->arch == core->arch && !binary->searched) {
+        binary->searched = file->vdso = true;
+        binary->file = g_steal_pointer(&file);
+    } else if (!memory.size && !binary->complaint) {
+        binary->complaint = g_strdup("it was not dumped");
+    }
+    mappings_insert(finder->mappings,
+                    (struct mapped_code){start, segment->end, .binary = binary, .whole = true});
+}
+
+GArray *core_mappings(const struct core_file *core, struct sink *sink)
+{
+    struct finder finder = {core, sink, mappings_new()};
+    for (unsigned i = 0; i < core->segments->len; i++) {
+        const struct core_segment *segment = &g_array_index(core->segments, struct core_segment, i);
+        if (segment->executable)
+            mappings_insert(finder.mappings,
+                            (struct mapped_code){.start = segment->start, .end = segment->end});
+    }
+    if (core->mapped_files.size)
+        add_listed_files(&finder);
+    else
+        add_linked_files(&finder);
+    add_vdso(&finder);
+    return finder.mappings;
+}

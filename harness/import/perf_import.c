@@ -1,0 +1,253 @@
+/* Follows the processes of a perf.data file, and makes a snapshot of each sample. */
+#include "harness/import/note.h"
+#include "harness/import/perf_order.h"
+#include "harness/import/sink.h"
+
+/* The first pass finds what the recording's heading needs, and how far the file can be read. */
+struct survey {
+    struct perf_file *file;
+    struct sink *sink;
+    uint64_t records, samples;
+    GPtrArray *binaries; /* that user code was mapped from */
+};
+
+struct session {
+    const struct perf_file *file;
+    struct sink *sink;
+    GHashTable *processes; /* their mappings, by pid */
+    GHashTable *comms;     /* by tid */
+    uint64_t lost, foreign;
+};
+
+static bool maps_user_code(const struct perf_entry *entry)
+{
+    return entry->type == PERF_RECORD_MMAP && perf_entry_is_user(entry) &&
+           entry->mapping.executable;
+}
+
+static struct binary *binary_of(const struct perf_file *file, struct binaries *binaries,
+                                const struct perf_entry *entry)
+{
+    g_autofree char *own = cursor_hex(entry->mapping.build_id);
+    const char *listed = g_hash_table_lookup(file->build_ids, entry->mapping.path);
+    return binaries_name(binaries, entry->mapping.path, own[0] || !listed ? own : listed);
+}
+
+static bool survey_record(void *argument, const struct perf_record *record, GError **error)
+{
+    struct survey *survey = argument;
+    struct perf_entry entry;
+    if (!perf_file_learn(survey->file, record, error) ||
+        !perf_entry_parse(survey->file, record, &entry, error))
+        return false;
+    if (maps_user_code(&entry) && !survey->file->machine)
+        g_ptr_array_add(survey->binaries, binary_of(survey->file, survey->sink->binaries, &entry));
+    survey->records++;
+    survey->samples += entry.type == PERF_RECORD_SAMPLE;
+    return true;
+}
+
+/* The machine's name follows the records, so a file that is cut short has lost it. */
+static const struct arch *architecture_of(const struct survey *survey)
+{
+    if (survey->file->machine)
+        return arch_by_name(survey->file->machine);
+    if (survey->sink->options->arch)
+        return survey->sink->options->arch;
+    for (unsigned i = 0; i < survey->binaries->len; i++) {
+        struct binary *binary = survey->binaries->pdata[i];
+        if (binary && binaries_find(survey->sink->binaries, binary))
+            return binary->file->arch;
+    }
+    return NULL;
+}
+
+static GArray *mappings_of(struct session *session, uint32_t pid)
+{
+    if (!g_hash_table_contains(session->processes, GUINT_TO_POINTER(pid)))
+        g_hash_table_insert(session->processes, GUINT_TO_POINTER(pid), mappings_new());
+    return g_hash_table_lookup(session->processes, GUINT_TO_POINTER(pid));
+}
+
+static void follow_fork(struct session *session, const struct perf_entry *entry)
+{
+    const char *comm = g_hash_table_lookup(session->comms, GUINT_TO_POINTER(entry->parent.tid));
+    g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid), g_strdup(comm));
+    /* perf marks the forks that it makes up, and lists those processes' mappings itself. */
+    if (entry->pid != entry->parent.pid && !(entry->misc & PERF_RECORD_MISC_FORK_EXEC))
+        g_hash_table_insert(session->processes, GUINT_TO_POINTER(entry->pid),
+                            g_array_copy(mappings_of(session, entry->parent.pid)));
+}
+
+static void follow_comm(struct session *session, const struct perf_entry *entry)
+{
+    g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid), g_strdup(entry->comm));
+    if (entry->misc & PERF_RECORD_MISC_COMM_EXEC)
+        g_hash_table_remove(session->processes, GUINT_TO_POINTER(entry->pid));
+}
+
+static void follow_mapping(struct session *session, const struct perf_entry *entry)
+{
+    struct mapped_code code = {
+        .start = entry->mapping.start,
+        .end = entry->mapping.start + entry->mapping.size,
+        .offset = entry->mapping.offset,
+        .binary = binary_of(session->file, session->sink->binaries, entry),
+    };
+    /* Some kernels give the vDSO's address as its offset. */
+    if (g_str_equal(entry->mapping.path, VDSO_PATH))
+        code.offset = 0;
+    mappings_insert(mappings_of(session, entry->pid), code);
+}
+
+static json_t *describe_sample(const struct session *session, const struct perf_entry *entry)
+{
+    const struct perf_event *event = entry->sample.event;
+    const char *known = g_hash_table_lookup(session->comms, GUINT_TO_POINTER(entry->tid));
+    g_autofree char *comm = known        ? g_strdup(known)
+                            : entry->tid ? g_strdup_printf(":%d", (int)entry->tid)
+                                         : g_strdup("swapper");
+    json_t *note = json_pack("{so si si so sI}", "comm", note_text(comm), "pid", (int)entry->pid,
+                             "tid", (int)entry->tid, "event", note_text(event->name), "period",
+                             (json_int_t)entry->sample.period);
+    if (event->sample_type & PERF_SAMPLE_TIME)
+        json_object_set_new(note, "time", json_integer((json_int_t)entry->time));
+    if (event->sample_type & PERF_SAMPLE_CPU)
+        json_object_set_new(note, "cpu", json_integer(entry->sample.cpu));
+    return note;
+}
+
+/* Splits the recorded chain between the note's keys, and returns its first user address, or 0. */
+static uint64_t describe_chain(json_t *note, const struct perf_entry *entry)
+{
+    json_auto_t *kernel = json_array(), *user = json_array();
+    bool in_user = perf_entry_is_user(entry);
+    uint64_t first = 0;
+    for (struct cursor chain = entry->sample.chain; cursor_more(&chain);) {
+        uint64_t address = cursor_integer(&chain, 8);
+        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            in_user = address == (uint64_t)PERF_CONTEXT_USER;
+            continue;
+        }
+        first = in_user && !json_array_size(user) ? address : first;
+        json_array_append_new(in_user ? user : kernel, note_address(address));
+    }
+    if (!perf_entry_is_user(entry) && !json_array_size(kernel) && entry->sample.ip)
+        json_array_append_new(kernel, note_address(entry->sample.ip));
+    if (json_array_size(kernel))
+        json_object_set(note, "kernel", kernel);
+    if (json_array_size(user))
+        json_object_set(note, "chain", user);
+    return first;
+}
+
+static void read_registers(const struct arch *arch, const struct perf_entry *entry,
+                           struct frame *frame)
+{
+    struct cursor values = entry->sample.registers;
+    FOR_EACH_REGISTER (number, entry->sample.event->user_registers) {
+        uint64_t value = cursor_integer(&values, 8);
+        for (int i = 0; i < arch->register_count; i++) {
+            if (arch->registers[i].perf == (int)number) {
+                frame->registers[i] = arch_wrap(arch, value);
+                frame->valid |= REGISTER_BIT(i);
+            }
+        }
+    }
+}
+
+static bool add_sample(struct session *session, const struct perf_entry *entry, GError **error)
+{
+    const struct arch *arch = session->sink->arch;
+    g_autoptr(GArray) areas = areas_new();
+    json_auto_t *note = describe_sample(session, entry);
+    struct imported_snapshot snapshot = {entry->tid, .areas = areas,
+                                         .mappings = mappings_of(session, entry->pid),
+                                         .note = note};
+    struct frame *frame = &snapshot.frame;
+    uint64_t abi = arch->word_size == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
+    if (entry->sample.register_abi == abi)
+        read_registers(arch, entry, frame);
+    else if (entry->sample.register_abi)
+        session->foreign++;
+
+    uint64_t pc = describe_chain(note, entry), sp = frame->registers[arch->sp];
+    pc = perf_entry_is_user(entry) && entry->sample.ip ? entry->sample.ip : pc;
+    if (pc && !frame_has(frame, arch->pc)) {
+        frame->registers[arch->pc] = pc;
+        frame->valid |= REGISTER_BIT(arch->pc);
+    }
+    struct cursor stack = entry->sample.stack;
+    if (frame_has(frame, arch->sp) && stack.size && sp + stack.size > sp)
+        memcpy(areas_add(areas, AREA_STACK, sp, stack.size), stack.bytes, stack.size);
+    infer_signature_mask(arch, snapshot.mappings, frame);
+    return sink_add(session->sink, &snapshot, error);
+}
+
+static bool follow(void *argument, const struct perf_entry *entry, GError **error)
+{
+    struct session *session = argument;
+    if (entry->type == PERF_RECORD_SAMPLE)
+        return add_sample(session, entry, error);
+    if (entry->type == PERF_RECORD_FORK)
+        follow_fork(session, entry);
+    else if (entry->type == PERF_RECORD_COMM)
+        follow_comm(session, entry);
+    else if (entry->type == PERF_RECORD_LOST)
+        session->lost += entry->lost;
+    else if (maps_user_code(entry))
+        follow_mapping(session, entry);
+    return true;
+}
+
+static bool add_samples(const struct survey *survey, GError **error)
+{
+    g_autoptr(GHashTable) comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) processes =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    struct session session = {survey->file, survey->sink, processes, comms, 0, 0};
+    if (!perf_each_entry(survey->file, survey->records, follow, &session, error))
+        return false;
+    if (session.lost)
+        sink_warn(survey->sink, "perf lost %" PRIu64 " records, and perhaps mappings among them",
+                  session.lost);
+    if (session.foreign)
+        sink_warn(survey->sink, "%" PRIu64 " samples are of programs with another word size",
+                  session.foreign);
+    return true;
+}
+
+static bool refuse(const struct survey *survey, const GError *damage, GError **error)
+{
+    static const char advice[] = "it names no architecture, and none of its binaries was found; "
+                                 "give --arch or --sysroot";
+    const char *machine = survey->file->machine;
+    if (machine && !arch_by_name(machine))
+        return fail(error, STATUS_BAD_INPUT, "recorded on %s, which stepwind doesn't unwind",
+                    machine);
+    if (!survey->samples)
+        return fail(error, STATUS_BAD_INPUT, "%s", damage ? damage->message : "it has no samples");
+    return fail(error, STATUS_BAD_INPUT, "%s%s%s", damage ? damage->message : "",
+                damage ? "; " : "", advice);
+}
+
+bool import_perf(struct cursor content, struct sink *sink, GError **error)
+{
+    g_autoptr(perf_file) file = perf_file_open(content, error);
+    if (!file)
+        return false;
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    g_autoptr(GError) early_damage = NULL;
+    struct survey survey = {file, sink, .binaries = binaries};
+    perf_each_record(file, survey_record, &survey, &early_damage);
+    const GError *damage = early_damage ? early_damage : file->late_damage;
+    const struct arch *arch = architecture_of(&survey);
+    if (!arch || !survey.samples)
+        return refuse(&survey, damage, error);
+
+    json_auto_t *facts =
+        json_pack("{ss s{so* so*}}", "profile", "perf", "tools", "linux",
+                  file->release ? note_text(file->release) : NULL, "perf",
+                  file->version && file->version[0] ? note_text(file->version) : NULL);
+    return sink_start(sink, arch, facts, damage, error) && add_samples(&survey, error);
+}

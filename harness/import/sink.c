@@ -1,0 +1,177 @@
+#include "harness/import/sink.h"
+
+#include "harness/import/note.h"
+
+#define BATCH_SNAPSHOTS 4096
+#define BATCH_BYTES (16 << 20)
+
+struct sink *sink_new(const char *input, const struct import_options *options,
+                      const char *recording)
+{
+    struct sink *sink = g_new(struct sink, 1);
+    *sink = (struct sink){
+        .input = input,
+        .recording = recording,
+        .options = options,
+        .binaries = binaries_new(input, options->sysroot, options->debug_directory),
+        .writer = writer_new(recording),
+        .modules = g_array_new(false, false, sizeof(struct mapped_file)),
+    };
+    return sink;
+}
+
+void sink_free(struct sink *sink)
+{
+    if (sink->arch)
+        encoder_clear(&sink->encoder);
+    binaries_free(sink->binaries);
+    writer_free(sink->writer);
+    g_array_unref(sink->modules);
+    g_free(sink);
+}
+
+void sink_warn(struct sink *sink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (sink->options->warnings)
+        g_ptr_array_add(sink->options->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void sink_name_missing(struct sink *sink, struct binary *binary)
+{
+    if (!binary->reported)
+        sink_warn(sink, "missing %s%s%s: %s", binary->path,
+                  binary->build_id[0] ? ", with build id " : "", binary->build_id,
+                  binary->complaint);
+    binary->reported = true;
+}
+
+bool sink_start(struct sink *sink, const struct arch *arch, json_t *facts, const GError *damage,
+                GError **error)
+{
+    g_autofree char *name = g_path_get_basename(sink->input);
+    sink->arch = sink->binaries->arch = arch;
+    encoder_init(&sink->encoder, arch);
+    json_object_set_new(facts, "truth", json_false());
+    json_object_set_new(facts, "imported_from", note_text(sink->input));
+    json_object_set_new(facts, "program", note_text(name));
+    if (damage)
+        json_object_set_new(facts, "damage", note_text(damage->message));
+    return recording_create(sink->recording, arch, facts, error);
+}
+
+static void use(const struct arch *arch, const struct imported_snapshot *snapshot, uint64_t word)
+{
+    /* A return address can be the first byte after a mapping. */
+    uint64_t address = frame_strip(arch, &snapshot->frame, word);
+    for (uint64_t back = 0; back <= 1; back++) {
+        struct mapped_code *mapping = mappings_find(snapshot->mappings, address - back);
+        if (mapping) {
+            mapping->used = true;
+            return;
+        }
+    }
+}
+
+/*
+ * A walk finds its pcs in the registers and on the stack, so it can need only the binaries that
+ * those point into. The others are neither read nor missed.
+ */
+static void mark_used(const struct arch *arch, const struct imported_snapshot *snapshot)
+{
+    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
+    note_addresses(snapshot->note, "chain", chain);
+    for (unsigned i = 0; i < chain->len; i++)
+        use(arch, snapshot, g_array_index(chain, uint64_t, i));
+    FOR_EACH_REGISTER (index, snapshot->frame.valid)
+        use(arch, snapshot, snapshot->frame.registers[index]);
+    for (unsigned i = 0; i < snapshot->areas->len; i++) {
+        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
+        unsigned word = arch->word_size;
+        for (uint64_t at = -area->start % word; at + word <= area->end - area->start; at += word)
+            use(arch, snapshot, arch_integer(arch, area->bytes + at, word));
+    }
+}
+
+static void note_missing(json_t *note, const struct mapped_code *mapping)
+{
+    if (!json_object_get(note, "missing"))
+        json_object_set_new(note, "missing", json_array());
+    json_array_append_new(json_object_get(note, "missing"),
+                          json_pack("{so so so}", "start", note_address(mapping->start), "end",
+                                    note_address(mapping->end), "path",
+                                    note_text(mapping->binary->path)));
+}
+
+static bool is_same_module(const GArray *modules, unsigned index, struct mapped_file module)
+{
+    const struct mapped_file *held = &g_array_index(modules, struct mapped_file, index);
+    return held->file == module.file && held->bias == module.bias;
+}
+
+static bool list_modules(struct sink *sink, struct imported_snapshot *snapshot, GArray *modules,
+                         GError **error)
+{
+    for (unsigned i = 0; i < snapshot->mappings->len && modules->len < MAX_MODULES; i++) {
+        const struct mapped_code *code = &g_array_index(snapshot->mappings, struct mapped_code, i);
+        struct binary *binary = code->binary;
+        struct mapped_file module;
+        if (!code->used || !binary)
+            continue;
+        if (!binaries_find(sink->binaries, binary)) {
+            sink_name_missing(sink, binary);
+            note_missing(snapshot->note, code);
+        } else if (mappings_bias(snapshot->mappings, code, &module.bias)) {
+            if (!binary->reported &&
+                !writer_add_file(sink->writer, binary->file, &binary->number, error))
+                return false;
+            binary->reported = true;
+            module.file = binary->number;
+            if (!modules->len || !is_same_module(modules, modules->len - 1, module))
+                g_array_append_val(modules, module);
+        }
+    }
+    return true;
+}
+
+/* Unwinders start afresh whenever the modules are stated. */
+static void state_modules(struct sink *sink, const GArray *modules)
+{
+    bool same = sink->encoder.count && modules->len == sink->modules->len;
+    for (unsigned i = 0; same && i < modules->len; i++)
+        same = is_same_module(sink->modules, i, g_array_index(modules, struct mapped_file, i));
+    if (same)
+        return;
+    g_array_append_vals(g_array_set_size(sink->modules, 0), modules->data, modules->len);
+    encode_modules(&sink->encoder, (struct mapped_file *)modules->data, modules->len);
+}
+
+bool sink_add(struct sink *sink, struct imported_snapshot *snapshot, GError **error)
+{
+    const struct arch *arch = sink->arch;
+    struct encoder *encoder = &sink->encoder;
+    if ((snapshot->thread != sink->thread || encoder->count == BATCH_SNAPSHOTS ||
+         encoder->snapshots->len >= BATCH_BYTES) &&
+        !writer_add_batch(sink->writer, encoder, sink->thread, error))
+        return false;
+    sink->thread = snapshot->thread;
+
+    g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct mapped_file));
+    mark_used(arch, snapshot);
+    if (!list_modules(sink, snapshot, modules, error))
+        return false;
+    g_autofree char *note = json_dumps(snapshot->note, JSON_COMPACT);
+    state_modules(sink, modules);
+    encode_areas(encoder, snapshot->areas);
+    encode_note(encoder, note);
+    encode_snapshot(encoder, &snapshot->frame, ALL_REGISTERS);
+    return true;
+}
+
+bool sink_finish(struct sink *sink, GError **error)
+{
+    return writer_add_batch(sink->writer, &sink->encoder, sink->thread, error) &&
+           writer_finish(sink->writer, "imported", error);
+}

@@ -1,0 +1,33 @@
+/* With no truth to judge by, unwinders are held against each other. */
+#pragma once
+
+#include "harness/judge/verdict.h"
+
+#include <jansson.h>
+
+/* What one unwinder made of a snapshot. */
+struct opinion {
+    const uint64_t *pcs; /* innermost first */
+    size_t depth;
+    enum walk_end end;
+    size_t shared; /* how many frames it has in common with the prevailing chain */
+    bool agrees;
+    enum mismatch_kind kind; /* of its disagreement */
+};
+
+struct hearing {
+    const struct replay *replay;
+    const json_t *note;             /* or NULL */
+    const struct opinion *opinions; /* one for each unwinder */
+    /* The chain that most of the DWARF unwinders give; NULL if there was nothing to compare. */
+    const struct opinion *prevailing;
+    const char *missing; /* the path of a missing binary where the comparison stops, or NULL */
+};
+
+/* Returns false to skip the rest. */
+typedef bool hearing_visitor(void *data, const struct hearing *hearing);
+
+/* Visits every snapshot of the batch. `options->chosen` must be NULL. */
+bool panel_hear_batch(const GPtrArray *unwinders, const struct arch *arch,
+                      const struct batch *batch, const struct walk_options *options,
+                      hearing_visitor *visit, void *data, GError **error);

@@ -1,0 +1,59 @@
+#include "harness/report/sample_listing.h"
+
+#include "harness/import/note.h"
+#include "harness/report/results.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+
+#define NANOSECONDS 1000000000
+
+void sample_links(GArray *links, const struct replay *replay, const json_t *note,
+                  const struct walk *walk)
+{
+    const struct snapshot *snapshot = &replay->snapshot;
+    if (can_be_unwound(snapshot))
+        return chain_links(links, replay, walk);
+    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
+    note_addresses(note, "chain", chain);
+    if (!chain->len && frame_has(&snapshot->frame, snapshot->arch->pc))
+        g_array_append_val(chain, snapshot->frame.registers[snapshot->arch->pc]);
+    struct walk recorded = {
+        .depth = chain->len, .words = (const uint64_t *)chain->data, .frame_words = 1};
+    chain_links(links, replay, &recorded);
+}
+
+static void print_heading(const struct replay *replay, const json_t *note, const char *program)
+{
+    g_autofree char *comm = printable(text_of(note, "comm"));
+    g_autofree char *event = printable(text_of(note, "event"));
+    uint64_t time = number_of(note, "time");
+    printf("%s %5d ", comm[0] ? comm : program, (int)replay->batch->thread);
+    if (json_object_get(note, "cpu"))
+        printf("[%03d] ", (int)number_of(note, "cpu"));
+    if (json_object_get(note, "time"))
+        printf("%5" PRIu64 ".%06" PRIu64 ": ", time / NANOSECONDS, time % NANOSECONDS / 1000);
+    if (json_object_get(note, "event"))
+        printf("%10" PRIu64 " %s: \n", number_of(note, "period"), event);
+    else
+        printf("snapshot %" PRIu64 ":\n", replay->number);
+}
+
+void print_sample(const struct replay *replay, const json_t *note, const char *program,
+                  const GArray *links)
+{
+    g_autoptr(GArray) kernel = g_array_new(false, false, sizeof(uint64_t));
+    print_heading(replay, note, program);
+    note_addresses(note, "kernel", kernel);
+    for (unsigned i = 0; i < kernel->len; i++)
+        printf("\t%16" PRIx64 " [unknown] ([kernel.kallsyms])\n",
+               g_array_index(kernel, uint64_t, i));
+    for (unsigned i = 0; i < links->len; i++) {
+        const struct link *link = &g_array_index(links, struct link, i);
+        const char *missing = note_missing_at(note, link->pc);
+        g_autofree char *text = missing ? printable(missing) : link_text(link);
+        printf(missing ? "\t%16" PRIx64 " [unknown] (%s)\n" : "\t%16" PRIx64 " %s\n", link->pc,
+               text);
+    }
+    printf("\n");
+}

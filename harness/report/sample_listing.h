@@ -1,0 +1,13 @@
+/* Snapshots from perf.data and core files, as `perf script` prints samples. */
+#pragma once
+
+#include "harness/report/chains.h"
+
+#include <jansson.h>
+
+/* As chain_links(), but for a sample with nothing to unwind it gives the kernel's own chain. */
+void sample_links(GArray *links, const struct replay *replay, const json_t *note,
+                  const struct walk *walk);
+/* The heading, the kernel's frames and the links. `program` names a thread that has no name. */
+void print_sample(const struct replay *replay, const json_t *note, const char *program,
+                  const GArray *links);
