@@ -110,7 +110,7 @@ DISTINCT void thread(void)
 /* Each entry point says that it has no caller, and ends the chain of frame records. */
 #define TEXT(value) #value
 #define NUMBER(value) TEXT(value)
-#define FUNCTION(name, body) \
+#define FUNCTION(name, body)                                                     \
     ".globl " name "\n.type " name ",%function\n" name ": .cfi_startproc\n" body \
     "\n.cfi_endproc\n.size " name ",.-" name "\n"
 #if defined(__aarch64__)

@@ -34,27 +34,6 @@ static bool choose_available(GPtrArray *available, GPtrArray *missing, const str
            fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->unwinder);
 }
 
-/* It takes two DWARF unwinders to agree. If fewer were asked for, those that are at hand vote. */
-static GPtrArray *choose_witnesses(const GPtrArray *chosen, const struct arch *arch)
-{
-    g_autoptr(GPtrArray) all = unwinders_choose(NULL, NULL);
-    GPtrArray *witnesses = g_ptr_array_new();
-    unsigned voters = 0;
-    for (unsigned i = 0; i < chosen->len; i++)
-        voters += !!(((const struct unwinder *)chosen->pdata[i])->traits & USES_DWARF);
-    if (voters >= 2)
-        return witnesses;
-    set_up_unwinders(all, arch, NULL);
-    for (unsigned i = 0; i < all->len; i++) {
-        const struct unwinder *unwinder = all->pdata[i];
-        g_autofree char *back_end = unwinder_back_end(unwinder, arch);
-        if (back_end && unwinder->traits & USES_DWARF &&
-            !g_ptr_array_find((GPtrArray *)chosen, unwinder, NULL))
-            g_ptr_array_add(witnesses, all->pdata[i]);
-    }
-    return witnesses;
-}
-
 static bool add_cells(json_t *results, const struct cell_name *name, struct reader *reader,
                       const struct judge_options *options, GError **error)
 {

@@ -67,11 +67,12 @@ static enum status run(struct invocation *invocation, GError **error)
         moment_open(subject->input->recording, (int64_t)choice.snapshot, error);
     if (!moment)
         return STATUS_BAD_INPUT;
-    if (!choice.found && (moment->batch->truth || function))
+    if (!choice.found && (!subject->input->lacks_truth || function))
         return report_no_mismatch(&choice, error);
     struct explanation explanation = {.moment = moment,
-                                      .choice = choice.unwinder ? &choice : NULL,
+                                      .choice = snapshot == NO_SNAPSHOT ? &choice : NULL,
                                       .unwinders = subject->usable,
+                                      .witnesses = subject->witnesses,
                                       .walk = subject->options.walk,
                                       .whole_function = whole_function,
                                       .export_command = reproducer_command,

@@ -112,28 +112,29 @@ static bool open_recording(struct input *input, const char *path, GError **error
     input->profile = g_strdup(reader_fact(reader, "profile", "given"));
     input->arch = reader->arch;
     input->live = false;
+    input->lacks_truth = !reader_has_truth(reader);
     return true;
 }
 
-static GBytes *read_content(const char *path, GError **error)
+/* A pipe goes through a file, since its content is read twice and can be larger than memory. */
+static GBytes *map_content(const char *path, const char *directory, GError **error)
 {
-    char *bytes;
-    size_t size;
-    g_autoptr(GMappedFile) mapped = is_pipe(path) ? NULL : g_mapped_file_new(path, false, NULL);
-    if (mapped)
-        return g_mapped_file_get_bytes(mapped);
-    if (g_file_get_contents(g_str_equal(path, "-") ? "/dev/stdin" : path, &bytes, &size, NULL))
-        return g_bytes_new_take(bytes, size);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
-    return NULL;
+    g_autofree char *spool = is_pipe(path) ? g_build_filename(directory, "piped", NULL) : NULL;
+    if (spool && !copy_file(g_str_equal(path, "-") ? "/dev/stdin" : path, spool, error))
+        return NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(spool ? spool : path, false, &cause);
+    if (!mapped)
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s", cause->message);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
 static bool open_imported(struct input *input, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) asked = choose_architectures(guest_flags.architectures, error);
-    g_autoptr(GBytes) content = asked ? read_content(path, error) : NULL;
-    g_autofree char *directory = content ? scratch_directory(error) : NULL;
-    if (!directory)
+    g_autofree char *directory = asked ? scratch_directory(error) : NULL;
+    g_autoptr(GBytes) content = directory ? map_content(path, directory, error) : NULL;
+    if (!content)
         return false;
     g_autofree char *recording = g_build_filename(directory, "imported.swr", NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

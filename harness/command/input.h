@@ -10,6 +10,7 @@ struct input {
     char *profile;
     const struct arch *arch;
     bool live;
+    bool lacks_truth;     /* it comes from perf.data or a core */
     const char *unwinder; /* the one that a cell's name ends with, or NULL */
     GString *words;       /* the operands and flags that give this input again */
     GString *guest_words; /* the guest's arguments, which must come last */

@@ -101,3 +101,23 @@ bool set_up_unwinders(const GPtrArray *unwinders, const struct arch *arch, GErro
     unwinders_add_components(unwinders, arch, components);
     return tools_set_up(components, error);
 }
+
+GPtrArray *choose_witnesses(const GPtrArray *asked, const struct arch *arch)
+{
+    g_autoptr(GPtrArray) all = unwinders_choose(NULL, NULL);
+    GPtrArray *witnesses = g_ptr_array_new();
+    unsigned voters = 0;
+    for (unsigned i = 0; i < asked->len; i++)
+        voters += !!(((const struct unwinder *)asked->pdata[i])->traits & USES_DWARF);
+    if (voters >= 2)
+        return witnesses;
+    set_up_unwinders(all, arch, NULL);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct unwinder *unwinder = all->pdata[i];
+        g_autofree char *back_end = unwinder_back_end(unwinder, arch);
+        if (back_end && unwinder->traits & USES_DWARF &&
+            !g_ptr_array_find((GPtrArray *)asked, unwinder, NULL))
+            g_ptr_array_add(witnesses, all->pdata[i]);
+    }
+    return witnesses;
+}

@@ -23,3 +23,5 @@ void append_flag(GString *command, const char *name, const char *value);
 
 /* Sets up the back ends that these unwinders need for an architecture. */
 bool set_up_unwinders(const GPtrArray *unwinders, const struct arch *arch, GError **error);
+/* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */
+GPtrArray *choose_witnesses(const GPtrArray *asked, const struct arch *arch);

@@ -22,6 +22,7 @@ void subject_free(struct subject *subject)
 {
     g_clear_pointer(&subject->input, input_free);
     g_ptr_array_unref(subject->usable);
+    g_clear_pointer(&subject->witnesses, g_ptr_array_unref);
     g_free(subject);
 }
 
@@ -39,6 +40,8 @@ bool subject_set_up(struct subject *subject, GError **error)
             g_ptr_array_add(subject->usable, subject->wanted->pdata[i]);
     }
     subject->options.unwinders = subject->usable;
+    if (input->lacks_truth)
+        subject->witnesses = choose_witnesses(subject->usable, input->arch);
     return true;
 }
 
@@ -55,5 +58,6 @@ bool subject_choose(struct subject *subject, const char *function, struct choice
     }
     struct judge_options options = subject->options;
     options.unwinders = counted;
-    return choose_snapshot(choice, subject->input->recording, function, &options, error);
+    return choose_snapshot(choice, subject->input->recording, function, &options,
+                           subject->witnesses, error);
 }

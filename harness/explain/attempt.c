@@ -87,16 +87,11 @@ GPtrArray *attempts_new(const GPtrArray *unwinders, const struct replay *replay,
     return g_steal_pointer(&attempts);
 }
 
-size_t walks_agreed(const struct arch *arch, const struct walk *one, const struct walk *other)
+bool walks_agree(const struct arch *arch, const struct walk *one, const struct walk *other)
 {
     size_t level = 0;
     while (level < MIN(one->depth, other->depth) &&
            walk_register(one, level, arch->pc) == walk_register(other, level, arch->pc))
         level++;
-    return level;
-}
-
-bool walks_agree(const struct arch *arch, const struct walk *one, const struct walk *other)
-{
-    return walks_agreed(arch, one, other) == MAX(one->depth, other->depth);
+    return level == MAX(one->depth, other->depth);
 }

@@ -30,7 +30,5 @@ static inline bool attempt_is_wrong(const struct attempt *attempt)
     return attempt->judged && !attempt->exact;
 }
 
-/* How many frames, from level 0, have the same pc in both. */
-size_t walks_agreed(const struct arch *arch, const struct walk *one, const struct walk *other);
 /* They have the same pcs throughout. */
 bool walks_agree(const struct arch *arch, const struct walk *one, const struct walk *other);

@@ -1,5 +1,7 @@
 #include "harness/explain/choice.h"
 
+#include "harness/import/import.h"
+#include "harness/judge/agreement.h"
 #include "harness/recording/moment.h"
 
 static void consider(struct choice *choice, const struct tally *tally,
@@ -33,63 +35,33 @@ static bool choose_worst(struct choice *choice, const char *recording, const cha
     return whole;
 }
 
-struct dispute {
-    struct choice *choice;
-    const char *function;
-    const struct judge_options *options;
-    GPtrArray *chains; /* GBytes: the pcs that the first unwinder found, by index in the batch */
-};
-
-static bool compare_walk(void *argument, const struct replay *replay, const struct walk *walk)
+static bool choose_disputed(struct choice *choice, const char *recording, const char *function,
+                            struct comparison *comparison, GError **error)
 {
-    struct dispute *dispute = argument;
-    struct choice *choice = dispute->choice;
-    const struct snapshot *snapshot = &replay->snapshot;
-    uint64_t *pcs = g_new(uint64_t, walk->depth);
-    for (size_t level = 0; level < walk->depth; level++)
-        pcs[level] = walk_register(walk, level, snapshot->arch->pc);
-    g_autoptr(GBytes) chain = g_bytes_new_take(pcs, walk->depth * sizeof(*pcs));
-    if (dispute->chains->len < replay->done) {
-        g_ptr_array_add(dispute->chains, g_steal_pointer(&chain));
-        choice->judged++;
-        return true;
-    }
-    const char *function = place_function_name(place_of(snapshot->modules, snapshot_pc(snapshot)));
-    if (g_bytes_equal(chain, dispute->chains->pdata[replay->done - 1]) ||
-        (dispute->function && !g_str_equal(dispute->function, function)))
-        return true;
-    choice->snapshot = choice->found ? MIN(choice->snapshot, replay->number) : replay->number;
-    choice->found = true;
-    return false;
-}
-
-static bool compare_batch(void *argument, const struct reader *reader, const struct batch *batch,
-                          GError **error)
-{
-    struct dispute *dispute = argument;
-    const GPtrArray *unwinders = dispute->options->unwinders;
-    g_ptr_array_set_size(dispute->chains, 0);
-    for (unsigned i = 0; i < unwinders->len; i++)
-        if (!walk_batch(unwinders->pdata[i], reader->arch, batch, &dispute->options->walk,
-                        compare_walk, dispute, error))
-            return false;
-    return true;
+    g_autoptr(reader) reader = reader_open(recording, error);
+    bool whole = reader && comparison_run(comparison, reader, error);
+    if (comparison->compared)
+        choice->snapshot = comparison->first;
+    for (unsigned i = 0; i < comparison->tallies->len; i++)
+        consider(choice, comparison->tallies->pdata[i], comparison->panel.unwinders->pdata[i],
+                 function);
+    return whole;
 }
 
 bool choose_snapshot(struct choice *choice, const char *recording, const char *function,
-                     const struct judge_options *options, GError **error)
+                     const struct judge_options *options, const GPtrArray *witnesses,
+                     GError **error)
 {
     g_autoptr(moment) first = moment_open_first(recording, error);
-    g_autoptr(GPtrArray) chains = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    struct dispute dispute = {choice, function, options, chains};
+    g_autoptr(comparison) comparison = witnesses ? comparison_new(options, witnesses) : NULL;
     g_autoptr(GError) cause = NULL;
     if (!first)
         return false;
     *choice = (struct choice){.snapshot = first->replay.number};
-    bool whole = first->batch->truth
-                     ? choose_worst(choice, recording, function, options, &cause)
-                     : for_each_batch(recording, compare_batch, &dispute, &choice->found, &cause);
-    if (whole || (choice->found && error_status(cause) == STATUS_BAD_INPUT))
+    bool whole = comparison ? choose_disputed(choice, recording, function, comparison, &cause)
+                            : choose_worst(choice, recording, function, options, &cause);
+    bool shown_anyway = choice->found || (!function && !import_was_whole(first->reader, NULL));
+    if (whole || (shown_anyway && error_status(cause) == STATUS_BAD_INPUT))
         return true;
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;

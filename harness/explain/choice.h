@@ -6,14 +6,15 @@
 struct choice {
     bool found;
     uint64_t snapshot;
-    const struct unwinder *unwinder; /* NULL where there is no truth */
+    const struct unwinder *unwinder; /* NULL unless a mismatch was found */
     uint64_t alike, judged;          /* snapshots with this culprit and cause, and in all */
 };
 
 /*
  * With truth, the first mismatch of the worst culprit of any of the unwinders, or of the worst in
- * `function` if that isn't NULL. Without, the first snapshot on which they disagree. Damage to the
- * recording is a failure only if nothing was found before it.
+ * `function` if that isn't NULL. Without, `witnesses` isn't NULL, and disagreements stand for
+ * mismatches. Damage to the recording is a failure only if nothing was found before it.
  */
 bool choose_snapshot(struct choice *choice, const char *recording, const char *function,
-                     const struct judge_options *options, GError **error);
+                     const struct judge_options *options, const GPtrArray *witnesses,
+                     GError **error);

@@ -2,11 +2,13 @@
 
 #include "harness/explain/annotation.h"
 #include "harness/explain/columns.h"
+#include "harness/explain/dispute.h"
 #include "harness/explain/evidence.h"
 #include "harness/explain/marks.h"
 #include "harness/explain/objdump.h"
 #include "harness/explain/words.h"
 #include "harness/export/excerpt.h"
+#include "harness/import/import.h"
 #include "harness/judge/causes.h"
 #include "harness/report/chains.h"
 #include "harness/support/files.h"
@@ -209,68 +211,33 @@ static bool explain_with_truth(const struct explanation *explanation, const GPtr
     return whole;
 }
 
-/* One column for each different chain, under the names of all that found it. */
-static GArray *group_attempts(const struct arch *arch, const GPtrArray *attempts,
-                              GStringChunk *titles)
+static bool explain_without_truth(const struct explanation *explanation, GError **error)
 {
-    GArray *columns = g_array_new(false, false, sizeof(struct column));
-    for (unsigned i = 0; i < attempts->len; i++) {
-        const struct attempt *attempt = attempts->pdata[i];
-        struct column *all = (struct column *)columns->data;
-        unsigned at = 0;
-        while (at < columns->len && !walks_agree(arch, all[at].walk, &attempt->walk))
-            at++;
-        g_autofree char *name = printable(attempt->unwinder->name);
-        g_autofree char *title =
-            at < columns->len ? g_strjoin(", ", all[at].title, name, NULL) : g_strdup(name);
-        struct column column = {g_string_chunk_insert(titles, title), &attempt->walk};
-        if (at < columns->len)
-            all[at].title = column.title;
-        else
-            g_array_append_val(columns, column);
-    }
-    return columns;
-}
-
-static bool explain_without_truth(const struct explanation *explanation, const GPtrArray *attempts,
-                                  GError **error)
-{
-    const struct replay *replay = &explanation->moment->replay;
-    const struct arch *arch = replay->snapshot.arch;
-    g_autoptr(GStringChunk) titles = g_string_chunk_new(SCREEN_WIDTH);
-    g_autoptr(GArray) groups = group_attempts(arch, attempts, titles);
-    const struct column *columns = (struct column *)groups->data;
-    size_t agreed = groups->len > 1 ? walks_agreed(arch, columns[0].walk, columns[1].walk) : 0;
-    size_t level = MAX(agreed, 1) - 1;
-
-    print_title(explanation->moment, groups->len > 1     ? "the unwinders disagree"
-                                     : attempts->len > 1 ? "the unwinders agree"
-                                                         : "one unwinder's chain");
-    print_paragraph(COLOUR_NONE, 0,
-                    "There is no truth in this input, so the unwinders are only compared with each "
-                    "other, and nothing is blamed.");
-    for (unsigned i = groups->len > 1; i < groups->len; i++) {
+    const struct moment *moment = explanation->moment;
+    g_autoptr(dispute) dispute = dispute_new(explanation, error);
+    progress_clear();
+    if (!dispute)
+        return false;
+    print_title(moment, dispute->outcome);
+    print_dispute(dispute);
+    const struct link *focus = &dispute->focus;
+    enum frame_kind kind = focus->interrupted ? FRAME_INTERRUPTED : FRAME_CALLER;
+    if (focus->pc) {
         printf("\n");
-        print_columns(replay, &columns[0], i ? &columns[i] : NULL, i == 1 ? level : NO_LEVEL);
+        print_row_alone(&moment->replay.snapshot, frame_place(kind, focus->pc));
+        printf("\n");
     }
-
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
-    chain_links(links, replay, agreed ? columns[0].walk : NULL);
-    const struct link *link = &g_array_index(links, struct link, level);
-    enum frame_kind kind = level && !link->interrupted ? FRAME_CALLER : FRAME_INTERRUPTED;
-    printf("\n");
-    print_row_alone(&replay->snapshot, frame_place(kind, link->pc));
-    printf("\n");
-    return print_code(explanation, link->pc, kind, NULL, error);
+    return (!focus->pc || print_code(explanation, focus->pc, kind, NULL, error)) &&
+           import_was_whole(moment->reader, error);
 }
 
 bool print_explanation(const struct explanation *explanation, GError **error)
 {
     const struct replay *replay = &explanation->moment->replay;
+    if (explanation->witnesses)
+        return explain_without_truth(explanation, error);
     g_autoptr(GPtrArray) attempts =
         attempts_new(explanation->unwinders, replay, &explanation->walk, error);
     progress_clear();
-    return attempts && causes_load(error) &&
-           (replay->batch->truth ? explain_with_truth : explain_without_truth)(explanation,
-                                                                               attempts, error);
+    return attempts && causes_load(error) && explain_with_truth(explanation, attempts, error);
 }

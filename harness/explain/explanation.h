@@ -8,6 +8,7 @@ struct explanation {
     const struct moment *moment;
     const struct choice *choice; /* how the snapshot was chosen, or NULL if the user named it */
     const GPtrArray *unwinders;
+    const GPtrArray *witnesses; /* those that only vote; NULL where there is truth */
     struct walk_options walk;
     bool whole_function;
     /* Returns the command that saves a reproducer for this unwinder. */

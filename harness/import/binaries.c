@@ -57,8 +57,8 @@ void binaries_free(struct binaries *binaries)
 
 static bool is_anonymous(const char *path)
 {
-    static const char *const starts[] = {"[",         "//anon", "/anon_hugepage", "anon_inode:",
-                                         "/dev/zero", "/SYSV",  "/memfd:"};
+    static const char *const starts[] = {
+        "[", "//anon", "/anon_hugepage", "anon_inode:", "/dev/zero", "/SYSV", "/memfd:"};
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(path, starts[i]))
             return !g_str_equal(path, VDSO_PATH);
@@ -186,4 +186,11 @@ struct elf_file *binaries_find(const struct binaries *binaries, struct binary *b
         binary->complaint = g_strdup("not found");
     }
     return binary->file;
+}
+
+void binary_reject(struct binary *binary, const char *complaint)
+{
+    g_clear_pointer(&binary->file, elf_file_unref);
+    g_free(binary->complaint);
+    binary->complaint = g_strdup(complaint);
 }

@@ -11,8 +11,9 @@ struct binary {
     bool searched;
     struct elf_file *file; /* NULL until it is searched for, and if it is missing */
     char *complaint;       /* why it is missing */
-    bool reported;         /* its file is in the recording, or its complaint has been made */
-    unsigned number;       /* in the recording */
+    bool reported;         /* that complaint has been made */
+    bool recorded;         /* its file is in the recording, with this number */
+    unsigned number;
 };
 
 struct binaries {
@@ -30,3 +31,5 @@ void binaries_free(struct binaries *binaries);
 struct binary *binaries_name(struct binaries *binaries, const char *path, const char *build_id);
 /* Returns the binary's file, or NULL with its complaint set. */
 struct elf_file *binaries_find(const struct binaries *binaries, struct binary *binary);
+/* Makes it missing after all. */
+void binary_reject(struct binary *binary, const char *complaint);

@@ -79,8 +79,8 @@ static bool read_thread(struct core_file *core, struct cursor status)
 {
     const struct arch *arch = core->arch;
     size_t word = arch->word_size, ids = 16 + 2 * word, registers = ids + 16 + 8 * word;
-    struct core_thread thread = {integer_at(status, ids, 4),
-                                 (int)integer_at(status, STATUS_SIGNAL, 2), {0}};
+    struct core_thread thread = {
+        integer_at(status, ids, 4), (int)integer_at(status, STATUS_SIGNAL, 2), {0}};
     for (int i = 0; i < arch->register_count; i++) {
         int slot = core_slot(arch, i);
         if (slot < 0 || registers + (slot + 1) * word > status.size)

@@ -5,6 +5,9 @@
 /* A stack may be part of a heap, and nothing in a core says where it ends. */
 #define MAX_STACK_BYTES (UINT64_C(64) << 20)
 #define MAX_CROSSED_BYTES (UINT64_C(8) << 20)
+/* Once all threads together have had the first, each further stack gets only the second. */
+#define MAX_GATHERED_BYTES (UINT64_C(1) << 30)
+#define LEAST_STACK_BYTES (UINT64_C(64) << 10)
 #define MAX_STACKS 16
 #define MAX_CODE_PAGES 256
 #define CODE_PAGE_SIZE UINT64_C(4096)
@@ -13,6 +16,9 @@
 
 struct gatherer {
     const struct core_file *core;
+    uint64_t bytes;
+    unsigned cut_stacks;
+    /* The rest is of one thread. */
     const struct imported_snapshot *snapshot;
     unsigned stacks, code_pages;
 };
@@ -28,11 +34,13 @@ static bool is_gathered(const struct gatherer *gatherer, uint64_t address)
     return false;
 }
 
-static void add_area(const struct gatherer *gatherer, enum area_kind kind, uint64_t start,
-                     uint64_t limit)
+static void add_area(struct gatherer *gatherer, enum area_kind kind, uint64_t start, uint64_t limit)
 {
     struct cursor memory = core_memory(gatherer->core, start);
-    size_t size = MIN(memory.size, limit);
+    uint64_t room = MAX_GATHERED_BYTES - MIN(gatherer->bytes, MAX_GATHERED_BYTES);
+    size_t size = MIN(memory.size, MIN(limit, MAX(room, LEAST_STACK_BYTES)));
+    gatherer->bytes += size;
+    gatherer->cut_stacks += kind == AREA_STACK && size < memory.size;
     uint8_t *bytes = areas_add(gatherer->snapshot->areas, kind, start, size);
     if (size)
         memcpy(bytes, memory.bytes, size);
@@ -103,30 +111,31 @@ static void scan_stack(struct gatherer *gatherer, struct area stack)
     }
 }
 
-static void gather_memory(const struct core_file *core, const struct imported_snapshot *snapshot)
+static void gather_memory(struct gatherer *gatherer, const struct imported_snapshot *snapshot)
 {
-    const struct arch *arch = core->arch;
+    const struct arch *arch = gatherer->core->arch;
     const uint64_t *registers = snapshot->frame.registers;
-    struct gatherer gatherer = {core, snapshot, 0, 0};
-    add_stack(&gatherer, registers[arch->sp]);
-    add_code(&gatherer, registers[arch->pc]);
-    add_code(&gatherer, registers[arch->link]);
+    gatherer->snapshot = snapshot;
+    gatherer->stacks = gatherer->code_pages = 0;
+    add_stack(gatherer, registers[arch->sp]);
+    add_code(gatherer, registers[arch->pc]);
+    add_code(gatherer, registers[arch->link]);
     for (unsigned i = 0; i < snapshot->areas->len; i++)
         if (g_array_index(snapshot->areas, struct area, i).kind != AREA_CODE)
-            scan_stack(&gatherer, g_array_index(snapshot->areas, struct area, i));
+            scan_stack(gatherer, g_array_index(snapshot->areas, struct area, i));
 }
 
-static bool add_thread(const struct core_file *core, const struct core_thread *thread,
+static bool add_thread(struct gatherer *gatherer, const struct core_thread *thread,
                        GArray *mappings, struct sink *sink, GError **error)
 {
+    const struct core_file *core = gatherer->core;
     g_autoptr(GArray) areas = areas_new();
-    json_auto_t *note = json_pack("{so* si si si}", "comm",
-                                  core->comm && core->comm[0] ? note_text(core->comm) : NULL, "pid",
-                                  (int)core->pid, "tid", (int)thread->tid, "signal",
-                                  thread->signal);
-    struct imported_snapshot snapshot = {thread->tid, thread->frame, areas, mappings, note};
+    json_auto_t *note = json_pack(
+        "{so* si si si}", "comm", core->comm && core->comm[0] ? note_text(core->comm) : NULL, "pid",
+        (int)core->pid, "tid", (int)thread->tid, "signal", thread->signal);
+    struct imported_snapshot snapshot = {thread->frame, areas, mappings, note};
     infer_signature_mask(core->arch, mappings, &snapshot.frame);
-    gather_memory(core, &snapshot);
+    gather_memory(gatherer, &snapshot);
     return sink_add(sink, &snapshot, error);
 }
 
@@ -134,12 +143,17 @@ bool import_core(struct cursor content, struct sink *sink, GError **error)
 {
     g_autoptr(core_file) core = core_file_open(content, error);
     json_auto_t *facts = json_pack("{ss}", "profile", "core");
-    if (!core || !sink_start(sink, core->arch, facts, core->damage, error))
+    if (!core || !within_limit(core->threads->len, MAX_DUMPED_THREADS, "threads", error) ||
+        !sink_start(sink, core->arch, facts, core->damage, error))
         return false;
     g_autoptr(GArray) mappings = core_mappings(core, sink);
+    struct gatherer gatherer = {.core = core};
     for (unsigned i = 0; i < core->threads->len; i++)
-        if (!add_thread(core, &g_array_index(core->threads, struct core_thread, i), mappings, sink,
-                        error))
+        if (!add_thread(&gatherer, &g_array_index(core->threads, struct core_thread, i), mappings,
+                        sink, error))
             return false;
+    if (gatherer.cut_stacks)
+        sink_warn(sink, "the limit on memory may have cut %u of its stacks short",
+                  gatherer.cut_stacks);
     return true;
 }

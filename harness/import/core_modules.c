@@ -10,6 +10,7 @@
 #define SMALLEST_PAGE 4096
 #define MAX_VDSO_SIZE (1 << 20)
 #define MAX_DYNAMIC_ENTRIES 4096
+#define MAX_SEGMENTS_BEFORE_CODE 8
 
 struct finder {
     const struct core_file *core;
@@ -104,14 +105,15 @@ static void add_file(struct finder *finder, struct binary *binary, uint64_t bias
                                          first->offset, binary, true, false});
 }
 
-/* Without its file, a module is taken to be the code from `start` up to `end`. */
+/* Without its file, a module is taken to be the first code from `start` up to `end`. */
 static void add_missing(struct finder *finder, struct binary *binary, uint64_t start, uint64_t end)
 {
     const struct core_segment *segment = core_segment_from(finder->core, start);
-    for (; segment && segment->start < end; segment = core_segment_from(finder->core, segment->end))
-        if (segment->executable)
-            mappings_insert(finder->mappings, (struct mapped_code){segment->start, segment->end,
-                                                                   .binary = binary});
+    for (int i = 0; segment && !segment->executable && i < MAX_SEGMENTS_BEFORE_CODE; i++)
+        segment = core_segment_from(finder->core, segment->end);
+    if (segment && segment->executable && segment->start < end)
+        mappings_insert(finder->mappings,
+                        (struct mapped_code){segment->start, segment->end, .binary = binary});
 }
 
 static uint64_t address_of_header(const struct elf_file *file, uint32_t type)
@@ -126,11 +128,8 @@ static uint64_t address_of_header(const struct elf_file *file, uint32_t type)
 /* With no build id to go by, a file must at least have its parts where the process had them. */
 static void insist(struct binary *binary, bool fits)
 {
-    if (fits || binary->reported)
-        return;
-    g_clear_pointer(&binary->file, elf_file_unref);
-    g_free(binary->complaint);
-    binary->complaint = g_strdup("the file of that name is another build");
+    if (!fits)
+        binary_reject(binary, "the file of that name is another build");
 }
 
 /* A link_map starts with the bias, the name, the dynamic section and the next link_map. */

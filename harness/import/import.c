@@ -32,6 +32,8 @@ bool import_bytes(const char *path, GBytes *content, const struct import_options
 bool import_was_whole(const struct reader *reader, GError **error)
 {
     const char *damage = reader_fact(reader, "damage", NULL);
-    return !damage || fail(error, STATUS_BAD_INPUT, "%s: %s",
-                           reader_fact(reader, "imported_from", reader->name), damage);
+    bool excerpt = json_object_get(reader->head, "excerpt");
+    return !damage || excerpt ||
+           fail(error, STATUS_BAD_INPUT, "%s: %s",
+                reader_fact(reader, "imported_from", reader->name), damage);
 }

@@ -25,7 +25,7 @@ static unsigned first_ending_after(const GArray *mappings, uint64_t address)
 
 void mappings_insert(GArray *mappings, struct mapped_code added)
 {
-    if (added.start >= added.end)
+    if (added.start >= added.end || mappings->len > MAX_MAPPINGS)
         return;
     unsigned first = first_ending_after(mappings, added.start), last = first, count = 0;
     struct mapped_code pieces[3];

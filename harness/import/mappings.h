@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/import/binaries.h"
+#include "harness/import/limits.h"
 #include "unwind/frame.h"
 
 struct mapped_code {
@@ -13,7 +14,7 @@ struct mapped_code {
 };
 
 GArray *mappings_new(void);
-/* Replaces whatever it overlaps. */
+/* Replaces whatever it overlaps. An array that has grown beyond MAX_MAPPINGS stays as it is. */
 void mappings_insert(GArray *mappings, struct mapped_code added);
 struct mapped_code *mappings_find(const GArray *mappings, uint64_t address);
 

@@ -18,6 +18,12 @@ json_t *note_of(const struct replay *replay)
     return replay->note ? json_loads(replay->note, 0, NULL) : NULL;
 }
 
+uint32_t thread_of(const struct replay *replay)
+{
+    json_auto_t *note = note_of(replay);
+    return note ? json_integer_value(json_object_get(note, "tid")) : replay->batch->thread;
+}
+
 static uint64_t address_of(const json_t *text)
 {
     return json_is_string(text) ? g_ascii_strtoull(json_string_value(text), NULL, 16) : 0;

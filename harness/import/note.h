@@ -16,6 +16,8 @@ json_t *note_address(uint64_t address);
 json_t *note_of(const struct replay *replay);
 /* Replaces the array's uint64_t with those listed under the key. */
 void note_addresses(const json_t *note, const char *key, GArray *addresses);
+/* The note's, where there is one. */
+uint32_t thread_of(const struct replay *replay);
 /* The path of the missing binary that holds an address, or NULL. */
 const char *note_missing_at(const json_t *note, uint64_t address);
 

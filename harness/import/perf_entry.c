@@ -1,5 +1,6 @@
 #include "harness/import/perf_entry.h"
 
+#include <limits.h>
 #include <sys/mman.h>
 
 /* These are newer than some hosts' headers. */
@@ -46,8 +47,8 @@ static const struct perf_event *event_of(const struct perf_file *file,
 static void skip_counts(struct cursor *body, uint64_t format)
 {
     uint64_t count = format & PERF_FORMAT_GROUP ? cursor_integer(body, 8) : 1;
-    cursor_bytes(body, size_of(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
-                                         PERF_FORMAT_TOTAL_TIME_RUNNING)));
+    cursor_bytes(
+        body, size_of(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)));
     cursor_take_array(body, count, 8 + size_of(format & (PERF_FORMAT_ID | FORMAT_LOST)));
 }
 
@@ -120,6 +121,7 @@ static void parse_mapping(struct cursor *body, struct perf_entry *entry)
         cursor_bytes(body, 4);
     }
     entry->mapping.path = cursor_string(body);
+    cursor_expect(body, strlen(entry->mapping.path) < PATH_MAX);
     entry->type = PERF_RECORD_MMAP;
 }
 
@@ -165,7 +167,6 @@ bool perf_entry_parse(const struct perf_file *file, const struct perf_record *re
     entry->type = record->type;
     entry->misc = record->misc;
     (sample ? parse_sample : parse_other)(&body, event, entry);
-    return !body.failed ||
-           damaged_at(error, record->offset,
-                      sample ? "a sample is malformed" : "a record is malformed");
+    return !body.failed || damaged_at(error, record->offset,
+                                      sample ? "a sample is malformed" : "a record is malformed");
 }

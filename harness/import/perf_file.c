@@ -266,6 +266,9 @@ bool perf_file_learn(struct perf_file *file, const struct perf_record *record, G
 {
     struct cursor body = record->body;
     bool fine = true;
+    /* perf compresses only the kernel's records, so facts take no more room than the file does. */
+    if (record->unpacked)
+        return true;
     if (record->type == PERF_TOOL_ATTRIBUTES) {
         struct cursor attributes = cursor_take(&body, ATTRIBUTE(body, size));
         fine = add_event(file, attributes, cursor_rest(&body));

@@ -3,12 +3,15 @@
 #include "harness/import/perf_order.h"
 #include "harness/import/sink.h"
 
+#define MAX_COMM_LENGTH 16
+#define MAX_TRIED_BINARIES 64
+
 /* The first pass finds what the recording's heading needs, and how far the file can be read. */
 struct survey {
     struct perf_file *file;
     struct sink *sink;
     uint64_t records, samples;
-    GPtrArray *binaries; /* that user code was mapped from */
+    GPtrArray *binaries; /* the first that user code was mapped from */
 };
 
 struct session {
@@ -16,6 +19,7 @@ struct session {
     struct sink *sink;
     GHashTable *processes; /* their mappings, by pid */
     GHashTable *comms;     /* by tid */
+    uint64_t mappings;     /* in all of the processes */
     uint64_t lost, foreign;
 };
 
@@ -40,7 +44,8 @@ static bool survey_record(void *argument, const struct perf_record *record, GErr
     if (!perf_file_learn(survey->file, record, error) ||
         !perf_entry_parse(survey->file, record, &entry, error))
         return false;
-    if (maps_user_code(&entry) && !survey->file->machine)
+    if (maps_user_code(&entry) && !survey->file->machine &&
+        survey->binaries->len < MAX_TRIED_BINARIES)
         g_ptr_array_add(survey->binaries, binary_of(survey->file, survey->sink->binaries, &entry));
     survey->records++;
     survey->samples += entry.type == PERF_RECORD_SAMPLE;
@@ -62,10 +67,17 @@ static const struct arch *architecture_of(const struct survey *survey)
     return NULL;
 }
 
+static void set_mappings(struct session *session, uint32_t pid, GArray *mappings)
+{
+    const GArray *old = g_hash_table_lookup(session->processes, GUINT_TO_POINTER(pid));
+    session->mappings += (uint64_t)mappings->len - (old ? old->len : 0);
+    g_hash_table_insert(session->processes, GUINT_TO_POINTER(pid), mappings);
+}
+
 static GArray *mappings_of(struct session *session, uint32_t pid)
 {
     if (!g_hash_table_contains(session->processes, GUINT_TO_POINTER(pid)))
-        g_hash_table_insert(session->processes, GUINT_TO_POINTER(pid), mappings_new());
+        set_mappings(session, pid, mappings_new());
     return g_hash_table_lookup(session->processes, GUINT_TO_POINTER(pid));
 }
 
@@ -75,15 +87,15 @@ static void follow_fork(struct session *session, const struct perf_entry *entry)
     g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid), g_strdup(comm));
     /* perf marks the forks that it makes up, and lists those processes' mappings itself. */
     if (entry->pid != entry->parent.pid && !(entry->misc & PERF_RECORD_MISC_FORK_EXEC))
-        g_hash_table_insert(session->processes, GUINT_TO_POINTER(entry->pid),
-                            g_array_copy(mappings_of(session, entry->parent.pid)));
+        set_mappings(session, entry->pid, g_array_copy(mappings_of(session, entry->parent.pid)));
 }
 
 static void follow_comm(struct session *session, const struct perf_entry *entry)
 {
-    g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid), g_strdup(entry->comm));
+    g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid),
+                        g_strndup(entry->comm, MAX_COMM_LENGTH));
     if (entry->misc & PERF_RECORD_MISC_COMM_EXEC)
-        g_hash_table_remove(session->processes, GUINT_TO_POINTER(entry->pid));
+        set_mappings(session, entry->pid, mappings_new());
 }
 
 static void follow_mapping(struct session *session, const struct perf_entry *entry)
@@ -97,7 +109,10 @@ static void follow_mapping(struct session *session, const struct perf_entry *ent
     /* Some kernels give the vDSO's address as its offset. */
     if (g_str_equal(entry->mapping.path, VDSO_PATH))
         code.offset = 0;
-    mappings_insert(mappings_of(session, entry->pid), code);
+    GArray *mappings = mappings_of(session, entry->pid);
+    session->mappings -= mappings->len;
+    mappings_insert(mappings, code);
+    session->mappings += mappings->len;
 }
 
 static json_t *describe_sample(const struct session *session, const struct perf_entry *entry)
@@ -161,9 +176,8 @@ static bool add_sample(struct session *session, const struct perf_entry *entry, 
     const struct arch *arch = session->sink->arch;
     g_autoptr(GArray) areas = areas_new();
     json_auto_t *note = describe_sample(session, entry);
-    struct imported_snapshot snapshot = {entry->tid, .areas = areas,
-                                         .mappings = mappings_of(session, entry->pid),
-                                         .note = note};
+    struct imported_snapshot snapshot = {
+        .areas = areas, .mappings = mappings_of(session, entry->pid), .note = note};
     struct frame *frame = &snapshot.frame;
     uint64_t abi = arch->word_size == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
     if (entry->sample.register_abi == abi)
@@ -184,9 +198,21 @@ static bool add_sample(struct session *session, const struct perf_entry *entry, 
     return sink_add(session->sink, &snapshot, error);
 }
 
+static bool within_limits(const struct session *session, GError **error)
+{
+    unsigned threads =
+        MAX(g_hash_table_size(session->comms), g_hash_table_size(session->processes));
+    return within_limit(threads, MAX_SAMPLED_THREADS, "threads", error) &&
+           within_limit(session->mappings, MAX_TOTAL_MAPPINGS, "mappings of code", error) &&
+           within_limit(g_hash_table_size(session->sink->binaries->known), MAX_NAMED_BINARIES,
+                        "binaries", error);
+}
+
 static bool follow(void *argument, const struct perf_entry *entry, GError **error)
 {
     struct session *session = argument;
+    if (!within_limits(session, error))
+        return false;
     if (entry->type == PERF_RECORD_SAMPLE)
         return add_sample(session, entry, error);
     if (entry->type == PERF_RECORD_FORK)
@@ -205,7 +231,7 @@ static bool add_samples(const struct survey *survey, GError **error)
     g_autoptr(GHashTable) comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) processes =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    struct session session = {survey->file, survey->sink, processes, comms, 0, 0};
+    struct session session = {survey->file, survey->sink, processes, comms, 0, 0, 0};
     if (!perf_each_entry(survey->file, survey->records, follow, &session, error))
         return false;
     if (session.lost)

@@ -1,7 +1,7 @@
 #include "harness/import/perf_order.h"
 
 /* Beyond this, a file that never ends a round is ordered in pieces. */
-#define MAX_HELD_BYTES (UINT64_C(1) << 30)
+#define MAX_HELD_BYTES (UINT64_C(256) << 20)
 
 struct held {
     uint64_t time;

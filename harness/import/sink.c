@@ -4,6 +4,8 @@
 
 #define BATCH_SNAPSHOTS 4096
 #define BATCH_BYTES (16 << 20)
+/* More than a FILE chunk spends on anything but the images. */
+#define FILE_OVERHEAD 65536
 
 struct sink *sink_new(const char *input, const struct import_options *options,
                       const char *recording)
@@ -111,26 +113,40 @@ static bool is_same_module(const GArray *modules, unsigned index, struct mapped_
     return held->file == module.file && held->bias == module.bias;
 }
 
+/* A binary that the recording has no room for is as good as missing. */
+static bool record_binary(struct sink *sink, struct binary *binary, GError **error)
+{
+    const struct elf_file *file = binary->file;
+    uint64_t size = FILE_OVERHEAD + g_bytes_get_size(file->image) +
+                    (file->debug_image ? g_bytes_get_size(file->debug_image) : 0);
+    if (size > MAX_CHUNK_SIZE || sink->file_bytes + size > MAX_TOTAL_FILE_SIZE) {
+        binary_reject(binary, "it is beyond the limit of 1 GiB for a binary, or 4 GiB for all");
+        return true;
+    }
+    sink->file_bytes += size;
+    binary->recorded = true;
+    return writer_add_file(sink->writer, file, &binary->number, error);
+}
+
 static bool list_modules(struct sink *sink, struct imported_snapshot *snapshot, GArray *modules,
                          GError **error)
 {
-    for (unsigned i = 0; i < snapshot->mappings->len && modules->len < MAX_MODULES; i++) {
+    for (unsigned i = 0, used = 0; i < snapshot->mappings->len; i++) {
         const struct mapped_code *code = &g_array_index(snapshot->mappings, struct mapped_code, i);
         struct binary *binary = code->binary;
-        struct mapped_file module;
         if (!code->used || !binary)
             continue;
-        if (!binaries_find(sink->binaries, binary)) {
+        if (!within_limit(++used, MAX_MODULES, "modules in use by one process", error) ||
+            (binaries_find(sink->binaries, binary) && !binary->recorded &&
+             !record_binary(sink, binary, error)))
+            return false;
+        struct mapped_file module = {.file = binary->number};
+        if (!binary->file) {
             sink_name_missing(sink, binary);
             note_missing(snapshot->note, code);
-        } else if (mappings_bias(snapshot->mappings, code, &module.bias)) {
-            if (!binary->reported &&
-                !writer_add_file(sink->writer, binary->file, &binary->number, error))
-                return false;
-            binary->reported = true;
-            module.file = binary->number;
-            if (!modules->len || !is_same_module(modules, modules->len - 1, module))
-                g_array_append_val(modules, module);
+        } else if (mappings_bias(snapshot->mappings, code, &module.bias) &&
+                   !(modules->len && is_same_module(modules, modules->len - 1, module))) {
+            g_array_append_val(modules, module);
         }
     }
     return true;
@@ -152,11 +168,11 @@ bool sink_add(struct sink *sink, struct imported_snapshot *snapshot, GError **er
 {
     const struct arch *arch = sink->arch;
     struct encoder *encoder = &sink->encoder;
-    if ((snapshot->thread != sink->thread || encoder->count == BATCH_SNAPSHOTS ||
-         encoder->snapshots->len >= BATCH_BYTES) &&
-        !writer_add_batch(sink->writer, encoder, sink->thread, error))
+    if (!within_limit(snapshot->mappings->len, MAX_MAPPINGS, "mappings of code in one process",
+                      error) ||
+        ((encoder->count == BATCH_SNAPSHOTS || encoder->snapshots->len >= BATCH_BYTES) &&
+         !writer_add_batch(sink->writer, encoder, 0, error)))
         return false;
-    sink->thread = snapshot->thread;
 
     g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct mapped_file));
     mark_used(arch, snapshot);
@@ -172,6 +188,6 @@ bool sink_add(struct sink *sink, struct imported_snapshot *snapshot, GError **er
 
 bool sink_finish(struct sink *sink, GError **error)
 {
-    return writer_add_batch(sink->writer, &sink->encoder, sink->thread, error) &&
+    return writer_add_batch(sink->writer, &sink->encoder, 0, error) &&
            writer_finish(sink->writer, "imported", error);
 }

@@ -14,16 +14,15 @@ struct sink {
 
     struct writer *writer;
     struct encoder encoder;
-    uint32_t thread;
+    uint64_t file_bytes;
     GArray *modules; /* struct mapped_file, as the batch last stated them */
 };
 
 struct imported_snapshot {
-    uint32_t thread;
     struct frame frame;
     GArray *areas;
     GArray *mappings; /* of its process */
-    json_t *note;
+    json_t *note;     /* it names the thread, so that one batch can hold those that take turns */
 };
 
 /* It borrows its arguments. */

@@ -12,14 +12,28 @@
 
 #define CAUSE_DISAGREEMENT "disagreement"
 
-struct comparison {
-    const GPtrArray *panel;
-    GPtrArray *tallies; /* of the first in the panel; `exact` counts agreement */
-    uint64_t compared, unjudged;
-    json_t *missing; /* how many snapshots each missing binary cut short */
-    GArray *recorded;
-    uint64_t recorded_chains, *as_recorded;
-};
+struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *witnesses)
+{
+    struct comparison *comparison = g_new(struct comparison, 1);
+    GPtrArray *panel = g_ptr_array_copy((GPtrArray *)options->unwinders, NULL, NULL);
+    *comparison =
+        (struct comparison){*options, g_ptr_array_new_with_free_func(tally_free),
+                            .missing = json_object(), .as_recorded = g_new0(uint64_t, panel->len)};
+    while (comparison->tallies->len < panel->len)
+        g_ptr_array_add(comparison->tallies, tally_new());
+    g_ptr_array_extend(panel, (GPtrArray *)witnesses, NULL, NULL);
+    comparison->panel.unwinders = panel;
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    g_ptr_array_unref((GPtrArray *)comparison->panel.unwinders);
+    g_ptr_array_unref(comparison->tallies);
+    json_decref(comparison->missing);
+    g_free(comparison->as_recorded);
+    g_free(comparison);
+}
 
 /* All that can be known is the last frame that the chains share, and whether it has tables. */
 static struct finding disagreement_of(const struct replay *replay, const struct opinion *opinion,
@@ -50,7 +64,7 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
 
 static void count_recorded(struct comparison *comparison, const struct hearing *hearing)
 {
-    GArray *chain = comparison->recorded;
+    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
     note_addresses(hearing->note, "chain", chain);
     if (!chain->len)
         return;
@@ -62,7 +76,7 @@ static void count_recorded(struct comparison *comparison, const struct hearing *
             memcmp(hearing->opinions[i].pcs, chain->data, depth * sizeof(uint64_t)) == 0;
 }
 
-static bool count_hearing(void *argument, const struct hearing *hearing)
+static void count_hearing(void *argument, const struct hearing *hearing)
 {
     struct comparison *comparison = argument;
     if (hearing->missing)
@@ -71,24 +85,24 @@ static bool count_hearing(void *argument, const struct hearing *hearing)
             json_integer((json_int_t)number_of(comparison->missing, hearing->missing) + 1));
     if (!hearing->prevailing) {
         comparison->unjudged++;
-        return true;
+        return;
     }
-    comparison->compared++;
+    if (!comparison->compared++)
+        comparison->first = hearing->replay->number;
     count_recorded(comparison, hearing);
     for (unsigned i = 0; i < comparison->tallies->len; i++) {
         struct tally *tally = comparison->tallies->pdata[i];
+        tally->snapshots++;
         tally->exact += hearing->opinions[i].agrees;
         if (hearing->opinions[i].agrees)
             continue;
-        struct finding finding =
-            disagreement_of(hearing->replay, &hearing->opinions[i], comparison->panel->pdata[i]);
+        struct finding finding = disagreement_of(hearing->replay, &hearing->opinions[i],
+                                                 comparison->panel.unwinders->pdata[i]);
         tally_finding(tally, &finding);
     }
-    return true;
 }
 
-static bool compare_all(struct comparison *comparison, struct reader *reader,
-                        const struct judge_options *options, GError **error)
+bool comparison_run(struct comparison *comparison, struct reader *reader, GError **error)
 {
     for (GError *cause = NULL;;) {
         g_autoptr(batch) batch = reader_next(reader, &cause);
@@ -96,10 +110,10 @@ static bool compare_all(struct comparison *comparison, struct reader *reader,
             g_propagate_error(error, cause);
         if (!batch)
             return !cause && import_was_whole(reader, error);
-        if (options->show_progress)
+        if (comparison->panel.show_progress)
             progress_show("comparing: snapshot %" PRIu64, batch->first);
-        if (!panel_hear_batch(comparison->panel, reader->arch, batch, &options->walk, count_hearing,
-                              comparison, error))
+        if (!panel_hear_batch(&comparison->panel, reader->arch, batch, count_hearing, comparison,
+                              error))
             return fail_in(error, "%s: ", reader->name);
     }
 }
@@ -141,34 +155,25 @@ bool cells_compare(json_t *results, const struct cell_name *name, struct reader 
                    const struct judge_options *options, const GPtrArray *witnesses, GError **error)
 {
     const GPtrArray *unwinders = options->unwinders;
-    g_autoptr(GPtrArray) panel = g_ptr_array_new();
-    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
-    g_autoptr(GArray) recorded = g_array_new(false, false, sizeof(uint64_t));
-    g_autofree uint64_t *as_recorded = g_new0(uint64_t, unwinders->len);
-    json_auto_t *missing = json_object();
-    struct comparison comparison = {panel, tallies, 0, 0, missing, recorded, 0, as_recorded};
-    g_ptr_array_extend(panel, (GPtrArray *)unwinders, NULL, NULL);
-    g_ptr_array_extend(panel, (GPtrArray *)witnesses, NULL, NULL);
-    for (unsigned i = 0; i < unwinders->len; i++)
-        g_ptr_array_add(tallies, tally_new());
-
+    g_autoptr(comparison) comparison = comparison_new(options, witnesses);
     GError *cause = NULL;
-    if (compare_all(&comparison, reader, options, &cause) && !comparison.compared &&
-        json_object_size(missing))
+    if (comparison_run(comparison, reader, &cause) && !comparison->compared &&
+        json_object_size(comparison->missing))
         g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT,
                     "%s: every snapshot is in a missing binary; --sysroot says where they are",
                     reader_fact(reader, "imported_from", reader->name));
     size_t first = json_array_size(results_cells(results));
     if (cause)
         cells_add_unjudged(results, name, unwinders, "error", cause->message);
-    else if (!comparison.compared)
+    else if (!comparison->compared)
         cells_add_unjudged(results, name, unwinders, "skip",
-                           "no sample has registers and a stack to unwind");
+                           "no sample has registers and a stack; perf records those with "
+                           "--call-graph dwarf");
     else
         cells_add_unjudged(results, name, unwinders, "pass", NULL);
     for (unsigned i = 0; i < unwinders->len; i++)
-        describe(&comparison, i, json_array_get(results_cells(results), first + i));
-    note_tools(results, reader, panel);
+        describe(comparison, i, json_array_get(results_cells(results), first + i));
+    note_tools(results, reader, comparison->panel.unwinders);
     if (cause)
         g_propagate_error(error, cause);
     return !cause;

@@ -8,6 +8,8 @@
 
 /* One unwinder's walks of a batch. */
 struct testimony {
+    const struct unwinder *unwinder;
+    GError *error;
     GArray *pcs;
     GArray *opinions; /* by the snapshot's index; `shared` holds where its pcs start */
 };
@@ -15,6 +17,7 @@ struct testimony {
 static void testimony_clear(void *argument)
 {
     struct testimony *testimony = argument;
+    g_clear_error(&testimony->error);
     g_array_unref(testimony->pcs);
     g_array_unref(testimony->opinions);
 }
@@ -136,7 +139,7 @@ static bool hear_all(const GArray *testimonies, const GPtrArray *unwinders, stru
 {
     g_autofree struct opinion *opinions = g_new(struct opinion, unwinders->len);
     GError *cause = NULL;
-    for (bool more = true; more && replay_next(replay, &cause);) {
+    while (replay_next(replay, &cause)) {
         for (unsigned i = 0; i < unwinders->len; i++) {
             const struct testimony *testimony = &g_array_index(testimonies, struct testimony, i);
             opinions[i] = g_array_index(testimony->opinions, struct opinion, replay->done - 1);
@@ -146,26 +149,49 @@ static bool hear_all(const GArray *testimonies, const GPtrArray *unwinders, stru
         json_auto_t *note = note_of(replay);
         struct hearing hearing = {.replay = replay, .note = note, .opinions = opinions};
         deliberate(&hearing, opinions, unwinders);
-        more = visit(data, &hearing);
+        visit(data, &hearing);
     }
     if (cause)
         g_propagate_error(error, cause);
     return !cause;
 }
 
-bool panel_hear_batch(const GPtrArray *unwinders, const struct arch *arch,
-                      const struct batch *batch, const struct walk_options *options,
-                      hearing_visitor *visit, void *data, GError **error)
+struct summons {
+    const struct arch *arch;
+    const struct batch *batch;
+    const struct walk_options *options;
+};
+
+static void testify(void *task, void *shared)
 {
-    g_autoptr(GArray) testimonies = g_array_new(false, false, sizeof(struct testimony));
-    g_array_set_clear_func(testimonies, testimony_clear);
+    struct testimony *testimony = task;
+    const struct summons *summons = shared;
+    walk_batch(testimony->unwinder, summons->arch, summons->batch, summons->options, take_walk,
+               testimony, &testimony->error);
+}
+
+bool panel_hear_batch(const struct judge_options *options, const struct arch *arch,
+                      const struct batch *batch, hearing_visitor *visit, void *data, GError **error)
+{
+    const GPtrArray *unwinders = options->unwinders;
+    g_autoptr(GArray) testimonies = g_array_new(false, true, sizeof(struct testimony));
+    g_array_set_clear_func(g_array_set_size(testimonies, unwinders->len), testimony_clear);
+    struct testimony *all = (struct testimony *)testimonies->data;
+    struct summons summons = {arch, batch, &options->walk};
+    GThreadPool *pool = g_thread_pool_new(testify, &summons, options->jobs, false, NULL);
     for (unsigned i = 0; i < unwinders->len; i++) {
-        struct testimony testimony = {
+        all[i] = (struct testimony){
+            unwinders->pdata[i], NULL,
             g_array_sized_new(false, false, sizeof(uint64_t), batch->count + 1),
             g_array_set_size(g_array_new(false, true, sizeof(struct opinion)), batch->count)};
-        g_array_append_val(testimonies, testimony);
-        if (!walk_batch(unwinders->pdata[i], arch, batch, options, take_walk, &testimony, error))
+        g_thread_pool_push(pool, &all[i], NULL);
+    }
+    g_thread_pool_free(pool, false, true);
+    for (unsigned i = 0; i < unwinders->len; i++) {
+        if (all[i].error) {
+            g_propagate_error(error, g_steal_pointer(&all[i].error));
             return false;
+        }
     }
     g_auto(replay) replay;
     replay_init(&replay, arch, batch);

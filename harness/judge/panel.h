@@ -1,9 +1,7 @@
 /* With no truth to judge by, unwinders are held against each other. */
 #pragma once
 
-#include "harness/judge/verdict.h"
-
-#include <jansson.h>
+#include "harness/judge/judge.h"
 
 /* What one unwinder made of a snapshot. */
 struct opinion {
@@ -24,10 +22,9 @@ struct hearing {
     const char *missing; /* the path of a missing binary where the comparison stops, or NULL */
 };
 
-/* Returns false to skip the rest. */
-typedef bool hearing_visitor(void *data, const struct hearing *hearing);
+typedef void hearing_visitor(void *data, const struct hearing *hearing);
 
-/* Visits every snapshot of the batch. `options->chosen` must be NULL. */
-bool panel_hear_batch(const GPtrArray *unwinders, const struct arch *arch,
-                      const struct batch *batch, const struct walk_options *options,
-                      hearing_visitor *visit, void *data, GError **error);
+/* Visits every snapshot of the batch. The options' unwinders are the panel. */
+bool panel_hear_batch(const struct judge_options *options, const struct arch *arch,
+                      const struct batch *batch, hearing_visitor *visit, void *data,
+                      GError **error);

@@ -52,7 +52,8 @@ static void print_lack_of_truth(const json_t *cell)
            "DWARF unwinders give, and all of them may be wrong.\n");
     json_object_foreach (missing, path, count) {
         g_autofree char *safe = printable(path);
-        print_coloured(COLOUR_YELLOW, "%" PRIu64 " chains are compared only up to %s: it is missing\n",
+        print_coloured(COLOUR_YELLOW,
+                       "%" PRIu64 " chains are compared only up to %s: it is missing\n",
                        number_of(missing, path), safe);
     }
 }

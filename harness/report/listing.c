@@ -134,8 +134,8 @@ bool print_listing(struct reader *reader, const struct listing_options *options,
     g_autofree char *program = printable(reader_fact(reader, "program", "guest"));
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     g_autoptr(GTree) folded = folded_new();
-    struct listing listing = {options, program, links, folded, options->unwinder,
-                              .has_truth = reader_has_truth(reader)};
+    struct listing listing = {options, program,           links,
+                              folded,  options->unwinder, .has_truth = reader_has_truth(reader)};
     if (!listing.has_truth && !listing.unwinder)
         listing.unwinder = default_unwinder();
     bool whole = list_all(&listing, reader, error) && import_was_whole(reader, error);

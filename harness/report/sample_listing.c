@@ -8,18 +8,23 @@
 
 #define NANOSECONDS 1000000000
 
-void sample_links(GArray *links, const struct replay *replay, const json_t *note,
-                  const struct walk *walk)
+struct walk recorded_walk(GArray *chain, const struct replay *replay, const json_t *note)
 {
     const struct snapshot *snapshot = &replay->snapshot;
-    if (can_be_unwound(snapshot))
-        return chain_links(links, replay, walk);
-    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
     note_addresses(note, "chain", chain);
     if (!chain->len && frame_has(&snapshot->frame, snapshot->arch->pc))
         g_array_append_val(chain, snapshot->frame.registers[snapshot->arch->pc]);
-    struct walk recorded = {
+    return (struct walk){
         .depth = chain->len, .words = (const uint64_t *)chain->data, .frame_words = 1};
+}
+
+void sample_links(GArray *links, const struct replay *replay, const json_t *note,
+                  const struct walk *walk)
+{
+    if (can_be_unwound(&replay->snapshot))
+        return chain_links(links, replay, walk);
+    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
+    struct walk recorded = recorded_walk(chain, replay, note);
     chain_links(links, replay, &recorded);
 }
 
@@ -28,7 +33,7 @@ static void print_heading(const struct replay *replay, const json_t *note, const
     g_autofree char *comm = printable(text_of(note, "comm"));
     g_autofree char *event = printable(text_of(note, "event"));
     uint64_t time = number_of(note, "time");
-    printf("%s %5d ", comm[0] ? comm : program, (int)replay->batch->thread);
+    printf("%s %5d ", comm[0] ? comm : program, (int)number_of(note, "tid"));
     if (json_object_get(note, "cpu"))
         printf("[%03d] ", (int)number_of(note, "cpu"));
     if (json_object_get(note, "time"))
