@@ -9,7 +9,8 @@ static const char *const headings[] = {"Arch",    "Unwinder",     "Exact",   "ns
                                        "Spread",  "× libdw",      "Walks/s", "Cold ns/frame",
                                        "× libdw", "Cold walks/s", "Peak KiB"};
 
-char *bench_figure(double value)
+/* With three significant digits, or all the whole ones. */
+static char *figure(double value)
 {
     return g_strdup_printf("%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
 }
@@ -17,7 +18,7 @@ char *bench_figure(double value)
 static void add_ratio_and_rate(struct table *table, const json_t *times)
 {
     double speedup = real_of(times, "speedup");
-    table_take(table, speedup > 0 ? bench_figure(speedup) : g_strdup("-"));
+    table_take(table, speedup > 0 ? figure(speedup) : g_strdup("-"));
     table_add(table, "%.0f", real_of(times, "walks_per_second"));
 }
 
@@ -35,11 +36,11 @@ static void add_row(struct table *table, const json_t *result)
     table_take(table, json_object_get(result, "exact")
                           ? percentage(number_of(result, "exact"), number_of(result, "snapshots"))
                           : g_strdup("no truth"));
-    table_take(table, bench_figure(time));
+    table_take(table, figure(time));
     table_add(table, "%.0f%%",
               100 * (real_of(result, "highest") - real_of(result, "lowest")) / time);
     add_ratio_and_rate(table, result);
-    table_take(table, bench_figure(real_of(cold, "ns_per_frame")));
+    table_take(table, figure(real_of(cold, "ns_per_frame")));
     add_ratio_and_rate(table, cold);
     table_add(table, "%.0f", real_of(result, "peak_bytes") / 1024);
 }
@@ -73,7 +74,7 @@ static void print_sizes(GString *out, const json_t *bench)
         table_add(table, "%s", text_of(workload, "workload"));
         table_add(table, "%s", text_of(workload, "arch"));
         table_add(table, "%.0f", snapshots);
-        table_take(table, frames > 0 ? bench_figure(frames / snapshots) : g_strdup("no truth"));
+        table_take(table, frames > 0 ? figure(frames / snapshots) : g_strdup("no truth"));
         table_take(table, frames > 0
                               ? g_strdup_printf("%.0f", real_of(workload, "return_addresses"))
                               : g_strdup("-"));
@@ -98,7 +99,7 @@ void bench_print(GString *out, const json_t *bench)
             print_workload(out, bench, text_of(result, "workload"));
 }
 
-static char *result_name(const json_t *result)
+char *bench_result_name(const json_t *result)
 {
     return g_strdup_printf("%s on %s, %s", text_of(result, "unwinder"), text_of(result, "arch"),
                            text_of(result, "workload"));
@@ -138,9 +139,9 @@ GPtrArray *bench_regressions(const json_t *old, const json_t *new, double tolera
     size_t i;
     *compared = 0;
     json_array_foreach (bench_results(old), i, result)
-        g_hash_table_insert(earlier, result_name(result), result);
+        g_hash_table_insert(earlier, bench_result_name(result), result);
     json_array_foreach (bench_results(new), i, result) {
-        g_autofree char *name = result_name(result);
+        g_autofree char *name = bench_result_name(result);
         const json_t *before = g_hash_table_lookup(earlier, name);
         *compared += before != NULL;
         if (before)

@@ -5,8 +5,8 @@
 
 /* Markdown, aligned so that it reads in a terminal too: a table for each workload. */
 void bench_print(GString *out, const json_t *bench);
-/* With three significant digits, or all the whole ones. */
-char *bench_figure(double value);
+/* Such as "libdw on arm64, real". */
+char *bench_result_name(const json_t *result);
 
 /*
  * Describes each result that is worse than the old one of the same name, and counts those that have

@@ -137,7 +137,7 @@ static enum status bench(struct invocation *invocation, GError **error)
     json_auto_t *old = compare_path ? results_load(compare_path, error) : NULL;
     if (compare_path && !old)
         return STATUS_BAD_INPUT;
-    if (old && !bench_results(old))
+    if (old && !results_bench(old))
         return fail(error, STATUS_BAD_INPUT, "%s: not the results of bench", compare_path);
 
     struct race_options options = {judge.unwinders, judge.walk, rounds};
@@ -145,7 +145,7 @@ static enum status bench(struct invocation *invocation, GError **error)
     bool fine = *files || time_programs(&options, results, error);
     for (; fine && *files; files++)
         fine = time_file(invocation, *files, &options, results, error);
-    return fine ? conclude(results, old, error) : STATUS_BAD_INPUT;
+    return fine ? conclude(results, results_bench(old), error) : STATUS_BAD_INPUT;
 }
 
 const struct command bench_command = {

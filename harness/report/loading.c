@@ -10,6 +10,12 @@ char *cell_title(const json_t *cell)
                      text_of(cell, "unwinder"), NULL);
 }
 
+json_t *results_bench(const json_t *results)
+{
+    const json_t *bench = results_cells(results) ? json_object_get(results, "bench") : results;
+    return json_is_array(json_object_get(bench, "results")) ? (json_t *)bench : NULL;
+}
+
 static bool has_texts(const json_t *object, const char *const *keys, GError **error)
 {
     for (; *keys; keys++)
@@ -54,7 +60,8 @@ static bool check_cell(const json_t *cell, GError **error)
 static bool check_results(const json_t *results, GError **error)
 {
     const json_t *format = json_object_get(results, "format"), *item;
-    const json_t *cells = results_cells(results), *timings = json_object_get(results, "results");
+    const json_t *cells = results_cells(results),
+                 *timings = json_object_get(results_bench(results), "results");
     size_t i;
     if (format && json_integer_value(format) != RESULTS_VERSION)
         return fail(error, STATUS_BAD_INPUT, "its \"format\" is not %d, which this version reads",

@@ -3,7 +3,9 @@
 
 #include "harness/report/results.h"
 
-/* Returns results, which have `cells`, or a benchmark, which has `results`, or both in one. */
+/* Returns results, which have `cells`, or a benchmark, which has `results`. */
 json_t *results_load(const char *path, GError **error);
+/* The benchmark that they are, or that was merged into them, or NULL. */
+json_t *results_bench(const json_t *results);
 /* A cell's name: ARCH/CASE/PROFILE/UNWINDER. */
 char *cell_title(const json_t *cell);

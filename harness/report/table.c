@@ -19,16 +19,6 @@ char *markdown_text(const char *text)
     return g_string_free(out, false);
 }
 
-char *markdown_code(const char *text)
-{
-    g_autofree char *clean = printable(text);
-    g_autoptr(GString) fence = g_string_new("`");
-    while (strstr(clean, fence->str))
-        g_string_append_c(fence, '`');
-    const char *space = fence->len > 1 || !clean[0] ? " " : "";
-    return g_strconcat(fence->str, space, clean, space, fence->str, NULL);
-}
-
 struct table *table_new(unsigned columns, unsigned left)
 {
     struct table table = {columns, left, g_ptr_array_new_with_free_func(g_free)};

@@ -4,8 +4,6 @@
 #include <glib.h>
 
 char *markdown_text(const char *text);
-/* Inline code, with as many backticks as it needs. */
-char *markdown_code(const char *text);
 
 /* The first `left` columns are aligned left, and the rest right. The first row is the heading. */
 struct table *table_new(unsigned columns, unsigned left);

@@ -1,0 +1,30 @@
+/* Merged results, in each format that `report` writes. */
+#pragma once
+
+#include "harness/report/summary.h"
+
+void format_junit(GString *out, const json_t *results);
+void format_tap(GString *out, const json_t *results);
+void format_markdown(GString *out, const json_t *results);
+void format_html(GString *out, const json_t *results);
+/* The heat map alone. */
+void format_svg(GString *out, const json_t *results);
+
+/* Appends text to XML or HTML, as content or as an attribute's value, on one line. */
+void append_markup(GString *out, const char *text);
+
+/* Tables that Markdown and HTML share. Each is rows of strings, the heading first. */
+json_t *matrix_table(const json_t *results, const json_t *matrix, const char *part,
+                     const char *whole);
+json_t *walks_table(const json_t *frame_pointers);
+json_t *costs_table(const json_t *frame_pointers);
+json_t *tools_table(const json_t *results);
+
+#define WALKS_CAPTION                                                                         \
+    "Shares of the same snapshots, in the fp profile. fp is the kernel's walk, and fp+ adds " \
+    "perf's corrections from the link register."
+#define COSTS_CAPTION                                                                              \
+    "The fp profile against O2, summed over the cases run in both. O2 has the compiler's own "     \
+    "choice of frame pointers, and libc is the same in both. Stack bytes are how far above sp "    \
+    "libdw reads in an exact walk: the mean of the median case, that of the case at nine tenths, " \
+    "and the most of any walk."

@@ -1,0 +1,132 @@
+#include "harness/report/summary.h"
+
+#include <inttypes.h>
+
+json_t *member_of(json_t *object, const char *key)
+{
+    if (!json_is_object(json_object_get(object, key)))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+void add_count(json_t *sums, const char *key, uint64_t amount)
+{
+    json_object_set_new(sums, key, json_integer((json_int_t)(number_of(sums, key) + amount)));
+}
+
+bool uses_port(const json_t *results, const char *arch, const char *tool)
+{
+    json_t *tools = results_tools(results, arch), *unused;
+    const char *name;
+    json_object_foreach (tools, name, unused)
+        if ((!tool || g_str_equal(name, tool)) && strstr(text_of(tools, name), "stepwind's"))
+            return true;
+    return false;
+}
+
+char *arch_label(const json_t *results, const json_t *row, const char *arch)
+{
+    uint64_t cells = 0, replayed = 0;
+    const char *unwinder;
+    const json_t *sums;
+    json_object_foreach ((json_t *)row, unwinder, sums) {
+        cells += number_of(sums, "cells") - number_of(sums, "skip");
+        replayed += number_of(sums, "replayed");
+    }
+    const char *source = replayed < cells ? " (partly replayed)" : " (replayed)";
+    return g_strconcat(arch, uses_port(results, arch, NULL) ? " †" : "", replayed ? source : "",
+                       NULL);
+}
+
+static void add_cell(json_t *sums, const json_t *cell)
+{
+    static const char *const counts[] = {"snapshots", "exact", "unjudged", "instructions",
+                                         "exact_instructions"};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        add_count(sums, counts[i], number_of(cell, counts[i]));
+    add_count(sums, "cells", 1);
+    add_count(sums, text_of(cell, "status"), 1);
+    if (cell_is_unexpected(cell))
+        add_count(sums, "unexpected", 1);
+    if (cell_is_replayed(cell) && !g_str_equal(text_of(cell, "status"), "skip"))
+        add_count(sums, "replayed", 1);
+}
+
+json_t *summarise_matrix(const json_t *results)
+{
+    json_t *matrix = json_pack("{s{} s{} s{}}", "rows", "columns", "totals");
+    const json_t *cell;
+    size_t i;
+    json_array_foreach (results_cells(results), i, cell) {
+        const char *arch = text_of(cell, "arch"), *unwinder = text_of(cell, "unwinder");
+        add_cell(member_of(member_of(member_of(matrix, "rows"), arch), unwinder), cell);
+        add_cell(member_of(matrix, "totals"), cell);
+        member_of(member_of(matrix, "columns"), unwinder);
+    }
+    return matrix;
+}
+
+char *describe_totals(const json_t *sums)
+{
+    static const char *const statuses[] = {"pass", "xfail", "skip", "fail", "xpass", "error"};
+    GString *text = g_string_new(NULL);
+    uint64_t cells = number_of(sums, "cells");
+    g_string_printf(text, "%" PRIu64 " cell%s", cells, cells == 1 ? "" : "s");
+    for (size_t i = 0, listed = 0; i < G_N_ELEMENTS(statuses); i++)
+        if (number_of(sums, statuses[i]))
+            g_string_append_printf(text, "%s %" PRIu64 " %s", listed++ ? "," : ":",
+                                   number_of(sums, statuses[i]), statuses[i]);
+    return g_string_free(text, false);
+}
+
+static void note_tools(json_t *notes, const json_t *results)
+{
+    const char *arch, *tool;
+    json_t *tools, *unused;
+    json_object_foreach (json_object_get(results, "tools_by_arch"), arch, tools) {
+        bool emulator = uses_port(results, arch, "qemu");
+        bool library = uses_port(results, arch, "libunwind");
+        if (emulator || library)
+            json_array_append_new(
+                notes, json_sprintf("† On %s, %s, and not upstream's.", arch,
+                                    emulator && library ? "QEMU and libunwind are stepwind's ports"
+                                    : emulator          ? "QEMU is stepwind's port"
+                                                        : "libunwind is stepwind's port"));
+    }
+    json_object_foreach (json_object_get(results, "baseline_tools"), arch, tools)
+        json_object_foreach (tools, tool, unused)
+            json_array_append_new(
+                notes,
+                json_sprintf("On %s, %s is %s, and the baseline was made with %s.", arch, tool,
+                             text_of(results_tools(results, arch), tool), text_of(tools, tool)));
+}
+
+static void note_count(json_t *notes, uint64_t count, const char *what)
+{
+    if (count)
+        json_array_append_new(notes, json_sprintf("%s: %" PRIu64 ".", what, count));
+}
+
+json_t *summarise_notes(const json_t *results)
+{
+    json_t *notes = json_array();
+    uint64_t replayed = 0, strided = 0, cut = 0, unjudged = 0;
+    bool signals = false;
+    const json_t *cell;
+    size_t i;
+    json_array_foreach (results_cells(results), i, cell) {
+        replayed += cell_is_replayed(cell) && cell_is_judged(cell);
+        strided += number_of(cell, "stride") > 1;
+        cut += number_of(cell, "stack_size") > 0;
+        unjudged += number_of(cell, "unjudged");
+        signals = signals || cell_concerns_signals(cell);
+    }
+    note_tools(notes, results);
+    if (signals)
+        json_array_append_new(notes, json_string(SIGNAL_NOTE));
+    note_count(notes, replayed, "Cells replayed from recordings, and not run live");
+    note_count(notes, strided, "Cells that judge instructions at a stride, and not every one");
+    note_count(notes, cut, "Cells whose copy of the stack is cut, as perf cuts it");
+    note_count(notes, unjudged, "Walks left unjudged, in switches of context");
+    return notes;
+}
