@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|lint|fuzz ...
+#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|reports|lint|fuzz ...
 #
 # With an option it installs nothing, and prints all of the packages or the missing ones.
 set -euo pipefail
@@ -51,6 +51,14 @@ declare -A test=(
     [git]='command -v git'
     [groff-base]='command -v groff'
     [yq]='command -v yq'
+)
+# The real readers of the reports. Their tests ask for them, so that no other waits for a browser.
+# shellcheck disable=SC2034
+declare -A reports=(
+    [chromium]='command -v chromium'
+    [perl]='command -v prove'
+    [libxml2-utils]='command -v xmllint'
+    [cmark-gfm]='command -v cmark-gfm'
 )
 # shellcheck disable=SC2034
 declare -A deb=(

@@ -20,6 +20,7 @@ static const struct list {
     {"broke", "Broke", "broke", COLOUR_RED},
     {"changed", "Changed kind", "changed kind", COLOUR_YELLOW},
     {"fixed", "Fixed", "fixed", COLOUR_GREEN},
+    {"status", "The same mismatches, against another baseline", "changed status only", COLOUR_BOLD},
     {"removed", "No longer run", "no longer run", COLOUR_BOLD},
     {"added", "Newly run", "newly run", COLOUR_BOLD},
 };

@@ -2,6 +2,7 @@
 #include "harness/report/summary.h"
 
 #include "harness/suite/catalogue.h"
+#include "harness/suite/replayed.h"
 #include "harness/support/process.h"
 #include "harness/worker/unwinders.h"
 
@@ -54,6 +55,11 @@ char *cell_order(const json_t *cell)
                            text_of(cell, "case"), column, unwinder);
 }
 
+bool cell_is_skipped(const json_t *cell)
+{
+    return g_str_equal(text_of(cell, "status"), "skip");
+}
+
 bool cell_is_replayed(const json_t *cell)
 {
     return g_str_equal(text_of(cell, "source"), "replay");
@@ -84,7 +90,9 @@ char *cell_purpose(const json_t *cell)
 
 bool cell_is_of_suite(const json_t *cell)
 {
-    return case_of(cell) && profile_rank(text_of(cell, "profile")) != LAST_RANK;
+    const char *profile = text_of(cell, "profile");
+    return cell_is_replayed(cell) ? g_str_equal(profile, REPLAYED_PROFILE)
+                                  : case_of(cell) && profile_rank(profile) != LAST_RANK;
 }
 
 char *cell_headline(const json_t *cell)
@@ -98,7 +106,7 @@ char *cell_headline(const json_t *cell)
                            cell_is_replayed(cell) ? ", replayed" : "");
 }
 
-static char *describe_change(const json_t *change)
+char *describe_change(const json_t *change)
 {
     return g_strdup_printf("%s: %" PRIu64 ", and the baseline has %" PRIu64,
                            text_of(change, "entry"), number_of(change, "found"),
@@ -132,13 +140,16 @@ static void add_caveats(GPtrArray *lines, const json_t *results, const json_t *c
     if (g_str_has_prefix(text_of(cell, "unwinder"), "libunwind") &&
         uses_port(results, arch, "libunwind"))
         g_ptr_array_add(lines, g_strdup_printf("libunwind for %s is stepwind's port.", arch));
-    if (cell_concerns_signals(cell))
+    if (number_of(cell, "stride") > 1)
+        g_ptr_array_add(lines, g_strdup_printf("One instruction in %" PRIu64 " is judged.",
+                                               number_of(cell, "stride")));
+    if (cell_is_unexpected(cell) && cell_concerns_signals(cell))
         arguments_add(lines, SIGNAL_NOTE, NULL);
 }
 
 GPtrArray *cell_lines(const json_t *results, const json_t *cell)
 {
-    static const char *const commands[] = {"reproduce", "inspect", "kept"};
+    static const char *const commands[] = {"reproduce", "inspect", "reproducer"};
     GPtrArray *lines = arguments_new();
     g_auto(GStrv) reason = g_strsplit(text_of(cell, "reason"), "\n", -1);
     if (reason[0])
@@ -146,7 +157,7 @@ GPtrArray *cell_lines(const json_t *results, const json_t *cell)
     add_list(lines, json_object_get(cell, "changes"), describe_change);
     if (cell_is_unexpected(cell))
         add_list(lines, json_object_get(cell, "mismatches"), describe_mismatch);
-    if (!g_str_equal(text_of(cell, "status"), "skip"))
+    if (!cell_is_skipped(cell))
         add_caveats(lines, results, cell);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (text_of(cell, commands[i])[0])

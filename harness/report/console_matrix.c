@@ -1,10 +1,12 @@
 #include "harness/report/console.h"
 
-#include "harness/report/results.h"
+#include "harness/report/loading.h"
+#include "harness/report/summary.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
 
+#define ARCH_WIDTH 11
 #define MIN_COLUMN_WIDTH 7
 #define MAX_CHANGES_SHOWN 8
 
@@ -14,32 +16,21 @@ struct grid {
     int label_width;
 };
 
-static void add_to(json_t *sums, const char *key, uint64_t amount)
+static int width_of(const char *text)
 {
-    json_object_set_new(sums, key, json_integer((json_int_t)(number_of(sums, key) + amount)));
+    return (int)g_utf8_strlen(text, -1);
 }
 
-static json_t *member(json_t *object, const char *key)
+static void add_cell(struct grid *grid, const json_t *results, const json_t *cell)
 {
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
-static void add_cell(struct grid *grid, const json_t *cell)
-{
-    static const char *const counts[] = {"snapshots", "exact", "instructions",
-                                         "exact_instructions"};
-    bool replayed = g_str_equal(text_of(cell, "source"), "replay");
-    g_autofree char *raw = g_strdup_printf("%-11s %s%s", text_of(cell, "arch"),
-                                           text_of(cell, "profile"), replayed ? " (replayed)" : "");
+    g_autofree char *arch = marked_arch(results, text_of(cell, "arch"));
+    g_autofree char *raw =
+        g_strdup_printf("%s%*s %s%s", arch, MAX(ARCH_WIDTH - width_of(arch), 0), "",
+                        text_of(cell, "profile"), cell_is_replayed(cell) ? " (replayed)" : "");
     g_autofree char *label = printable(raw), *unwinder = printable(text_of(cell, "unwinder"));
-    json_t *sums = member(member(grid->rows, label), unwinder);
-    member(grid->columns, unwinder);
-    grid->label_width = MAX(grid->label_width, (int)strlen(label));
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        add_to(sums, counts[i], number_of(cell, counts[i]));
-    add_to(sums, "unexpected", cell_is_unexpected(cell));
+    add_cell_to_sums(member_of(member_of(grid->rows, label), unwinder), cell);
+    member_of(grid->columns, unwinder);
+    grid->label_width = MAX(grid->label_width, width_of(label));
 }
 
 static int column_width(const char *name)
@@ -74,7 +65,7 @@ static void print_grid(const struct grid *grid, const char *title, const char *p
         print_coloured(COLOUR_BOLD, "%*s", column_width(name), name);
     printf("\n");
     json_object_foreach (grid->rows, name, value) {
-        printf("%-*s", grid->label_width, name);
+        printf("%s%*s", name, grid->label_width - width_of(name), "");
         print_row(grid, value, part, whole);
     }
     printf("\n");
@@ -89,8 +80,7 @@ static void print_line(const char *indent, const char *text)
 static void print_unexpected(const json_t *cell)
 {
     g_autofree char *status = g_ascii_strup(text_of(cell, "status"), -1);
-    g_autofree char *name = g_strjoin("/", text_of(cell, "arch"), text_of(cell, "case"),
-                                      text_of(cell, "profile"), text_of(cell, "unwinder"), NULL);
+    g_autofree char *name = cell_title(cell);
     g_auto(GStrv) reason = g_strsplit(text_of(cell, "reason"), "\n", -1);
     const json_t *changes = json_object_get(cell, "changes"), *change;
     size_t i;
@@ -103,9 +93,8 @@ static void print_unexpected(const json_t *cell)
             printf("  and %zu more\n", json_array_size(changes) - i);
             break;
         }
-        g_autofree char *entry = printable(text_of(change, "entry"));
-        printf("  %s: %" PRIu64 ", and the baseline has %" PRIu64 "\n", entry,
-               number_of(change, "found"), number_of(change, "expected"));
+        g_autofree char *line = describe_change(change);
+        print_line("  ", line);
     }
     if (json_object_get(cell, "reproduce"))
         print_line("  reproduce: ", text_of(cell, "reproduce"));
@@ -120,10 +109,8 @@ static void print_totals(const json_t *cells)
     const json_t *cell;
     size_t i;
     json_array_foreach (cells, i, cell) {
-        add_to(sums, text_of(cell, "status"), 1);
-        add_to(sums, "snapshots", number_of(cell, "snapshots"));
-        add_to(sums, "unjudged", number_of(cell, "unjudged"));
-        add_to(sums, "strided", number_of(cell, "stride") > 1);
+        add_cell_to_sums(sums, cell);
+        add_count(sums, "strided", number_of(cell, "stride") > 1);
     }
     printf("%zu cells:", json_array_size(cells));
     for (i = 0; i < G_N_ELEMENTS(statuses); i++)
@@ -135,6 +122,15 @@ static void print_totals(const json_t *cells)
     printf("\n");
 }
 
+static void print_ports(const json_t *results)
+{
+    json_auto_t *notes = summarise_ports(results);
+    const json_t *note;
+    size_t i;
+    json_array_foreach (notes, i, note)
+        print_line("", json_string_value(note));
+}
+
 void print_matrix(const json_t *results)
 {
     json_auto_t *rows = json_object(), *columns = json_object();
@@ -142,7 +138,7 @@ void print_matrix(const json_t *results)
     const json_t *cell;
     size_t i;
     json_array_foreach (results_cells(results), i, cell)
-        add_cell(&grid, cell);
+        add_cell(&grid, results, cell);
     print_grid(&grid, "Exact, as a share of snapshots", "exact", "snapshots");
     print_grid(&grid, "Exact, as a share of distinct instructions", "exact_instructions",
                "instructions");
@@ -150,5 +146,6 @@ void print_matrix(const json_t *results)
         if (cell_is_unexpected(cell))
             print_unexpected(cell);
     print_tools(results);
+    print_ports(results);
     print_totals(results_cells(results));
 }

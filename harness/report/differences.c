@@ -77,6 +77,10 @@ static void compare_judged(json_t *differences, const char *title, const json_t 
     json_auto_t *before = wrong_by_place(old), *now = wrong_by_place(new);
     const char *place;
     json_t *sorts;
+    if (json_equal(before, now) && cell_is_unexpected(old) != cell_is_unexpected(new) &&
+        number_of(old, "unjudged") == number_of(new, "unjudged"))
+        note(differences, "status", title,
+             json_sprintf("%s -> %s", text_of(old, "status"), text_of(new, "status")));
     json_object_foreach (now, place, sorts)
         member_of(before, place);
     json_object_foreach (before, place, sorts)
@@ -97,8 +101,8 @@ static json_t *describe(const json_t *cell)
 static void compare_cells(json_t *differences, const char *title, const json_t *old,
                           const json_t *new)
 {
-    bool was_run = old && !g_str_equal(text_of(old, "status"), "skip");
-    bool is_run = new && !g_str_equal(text_of(new, "status"), "skip");
+    bool was_run = old && !cell_is_skipped(old);
+    bool is_run = new && !cell_is_skipped(new);
     add_count(differences, "compared", old && new);
     if (was_run && is_run && cell_is_judged(old) && cell_is_judged(new))
         compare_judged(differences, title, old, new);
@@ -110,8 +114,9 @@ static void compare_cells(json_t *differences, const char *title, const json_t *
 
 json_t *results_differences(const json_t *old, const json_t *new)
 {
-    json_t *differences = json_pack("{si si s[] s[] s[] s[] s[]}", "format", RESULTS_VERSION,
-                                    "compared", 0, "broke", "changed", "fixed", "removed", "added");
+    json_t *differences =
+        json_pack("{si si s[] s[] s[] s[] s[] s[]}", "format", RESULTS_VERSION, "compared", 0,
+                  "broke", "changed", "fixed", "status", "removed", "added");
     json_auto_t *pairs = json_object();
     const char *title;
     json_t *item;

@@ -4,7 +4,7 @@
 #include "harness/report/results.h"
 
 /*
- * Returns lists under `broke`, `changed`, `fixed`, `removed` and `added`, of objects with a `cell`
- * and a `text`, and under `compared` the number of cells that both have.
+ * Returns lists under `broke`, `changed`, `fixed`, `status`, `removed` and `added`, of objects with
+ * a `cell` and a `text`, and under `compared` the number of cells that both have.
  */
 json_t *results_differences(const json_t *old, const json_t *new);

@@ -16,15 +16,20 @@ void append_markup(GString *out, const char *text);
 /* Tables that Markdown and HTML share. Each is rows of strings, the heading first. */
 json_t *matrix_table(const json_t *results, const json_t *matrix, const char *part,
                      const char *whole);
-json_t *walks_table(const json_t *frame_pointers);
-json_t *costs_table(const json_t *frame_pointers);
+json_t *walks_table(const json_t *results, const json_t *frame_pointers);
+json_t *costs_table(const json_t *results, const json_t *frame_pointers);
+json_t *scores_table(const json_t *results, const json_t *matrix);
 json_t *tools_table(const json_t *results);
 
 #define WALKS_CAPTION                                                                         \
     "Shares of the same snapshots, in the fp profile. fp is the kernel's walk, and fp+ adds " \
-    "perf's corrections from the link register."
+    "perf's corrections from the link register. The profile doesn't rebuild libc, whose "     \
+    "instructions are judged too."
 #define COSTS_CAPTION                                                                              \
-    "The fp profile against O2, summed over the cases run in both. O2 has the compiler's own "     \
-    "choice of frame pointers, and libc is the same in both. Stack bytes are how far above sp "    \
-    "libdw reads in an exact walk: the mean of the median case, that of the case at nine tenths, " \
-    "and the most of any walk."
+    "What the fp profile adds in instructions executed and in the program's code, over all the "   \
+    "cases and in the median one. Stack bytes are how far above sp libdw reads in an exact walk: " \
+    "the median of the cases' means, and the most of any walk. perf copies 8 KiB by default."
+#define SCORES_CAPTION                                                                           \
+    "Scored apart from exactness: the share of the callers found that have the true sp and all " \
+    "the true callee-saved registers, and how walks end. A silently wrong walk stops short or "  \
+    "astray as if all were well."

@@ -25,7 +25,7 @@ static void append_data(GString *out, const char *id, const json_t *data)
     uLongf size = strlen(text), room = compressBound(size);
     g_autofree uint8_t *packed = g_malloc(room);
     if (size >= COMPRESS_FROM &&
-        compress2(packed, &room, (uint8_t *)text, size, Z_DEFAULT_COMPRESSION) == Z_OK) {
+        compress2(packed, &room, (uint8_t *)text, size, Z_BEST_COMPRESSION) == Z_OK) {
         g_autofree char *encoded = g_base64_encode(packed, room);
         g_string_append_printf(out, "<script id=\"%s\" type=\"application/zlib\">%s", id, encoded);
     } else {
@@ -37,21 +37,44 @@ static void append_data(GString *out, const char *id, const json_t *data)
     g_string_append(out, "</script>\n");
 }
 
-static void append_table(GString *out, json_t *taken)
+static void append_blocks(GString *out, const json_t *results)
+{
+    json_auto_t *blocks = page_data(results);
+    const char *name;
+    const json_t *block;
+    json_object_foreach (blocks, name, block)
+        append_data(out, name, block);
+}
+
+/* The first `left` columns are names, and the rest numbers. */
+static void append_table(GString *out, json_t *taken, size_t left)
 {
     json_auto_t *table = taken;
     const json_t *row, *text;
     size_t i, j;
-    g_string_append(out, "<table class=\"plain\">\n");
+    g_string_append(out, "<div class=\"wide\"><table class=\"plain\">\n");
     json_array_foreach (table, i, row) {
         g_string_append(out, "<tr>");
         json_array_foreach (row, j, text) {
-            append_markup(g_string_append(out, i ? "<td>" : "<th>"), json_string_value(text));
-            g_string_append(out, i ? "</td>" : "</th>");
+            const char *tag = i ? "td" : "th";
+            g_string_append_printf(out, "<%s%s>", tag, j < left ? "" : " class=\"number\"");
+            append_markup(out, json_string_value(text));
+            g_string_append_printf(out, "</%s>", tag);
         }
         g_string_append(out, "</tr>\n");
     }
-    g_string_append(out, "</table>\n");
+    g_string_append(out, "</table></div>\n");
+}
+
+/* A table that has only its heading is left out. */
+static void append_section(GString *out, const char *heading, json_t *taken, size_t left)
+{
+    json_auto_t *table = taken;
+    if (json_array_size(table) < 2)
+        return;
+    append_table(g_string_append(g_string_append(out, "<section>\n"), heading), json_incref(table),
+                 left);
+    g_string_append(out, "</section>\n");
 }
 
 static void append_verdict(GString *out, const json_t *totals)
@@ -95,15 +118,16 @@ static void append_part(GString *out, const char *name, const json_t *results, c
     } else if (g_str_equal(name, "verdict")) {
         append_verdict(out, json_object_get(matrix, "totals"));
     } else if (g_str_equal(name, "matrix")) {
-        append_table(out, matrix_table(results, matrix, "exact", "snapshots"));
+        append_table(out, matrix_table(results, matrix, "exact", "snapshots"), 1);
     } else if (g_str_equal(name, "notes")) {
         append_notes(out, results);
-    } else if (g_str_equal(name, "tools")) {
-        append_table(out, tools_table(results));
+    } else if (g_str_equal(name, "tables")) {
+        append_section(
+            out, "<h2>Registers and endings</h2>\n<p class=\"quiet\">" SCORES_CAPTION "</p>\n",
+            scores_table(results, matrix), 2);
+        append_section(out, "<h2>Tools</h2>\n", tools_table(results), 3);
     } else if (g_str_equal(name, "data")) {
-        json_auto_t *excerpts = json_array(), *data = page_data(results, excerpts);
-        append_data(out, "data", data);
-        append_data(out, "excerpts", excerpts);
+        append_blocks(out, results);
     } else {
         g_string_append(out, g_str_equal(name, "style") ? page_style : page_script);
     }

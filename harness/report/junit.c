@@ -36,7 +36,7 @@ static void append_counts(GString *out, const json_t *sums)
 static void append_case(GString *out, const json_t *results, const json_t *cell)
 {
     const char *status = text_of(cell, "status");
-    const char *element = g_str_equal(status, "skip")    ? "skipped"
+    const char *element = cell_is_skipped(cell)          ? "skipped"
                           : g_str_equal(status, "error") ? "error"
                           : cell_is_unexpected(cell)     ? "failure"
                                                          : "system-out";
@@ -50,7 +50,7 @@ static void append_case(GString *out, const json_t *results, const json_t *cell)
     g_string_append_printf(out, "><%s", element);
     if (cell_is_unexpected(cell))
         append_attribute(out, "type", status);
-    if (!g_str_equal(element, "system-out"))
+    if (cell_is_skipped(cell) || cell_is_unexpected(cell))
         append_attribute(out, "message", message);
     g_string_append_c(out, '>');
     append_markup(out, message);

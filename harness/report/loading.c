@@ -48,12 +48,27 @@ static bool check_cell(const json_t *cell, GError **error)
         return fail(error, STATUS_BAD_INPUT, "no such status: '%s'", text_of(cell, "status"));
     if (number_of(cell, "exact") > number_of(cell, "snapshots"))
         return fail(error, STATUS_BAD_INPUT, "it has more exact snapshots than snapshots");
+    if (number_of(cell, "exact_instructions") > number_of(cell, "instructions"))
+        return fail(error, STATUS_BAD_INPUT, "it has more exact instructions than instructions");
     if (mismatches && !json_is_array(mismatches))
         return fail(error, STATUS_BAD_INPUT, "\"mismatches\" is not a list");
     json_array_foreach (mismatches, i, mismatch)
         if (!has_texts(mismatch, (const char *[]){"kind", NULL}, error) ||
             !has_counts(mismatch, counts, error))
             return fail_in(error, "mismatch %zu: ", i + 1);
+    return true;
+}
+
+static bool check_distinct(const json_t *cells, GError **error)
+{
+    g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const json_t *cell;
+    size_t i;
+    json_array_foreach (cells, i, cell) {
+        char *title = cell_title(cell);
+        if (!g_hash_table_add(titles, title))
+            return fail(error, STATUS_BAD_INPUT, "cell %s is duplicated", title);
+    }
     return true;
 }
 
@@ -74,7 +89,7 @@ static bool check_results(const json_t *results, GError **error)
     json_array_foreach (timings, i, item)
         if (!has_texts(item, (const char *[]){"arch", "unwinder", NULL}, error))
             return fail_in(error, "result %zu: ", i + 1);
-    return true;
+    return check_distinct(cells, error);
 }
 
 json_t *results_load(const char *path, GError **error)

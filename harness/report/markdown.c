@@ -29,6 +29,16 @@ static void append_table(GString *out, json_t *taken, unsigned left)
     table_finish(table, out);
 }
 
+/* A table that has only its heading is left out. */
+static void append_section(GString *out, const char *title, json_t *taken, unsigned left)
+{
+    json_auto_t *rows = taken;
+    if (json_array_size(rows) < 2)
+        return;
+    g_string_append_printf(out, "## %s\n\n", title);
+    append_table(out, json_incref(rows), left);
+}
+
 static void append_matrix(GString *out, const json_t *results, const json_t *matrix)
 {
     const json_t *totals = json_object_get(matrix, "totals"), *note;
@@ -138,14 +148,35 @@ static void append_frame_pointers(GString *out, const json_t *results)
     if (!json_array_size(json_object_get(summary, "walks")))
         return;
     g_string_append(out, "## Frame pointers against DWARF\n\n" WALKS_CAPTION "\n\n");
-    append_table(out, walks_table(summary), 2);
+    append_table(out, walks_table(results, summary), 2);
     g_string_append(out, COSTS_CAPTION "\n\n");
-    append_table(out, costs_table(summary), 1);
+    append_table(out, costs_table(results, summary), 2);
+}
+
+static void append_skipped(GString *out, const json_t *results)
+{
+    json_auto_t *reasons = json_object();
+    json_t *rows = json_pack("[[sss]]", "Reason", "Architectures", "Cells"), *item;
+    const char *reason;
+    size_t i;
+    json_array_foreach (results_cells(results), i, item) {
+        if (!cell_is_skipped(item))
+            continue;
+        json_t *sums = member_of(reasons, text_of(item, "reason"));
+        add_count(sums, "cells", 1);
+        member_of(member_of(sums, "arch"), text_of(item, "arch"));
+    }
+    json_object_foreach (reasons, reason, item) {
+        g_autofree char *arches = join_keys(member_of(item, "arch"));
+        json_array_append_new(rows, json_pack("[sso]", reason, arches,
+                                              json_sprintf("%" PRIu64, number_of(item, "cells"))));
+    }
+    append_section(out, "Skipped", rows, 2);
 }
 
 void format_markdown(GString *out, const json_t *results)
 {
-    json_auto_t *matrix = summarise_matrix(results), *tools = tools_table(results);
+    json_auto_t *matrix = summarise_matrix(results);
     g_string_append(out, "# stepwind\n\n");
     if (json_array_size(results_cells(results)))
         append_matrix(out, results, matrix);
@@ -154,7 +185,9 @@ void format_markdown(GString *out, const json_t *results)
     append_frame_pointers(out, results);
     if (results_bench(results))
         bench_print(g_string_append(out, "## Throughput\n\n"), results_bench(results));
-    if (json_array_size(tools) > 1)
-        append_table(g_string_append(out, "## Tools\n\n"), json_incref(tools), 3);
+    append_section(out, "Registers and endings\n\n" SCORES_CAPTION, scores_table(results, matrix),
+                   2);
+    append_skipped(out, results);
+    append_section(out, "Tools", tools_table(results), 3);
     g_string_truncate(out, out->len - 1);
 }

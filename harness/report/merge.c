@@ -6,46 +6,68 @@
 
 #define MAX_MISSING_NAMED 10
 
+/* The shards of one run. Jobs that select other things, such as an architecture each, are others.
+ */
+struct sharded_run {
+    char *selection;
+    size_t count;
+    const char *first_path;
+    GHashTable *paths; /* from a shard's index */
+};
+
 struct merger {
     json_t *results;
     GHashTable *origins; /* from the name of a cell or a timing to the path that it came from */
-    GHashTable *shards;  /* likewise from an index */
-    json_t *shard;       /* the first that was seen */
-    const char *shard_path;
+    GPtrArray *runs;
 };
 
-static bool add_shard(struct merger *merger, json_t *shard, const char *path, GError **error)
+static void sharded_run_free(void *argument)
 {
-    json_int_t index = json_integer_value(json_object_get(shard, "index"));
-    json_int_t count = json_integer_value(json_object_get(shard, "count"));
-    if (index < 1 || index > count)
+    struct sharded_run *run = argument;
+    g_hash_table_unref(run->paths);
+    g_free(run->selection);
+    g_free(run);
+}
+
+static struct sharded_run *run_of(GPtrArray *runs, const json_t *shard, const char *path)
+{
+    const char *selection = text_of(shard, "selection");
+    for (unsigned i = 0; i < runs->len; i++)
+        if (g_str_equal(((struct sharded_run *)runs->pdata[i])->selection, selection))
+            return runs->pdata[i];
+    struct sharded_run *run = g_new(struct sharded_run, 1);
+    *run = (struct sharded_run){g_strdup(selection), number_of(shard, "count"), path,
+                                g_hash_table_new(NULL, NULL)};
+    g_ptr_array_add(runs, run);
+    return run;
+}
+
+static bool add_shard(GPtrArray *runs, const json_t *shard, const char *path, GError **error)
+{
+    size_t index = number_of(shard, "index"), count = number_of(shard, "count");
+    if (index < 1 || index > count || count > INT_MAX)
         return fail(error, STATUS_BAD_INPUT, "%s: its \"shard\" is malformed", path);
-    if (!merger->shard) {
-        merger->shard = json_incref(shard);
-        merger->shard_path = path;
-    }
-    if (number_of(shard, "count") != number_of(merger->shard, "count"))
-        return fail(error, STATUS_BAD_INPUT, "%s is one of %lld shards, but %s is one of %lld",
-                    path, count, merger->shard_path, (json_int_t)number_of(merger->shard, "count"));
-    if (!g_str_equal(text_of(shard, "selection"), text_of(merger->shard, "selection")))
-        return fail(error, STATUS_BAD_INPUT, "%s and %s are shards of different selections",
-                    merger->shard_path, path);
-    const char *earlier = g_hash_table_lookup(merger->shards, GSIZE_TO_POINTER(index));
-    g_hash_table_insert(merger->shards, GSIZE_TO_POINTER(index), (char *)path);
-    return !earlier || fail(error, STATUS_BAD_INPUT, "shard %lld/%lld is duplicated, in %s and %s",
+    struct sharded_run *run = run_of(runs, shard, path);
+    if (count != run->count)
+        return fail(error, STATUS_BAD_INPUT, "%s is one of %zu shards, but %s is one of %zu", path,
+                    count, run->first_path, run->count);
+    const char *earlier = g_hash_table_lookup(run->paths, GSIZE_TO_POINTER(index));
+    g_hash_table_insert(run->paths, GSIZE_TO_POINTER(index), (char *)path);
+    return !earlier || fail(error, STATUS_BAD_INPUT, "shard %zu/%zu is duplicated, in %s and %s",
                             index, count, earlier, path);
 }
 
-static bool check_shards(const struct merger *merger, GError **error)
+static bool check_shards(const struct sharded_run *run, bool alone, GError **error)
 {
-    size_t count = number_of(merger->shard, "count"), named = 0;
-    size_t missing = count - g_hash_table_size(merger->shards);
+    size_t missing = run->count - g_hash_table_size(run->paths), named = 0;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t index = 1; named < MIN(missing, MAX_MISSING_NAMED); index++)
-        if (!g_hash_table_contains(merger->shards, GSIZE_TO_POINTER(index)))
-            g_string_append_printf(names, "%s%zu/%zu", named++ ? ", " : "", index, count);
-    return !missing || fail(error, STATUS_BAD_INPUT, "missing shard%s: %s%s",
-                            missing > 1 ? "s" : "", names->str, missing > named ? " and more" : "");
+        if (!g_hash_table_contains(run->paths, GSIZE_TO_POINTER(index)))
+            g_string_append_printf(names, "%s%zu/%zu", named++ ? ", " : "", index, run->count);
+    return !missing ||
+           fail(error, STATUS_BAD_INPUT, "missing shard%s %s%s of the run in %s%s",
+                missing > 1 ? "s" : "", names->str, missing > named ? " and more" : "",
+                run->first_path, alone ? "" : "; some files are shards of a different selection");
 }
 
 static bool claim(struct merger *merger, const char *what, char *name, const char *path,
@@ -106,7 +128,7 @@ static bool add_file(struct merger *merger, const char *path, GError **error)
     json_auto_t *results = results_load(path, error);
     json_t *shard = json_object_get(results, "shard"), *cell;
     size_t i;
-    if (!results || (shard && !add_shard(merger, shard, path, error)))
+    if (!results || (shard && !add_shard(merger->runs, shard, path, error)))
         return false;
     json_array_foreach (results_cells(results), i, cell)
         if (!claim(merger, "cell", cell_title(cell), path, error))
@@ -146,13 +168,13 @@ json_t *results_merge(char *const *paths, GError **error)
 {
     json_auto_t *results = results_new();
     g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
-    struct merger merger = {results, origins, shards, NULL, NULL};
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(sharded_run_free);
+    struct merger merger = {results, origins, runs};
     bool fine = true;
     for (; fine && *paths; paths++)
         fine = add_file(&merger, *paths, error);
-    fine = fine && check_shards(&merger, error);
-    json_decref(merger.shard);
+    for (unsigned i = 0; fine && i < runs->len; i++)
+        fine = check_shards(runs->pdata[i], runs->len == 1, error);
     if (!fine)
         return NULL;
     sort_cells(results);

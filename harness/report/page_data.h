@@ -3,6 +3,8 @@
 
 #include <jansson.h>
 
-/* Returns the data, and adds to `excerpts` the annotated disassembly that it refers to by number.
+/*
+ * Returns the page's blocks of data by name. It opens with `data` alone, and unpacks `culprits` and
+ * `excerpts` when a cell is first shown.
  */
-json_t *page_data(const json_t *results, json_t *excerpts);
+json_t *page_data(const json_t *results);

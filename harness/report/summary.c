@@ -24,6 +24,11 @@ bool uses_port(const json_t *results, const char *arch, const char *tool)
     return false;
 }
 
+char *marked_arch(const json_t *results, const char *arch)
+{
+    return g_strconcat(arch, uses_port(results, arch, NULL) ? " †" : "", NULL);
+}
+
 char *arch_label(const json_t *results, const json_t *row, const char *arch)
 {
     uint64_t cells = 0, replayed = 0;
@@ -34,21 +39,31 @@ char *arch_label(const json_t *results, const json_t *row, const char *arch)
         replayed += number_of(sums, "replayed");
     }
     const char *source = replayed < cells ? " (partly replayed)" : " (replayed)";
-    return g_strconcat(arch, uses_port(results, arch, NULL) ? " †" : "", replayed ? source : "",
-                       NULL);
+    g_autofree char *marked = marked_arch(results, arch);
+    return g_strconcat(marked, replayed ? source : "", NULL);
 }
 
-static void add_cell(json_t *sums, const json_t *cell)
+static void add_counts(json_t *sums, const json_t *cell, const char *key)
+{
+    json_t *counts = json_object_get(cell, key), *unused;
+    const char *name;
+    json_object_foreach (counts, name, unused)
+        add_count(member_of(sums, key), name, number_of(counts, name));
+}
+
+void add_cell_to_sums(json_t *sums, const json_t *cell)
 {
     static const char *const counts[] = {"snapshots", "exact", "unjudged", "instructions",
                                          "exact_instructions"};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         add_count(sums, counts[i], number_of(cell, counts[i]));
+    add_counts(sums, cell, "frames");
+    add_counts(sums, cell, "endings");
     add_count(sums, "cells", 1);
     add_count(sums, text_of(cell, "status"), 1);
     if (cell_is_unexpected(cell))
         add_count(sums, "unexpected", 1);
-    if (cell_is_replayed(cell) && !g_str_equal(text_of(cell, "status"), "skip"))
+    if (cell_is_replayed(cell) && !cell_is_skipped(cell))
         add_count(sums, "replayed", 1);
 }
 
@@ -59,8 +74,8 @@ json_t *summarise_matrix(const json_t *results)
     size_t i;
     json_array_foreach (results_cells(results), i, cell) {
         const char *arch = text_of(cell, "arch"), *unwinder = text_of(cell, "unwinder");
-        add_cell(member_of(member_of(member_of(matrix, "rows"), arch), unwinder), cell);
-        add_cell(member_of(matrix, "totals"), cell);
+        add_cell_to_sums(member_of(member_of(member_of(matrix, "rows"), arch), unwinder), cell);
+        add_cell_to_sums(member_of(matrix, "totals"), cell);
         member_of(member_of(matrix, "columns"), unwinder);
     }
     return matrix;
@@ -79,11 +94,11 @@ char *describe_totals(const json_t *sums)
     return g_string_free(text, false);
 }
 
-static void note_tools(json_t *notes, const json_t *results)
+json_t *summarise_ports(const json_t *results)
 {
-    const char *arch, *tool;
-    json_t *tools, *unused;
-    json_object_foreach (json_object_get(results, "tools_by_arch"), arch, tools) {
+    json_t *notes = json_array(), *unused;
+    const char *arch;
+    json_object_foreach (json_object_get(results, "tools_by_arch"), arch, unused) {
         bool emulator = uses_port(results, arch, "qemu");
         bool library = uses_port(results, arch, "libunwind");
         if (emulator || library)
@@ -93,6 +108,13 @@ static void note_tools(json_t *notes, const json_t *results)
                                     : emulator          ? "QEMU is stepwind's port"
                                                         : "libunwind is stepwind's port"));
     }
+    return notes;
+}
+
+static void note_other_tools(json_t *notes, const json_t *results)
+{
+    const char *arch, *tool;
+    json_t *tools, *unused;
     json_object_foreach (json_object_get(results, "baseline_tools"), arch, tools)
         json_object_foreach (tools, tool, unused)
             json_array_append_new(
@@ -109,22 +131,24 @@ static void note_count(json_t *notes, uint64_t count, const char *what)
 
 json_t *summarise_notes(const json_t *results)
 {
-    json_t *notes = json_array();
-    uint64_t replayed = 0, strided = 0, cut = 0, unjudged = 0;
+    json_t *notes = summarise_ports(results);
+    uint64_t replayed = 0, skipped = 0, strided = 0, cut = 0, unjudged = 0;
     bool signals = false;
     const json_t *cell;
     size_t i;
     json_array_foreach (results_cells(results), i, cell) {
         replayed += cell_is_replayed(cell) && cell_is_judged(cell);
+        skipped += cell_is_skipped(cell);
         strided += number_of(cell, "stride") > 1;
         cut += number_of(cell, "stack_size") > 0;
         unjudged += number_of(cell, "unjudged");
         signals = signals || cell_concerns_signals(cell);
     }
-    note_tools(notes, results);
+    note_other_tools(notes, results);
     if (signals)
         json_array_append_new(notes, json_string(SIGNAL_NOTE));
     note_count(notes, replayed, "Cells replayed from recordings, and not run live");
+    note_count(notes, skipped, "Cells skipped, which count in no share");
     note_count(notes, strided, "Cells that judge instructions at a stride, and not every one");
     note_count(notes, cut, "Cells whose copy of the stack is cut, as perf cuts it");
     note_count(notes, unjudged, "Walks left unjudged, in switches of context");

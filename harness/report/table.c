@@ -12,7 +12,9 @@ char *markdown_text(const char *text)
     g_autofree char *clean = printable(text);
     GString *out = g_string_new(NULL);
     for (const char *next = clean; *next; next++) {
-        if (strchr("\\`*_[]<>|~&#!$@", *next))
+        bool starts_link = g_str_has_prefix(next, "://") ||
+                           (next - clean >= 3 && g_str_has_prefix(next - 3, "www."));
+        if (starts_link || strchr("\\`*_[]<>|~&#!$@", *next))
             g_string_append_c(out, '\\');
         g_string_append_c(out, *next);
     }

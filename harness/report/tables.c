@@ -36,44 +36,92 @@ json_t *matrix_table(const json_t *results, const json_t *matrix, const char *pa
     return table;
 }
 
-json_t *walks_table(const json_t *frame_pointers)
+static json_t *add_arch_row(json_t *table, const json_t *results, const char *arch)
 {
-    json_t *table = json_pack("[[sssssss]]", "Arch", "Unwinder", "Exact", "Misses the caller",
-                              "Extra frame", "Cut short", "Otherwise wrong");
+    return add_row(table, json_pack("[o]", take_string(marked_arch(results, arch))));
+}
+
+/* A share that rounds to nothing is told from none at all. */
+static void add_share(json_t *row, uint64_t part, uint64_t whole)
+{
+    json_array_append_new(row,
+                          part || !whole ? take_string(percentage(part, whole)) : json_string("0"));
+}
+
+json_t *walks_table(const json_t *results, const json_t *frame_pointers)
+{
+    json_t *table = json_pack("[[ssssssss]]", "Arch", "Unwinder", "Snapshots", "Exact",
+                              "Misses a caller", "Extra frame", "Cut short", "Otherwise wrong");
     const json_t *walks, *count;
     size_t i, j;
     json_array_foreach (json_object_get(frame_pointers, "walks"), i, walks) {
-        json_t *row =
-            add_row(table, json_pack("[ss]", text_of(walks, "arch"), text_of(walks, "unwinder")));
+        json_t *row = add_arch_row(table, results, text_of(walks, "arch"));
+        json_array_append(row, json_object_get(walks, "unwinder"));
+        json_array_append_new(row, json_sprintf("%" PRIu64, number_of(walks, "snapshots")));
         json_array_foreach (json_object_get(walks, "counts"), j, count)
-            json_array_append_new(row, take_string(json_integer_value(count)
-                                                       ? percentage(json_integer_value(count),
-                                                                    number_of(walks, "snapshots"))
-                                                       : g_strdup("0")));
+            add_share(row, json_integer_value(count), number_of(walks, "snapshots"));
     }
     return table;
 }
 
-static json_t *figure(const json_t *cost, const char *key)
+static void add_figure(json_t *row, const json_t *object, const char *key)
 {
-    const json_t *value = json_object_get(cost, key);
+    json_t *value = json_object_get(object, key);
     if (json_is_real(value))
-        return json_sprintf("%+.2f%%", json_real_value(value));
-    return value ? json_sprintf("%" PRIu64, number_of(cost, key)) : json_string("-");
+        json_array_append_new(row, json_sprintf("%+.2f%%", json_real_value(value)));
+    else if (json_is_integer(value))
+        json_array_append_new(row, json_sprintf("%" PRIu64, number_of(object, key)));
+    else
+        json_array_append_new(row, value ? json_incref(value) : json_string("-"));
 }
 
-json_t *costs_table(const json_t *frame_pointers)
+json_t *costs_table(const json_t *results, const json_t *frame_pointers)
 {
-    static const char *const keys[] = {"cases",        "instructions",      "code",
-                                       "stack_median", "stack_nine_tenths", "stack_most"};
-    json_t *table = json_pack("[[sssssss]]", "Arch", "Cases", "Instructions executed", "Code size",
-                              "DWARF's stack bytes: median", "Nine tenths", "Most");
+    json_t *table =
+        json_pack("[[ssssssssss]]", "Arch", "Against", "Cases", "Instructions: all", "Median",
+                  "Code size: all", "Median", "Stack bytes: median", "Most", "Cases within 8 KiB");
     const json_t *cost;
     size_t i;
     json_array_foreach (json_object_get(frame_pointers, "costs"), i, cost) {
-        json_t *row = add_row(table, json_pack("[s]", text_of(cost, "arch")));
-        for (size_t j = 0; j < G_N_ELEMENTS(keys); j++)
-            json_array_append_new(row, figure(cost, keys[j]));
+        json_t *row = add_arch_row(table, results, text_of(cost, "arch"));
+        add_figure(row, cost, "against");
+        add_figure(row, json_object_get(cost, "instructions"), "cases");
+        add_figure(row, json_object_get(cost, "instructions"), "sum");
+        add_figure(row, json_object_get(cost, "instructions"), "median");
+        add_figure(row, json_object_get(cost, "code"), "sum");
+        add_figure(row, json_object_get(cost, "code"), "median");
+        add_figure(row, cost, "stack_median");
+        add_figure(row, cost, "stack_most");
+        add_figure(row, cost, "stack_fitting");
+    }
+    return table;
+}
+
+static void add_scores(json_t *row, const json_t *sums)
+{
+    static const char *const endings[] = {"clean", "error", "silent", "overrun"};
+    const json_t *frames = json_object_get(sums, "frames");
+    add_share(row, number_of(frames, "right_sp"), number_of(frames, "found"));
+    add_share(row, number_of(frames, "right_registers"), number_of(frames, "found"));
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        add_share(row, number_of(json_object_get(sums, "endings"), endings[i]),
+                  number_of(sums, "snapshots"));
+}
+
+json_t *scores_table(const json_t *results, const json_t *matrix)
+{
+    json_t *table = json_pack("[[ssssssss]]", "Arch", "Unwinder", "True sp", "True registers",
+                              "Ends clean", "With an error", "Silently wrong", "Overruns");
+    json_t *sums_by_unwinder, *sums;
+    const char *arch, *unwinder;
+    json_object_foreach (json_object_get(matrix, "rows"), arch, sums_by_unwinder) {
+        json_object_foreach (sums_by_unwinder, unwinder, sums) {
+            if (!json_object_get(sums, "endings"))
+                continue;
+            json_t *row = add_arch_row(table, results, arch);
+            json_array_append_new(row, json_string(unwinder));
+            add_scores(row, sums);
+        }
     }
     return table;
 }

@@ -23,7 +23,7 @@ static void append_description(GString *out, const char *text)
 static void append_test(GString *out, const json_t *results, const json_t *cell, size_t number)
 {
     const char *status = text_of(cell, "status");
-    bool skipped = g_str_equal(status, "skip"), known = g_str_equal(status, "xfail");
+    bool skipped = cell_is_skipped(cell), known = g_str_equal(status, "xfail");
     g_autofree char *title = cell_title(cell), *headline = cell_headline(cell);
     g_autoptr(GPtrArray) lines = cell_lines(results, cell);
     g_string_append_printf(out, "%sok %zu - ", known || cell_is_unexpected(cell) ? "not " : "",

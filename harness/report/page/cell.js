@@ -9,36 +9,38 @@ function suiteCommand(cell, ...words) {
   return ['stepwind', ...words, '--unwinder', cell.unwinder, ...cut].map(String).map(shellWord).join(' ');
 }
 
-const reproducer = cell => cell.rare?.reproduce ??
-  suiteCommand(cell, 'run', '--arch', cell.arch, '--case', cell.case, '--profile', cell.profile);
+const reproducer = cell => cell.reproduce ?? suiteCommand(cell, 'run', '--arch', cell.arch,
+  '--case', cell.case, ...cell.flags & REPLAYED ? ['--replay'] : ['--profile', cell.profile]);
 
 // A cell's own command carries the flags of its run, which one made from its names would lack.
+// A saved reproducer has only the snapshots that its command names.
 function inspector(cell, mismatch) {
-  if (cell.rare?.inspect)
-    return String(cell.rare.inspect).replace(/ --snapshot \d+/, ` --snapshot ${mismatch.first}`);
-  return suiteCommand(cell, 'explain', [cell.arch, cell.case, cell.profile].join('/'),
-                      '--snapshot', mismatch.first);
+  if (cell.inspect && !cell.reproducer)
+    return String(cell.inspect).replace(/(.*) --snapshot \d+/s, `$1 --snapshot ${mismatch.first}`);
+  return !(cell.flags & REPLAYED) &&
+    suiteCommand(cell, 'explain', [cell.arch, cell.case, cell.profile].join('/'), '--snapshot', mismatch.first);
 }
 
-async function excerptOf(cell, mismatch) {
-  if (mismatch.excerpt < 0)
-    return [quiet('These results have no disassembly for it; run --excerpts adds that.')];
-  const [origin, text] = (await loadExcerpts())[mismatch.excerpt];
-  return [origin !== titleOf(cell) && quiet(`The same function and cause, as seen in ${origin}:`),
-          element('pre', {className: 'excerpt', tabIndex: 0}, text)];
+function excerptOf(mismatch) {
+  const excerpt = mismatch.excerpt();
+  if (!excerpt)
+    return quiet('These results have no disassembly for this cause. run --excerpts adds it.');
+  return [!excerpt.own && quiet(`Another example of this cause: ${excerpt.name}, in ${excerpt.origin}.`),
+          element('pre', {className: 'excerpt', tabIndex: 0}, excerpt.text)];
 }
 
 function mismatchDetails(data, cell, mismatch, index) {
-  const cause = data.causes.get(mismatch.cause), body = element('div');
-  const details = element('details', {open: index === 0},
+  const cause = data.causes.find(one => one.cause === mismatch.cause), body = element('div');
+  const draw = () => body.firstChild || body.append(element('div', {},
+    cause.explanation && element('p', {}, `${cause.explanation} At fault: ${cause.component}. ${cause.advice}`),
+    excerptOf(mismatch), command(inspector(cell, mismatch))));
+  if (index === 0)
+    draw();
+  return element('details', {open: index === 0, ontoggle: draw},
     element('summary', {}, element('strong', {}, mismatch.name), ` (${mismatch.module}): `,
             `${mismatch.kind} in ${counted(mismatch.snapshots, 'snapshot')}`,
             mismatch.instructions ? ` at ${counted(mismatch.instructions, 'instruction')}` : '',
             `; cause: ${mismatch.cause}, blame: ${mismatch.blame}`), body);
-  details.ontoggle = async () => body.replaceChildren(element('div', {},
-    cause.explanation && element('p', {}, `${cause.explanation} At fault: ${cause.component}. ${cause.advice}`),
-    await excerptOf(cell, mismatch), command(inspector(cell, mismatch))));
-  return details;
 }
 
 function caveatsOf(data, cell) {
@@ -61,19 +63,25 @@ function scoresOf(cell) {
     score(cell.exactInstructions, cell.instructions, 'distinct instruction');
 }
 
+// The cell has its details too.
 function showCell(data, cell) {
-  const mismatches = mismatchesOf(data, cell), changes = [cell.rare?.changes ?? []].flat();
+  const {mismatches, unlisted} = cell, changes = [cell.changes ?? []].flat(), causes = [];
+  forEachCause(data, cell, ({cause, blame}, walks) => causes.push([cause, blame, count(walks)]));
   const part = (title, content) => content ? [element('h3', {}, title), content].flat() : [];
   fill('cell',
     element('button', {className: 'action', onclick: () => change({cell: ''})}, 'Close (Esc)'),
     element('h2', {id: 'cell-title', tabIndex: -1}, titleOf(cell)),
-    cell.flags & OF_SUITE && quiet(data.purposes.get(cell.case)),
+    cell.flags & OF_SUITE && !(cell.flags & REPLAYED) && quiet(data.purposes.get(cell.case)),
     element('p', {}, statusMark(cell), '.', scoresOf(cell)),
     cell.reason && element('pre', {className: 'command'}, cell.reason),
     element('ul', {className: 'quiet'}, caveatsOf(data, cell).map(text => element('li', {}, text))),
     part('Against the baseline', changes.length && wide(table(['', 'number', 'number'],
       ['Entry', 'Baseline', 'Now'], changes.map(one => [one?.entry, one?.expected, one?.found])))),
+    part('Causes', causes.length && wide(table(['', '', 'number'], ['Cause', 'Blame', 'Wrong walks'], causes))),
     part('Reproduce', command(reproducer(cell))),
-    part('Mismatches', mismatches.length &&
-      mismatches.map((mismatch, index) => mismatchDetails(data, cell, mismatch, index))));
+    !cell.reproduce && reproducer(cell) && quiet('Add any tools of your own that the run had, such as --libdw.'),
+    part('Saved reproducer', cell.reproducer && command(cell.inspect ?? cell.reproducer)),
+    part('Culprits', mismatches.length &&
+      mismatches.map((mismatch, index) => mismatchDetails(data, cell, mismatch, index))),
+    unlisted && quiet(`These are the worst of each cause. The JSON has ${count(unlisted)} more.`));
 }

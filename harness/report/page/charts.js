@@ -16,15 +16,14 @@ function showFramePointers(data) {
   const {walks, walksTable, costsTable, walksCaption, costsCaption} = data.framePointers;
   if (!walks.length)
     return;
-  const marked = rows => rows.slice(1).map(([arch, ...rest]) => [markPorts(data, arch), ...rest]);
   const numbers = length => Array(length).fill('number');
   fill('frame-pointers', element('h2', {}, 'Frame pointers against DWARF'), quiet(walksCaption),
-    element('p', {className: 'legend'}, legend('part', walksTable[0].slice(2))),
-    chart(['name', 'name', ...numbers(5), 'picture'], [...walksTable[0], 'Shares'],
-      marked(walksTable).map((row, i) =>
+    element('p', {className: 'legend'}, legend('part', walksTable[0].slice(3))),
+    chart(['name', 'name', ...numbers(6), 'picture'], [...walksTable[0], 'Shares'],
+      walksTable.slice(1).map((row, i) =>
         [...row, bar(walks[i].counts.map(part => part / walks[i].snapshots))])),
     element('h3', {}, 'What each costs'), quiet(costsCaption),
-    wide(table(['name', ...numbers(6)], costsTable[0], marked(costsTable))));
+    wide(table(['name', 'name', ...numbers(8)], costsTable[0], costsTable.slice(1))));
 }
 
 const figure = value => !(value > 0) ? '-' : value < 100 ? Number(value).toPrecision(3) : count(Math.round(value));

@@ -2,7 +2,6 @@
 
 // The layout is page_data.c's.
 const [REPLAYED, SIGNALS, OF_SUITE] = [1, 2, 4];
-const MISMATCH_SIZE = 5;
 
 async function readBlock(id) {
   const block = document.getElementById(id);
@@ -14,42 +13,69 @@ async function readBlock(id) {
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('deflate'))).json();
 }
 
-async function loadData() {
-  const data = await readBlock('data'), strings = data.strings;
-  data.sites = data.sites.map(site => {
-    const [kind, blame, cause, module, name] = site.map(index => strings[index]);
-    return {kind, blame, cause, module, name};
-  });
-  data.cells = data.cells.map(cell => ({
-    arch: strings[cell[0]], profile: strings[cell[1]], case: strings[cell[2]],
-    unwinder: strings[cell[3]], status: strings[cell[4]], reason: strings[cell[5]],
-    snapshots: cell[6], exact: cell[7], instructions: cell[8], exactInstructions: cell[9],
-    unjudged: cell[10], stride: cell[11], stackSize: cell[12], flags: cell[13],
-    packed: cell[14], rare: cell[15],
+function unpackCells(columns, strings) {
+  let cause = 0;
+  return (columns.arch ?? []).map((arch, i) => ({
+    index: i, arch: strings[arch], profile: strings[columns.profile[i]], case: strings[columns.case[i]],
+    unwinder: strings[columns.unwinder[i]], status: strings[columns.status[i]],
+    reason: strings[columns.reason[i]], snapshots: columns.snapshots[i],
+    exact: columns.snapshots[i] - columns.wrong[i], instructions: columns.instructions[i],
+    exactInstructions: columns.instructions[i] - columns.wrong_instructions[i],
+    unjudged: columns.unjudged[i], stride: columns.stride[i], stackSize: columns.stack_size[i],
+    flags: columns.flags[i], causesFrom: cause, causesTo: cause += columns.causes[i],
   }));
-  data.causes = new Map(Object.entries(data.causes));
+}
+
+async function loadData() {
+  const data = await readBlock('data');
+  data.columns = data.cells;
+  data.cells = unpackCells(data.columns, data.strings);
+  data.causes = data.causes.map(([cause, blame, component, explanation, advice]) =>
+    ({cause, blame, component, explanation, advice}));
   data.purposes = new Map(Object.entries(data.purposes));
   data.arches = distinct(data.cells, 'arch');
   data.unwinders = distinct(data.cells, 'unwinder');
   return data;
 }
 
-// They are the bulk of the page, so they wait until one is wanted.
-let excerpts;
-const loadExcerpts = () => excerpts ??= readBlock('excerpts');
-
-function mismatchesOf(data, cell) {
-  const all = [];
-  for (let i = 0; i < cell.packed.length; i += MISMATCH_SIZE) {
-    const [site, snapshots, instructions, first, excerpt] = cell.packed.slice(i, i + MISMATCH_SIZE);
-    all.push({...data.sites[site], snapshots, instructions, first, excerpt});
-  }
-  return all;
+function forEachCause(data, cell, visit) {
+  for (let i = cell.causesFrom; i < cell.causesTo; i++)
+    visit(data.causes[data.columns.cause[i]], data.columns.walks[i]);
 }
 
-function forEachSite(data, cell, visit) {
-  for (let i = 0; i < cell.packed.length; i += MISMATCH_SIZE)
-    visit(data.sites[cell.packed[i]], cell.packed[i + 1]);
+// These are the bulk of the page, so they wait until a cell is shown.
+let bulk;
+const loadBulk = () => bulk ??= Promise.all([readBlock('culprits'), readBlock('excerpts')]);
+
+// The mismatch's own excerpt, or else the most similar one with its cause on its architecture.
+function findExcerpt(excerpts, sites, cell, mismatch) {
+  let best = null, most = -1;
+  for (const [origin, arch, unwinder, index, text] of excerpts) {
+    const site = sites[index];
+    if (arch !== cell.arch || site.cause !== mismatch.cause)
+      continue;
+    const own = origin === titleOf(cell) && index === mismatch.site;
+    const likeness = 8 * own + 4 * (unwinder === cell.unwinder) + 2 * (site.name === mismatch.name) +
+      (site.module === mismatch.module);
+    if (likeness > most)
+      [best, most] = [{own, origin, name: site.name, text}, likeness];
+  }
+  return best;
+}
+
+async function loadDetails(cell) {
+  const [culprits, excerpts] = await loadBulk();
+  const sites = culprits.unpacked ??= culprits.sites.map(([kind, blame, cause, module, name]) =>
+    ({kind, blame, cause, module, name}));
+  const from = culprits.listed.slice(0, cell.index).reduce((sum, listed) => sum + listed, 0);
+  const mismatches = Array.from({length: culprits.listed[cell.index]}, (unused, i) => {
+    const [site, snapshots, instructions, first] =
+      ['site', 'snapshots', 'instructions', 'first'].map(column => culprits[column][from + i]);
+    const mismatch = {...sites[site], site, snapshots, instructions, first};
+    return {...mismatch, excerpt: () => findExcerpt(excerpts, sites, cell, mismatch)};
+  });
+  return {...culprits.rare.find(([index]) => index === cell.index)?.[1], mismatches,
+          unlisted: culprits.unlisted[cell.index]};
 }
 
 const distinct = (items, key) => [...new Set(items.map(item => item[key]))];

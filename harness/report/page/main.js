@@ -20,7 +20,7 @@ function change(changes) {
   show(loaded, view);
 }
 
-function show(data, view) {
+async function show(data, view) {
   const before = shown;
   shown = view;
   if (LIST_KEYS.some(key => view[key] !== before[key])) {
@@ -34,10 +34,13 @@ function show(data, view) {
     showCauses(data, view, chosen);
   }
   const cell = view.cell && data.cells.find(one => titleOf(one) === view.cell);
+  const details = cell && await loadDetails(cell);
+  if (shown !== view)
+    return;
   const closing = !cell && byId('cell').contains(document.activeElement);
   byId('cell').hidden = !cell;
   if (cell) {
-    showCell(data, cell);
+    showCell(data, {...cell, ...details});
     byId('cell-title').focus({preventScroll: true});
     byId('cell').scrollIntoView();
   } else if (closing) {
@@ -52,8 +55,8 @@ function prepareFilters(data) {
     form.elements[name].append(new Option('any', ''), ...values.map(value => new Option(value, value)));
   offer('profile', distinct(data.cells, 'profile'));
   offer('status', ['unexpected', ...distinct(data.cells, 'status').sort()]);
-  offer('blame', distinct(data.sites, 'blame').sort());
-  offer('cause', distinct(data.sites, 'cause').sort());
+  offer('blame', distinct(data.causes, 'blame').sort());
+  offer('cause', distinct(data.causes, 'cause').sort());
   form.oninput = event => change({[event.target.name]: event.target.value});
   form.onsubmit = event => event.preventDefault();
   form.onreset = event => {
@@ -66,16 +69,19 @@ function prepareFilters(data) {
        element('span', {}, 'Choose a square, by mouse or by arrows and Enter, to list its cells.'));
 }
 
-loadData().then(data => {
+loadData().then(async data => {
   loaded = data;
   showFramePointers(data);
   showThroughput(data);
   byId('matrix-section').hidden = !data.cells.length;
   if (data.cells.length) {
     prepareFilters(data);
-    show(data, viewInAddress());
+    await show(data, viewInAddress());
     addEventListener('popstate', () => show(data, viewInAddress()));
     addEventListener('keydown', event => event.key === 'Escape' && shown.cell && change({cell: ''}));
   }
   document.body.dataset.ready = Math.round(performance.now());
+}).catch(error => {
+  byId('verdict').after(element('p', {className: 'bad'}, `This browser can't show the cells: ${error}`));
+  throw error;
 });

@@ -5,8 +5,8 @@ const PAGE_SIZE = 20;
 
 const partOf = (view, sums) => view.measure ? sums.exactInstructions : sums.exact;
 const wholeOf = (view, sums) => view.measure ? sums.instructions : sums.snapshots;
-const siteMatches = (view, site) =>
-  (!view.blame || site.blame === view.blame) && (!view.cause || site.cause === view.cause);
+const causeMatches = (view, entry) =>
+  (!view.blame || entry.blame === view.blame) && (!view.cause || entry.cause === view.cause);
 
 function filterCells(data, view) {
   const text = view.case.trim().toLowerCase();
@@ -17,7 +17,7 @@ function filterCells(data, view) {
       return false;
     let found = !view.blame && !view.cause;
     if (!found)
-      forEachSite(data, cell, site => found ||= siteMatches(view, site));
+      forEachCause(data, cell, entry => found ||= causeMatches(view, entry));
     return found;
   });
 }
@@ -81,14 +81,14 @@ function showMatrix(data, view, cells) {
     }));
   const squares = [...map.querySelectorAll('button')];
   map.onkeydown = event => moveInMap(event, squares, data.unwinders.length);
-  fill('matrix', map);
+  fill('matrix', wide(map));
   (squares[focused] ?? map.querySelector('[aria-pressed=true]') ?? squares[0]).tabIndex = 0;
   squares[focused]?.focus();
 }
 
 function cellRow(data, view, cell) {
   const causes = new Set();
-  forEachSite(data, cell, site => causes.add(site.cause));
+  forEachCause(data, cell, entry => causes.add(entry.cause));
   const open = element('button', {className: 'link', onclick: () => change({cell: titleOf(cell)})},
                        titleOf(cell));
   return [open, [statusMark(cell), cell.flags & REPLAYED ? ', replayed' : ''],
@@ -122,10 +122,10 @@ function showCells(data, view, cells) {
 function showCauses(data, view, cells) {
   const causes = new Map();
   for (const cell of cells) {
-    forEachSite(data, cell, (site, snapshots) => {
-      if (!siteMatches(view, site))
+    forEachCause(data, cell, (entry, snapshots) => {
+      if (!causeMatches(view, entry))
         return;
-      const sums = entryOf(causes, site.cause, () => ({site, walks: 0, cells: 0, last: null}));
+      const sums = entryOf(causes, entry, () => ({entry, walks: 0, cells: 0, last: null}));
       sums.walks += snapshots;
       sums.cells += sums.last !== cell;
       sums.last = cell;
@@ -135,9 +135,9 @@ function showCauses(data, view, cells) {
     change({cause});
     byId('cells-title').focus();
   };
-  const rows = [...causes.values()].sort((a, b) => b.walks - a.walks).map(({site, walks, cells}) => [
-    element('button', {className: 'link', onclick: () => choose(site.cause)}, site.cause),
-    site.blame, count(walks), count(cells), data.causes.get(site.cause).explanation]);
+  const rows = [...causes.values()].sort((a, b) => b.walks - a.walks).map(({entry, walks, cells}) => [
+    element('button', {className: 'link', onclick: () => choose(entry.cause)}, entry.cause),
+    entry.blame, count(walks), count(cells), entry.explanation]);
   fill('causes', element('h2', {}, 'Causes in these cells'),
        wide(table(['name', 'name', 'number', 'number'],
                   ['Cause', 'Blame', 'Wrong walks', 'Cells', 'Meaning'], rows)),

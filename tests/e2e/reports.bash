@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154,SC2016 # the tests share these variables, and $ is jq's
+# Results for the tests of the reports, small enough to be summed by hand.
+
+load core
+
+read -r -d '' builders <<'JQ' || true
+def mismatch($kind; $cause; $function; $count):
+    {$kind, $cause, $function, module: "program", snapshots: $count, instructions: 1, first: 7,
+     blame: ({"plt-stub": "no-tables", "wrong-cfa": "tables"}[$cause] // "method")};
+def cell($name; $status; $snapshots; $mismatches):
+    ($name | split("/")) as [$arch, $case, $profile, $unwinder] |
+    {$arch, $case, $profile, $unwinder, source: "live", $status, $snapshots, $mismatches,
+     exact: ($snapshots - ([$mismatches[].snapshots] | add // 0)), unjudged: 0};
+def unjudged($name; $status; $reason): cell($name; $status; 0; []) + {$reason};
+def results: {format: 1, tools: {libdw: "0.192"}, cells: .};
+JQ
+
+# build FILE FILTER [JQ_OPTION...]: the filter gives results, and may use the builders.
+build() { jq -n "${@:3}" "$builders $2" >"$1"; }
+
+# One cell of each status. csky's is replayed, and rests on ports.
+every_status() {
+    build "$1" '[
+        cell("riscv64/leaf/O2/libdw"; "pass"; 100; []),
+        cell("riscv64/plt/O2/libdw"; "xfail"; 100;
+             [mismatch("truncated"; "plt-stub"; "puts@plt"; 10) + {excerpt: "jalr t1,t3"}]),
+        cell("riscv64/plt/O2/libunwind"; "fail"; 100;
+             [mismatch("wrong-frame"; "wrong-cfa"; "main"; 50)]) +
+            {changes: [{entry: "program main wrong-frame wrong-cfa", expected: 0, found: 1}],
+             reproduce: "stepwind run --case plt --libunwind mine", reproducer: "kept/plt.swr",
+             inspect: "stepwind explain kept/plt.swr --snapshot 7"},
+        cell("arm64/plt/O2/libdw"; "xpass"; 100; []),
+        unjudged("arm64/descriptors/O2/libdw"; "skip"; "only ELFv1 has them"),
+        unjudged("arm64/tls/O2/libunwind"; "error"; "no compiler\nsecond line"),
+        cell("csky/leaf/freestanding/libunwind"; "pass"; 40; []) + {source: "replay"}
+    ] | results + {tools_by_arch: {csky: {qemu: $port, libunwind: $port}}}' \
+        --arg port "1.0 with stepwind's csky port"
+}
+
+# Markup for each format, and what a reader should see of it where control characters can't be.
+hostile_tail=$' </script><img src=x onerror=alert(1)> ]]> &amp; "q" \'a\' | **b** `c` [d](e) http://f.example \\ # TODO é'
+hostile=$'x\e[31m\nnot ok 9\r'$hostile_tail
+hostile_shown='x?[31m?not ok 9?'$hostile_tail
+
+# Every string that a user's file can reach is that text.
+hostile_results() {
+    build "$1" '
+        def named: .arch = $x | .profile = $x | .unwinder = $x;
+        [(cell("a/b/c/d"; "fail"; 10; [mismatch($x; $x; $x; 4) + {module: $x, blame: $x, excerpt: $x}]) |
+          named | .case = $x) +
+         {reproduce: $x, inspect: $x, reproducer: $x, changes: [{entry: $x, expected: 0, found: 4}]},
+         (unjudged("a/skipped/c/d"; "skip"; $x) | named)] |
+        results + {tools: {($x): $x}, tools_by_arch: {($x): {($x): $x}},
+                   baseline_tools: {($x): {($x): $x}},
+                   bench: {processor: $x, results: [{arch: $x, unwinder: $x, workload: $x, reason: $x}]}}' \
+        --arg x "$hostile"
+}
+
+# Two cases with and without frame pointers, and a third that libdw didn't get.
+frame_pointer_results() {
+    build "$1" '
+        def stack($mean; $most): {stack_bytes: {$mean, $most}};
+        [cell("riscv64/one/O2/fp"; "pass"; 100; []) + {code_bytes: 1000},
+         cell("riscv64/two/O2/fp"; "pass"; 800; []) + {code_bytes: 3000},
+         cell("riscv64/one/fp/fp"; "xfail"; 120; [mismatch("missing-frame"; "m"; "f"; 50),
+              mismatch("extra-frame"; "m"; "g"; 20)]) + {code_bytes: 1100},
+         cell("riscv64/two/fp/fp"; "xfail"; 880; [mismatch("missing-frame"; "m"; "f"; 100),
+              mismatch("truncated"; "m"; "g"; 25), mismatch("wrong-frame"; "m"; "h"; 5)]) + {code_bytes: 3060},
+         cell("riscv64/three/fp/fp"; "xfail"; 5000; [mismatch("truncated"; "m"; "f"; 5000)]),
+         cell("riscv64/one/fp/libdw"; "pass"; 120; []) + stack(100; 8192) + {code_bytes: 1100},
+         cell("riscv64/two/fp/libdw"; "xfail"; 880; [mismatch("truncated"; "plt-stub"; "f"; 10)]) +
+             stack(300; 8193) + {code_bytes: 3060}] | results'
+}
+
+timings() {
+    build "$1" '
+        def timing($unwinder; $time): {arch: "arm64", workload: "real", $unwinder, snapshots: 10,
+            exact: 10, ns_per_frame: $time, lowest: $time, highest: $time, speedup: (1500 / $time),
+            walks_per_second: 1000, cold: {ns_per_frame: ($time * 4)}};
+        {format: 1, processor: "a processor", results: [timing("libdw"; 1500), timing("cached"; 15)]}'
+}
