@@ -36,6 +36,11 @@ int core_word_count(const struct arch *arch)
     return layout_of(arch)->words;
 }
 
+const char *uname_machine(const struct arch *arch)
+{
+    return arch->elf_machine == EM_AARCH64 ? "aarch64" : arch->name;
+}
+
 enum {
     ARM64_HWCAP_SVE = 1 << 22,
     ARM64_HWCAP_PACA = 1 << 30,

@@ -7,6 +7,9 @@
 int core_slot(const struct arch *arch, int index);
 int core_word_count(const struct arch *arch);
 
+/* What the target's `uname -m` prints, and so what its perf.data says. */
+const char *uname_machine(const struct arch *arch);
+
 #define MAX_CORE_NOTES 2
 
 /* A "LINUX" note for a register that NT_PRSTATUS lacks: two words of it, and zeros for the rest. */

@@ -56,10 +56,10 @@ static bool *choose_lines(const struct routine *routine, size_t focus, bool whol
     size_t count = routine->lines->len, shaping = 0;
     bool *shown = g_new(bool, count);
     for (size_t i = 0; i < count; i++)
-        shown[i] = whole || count <= SHORT_ROUTINE ||
-                   (i + LINES_BEFORE >= focus && i <= focus + LINES_AFTER) ||
-                   (i < focus && shaping < MAX_PROLOGUE_LINES && shapes_frame(routine, i) &&
-                    ++shaping);
+        shown[i] =
+            whole || count <= SHORT_ROUTINE ||
+            (i + LINES_BEFORE >= focus && i <= focus + LINES_AFTER) ||
+            (i < focus && shaping < MAX_PROLOGUE_LINES && shapes_frame(routine, i) && ++shaping);
     /* To say that one line is left out takes as much room as the line. */
     for (size_t i = 0; i < count; i++)
         shown[i] |= (i == 0 || shown[i - 1]) && (i + 1 == count || shown[i + 1]);
@@ -120,8 +120,8 @@ static int print_margin(const struct page *page, size_t index, bool after)
     g_autofree char *lanes = arrows_margin(&page->arrows, index, after);
     int mark_width = page->options->absent ? (int)strlen("WRONG ") : 0;
     printf("%s ", !after && index == page->focus ? ">" : " ");
-    print_padded(marks[mark_of(line)].colour,
-                 mark_width && !after ? marks[mark_of(line)].word : "", mark_width);
+    print_padded(marks[mark_of(line)].colour, mark_width && !after ? marks[mark_of(line)].word : "",
+                 mark_width);
     print_padded(COLOUR_NONE, after ? "" : address, page->address_width);
     print_padded(COLOUR_DIM, after ? "" : cfa, page->cfa_width);
     printf("%s%s ", lanes, after ? " " : arrows_sign(&page->arrows, &line->instruction));

@@ -106,7 +106,8 @@ char *arrows_margin(const struct arrows *arrows, size_t index, bool after)
     if (arrives)
         g_string_append(margin, arrows->unicode ? "▶" : ">");
     else if (arrows->lanes)
-        g_string_append(margin, stroke_text(strokes[0] & RIGHT ? LEFT | RIGHT : 0, arrows->unicode));
+        g_string_append(margin,
+                        stroke_text(strokes[0] & RIGHT ? LEFT | RIGHT : 0, arrows->unicode));
     return g_string_free(margin, false);
 }
 

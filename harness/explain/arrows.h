@@ -18,5 +18,6 @@ void arrows_clear(struct arrows *arrows);
 
 /* The margin of a line, or of the space that follows it. All have one width. */
 char *arrows_margin(const struct arrows *arrows, size_t index, bool after);
-/* perf annotate's sign for an instruction: up or down for a branch, right to call, left to return. */
+/* perf annotate's sign for an instruction: up or down for a branch, right to call, left to return.
+ */
 const char *arrows_sign(const struct arrows *arrows, const struct instruction *instruction);

@@ -127,8 +127,9 @@ static void print_levels(const struct table *table)
         if (hidden)
             printf("%*s... %zu more frame%s\n", table->margin, "", hidden, hidden > 1 ? "s" : "");
         if (level == table->parting)
-            print_rule(table, COLOUR_RED, level >= window ? "they part here, beyond what is judged"
-                                                          : "they part here");
+            print_rule(table, COLOUR_RED,
+                       level >= window ? "they part here, beyond what is judged"
+                                       : "they part here");
         else if (level == window && level < table->rows && table->parting > level)
             print_rule(table, COLOUR_DIM, "not judged from here on");
         if (level < table->rows || !hidden)
@@ -155,7 +156,10 @@ void print_columns(const struct replay *replay, const struct column *left,
     chain_links(left_links, replay, left->walk);
     if (right)
         chain_links(right_links, replay, right->walk);
-    struct table table = {replay, {left, right}, {left_links, right_links}, culprit,
+    struct table table = {replay,
+                          {left, right},
+                          {left_links, right_links},
+                          culprit,
                           .rows = MAX(left_links->len, right_links->len)};
     table.parting = find_parting(&table);
     table.margin = 2 + MAX(snprintf(NULL, 0, "%zu", table.rows), 2);

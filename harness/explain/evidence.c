@@ -189,7 +189,8 @@ static void print_saved_registers(const struct step *step, uint64_t needed)
 
 static void print_heading(struct place place, const struct cfi_row *row, size_t level)
 {
-    g_autofree char *frame = level == SIZE_MAX ? g_strdup("") : g_strdup_printf(" of frame %zu", level);
+    g_autofree char *frame =
+        level == SIZE_MAX ? g_strdup("") : g_strdup_printf(" of frame %zu", level);
     if (!row) {
         print_paragraph(COLOUR_BOLD, 0, "CFI row%s: %s%s has none for this instruction", frame,
                         place.module ? place_module_name(place) : "code in no file",

@@ -135,9 +135,10 @@ static void print_history(const struct explanation *explanation, const struct at
     for (unsigned i = 0; i < excerpt->earlier->len; i++)
         g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
                                moment->batch->first + g_array_index(excerpt->earlier, uint32_t, i));
-    print_paragraph(COLOUR_NONE, 2,
-                    "The fault vanishes with cold caches, and returns after a walk of snapshot%s %s.",
-                    excerpt->earlier->len > 1 ? "s" : "", numbers->str);
+    print_paragraph(
+        COLOUR_NONE, 2,
+        "The fault vanishes with cold caches, and returns after a walk of snapshot%s %s.",
+        excerpt->earlier->len > 1 ? "s" : "", numbers->str);
 }
 
 static bool concerns_emulator(const struct replay *replay, size_t level)

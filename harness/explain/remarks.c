@@ -61,7 +61,8 @@ static bool is_still_callers(const struct routine *routine, size_t index, int mo
         enum instruction_class class = routine_at(routine, at - 1)->instruction.class;
         const struct instruction *later = &routine_at(routine, at)->instruction;
         if (class != INSTRUCTION_PLAIN)
-            return class != INSTRUCTION_CALL && !routine_at(routine, at - 1)->instruction.conditional;
+            return class != INSTRUCTION_CALL &&
+                   !routine_at(routine, at - 1)->instruction.conditional;
         if (later->sum.destination == moved)
             return false;
     }
@@ -85,8 +86,8 @@ static void find_saves(const struct routine *routine, size_t index, struct acces
     const struct arch *arch = routine->snapshot->arch;
     const struct line *line = routine_at(routine, index);
     const struct transfer *transfer = &line->instruction.transfer;
-    *access = (struct access){transfer->store, transfer->base,      NO_REGISTER,
-                              transfer->offset, .moved = NO_REGISTER};
+    *access = (struct access){transfer->store, transfer->base, NO_REGISTER, transfer->offset,
+                              .moved = NO_REGISTER};
     if (line->data ||
         (!transfer->count && !arch_other_access(arch, line->bytes, &line->instruction, access)))
         return;
@@ -106,9 +107,8 @@ static char *saves_text(const struct routine *routine, size_t index)
     find_saves(routine, index, &access, names);
     if (!names->len)
         return NULL;
-    g_autofree char *list = names->len <= MAX_NAMED
-                                ? g_strjoinv(", ", (char **)names->pdata)
-                                : g_strdup_printf("%u registers", names->len);
+    g_autofree char *list = names->len <= MAX_NAMED ? g_strjoinv(", ", (char **)names->pdata)
+                                                    : g_strdup_printf("%u registers", names->len);
     const char *verb = access.store ? "saves" : "restores";
     /* The text shows a plain offset well enough. */
     if (access.index == NO_REGISTER)

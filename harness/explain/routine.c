@@ -19,8 +19,9 @@ static bool leads_to(const struct routine *routine, uint64_t start, uint64_t kno
     size_t available;
     const uint8_t *bytes = code_at(routine, start, &available);
     uint64_t offset = 0;
-    while (bytes && offset < known - start &&
-           arch_decode(routine->snapshot->arch, 0, bytes + offset, available - offset, &instruction))
+    while (
+        bytes && offset < known - start &&
+        arch_decode(routine->snapshot->arch, 0, bytes + offset, available - offset, &instruction))
         offset += instruction.size;
     return offset == known - start;
 }
@@ -83,14 +84,14 @@ void routine_decode(struct routine *routine, GHashTable *texts)
         struct line line = {.bytes = routine->bytes + (at - routine->start),
                             .text = g_strdup(text)};
         bool literal = text && text[0] == '.' && !g_str_has_prefix(text, ".ins");
-        line.data = literal || !arch_decode(arch, at, line.bytes, routine->end - at,
-                                            &line.instruction);
+        line.data =
+            literal || !arch_decode(arch, at, line.bytes, routine->end - at, &line.instruction);
         if (line.data) {
             uint8_t size = 1;
             while (at + size < routine->end && size < 4 && !text_at(texts, at + size))
                 size++;
-            line.instruction = (struct instruction){
-                .address = at, .size = size, .sum.destination = NO_REGISTER};
+            line.instruction =
+                (struct instruction){.address = at, .size = size, .sum.destination = NO_REGISTER};
         }
         g_array_append_val(routine->lines, line);
         at += line.instruction.size;

@@ -21,8 +21,7 @@ struct routine {
 };
 
 /* Returns NULL if the snapshot has no code at a frame's pc. The routine has no lines yet. */
-struct routine *routine_new(const struct snapshot *snapshot, uint64_t pc,
-                            enum frame_kind kind);
+struct routine *routine_new(const struct snapshot *snapshot, uint64_t pc, enum frame_kind kind);
 /* `texts` maps addresses to objdump's lines, which tell code from data. It may be NULL. */
 void routine_decode(struct routine *routine, GHashTable *texts);
 void routine_free(struct routine *routine);

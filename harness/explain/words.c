@@ -95,7 +95,8 @@ char *rule_text(const struct arch *arch, const struct cfi_row *row, int index)
     if (rule->kind == RULE_SAVED_AT)
         return g_strconcat("saved at ", expression, NULL);
     if (rule->kind == RULE_VALUE)
-        return g_strconcat(rule->reads && !strchr(expression, ' ') && !g_str_equal(expression, "CFA")
+        return g_strconcat(rule->reads && !strchr(expression, ' ') &&
+                                   !g_str_equal(expression, "CFA")
                                ? "in "
                                : "equal to ",
                            expression, NULL);

@@ -2,7 +2,8 @@
 
 #include "harness/support/cursor.h"
 
-#define CLASS_SIZE(arch, type) ((arch)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
+#define CLASS_SIZE(arch, type) \
+    ((arch)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
 
 void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size)
 {

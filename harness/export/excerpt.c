@@ -7,8 +7,8 @@ struct excerpt *excerpt_new(const struct replay *last)
 {
     struct excerpt *excerpt = g_new(struct excerpt, 1);
     const GArray *modules = last->snapshot.modules;
-    *excerpt = (struct excerpt){last, g_array_new(false, false, sizeof(uint32_t)),
-                                g_ptr_array_new()};
+    *excerpt =
+        (struct excerpt){last, g_array_new(false, false, sizeof(uint32_t)), g_ptr_array_new()};
     for (unsigned i = 0; i < modules->len; i++) {
         struct elf_file *file = g_array_index(modules, struct module, i).file;
         if (!g_ptr_array_find(excerpt->files, file, NULL))
@@ -59,6 +59,8 @@ static void encode_whole(struct encoder *encoder, const struct replay *replay)
     if (replay->at_syscall)
         encode_syscall(encoder);
     encode_snapshot(encoder, &replay->snapshot.frame, ALL_REGISTERS);
+    if (replay->has_result)
+        encode_result(encoder, replay->result);
     if (!replay->batch->truth)
         return;
     encode_chain(encoder, 0, truth->frames->len, truth->outside, truth->whole);

@@ -1,0 +1,137 @@
+#include "harness/command/guest_flags.h"
+#include "harness/command/judging.h"
+#include "harness/command/subject.h"
+#include "harness/export/core.h"
+#include "harness/export/perf_data.h"
+#include "harness/export/reproducer.h"
+#include "harness/support/files.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+static gint64 snapshot = NO_SNAPSHOT;
+static char *save_path, *core_path, *perf_path;
+
+static const GOptionEntry entries[] = {
+    {"snapshot", 0, 0, G_OPTION_ARG_INT64, &snapshot,
+     "This snapshot, not the one that explain would choose", "N"},
+    {"save", 0, 0, G_OPTION_ARG_FILENAME, &save_path, "Write one snapshot as a small reproducer",
+     "FILE.swr"},
+    {"core", 0, 0, G_OPTION_ARG_FILENAME, &core_path,
+     "Write one snapshot as a core file, with OUT.root/", "OUT"},
+    {"perf", 0, 0, G_OPTION_ARG_FILENAME, &perf_path,
+     "Write every snapshot as perf.data, with OUT.root/", "OUT"},
+    {0},
+};
+
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return one && other &&
+           (g_str_equal(one, other) || (stat(one, &a) == 0 && stat(other, &b) == 0 &&
+                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino));
+}
+
+static bool check_outputs(char *const *operands, GError **error)
+{
+    const char *const paths[] = {save_path, core_path, perf_path};
+    if (!save_path && !core_path && !perf_path)
+        return fail(error, STATUS_BAD_INPUT, "say what to write: --save, --core or --perf");
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        if (is_same_file(paths[i], paths[(i + 1) % G_N_ELEMENTS(paths)]))
+            return fail(error, STATUS_BAD_INPUT, "%s: two outputs can't share a name", paths[i]);
+        for (char *const *operand = operands; *operand; operand++)
+            if (is_same_file(paths[i], *operand))
+                return fail(error, STATUS_BAD_INPUT, "%s: that would replace the input", paths[i]);
+        if (!check_output(paths[i], error))
+            return false;
+    }
+    return true;
+}
+
+/* Says on standard error what has been written, since the file itself may go to standard output. */
+static void announce(const char *what, const char *path, const GString *command)
+{
+    g_autofree char *name = printable(path), *text = printable(command->str);
+    say("wrote %s to %s. To read it:\n   %s", what, name, text);
+}
+
+static bool write_reproducer(struct subject *subject, int64_t number, GError **error)
+{
+    unsigned kept;
+    if (!subject_set_up(subject, error) ||
+        !save_reproducer(subject->input->recording, number, subject->usable, &subject->options.walk,
+                         save_path, &kept, error))
+        return false;
+    g_autoptr(GString) what = g_string_new(NULL), command = g_string_new(NULL);
+    g_string_printf(what, "snapshot %" PRId64, number);
+    if (kept > 1)
+        g_string_append_printf(what, ", after %u that it depends on,", kept - 1);
+    g_string_printf(command, " %s explain", own_command());
+    append_flag(command, "", save_path);
+    g_string_append_printf(command, " --snapshot %" PRId64, number);
+    const struct unwinder *first = subject->usable->pdata[0];
+    append_judging_flags(command, subject->usable->len == 1 ? first->name : "");
+    announce(what->str, save_path, command);
+    return true;
+}
+
+static bool write_core(const struct subject *subject, int64_t number, GError **error)
+{
+    g_autoptr(moment) moment = moment_open(subject->input->recording, number, error);
+    g_autofree char *program = NULL, *what = g_strdup_printf("snapshot %" PRId64, number);
+    if (!moment ||
+        !export_core(moment, subject->options.walk.stack_size, core_path, &program, error))
+        return false;
+    g_autofree char *setting = g_strdup_printf("set sysroot %s.root", core_path);
+    g_autoptr(GString) command = g_string_new(" gdb-multiarch -ex bt");
+    append_flag(command, "-iex", setting);
+    append_flag(command, "--se", program);
+    append_flag(command, "--core", core_path);
+    announce(what, core_path, command);
+    return true;
+}
+
+static bool write_perf_data(const struct subject *subject, GError **error)
+{
+    struct perf_export request = {snapshot != NO_SNAPSHOT, snapshot,
+                                  subject->options.walk.stack_size, 0};
+    bool whole = export_perf_data(subject->input->recording, &request, perf_path, error);
+    g_autofree char *root = g_strconcat(perf_path, ".root", NULL);
+    g_autofree char *what =
+        g_strdup_printf("%" PRIu64 " sample%s", request.samples, request.samples > 1 ? "s" : "");
+    g_autoptr(GString) command = g_string_new(" perf script");
+    append_flag(command, "-i", perf_path);
+    append_flag(command, "--symfs", root);
+    if (request.samples)
+        announce(what, perf_path, command);
+    return whole;
+}
+
+static enum status run(struct invocation *invocation, GError **error)
+{
+    const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
+    char **operands;
+    if (!parse_options(invocation, tables, &operands, error) || !check_outputs(operands, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(subject) subject = subject_open(invocation, operands, error);
+    struct choice choice = {.snapshot = snapshot};
+    bool chosen = snapshot != NO_SNAPSHOT || (!save_path && !core_path);
+    bool written = subject && (chosen || subject_choose(subject, NULL, &choice, error)) &&
+                   (!save_path || write_reproducer(subject, (int64_t)choice.snapshot, error)) &&
+                   (!core_path || write_core(subject, (int64_t)choice.snapshot, error)) &&
+                   (!perf_path || write_perf_data(subject, error));
+    return written ? STATUS_EXPECTED : STATUS_BAD_INPUT;
+}
+
+const struct command export_command = {
+    "export",
+    "FILE|CELL",
+    "Write snapshots as a small reproducer, a core file or perf.data.\n"
+    "It takes whatever check takes, or a cell of the matrix as ARCH/CASE/PROFILE.",
+    "  stepwind export mine.swr --snapshot 41 --save bug.swr\n"
+    "  stepwind export riscv64/plt/O2 --snapshot 41 --core plt.core\n"
+    "  stepwind export mine.swr --perf perf.data --stack-size 8192\n",
+    run,
+};

@@ -1,0 +1,225 @@
+#include "harness/export/core.h"
+
+#include "arch/core_layout.h"
+#include "harness/export/core_memory.h"
+#include "harness/export/elf_bytes.h"
+#include "harness/support/cursor.h"
+
+#include <signal.h>
+
+#define NAME_SIZE 16
+#define ARGUMENTS_SIZE 80
+
+struct core {
+    const struct arch *arch;
+    struct snapshot snapshot;
+    const struct module *program; /* or NULL */
+    struct export_target *target;
+    uint32_t thread;
+    GString *notes;
+};
+
+static void put_note(struct core *core, const char *owner, uint32_t type, const GString *content)
+{
+    put_target(core->notes, core->arch, strlen(owner) + 1, 4);
+    put_target(core->notes, core->arch, content->len, 4);
+    put_target(core->notes, core->arch, type, 4);
+    put_bytes(core->notes, owner, strlen(owner) + 1);
+    put_padding(core->notes, 4);
+    put_bytes(core->notes, content->str, content->len);
+    put_padding(core->notes, 4);
+}
+
+/* pid, ppid, pgrp and sid. */
+static void put_identity(GString *out, const struct core *core)
+{
+    put_target(out, core->arch, core->thread, 4);
+    put_zeros(out, 3 * sizeof(uint32_t));
+}
+
+/* The thread stands as a single step would leave it: stopped by SIGTRAP. */
+static void add_status(struct core *core)
+{
+    const struct arch *arch = core->arch;
+    const struct frame *frame = &core->snapshot.frame;
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree uint64_t *words = g_new0(uint64_t, core_word_count(arch));
+    size_t word = arch->word_size;
+    put_target(out, arch, SIGTRAP, 4);
+    put_zeros(out, 2 * sizeof(uint32_t));
+    put_target(out, arch, SIGTRAP, 2);
+    put_zeros(out, 2 + 2 * word); /* pending and held signals */
+    put_identity(out, core);
+    put_zeros(out, 8 * word); /* four times */
+    FOR_EACH_REGISTER (index, frame->valid)
+        if (core_slot(arch, (int)index) >= 0)
+            words[core_slot(arch, (int)index)] = frame->registers[index];
+    for (int i = 0; i < core_word_count(arch); i++)
+        put_word(out, arch, words[i]);
+    put_zeros(out, word); /* no floating-point registers */
+    put_note(core, "CORE", NT_PRSTATUS, out);
+}
+
+static void put_text(GString *out, const char *text, size_t size)
+{
+    put_zeros(out, size);
+    g_strlcpy(out->str + out->len - size, text, size);
+}
+
+static void add_process(struct core *core)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *name = harmless_name(core->target->program);
+    put_bytes(out, "\0R", 2);
+    put_padding(out, core->arch->word_size);
+    put_zeros(out, core->arch->word_size + 2 * sizeof(uint32_t)); /* flags, uid and gid */
+    put_identity(out, core);
+    put_text(out, name, NAME_SIZE);
+    put_text(out, name, ARGUMENTS_SIZE);
+    put_note(core, "CORE", NT_PRPSINFO, out);
+}
+
+static void put_pair(GString *out, const struct arch *arch, uint64_t type, uint64_t value)
+{
+    put_word(out, arch, type);
+    put_word(out, arch, value);
+}
+
+static void add_auxiliary_vector(struct core *core, uint64_t hwcap)
+{
+    const struct arch *arch = core->arch;
+    const GArray *modules = core->snapshot.modules;
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (unsigned i = 0; i < modules->len; i++)
+        if (g_array_index(modules, struct module, i).file->vdso)
+            put_pair(out, arch, AT_SYSINFO_EHDR,
+                     module_base(&g_array_index(modules, struct module, i)));
+    put_pair(out, arch, AT_HWCAP, hwcap);
+    put_pair(out, arch, AT_PAGESZ, EXPORT_PAGE_SIZE);
+    if (core->program) {
+        uint64_t count;
+        put_pair(out, arch, AT_PHDR, module_headers(core->program, &count));
+        put_pair(out, arch, AT_PHENT, program_header_size(arch));
+        put_pair(out, arch, AT_PHNUM, count);
+        put_pair(out, arch, AT_ENTRY, core->program->bias + core->program->file->entry);
+    }
+    put_pair(out, arch, AT_NULL, 0);
+    put_note(core, "CORE", NT_AUXV, out);
+}
+
+static void add_mapped_files(struct core *core)
+{
+    const struct arch *arch = core->arch;
+    g_autoptr(GString) ranges = g_string_new(NULL), names = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
+    uint64_t count = 0;
+    for (unsigned i = 0; i < core->snapshot.modules->len; i++) {
+        const struct module *module = &g_array_index(core->snapshot.modules, struct module, i);
+        const char *path = g_hash_table_lookup(core->target->paths, module->file);
+        for (unsigned j = 0; !module->file->vdso && j < module->file->segments->len; j++) {
+            struct mapped_range range = segment_mapping(module, j);
+            if (range.start == range.end)
+                continue;
+            put_pair(ranges, arch, range.start, range.end);
+            put_word(ranges, arch, range.offset / EXPORT_PAGE_SIZE);
+            put_bytes(names, path, strlen(path) + 1);
+            count++;
+        }
+    }
+    put_pair(out, arch, count, EXPORT_PAGE_SIZE);
+    put_bytes(out, ranges->str, ranges->len);
+    put_bytes(out, names->str, names->len);
+    put_note(core, "CORE", NT_FILE, out);
+}
+
+static void add_notes(struct core *core)
+{
+    const struct frame *frame = &core->snapshot.frame;
+    struct core_note extras[MAX_CORE_NOTES];
+    int count = core_notes(core->arch, frame->registers, frame->valid, extras);
+    uint64_t hwcap = 0;
+    for (int i = 0; i < count; i++)
+        hwcap |= extras[i].hwcap;
+    add_status(core);
+    add_process(core);
+    add_auxiliary_vector(core, hwcap);
+    add_mapped_files(core);
+    for (int i = 0; i < count; i++) {
+        g_autoptr(GString) out = g_string_new(NULL);
+        put_zeros(out, extras[i].offset);
+        put_pair(out, core->arch, extras[i].words[0], extras[i].words[1]);
+        put_zeros(out, extras[i].size - out->len);
+        put_note(core, "LINUX", extras[i].type, out);
+    }
+}
+
+/* Ranges aren't rounded to pages, since that would invent the bytes around a stack. */
+static void write_core(const struct core *core, const GArray *ranges, FILE *stream)
+{
+    const struct arch *arch = core->arch;
+    const GArray *modules = core->snapshot.modules;
+    g_autoptr(GString) out = g_string_new(NULL), content = g_string_new(NULL);
+    uint64_t start = elf_header_size(arch) + (ranges->len + 1) * program_header_size(arch);
+    put_elf_header(out, arch, ET_CORE,
+                   modules->len ? elf_flags(g_array_index(modules, struct module, 0).file) : 0,
+                   ranges->len + 1, 0);
+    put_program_header(
+        out, arch,
+        &(Elf64_Phdr){PT_NOTE, .p_offset = start, .p_filesz = core->notes->len, .p_align = 4});
+    put_bytes(content, core->notes->str, core->notes->len);
+    for (unsigned i = 0; i < ranges->len; i++) {
+        const struct core_range *range = &g_array_index(ranges, struct core_range, i);
+        size_t size = g_bytes_get_size(range->bytes);
+        put_padding(content, arch->word_size);
+        put_program_header(out, arch,
+                           &(Elf64_Phdr){PT_LOAD, range->flags, start + content->len,
+                                         range->address, 0, size, size, 1});
+        put_bytes(content, g_bytes_get_data(range->bytes, NULL), size);
+    }
+    (void)fwrite(out->str, 1, out->len, stream);
+    (void)fwrite(content->str, 1, content->len, stream);
+}
+
+/* The one with the program's name, or else the first that isn't the vDSO. */
+static const struct module *find_program(const GArray *modules, const char *name)
+{
+    const struct module *found = NULL;
+    for (unsigned i = 0; i < modules->len; i++) {
+        const struct module *module = &g_array_index(modules, struct module, i);
+        if (g_str_equal(module->file->name, name))
+            return module;
+        if (!found && !module->file->vdso)
+            found = module;
+    }
+    return found;
+}
+
+bool export_core(const struct moment *moment, uint64_t stack_size, const char *path, char **program,
+                 GError **error)
+{
+    const GArray *modules = moment->replay.snapshot.modules;
+    const struct module *executable =
+        find_program(modules, reader_fact(moment->reader, "program", ""));
+    g_autoptr(export_target) target =
+        export_target_open(path, executable ? executable->file->name : "", error);
+    if (!target)
+        return false;
+    for (unsigned i = 0; i < modules->len; i++)
+        if (!export_target_add(target, g_array_index(modules, struct module, i).file, error))
+            return false;
+    g_autoptr(GString) notes = g_string_new(NULL);
+    struct core core = {moment->reader->arch,
+                        moment->replay.snapshot,
+                        executable,
+                        target,
+                        MAX(moment->batch->thread, 1),
+                        notes};
+    core.snapshot.stack_size = stack_size;
+    g_autoptr(GArray) ranges = core_memory(&core.snapshot, executable, target);
+    add_notes(&core);
+    write_core(&core, ranges, target->output->stream);
+    *program = executable ? g_strconcat(target->root,
+                                        g_hash_table_lookup(target->paths, executable->file), NULL)
+                          : NULL;
+    return export_target_commit(target, error);
+}
