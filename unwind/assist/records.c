@@ -16,7 +16,7 @@
 struct rest {
     struct sw_walk walk; /* first, so that the unwinder's pointer leads here */
     const struct sw_walk *outer;
-    bool started;
+    unsigned skipped; /* frames that are still to be dropped */
 };
 
 static bool read_bytes(const struct sw_walk *walk, uint64_t address, void *buffer, size_t size)
@@ -31,13 +31,13 @@ static bool read_word(const struct sw_walk *walk, uint64_t address, uint64_t *va
     return outer->read_word(outer, address, value);
 }
 
-/* The frame that the unwinder starts in has been reported already. */
 static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid)
 {
     struct rest *rest = (struct rest *)walk;
-    bool wanted = rest->started;
-    rest->started = true;
-    return !wanted || rest->outer->report(rest->outer, registers, valid);
+    if (!rest->skipped)
+        return rest->outer->report(rest->outer, registers, valid);
+    rest->skipped--;
+    return true;
 }
 
 static bool has_no_record(struct program *program, const struct frame *frame)
@@ -90,12 +90,13 @@ enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *un
     }
     if (program->arch->frame_record.link_first && !read_saved_link(program, &frame))
         return SW_END_ERROR;
+    /* The first frame has been reported. A back chain gives the link register's entry again. */
     struct rest rest = {{.registers = frame.registers,
                          .valid = frame.valid,
                          .read = read_bytes,
                          .read_word = read_word,
                          .report = on_frame},
                         walk,
-                        false};
+                        program->arch->frame_record.back_chain ? 2 : 1};
     return unwinder->walk(state, &rest.walk);
 }

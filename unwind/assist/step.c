@@ -110,6 +110,15 @@ static bool step_by_library(const struct arch *arch, struct library *library,
     return true;
 }
 
+/*
+ * A frame can't be found from its caller's frame register. GCC says so for the rest of a
+ * loongarch64 epilogue once it has restored that register.
+ */
+static bool contradicts_itself(const struct arch *arch, const struct cfi_row *row)
+{
+    return row->cfa.reads == REGISTER_BIT(arch->fp) && row->rules[arch->fp].kind < RULE_SAVED_AT;
+}
+
 static enum step step_by_row(struct program *program, struct library *library,
                              const struct cfi_row *row, struct frame *frame)
 {
@@ -124,10 +133,9 @@ static enum step step_by_row(struct program *program, struct library *library,
     if (frame->kind == FRAME_CALLER && row->rules[arch->pc].kind == RULE_SAVED_AT && !pc &&
         frame_has(&caller, arch->sp) && caller.registers[arch->sp] > frame->registers[arch->sp])
         return applies ? STEP_OUTERMOST : STEP_FAILED;
-    /* A row that leads nowhere, or to no call, may be wrong. The code is then the better witness.
-     */
-    if (!(applies && (row->signal_frame || is_return_address(program, pc))) &&
-        step_by_code(program, frame))
+    /* Where a row is in doubt, the code is the better witness. */
+    bool credible = applies && (row->signal_frame || is_return_address(program, pc));
+    if ((!credible || contradicts_itself(arch, row)) && step_by_code(program, frame))
         return STEP_TAKEN;
     /* Where a row can't be applied, libraries guess. */
     if (!applies)

@@ -152,11 +152,14 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
     struct value pc = read_column(arch, row, arch->link, cfa, &outermost);
     if (outermost)
         return (struct compact_rule){.kind = KIND_OUTERMOST};
-    /* The call has overwritten the link register, so such a row is wrong. */
-    if (frame->kind == FRAME_CALLER && value_is_initial(pc, arch->link))
-        return reduce_code(program, frame);
-    return pack(arch, frame->kind, read_column(arch, row, arch->sp, cfa, &unused), pc,
-                read_column(arch, row, arch->fp, cfa, &unused));
+    struct value fp = read_column(arch, row, arch->fp, cfa, &unused);
+    /* Rows that must be wrong: a call overwrites the link register, and fp is the caller's. */
+    if ((frame->kind == FRAME_CALLER && value_is_initial(pc, arch->link)) ||
+        (cfa.root == arch->fp && value_is_initial(fp, arch->fp))) {
+        struct compact_rule rule = reduce_code(program, frame);
+        return rule.kind == KIND_DEAD_END ? general : rule;
+    }
+    return pack(arch, frame->kind, read_column(arch, row, arch->sp, cfa, &unused), pc, fp);
 }
 
 struct compact_rule reduce(struct reducer *reducer, const struct frame *frame)
