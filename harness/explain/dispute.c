@@ -117,12 +117,6 @@ static void focus_on(struct dispute *dispute, const struct walk *walk, size_t le
     chain_links(links, &dispute->explanation->moment->replay, walk);
     if (level < links->len)
         dispute->focus = g_array_index(links, struct link, level);
-    dispute->focus.interrupted |= !level;
-}
-
-static struct walk walk_of(const struct opinion *opinion)
-{
-    return (struct walk){opinion->end, opinion->depth, opinion->pcs, .frame_words = 1};
 }
 
 static void print_recorded(struct dispute *dispute)
@@ -155,14 +149,14 @@ void print_dispute(struct dispute *dispute)
         return print_recorded(dispute);
     print_votes(dispute);
     printf("\n");
-    struct walk prevailing = walk_of(opinion_at(dispute, dispute->prevailing));
+    struct walk prevailing = opinion_walk(opinion_at(dispute, dispute->prevailing));
     struct column left = {"the prevailing chain", &prevailing};
     if (dispute->subject < 0) {
         print_columns(replay, &left, NULL, NO_LEVEL);
         return focus_on(dispute, &prevailing, 0);
     }
     const struct opinion *opinion = opinion_at(dispute, dispute->subject);
-    struct walk other = walk_of(opinion);
+    struct walk other = opinion_walk(opinion);
     size_t level = MAX(opinion->shared, 1) - 1;
     g_autofree char *name = printable(name_at(dispute, dispute->subject));
     print_columns(replay, &left, &(struct column){name, &other}, level);

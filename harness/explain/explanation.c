@@ -222,13 +222,12 @@ static bool explain_without_truth(const struct explanation *explanation, GError 
     print_title(moment, dispute->outcome);
     print_dispute(dispute);
     const struct link *focus = &dispute->focus;
-    enum frame_kind kind = focus->interrupted ? FRAME_INTERRUPTED : FRAME_CALLER;
     if (focus->pc) {
         printf("\n");
-        print_row_alone(&moment->replay.snapshot, frame_place(kind, focus->pc));
+        print_row_alone(&moment->replay.snapshot, frame_place(focus->kind, focus->pc));
         printf("\n");
     }
-    return (!focus->pc || print_code(explanation, focus->pc, kind, NULL, error)) &&
+    return (!focus->pc || print_code(explanation, focus->pc, focus->kind, NULL, error)) &&
            import_was_whole(moment->reader, error);
 }
 

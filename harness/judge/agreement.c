@@ -1,9 +1,9 @@
 #include "harness/judge/agreement.h"
 
-#include "arch/trampoline.h"
 #include "harness/import/import.h"
 #include "harness/import/note.h"
 #include "harness/judge/panel.h"
+#include "harness/report/chains.h"
 #include "harness/report/results.h"
 #include "harness/support/terminal.h"
 #include "harness/worker/pool.h"
@@ -40,14 +40,13 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
                                       const struct unwinder *unwinder)
 {
     const struct snapshot *snapshot = &replay->snapshot;
-    bool caller = opinion->shared > 1;
-    uint64_t pc = caller ? opinion->pcs[opinion->shared - 1] : snapshot_pc(snapshot);
-    uint64_t address = frame_place(caller ? FRAME_CALLER : FRAME_INTERRUPTED, pc);
-    size_t available;
-    const uint8_t *code = snapshot_bytes(snapshot, pc, &available);
-    if (code && trampoline_size(snapshot->arch, code, available))
-        address = pc;
-    struct place place = place_of(snapshot->modules, address);
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    struct walk walk = opinion_walk(opinion);
+    walk.depth = opinion->shared;
+    chain_links(links, replay, walk.depth ? &walk : NULL);
+    const struct link *last = &g_array_index(links, struct link, links->len - 1);
+    uint64_t pc = last->pc, address = frame_place(last->kind, pc);
+    struct place place = last->place;
     uint64_t bias = place.module ? place.module->bias : 0;
     bool described = place.module && cfi_row_at(place.module->file, address - bias);
     return (struct finding){

@@ -13,6 +13,12 @@ struct opinion {
     enum mismatch_kind kind; /* of its disagreement */
 };
 
+/* A walk that has only its pcs. */
+static inline struct walk opinion_walk(const struct opinion *opinion)
+{
+    return (struct walk){opinion->end, opinion->depth, opinion->pcs, .frame_words = 1};
+}
+
 struct hearing {
     const struct replay *replay;
     const json_t *note;             /* or NULL */

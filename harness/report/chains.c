@@ -38,7 +38,7 @@ void chain_links(GArray *links, const struct replay *replay, const struct walk *
                                    : kind_in_walk(snapshot, walk, level);
         g_array_index(links, struct link, level) =
             (struct link){pc, place_of(snapshot->modules, frame_place(kind, pc)),
-                          level && kind == FRAME_INTERRUPTED};
+                          level && kind == FRAME_INTERRUPTED, kind};
     }
 }
 

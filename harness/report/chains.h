@@ -8,6 +8,7 @@ struct link {
     uint64_t pc;
     struct place place;
     bool interrupted; /* by a signal, so the pc is no return address */
+    enum frame_kind kind;
 };
 
 /* Fills the array with the true chain, or with a walk's if there is one, innermost first. */

@@ -8,14 +8,16 @@
 #define MAX_MISMATCHES_SHOWN 12
 #define LINE_WIDTH 80
 
-static void print_mismatch(const json_t *mismatch)
+static void print_mismatch(const json_t *mismatch, bool blamed)
 {
     g_autofree char *function = printable(text_of(mismatch, "function"));
     g_autofree char *module = printable(text_of(mismatch, "module"));
-    printf("  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64 "\n%13sblame: %s, cause: %s\n",
+    printf("  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64 "\n",
            number_of(mismatch, "snapshots"), function, module, text_of(mismatch, "kind"),
-           number_of(mismatch, "first"), "", text_of(mismatch, "blame"),
-           text_of(mismatch, "cause"));
+           number_of(mismatch, "first"));
+    if (blamed)
+        printf("%13sblame: %s, cause: %s\n", "", text_of(mismatch, "blame"),
+               text_of(mismatch, "cause"));
 }
 
 static bool has_truth(const json_t *cell)
@@ -87,7 +89,7 @@ static void print_cell(const json_t *cell)
         printf("%s: %s\n", text_of(cell, "status"), reason);
     json_array_foreach (mismatches, i, mismatch)
         if (i < shown)
-            print_mismatch(mismatch);
+            print_mismatch(mismatch, has_truth(cell));
     if (shown && json_array_size(mismatches) > shown)
         printf("  and %zu more culprits, which --json lists\n",
                json_array_size(mismatches) - shown);
@@ -99,6 +101,12 @@ void print_cells(const json_t *results)
 {
     const json_t *cell = json_array_get(results_cells(results), 0);
     size_t i;
+    if (!has_truth(cell) && !number_of(cell, "snapshots")) {
+        bool skipped = g_str_equal(text_of(cell, "status"), "skip");
+        printf("There is no truth, and nothing was compared%s%s.\n", skipped ? ":\n" : "",
+               skipped ? text_of(cell, "reason") : "");
+        return;
+    }
     if (!has_truth(cell))
         print_lack_of_truth(cell);
     json_array_foreach (results_cells(results), i, cell)

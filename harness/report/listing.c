@@ -119,7 +119,8 @@ static const struct unwinder *default_unwinder(void)
 static void say_whose_chains(const struct listing *listing)
 {
     uint64_t recorded = listing->shown - listing->unwound;
-    (void)fflush(stdout);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return;
     if (!recorded)
         say("no truth: these chains are %s's", listing->unwinder->name);
     else if (!listing->unwound)

@@ -40,6 +40,9 @@ static void print_heading(const struct replay *replay, const json_t *note, const
         printf("%5" PRIu64 ".%06" PRIu64 ": ", time / NANOSECONDS, time % NANOSECONDS / 1000);
     if (json_object_get(note, "event"))
         printf("%10" PRIu64 " %s: \n", number_of(note, "period"), event);
+    else if (json_object_get(note, "signal"))
+        printf("snapshot %" PRIu64 ": signal %" PRIu64 "\n", replay->number,
+               number_of(note, "signal"));
     else
         printf("snapshot %" PRIu64 ":\n", replay->number);
 }
