@@ -4,6 +4,7 @@
 #include "harness/export/core.h"
 #include "harness/export/perf_data.h"
 #include "harness/export/reproducer.h"
+#include "harness/import/import.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
@@ -122,7 +123,8 @@ static enum status run(struct invocation *invocation, GError **error)
                    (!save_path || write_reproducer(subject, (int64_t)choice.snapshot, error)) &&
                    (!core_path || write_core(subject, (int64_t)choice.snapshot, error)) &&
                    (!perf_path || write_perf_data(subject, error));
-    return written ? STATUS_EXPECTED : STATUS_BAD_INPUT;
+    g_autoptr(reader) reader = written ? reader_open(subject->input->recording, error) : NULL;
+    return reader && import_was_whole(reader, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
 }
 
 const struct command export_command = {

@@ -212,7 +212,7 @@ bool export_core(const struct moment *moment, uint64_t stack_size, const char *p
                         moment->replay.snapshot,
                         executable,
                         target,
-                        MAX(moment->batch->thread, 1),
+                        MAX(thread_of(&moment->replay), 1),
                         notes};
     core.snapshot.stack_size = stack_size;
     g_autoptr(GArray) ranges = core_memory(&core.snapshot, executable, target);

@@ -4,6 +4,7 @@
 #include "arch/core_layout.h"
 #include "harness/export/elf_bytes.h"
 #include "harness/export/sysroot.h"
+#include "harness/import/note.h"
 #include "harness/recording/moment.h"
 #include "harness/support/cursor.h"
 
@@ -167,7 +168,7 @@ static void write_sample(struct perf_writer *writer, const struct replay *replay
 
 static bool write_snapshot(struct perf_writer *writer, const struct replay *replay, GError **error)
 {
-    uint32_t thread = MAX(replay->batch->thread, 1);
+    uint32_t thread = MAX(thread_of(replay), 1);
     name_thread(writer, writer->process);
     name_thread(writer, thread);
     if ((replay->modules_changed || !writer->request->samples) &&
@@ -289,7 +290,7 @@ bool export_perf_data(const char *recording, struct perf_export *request, const 
                                  .target = target,
                                  .period = MAX(stride, 1),
                                  .registers = registers_in_perf(&first->replay.snapshot),
-                                 .process = MAX(first->batch->thread, 1),
+                                 .process = MAX(thread_of(&first->replay), 1),
                                  .threads = threads,
                                  .mapped = mapped,
                                  .record = record};

@@ -252,7 +252,7 @@ const struct core_segment *core_segment_at(const struct core_file *core, uint64_
     return segment && segment->start <= address ? segment : NULL;
 }
 
-struct cursor core_memory(const struct core_file *core, uint64_t address)
+struct cursor core_bytes(const struct core_file *core, uint64_t address)
 {
     const struct core_segment *segment = core_segment_at(core, address);
     if (!segment || address - segment->start >= segment->bytes.size)
@@ -263,7 +263,7 @@ struct cursor core_memory(const struct core_file *core, uint64_t address)
 
 uint64_t core_word(const struct core_file *core, uint64_t address)
 {
-    return integer_at(core_memory(core, address), 0, core->arch->word_size);
+    return integer_at(core_bytes(core, address), 0, core->arch->word_size);
 }
 
 uint64_t core_auxiliary(const struct core_file *core, uint64_t type)

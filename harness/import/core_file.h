@@ -36,7 +36,7 @@ const struct core_segment *core_segment_at(const struct core_file *core, uint64_
 /* The first that ends above the address, or NULL. */
 const struct core_segment *core_segment_from(const struct core_file *core, uint64_t address);
 /* The dumped bytes from an address to the end of its segment. It has failed if there are none. */
-struct cursor core_memory(const struct core_file *core, uint64_t address);
+struct cursor core_bytes(const struct core_file *core, uint64_t address);
 /* These two give 0 for what isn't there. */
 uint64_t core_word(const struct core_file *core, uint64_t address);
 uint64_t core_auxiliary(const struct core_file *core, uint64_t type);

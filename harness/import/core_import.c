@@ -36,7 +36,7 @@ static bool is_gathered(const struct gatherer *gatherer, uint64_t address)
 
 static void add_area(struct gatherer *gatherer, enum area_kind kind, uint64_t start, uint64_t limit)
 {
-    struct cursor memory = core_memory(gatherer->core, start);
+    struct cursor memory = core_bytes(gatherer->core, start);
     uint64_t room = MAX_GATHERED_BYTES - MIN(gatherer->bytes, MAX_GATHERED_BYTES);
     size_t size = MIN(memory.size, MIN(limit, MAX(room, LEAST_STACK_BYTES)));
     gatherer->bytes += size;
@@ -78,7 +78,7 @@ static void add_code(struct gatherer *gatherer, uint64_t word)
     uint64_t page =
         frame_strip(gatherer->core->arch, &gatherer->snapshot->frame, word) & -CODE_PAGE_SIZE;
     if (!code || code->binary || gatherer->code_pages == MAX_CODE_PAGES ||
-        is_gathered(gatherer, page) || !core_memory(gatherer->core, page).size)
+        is_gathered(gatherer, page) || !core_bytes(gatherer->core, page).size)
         return;
     add_area(gatherer, AREA_CODE, page, CODE_PAGE_SIZE);
     gatherer->code_pages++;

@@ -37,7 +37,7 @@ static bool next_of_type(struct cursor *headers, uint64_t *left, unsigned word, 
 
 static char *build_id_at(const struct core_file *core, uint64_t address)
 {
-    struct cursor image = core_memory(core, address);
+    struct cursor image = core_bytes(core, address);
     image.size = MIN(image.size, SMALLEST_PAGE);
     struct cursor headers = image;
     unsigned word = core->arch->word_size;
@@ -139,7 +139,7 @@ static void add_libraries(struct finder *finder, uint64_t link)
     uint64_t word = core->arch->word_size;
     for (unsigned i = 0; link && i < MAX_MODULES; i++, link = core_word(core, link + 3 * word)) {
         uint64_t bias = core_word(core, link), dynamic = core_word(core, link + 2 * word);
-        struct cursor name = core_memory(core, core_word(core, link + word));
+        struct cursor name = core_bytes(core, core_word(core, link + word));
         const char *path = cursor_string(&name);
         struct binary *binary = binary_at(finder, path, bias);
         const struct mapped_code *taken = mappings_find(finder->mappings, dynamic);
@@ -179,7 +179,7 @@ static void add_interpreter(struct finder *finder, const char *path)
 
 static char *program_path(const struct core_file *core)
 {
-    struct cursor name = core_memory(core, core_auxiliary(core, AT_EXECFN));
+    struct cursor name = core_bytes(core, core_auxiliary(core, AT_EXECFN));
     const char *path = cursor_string(&name);
     if (path[0] || !core->command_line)
         return g_strdup(path);
@@ -230,7 +230,7 @@ static void add_vdso(struct finder *finder)
     if (!segment)
         return;
     struct binary *binary = binary_at(finder, VDSO_PATH, start);
-    struct cursor memory = core_memory(core, start);
+    struct cursor memory = core_bytes(core, start);
     g_autoptr(GBytes) image = g_bytes_new(memory.bytes, MIN(memory.size, MAX_VDSO_SIZE));
     g_autoptr(elf_file) file = memory.size ? elf_file_new(VDSO_PATH, image, NULL) : NULL;
     if (file && file->arch == core->arch && !binary->searched) {
