@@ -3,6 +3,7 @@
 #include "arch/core_layout.h"
 #include "harness/export/core_memory.h"
 #include "harness/export/elf_bytes.h"
+#include "harness/import/note.h"
 #include "harness/support/cursor.h"
 
 #include <signal.h>
