@@ -130,9 +130,9 @@ static bool add_thread(struct gatherer *gatherer, const struct core_thread *thre
 {
     const struct core_file *core = gatherer->core;
     g_autoptr(GArray) areas = areas_new();
-    json_auto_t *note = json_pack("{so* si si si}", "comm",
-                                  core->comm && core->comm[0] ? note_text(core->comm) : NULL, "pid",
-                                  (int)core->pid, "tid", (int)thread->tid);
+    json_auto_t *note =
+        json_pack("{so* si si}", "comm", core->comm && core->comm[0] ? note_text(core->comm) : NULL,
+                  "pid", (int)core->pid, "tid", (int)thread->tid);
     /* The thread that took the signal comes first, and the others repeat its number. */
     if (thread->signal && thread == (const void *)core->threads->data)
         json_object_set_new(note, "signal", json_integer(thread->signal));
