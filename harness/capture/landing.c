@@ -129,8 +129,10 @@ static void land_unusually(struct shadow_stack *stack, const struct frame *now)
             chain_follow_sp(stack->chain, landing.sp, false);
         }
     } else if (top && !stack->sp_assigned && landing.sp < top_sp && !stack->in_sigreturn) {
-        /* riscv's __riscv_save_N returns with its caller's frame made. */
-        if (landing.pc == top->caller.registers[arch->pc])
+        /* riscv's __riscv_save_N returns with its caller's frame made. A jump that lands there is
+         * a recursive function's own, to the label that follows its call. */
+        if (landing.pc == top->caller.registers[arch->pc] &&
+            stack->pending.class == INSTRUCTION_RETURN)
             shadow_stack_unwind(stack, depth - 1, false);
     } else if (!top || landing.sp > top_sp || landing.sp < stack->unassigned_sp ||
                stack->in_sigreturn || restored_most_registers(stack)) {
@@ -150,7 +152,7 @@ void shadow_stack_land(struct shadow_stack *stack, const struct frame *now)
         shadow_stack_unwind(stack, stack->chain->depth - 1, top->rewritten_at);
         chain_follow_sp(stack->chain, sp, false);
     } else if (stack->pending.class != INSTRUCTION_JUMP || stack->sp_assigned || sp > top_sp ||
-               (top && (top->rewritten_at || top->caller.registers[arch->pc] == pc))) {
+               (top && top->rewritten_at)) {
         land_unusually(stack, now);
     }
 }
