@@ -3,4 +3,7 @@
 
 #include <check.h>
 
+/* unwind/error.h has a macro of this name too. */
+#undef fail
+
 Suite *test_suite(void);
