@@ -40,6 +40,15 @@ compile() {
         -o "$@"
 }
 
+tiny_flags=(-nostdlib -static -fno-pie -no-pie '-Wl,--eh-frame-hdr')
+build_tiny() { compile tiny "$guests/tiny.c" "${tiny_flags[@]}"; }
+
+# Makes ./failing, which is $arch's QEMU until it is given a guest.
+make_failing_qemu() {
+    printf '#!/bin/sh\n[ $# -lt 5 ] && exec "%s" "$@"\n' "$(fact "qemu:$arch" program)" >failing
+    chmod +x failing
+}
+
 # record FILE ARGUMENT...: saves a recording, whatever the verdict.
 record() {
     stepwind check --arch "$arch" --unwinder fp --save "$@" >/dev/null || (($? == 1))

@@ -64,7 +64,7 @@ caught() {
 }
 
 prepare_planting() {
-    compile guest "$guests/tiny.c" -nostdlib -static -fno-pie -no-pie
+    compile guest "$guests/tiny.c" "${tiny_flags[@]}"
     record guest.swr guest
     PLANTED_AT=" $(stepwind show guest.swr --at leaf | awk '/snapshot/ { getline; printf "%s ", $1 }')"
     export PLANTED_AT PLANTED_BASE=$build/lib/unwinder-libdw.so

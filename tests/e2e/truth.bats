@@ -147,7 +147,7 @@ prove_addresses() {
 }
 
 prove_every_instruction() {
-    compile guest "$guests/tiny.c" -nostdlib -static -fno-pie -no-pie
+    compile guest "$guests/tiny.c" "${tiny_flags[@]}"
     env -i "$(fact "qemu:$arch" program)" -one-insn-per-tb -d exec,nochain -D log ./guest
     sed -n 's|^Trace.*\[[0-9a-f]*/0*\([0-9a-f]*\)/.*|\1|p' log >executed
     (($(wc -l <executed) > 20))

@@ -108,11 +108,11 @@ static enum sw_end walk_stack(void *argument, const struct sw_walk *real)
 {
     struct state *state = argument;
     enum fault fault = fault_at(real->registers[state->target->pc]);
-    struct tampered_walk walk = {{real->registers, real->valid, read_bytes, read_word, report},
-                                 real,
-                                 state->target,
-                                 fault == STALE && !state->warm ? NONE : fault,
-                                 0};
+    struct tampered_walk walk = {*real, real, state->target,
+                                 fault == STALE && !state->warm ? NONE : fault, 0};
+    walk.public.read = read_bytes;
+    walk.public.read_word = read_word;
+    walk.public.report = report;
     state->warm = true;
     enum sw_end end = state->base->walk(state->base_state, &walk.public);
     while (fault == OVERRUN && real->report(real, real->registers, real->valid))
