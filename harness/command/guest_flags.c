@@ -118,7 +118,8 @@ struct job_tools chosen_job_tools(void)
     enum capture_source source = !flags->capture                      ? CAPTURE_UNCHOSEN
                                  : g_str_equal(flags->capture, "gdb") ? CAPTURE_GDB
                                                                       : CAPTURE_PLUGIN;
-    return (struct job_tools){flags->compiler, flags->emulator, flags->sysroot, source};
+    return (struct job_tools){flags->compiler, flags->emulator, flags->sysroot, source,
+                              flags->remote};
 }
 
 void append_guest_flags(GString *command)

@@ -106,7 +106,7 @@ static bool record_file(struct input *input, const char *path, const struct reci
     };
     struct capture_result result;
     struct job_tools tools = chosen_job_tools();
-    if (!flags->remote && !request_emulator(&request, &tools, error))
+    if ((!flags->remote || recipe) && !request_emulator(&request, &tools, error))
         return false;
     if (!capture(&request, &result, error))
         return fail_in(error, "%s: ", input->name);

@@ -12,6 +12,9 @@ bool request_emulator(struct capture_request *request, const struct job_tools *t
     const char *version = tools_fact("qemu", request->arch, "version");
     request->emulator = tools_fact("qemu", request->arch, "program");
     request->source = tools->source;
+    if (tools->remote)
+        return fail(error, STATUS_BAD_INPUT,
+                    "--remote takes the ELF file that the stub is running, not a source or a case");
     if (tools->emulator) {
         const struct qemu *qemu = qemu_examine(tools->emulator, request->arch, error);
         if (!qemu)

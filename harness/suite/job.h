@@ -17,6 +17,7 @@ struct job {
 struct job_tools {
     const char *compiler, *emulator, *sysroot;
     enum capture_source source;
+    bool remote; /* a stub is running some program already, so nothing built anew will do */
 };
 
 /* Builds the case and records it in `directory`. Returns the recording's path. */
