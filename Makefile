@@ -103,7 +103,7 @@ unit: $(UNIT_TESTS)
 e2e: all $(TEST_TOOLS) $(TEST_UNWINDERS) $(BUILD)/prepared-tests
 	@ci/end-to-end.sh $(BUILD) $(TESTS)
 
-# The quick profiles in full, and the same slice of all profiles every time.
+# The quick set, and the same slice of all profiles every time.
 cases: all
 	$(BUILD)/stepwind run --arch all
 	$(BUILD)/stepwind run --arch all --profile all --shard 1/13

@@ -1,6 +1,6 @@
 /*
  * @purpose A second library takes a closed one's address, with different CFI at the same pcs.
- * @tags loader modules
+ * @tags loader modules costly
  * @library first second
  * @needs dynamic
  * @profiles O0 O2 fp

@@ -1,6 +1,6 @@
 /*
  * @purpose An exception lands to run a destructor, and _Unwind_Resume sends it on from there.
- * @tags non-local exception cleanup c++
+ * @tags non-local exception cleanup c++ costly
  * @skip[csky] set-up builds csky's GCC for C only
  * @profiles O2 clang
  */

@@ -1,6 +1,6 @@
 /*
  * @purpose A cancelled thread is unwound by force, and longjmp takes it to its cleanup handler.
- * @tags threads non-local cleanup
+ * @tags threads non-local cleanup costly
  * @profiles O2 fp
  */
 #include "threading.h"

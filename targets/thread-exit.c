@@ -1,6 +1,6 @@
 /*
  * @purpose pthread_exit unwinds C code by force, and lands in a variable's cleanup on the way.
- * @tags threads non-local cleanup exception
+ * @tags threads non-local cleanup exception costly
  * @cflags -fexceptions
  * @profiles O2 fp
  */

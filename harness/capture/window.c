@@ -2,13 +2,12 @@
 
 #include "unwind/symbols.h"
 
+/* Where there are descriptors, Linux always takes the ELF entry for one. */
 static uint64_t code_entry(const struct elf_file *file)
 {
-    const struct segment *segment = elf_file_segment(file, file->entry);
     size_t available;
     const uint8_t *descriptor = elf_file_bytes(file, file->entry, &available);
-    if (file->arch->function_descriptors && segment && !segment->executable &&
-        available >= file->arch->word_size)
+    if (file->arch->function_descriptors && descriptor && available >= file->arch->word_size)
         return arch_integer(file->arch, descriptor, file->arch->word_size);
     return file->entry;
 }

@@ -1,5 +1,6 @@
 #include "harness/command/review.h"
 
+#include "harness/command/attachments.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
@@ -7,21 +8,16 @@
 #include "harness/suite/random.h"
 #include "harness/support/files.h"
 
-/* The change or mismatch to start with, or NULL. */
-static const json_t *example_of(const json_t *cell)
+/* The mismatch to start with: that of the first change that has one, or else the worst. */
+static json_t *example_of(const json_t *cell)
 {
-    const json_t *change;
-    size_t i;
+    json_t *mismatches = json_object_get(cell, "mismatches"), *change, *mismatch;
+    size_t i, j;
     json_array_foreach (json_object_get(cell, "changes"), i, change)
-        if (json_object_get(change, "first"))
-            return change;
-    return json_array_get(json_object_get(cell, "mismatches"), 0);
-}
-
-static void set_command(json_t *cell, const char *key, const char *command)
-{
-    g_autofree char *valid = g_utf8_make_valid(command, -1);
-    json_object_set_new(cell, key, json_string(valid));
+        json_array_foreach (mismatches, j, mismatch)
+            if (json_equal(json_object_get(change, "first"), json_object_get(mismatch, "first")))
+                return mismatch;
+    return json_array_get(mismatches, 0);
 }
 
 static void add_commands(const struct review *review, json_t *cell)
@@ -42,7 +38,7 @@ static void add_commands(const struct review *review, json_t *cell)
     append_judging_flags(reproduce, unwinder);
     append_guest_flags(reproduce);
     g_string_append(reproduce, review->flags);
-    set_command(cell, "reproduce", reproduce->str);
+    set_text(cell, "reproduce", reproduce->str);
 
     g_autofree char *fixture = g_strdup_printf("fixtures/replay/%s/%s.swr", arch, name);
     g_autofree char *input = json_object_get(cell, "reproducer")
@@ -56,7 +52,7 @@ static void add_commands(const struct review *review, json_t *cell)
     append_guest_flags(words);
     g_autofree char *inspect =
         inspect_command(words->str, "", unwinder, number_of(example_of(cell), "first"));
-    set_command(cell, "inspect", inspect);
+    set_text(cell, "inspect", inspect);
 }
 
 void review_add_commands(const struct review *review, json_t *results)
@@ -68,9 +64,42 @@ void review_add_commands(const struct review *review, json_t *results)
             add_commands(review, cell);
 }
 
+/* Faults get an excerpt for each function. What is inherent, or has no tables, gets one in all. */
+static bool is_first_of_its_sort(struct review *review, const json_t *cell, const json_t *mismatch)
+{
+    const char *blame = text_of(mismatch, "blame");
+    bool common = g_str_equal(blame, "method") || g_str_equal(blame, "no-tables");
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&review->lock);
+    return g_hash_table_add(review->excerpted,
+                            g_strjoin(" ", text_of(cell, "arch"), text_of(cell, "unwinder"),
+                                      text_of(mismatch, "cause"),
+                                      common ? "" : text_of(mismatch, "function"), NULL));
+}
+
+static bool review_cell(struct review *review, json_t *cell, const char *recording, GError **error)
+{
+    json_t *example = !review->updating && cell_is_unexpected(cell) ? example_of(cell) : NULL;
+    json_t *mismatch;
+    size_t i;
+    json_array_foreach (json_object_get(cell, "mismatches"), i, mismatch)
+        if (review->excerpts &&
+            (is_first_of_its_sort(review, cell, mismatch) || mismatch == example) &&
+            !attach_excerpt(cell, mismatch, recording, error))
+            return false;
+    return !example || !review->keep_directory ||
+           attach_reproducer(cell, example, recording, review->judge, review->keep_directory,
+                             error);
+}
+
 bool review_job(void *data, json_t *results, const char *recording, GError **error)
 {
     struct review *review = data;
-    (void)recording;
-    return expectations_apply(review->expectations, results, error);
+    json_t *cell;
+    size_t i;
+    if (!expectations_apply(review->expectations, results, error))
+        return false;
+    json_array_foreach (results_cells(results), i, cell)
+        if (!review_cell(review, cell, recording, error))
+            return false;
+    return true;
 }

@@ -10,8 +10,9 @@ struct review {
     const char *flags;          /* what a printed `run` needs beside the cell's name */
     const char *keep_directory; /* for reproducers of unexpected results, or NULL */
     bool random, excerpts;
+    bool updating; /* the baselines, so that nothing is unexpected */
     GMutex lock;
-    GHashTable *excerpted;
+    GHashTable *excerpted; /* the sorts of mismatch that have one */
 };
 
 /* The data is a struct review. */

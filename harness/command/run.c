@@ -53,6 +53,7 @@ struct plan {
     GPtrArray *cases;
     GPtrArray *replayed; /* the architectures that are judged from fixtures */
     json_t *shard;
+    bool quick;
 };
 
 static void plan_clear(struct plan *plan)
@@ -134,7 +135,8 @@ static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
     if (!plan->cases)
         return false;
     choose_replayed(plan, arches);
-    plan->jobs = matrix_plan(arches, plan->cases, profiles);
+    plan->quick = !random && !replay_only && !case_globs && !profile_names;
+    plan->jobs = matrix_plan(arches, plan->cases, profiles, plan->quick);
     if (!plan->jobs->len && !replay_only)
         return fail(error, STATUS_BAD_INPUT,
                     "nothing to run: those profiles are for other architectures");
@@ -160,7 +162,7 @@ static bool prepare(const struct plan *plan, struct expectations *expectations,
     return tools_set_up(components, error);
 }
 
-static bool judge_fixtures(const struct plan *plan, const struct judge_options *options,
+static bool judge_fixtures(const struct plan *plan, const struct matrix_options *options,
                            json_t *results, GError **error)
 {
     for (unsigned i = 0; i < plan->replayed->len && shard_index == 1 && random_count < 1; i++)
@@ -186,8 +188,8 @@ static bool conclude(const struct plan *plan, const struct review *review, json_
                      bool complete, GError **error)
 {
     bool updating = update_baseline && complete;
-    if ((updating &&
-         !expectations_update(review->expectations, results, !case_globs && !shard, error)) ||
+    bool all_cases = !case_globs && !shard && !plan->quick;
+    if ((updating && !expectations_update(review->expectations, results, all_cases, error)) ||
         !expectations_apply(review->expectations, results, error))
         return false;
     review_add_commands(review, results);
@@ -209,13 +211,8 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
     if (random_limit != DEFAULT_RANDOM_LIMIT)
         g_string_append_printf(flags, " --max-instructions %" PRId64, random_limit);
     static struct review review;
-    review = (struct review){expectations,
-                             judge,
-                             flags->str,
-                             update_baseline ? NULL : keep_directory,
-                             random_count > 0,
-                             excerpts,
-                             .excerpted = excerpted};
+    review = (struct review){expectations,     judge,    flags->str,      keep_directory,
+                             random_count > 0, excerpts, update_baseline, .excerpted = excerpted};
     struct matrix_options options = {
         chosen_job_tools(), *judge, guest_flags.timeout, review.random ? random_record : job_record,
         review_job,         &review};
@@ -224,7 +221,7 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
 
     json_auto_t *results = results_new();
     bool complete = matrix_run(plan->jobs, &options, results, error) &&
-                    judge_fixtures(plan, judge, results, error);
+                    judge_fixtures(plan, &options, results, error);
     conclude(plan, &review, results, complete, complete ? error : NULL);
     return results_status(results);
 }
@@ -247,6 +244,7 @@ const struct command run_command = {
     "run",
     NULL,
     "Run the cases, judge every instruction, and compare with the baselines.\n"
+    "With no --case and no --profile, that is the quick set.\n"
     "A new failure and an unexpected pass both fail the run.",
     "  stepwind run\n"
     "  stepwind run --arch riscv64,arm64 --case 'signal*' --unwinder libunwind\n"

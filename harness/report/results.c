@@ -54,6 +54,12 @@ uint64_t number_of(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+void set_text(json_t *object, const char *key, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    json_object_set_new(object, key, json_string(valid));
+}
+
 bool cell_is_judged(const json_t *cell)
 {
     return !g_strv_contains((const char *[]){"skip", "error", NULL}, text_of(cell, "status"));

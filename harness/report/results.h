@@ -31,6 +31,8 @@ static inline json_t *results_tools(const json_t *results, const char *arch)
 /* A member that is missing reads as "" or 0. */
 const char *text_of(const json_t *object, const char *key);
 uint64_t number_of(const json_t *object, const char *key);
+/* Bytes that aren't UTF-8 are replaced. */
+void set_text(json_t *object, const char *key, const char *text);
 
 /* It is neither `skip` nor `error`. */
 bool cell_is_judged(const json_t *cell);

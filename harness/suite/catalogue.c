@@ -109,6 +109,16 @@ GPtrArray *choose_profiles(const struct catalogue *catalogue, char *const *lists
     return choose(catalogue->profiles, "profile", lists, "quick", profile_matches, error);
 }
 
+bool is_in_quick_set(const struct test_case *test_case, const struct profile *profile)
+{
+    g_auto(GStrv) tags = case_words(test_case, "tags", NULL);
+    g_auto(GStrv) wanted = profile_list(profile, "quick-tags");
+    bool tagged = !wanted[0];
+    for (char **tag = wanted; *tag; tag++)
+        tagged |= g_strv_contains((const char *const *)tags, *tag);
+    return tagged && !g_strv_contains((const char *const *)tags, "costly");
+}
+
 char *skip_reason(const struct arch *arch, const struct test_case *test_case,
                   const struct profile *profile)
 {

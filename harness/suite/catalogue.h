@@ -27,6 +27,8 @@ GPtrArray *choose_architectures(char *const *lists, GError **error);
 GPtrArray *choose_cases(const struct catalogue *catalogue, char *const *lists, GError **error);
 GPtrArray *choose_profiles(const struct catalogue *catalogue, char *const *lists, GError **error);
 
+/* Says that a quick profile takes this case when no case or profile is named. */
+bool is_in_quick_set(const struct test_case *test_case, const struct profile *profile);
 /* Why a case can't be run in a profile on an architecture, or NULL. */
 char *skip_reason(const struct arch *arch, const struct test_case *test_case,
                   const struct profile *profile);

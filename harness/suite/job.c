@@ -43,15 +43,14 @@ static bool check_guest(const struct capture_request *request, const struct capt
                 printed && printed[0] ? ": " : "", printed ? g_strchomp(printed) : "");
 }
 
-char *job_record(const struct job *job, const struct job_tools *tools, double timeout,
-                 const char *directory, GError **error)
+char *job_record_with(const struct job *job, const struct job_tools *tools,
+                      const struct job_extras *extras, const char *directory, GError **error)
 {
     const struct test_case *test_case = job->test_case;
-    g_autofree char *cflags = case_value(test_case, "cflags", job->arch);
     g_auto(GStrv) libraries = case_words(test_case, "library", job->arch);
     struct recipe recipe = {
-        job->arch, job->profile, test_case->name, (char *[]){test_case->path, 0},
-        libraries, cflags,       tools->compiler, .reusable = true};
+        job->arch, job->profile,   test_case->name, (char *[]){test_case->path, 0},
+        libraries, extras->cflags, tools->compiler, extras->reusable};
     g_autofree char *program = build_guest(&recipe, directory, error);
     g_autofree char *profile_options = profile_value(job->profile, "qemu", job->arch);
     g_autofree char *case_options = case_value(test_case, "qemu", job->arch);
@@ -67,6 +66,7 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
     g_autofree char *from = case_value(test_case, "from", job->arch);
     json_auto_t *facts = json_pack("{ss ss so}", "case", test_case->name, "profile",
                                    job->profile->name, "tools", recipe_tools(&recipe));
+    json_object_update_recursive(facts, extras->facts);
     struct capture_request request = {
         .arch = job->arch,
         .emulator_options = (char **)options->pdata,
@@ -75,7 +75,8 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
         .sysroot = tools->sysroot ? tools->sysroot : sysroot,
         .from = from,
         .stride = test_case->stride,
-        .timeout = timeout,
+        .limit = extras->limit,
+        .timeout = extras->timeout,
         .facts = facts,
         .recording = recording,
         .output = output,
@@ -85,4 +86,12 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
                    check_guest(&request, &result, error)
                ? g_steal_pointer(&recording)
                : NULL;
+}
+
+char *job_record(const struct job *job, const struct job_tools *tools, double timeout,
+                 const char *directory, GError **error)
+{
+    g_autofree char *cflags = case_value(job->test_case, "cflags", job->arch);
+    struct job_extras extras = {cflags, .timeout = timeout, .reusable = true};
+    return job_record_with(job, tools, &extras, directory, error);
 }

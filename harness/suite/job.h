@@ -24,6 +24,18 @@ struct job_tools {
 char *job_record(const struct job *job, const struct job_tools *tools, double timeout,
                  const char *directory, GError **error);
 
+/* What a program that isn't in the catalogue is recorded with. */
+struct job_extras {
+    const char *cflags;
+    json_t *facts; /* added to the recording's; or NULL */
+    uint64_t limit;
+    double timeout;
+    bool reusable; /* its build is kept in the cache */
+};
+
+char *job_record_with(const struct job *job, const struct job_tools *tools,
+                      const struct job_extras *extras, const char *directory, GError **error);
+
 /* Sets the request's emulator and source, and adds the version to the facts' `tools`. */
 bool request_emulator(struct capture_request *request, const struct job_tools *tools,
                       GError **error);

@@ -15,14 +15,16 @@ struct matrix {
     GError *error;
 };
 
-GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles)
+GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles,
+                    bool quick)
 {
     GArray *jobs = g_array_new(false, false, sizeof(struct job));
     for (unsigned a = 0; a < arches->len; a++) {
         for (unsigned p = 0; p < profiles->len; p++) {
             for (unsigned c = 0; c < cases->len; c++) {
                 struct job job = {arches->pdata[a], cases->pdata[c], profiles->pdata[p]};
-                if (profile_concerns(job.profile, job.arch))
+                if (profile_concerns(job.profile, job.arch) &&
+                    (!quick || is_in_quick_set(job.test_case, job.profile)))
                     g_array_append_val(jobs, job);
             }
         }

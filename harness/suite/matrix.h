@@ -15,8 +15,12 @@ struct matrix_options {
     void *review_data;
 };
 
-/* Every struct job of a selection, but for profiles that are about another architecture. */
-GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles);
+/*
+ * Every struct job of a selection, or with `quick` those in the quick set. Profiles that are about
+ * another architecture give none.
+ */
+GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles,
+                    bool quick);
 /*
  * Keeps shard `index` of `count`, from 1, and returns its description for the results. Jobs are
  * dealt out in turn, so that every shard gets a like share of each architecture and profile.

@@ -12,6 +12,7 @@ static const struct {
     {"only", NULL},
     {"skip", NULL},
     {"qemu", NULL},
+    {"quick-tags", NULL},
     {"quick", (const char *const[]){"true", "false", NULL}},
     {"static", (const char *const[]){"true", "false", NULL}},
     {"compiler", (const char *const[]){"gcc", "clang", NULL}},
@@ -49,17 +50,17 @@ char *profile_value(const struct profile *profile, const char *key, const struct
                               : g_strdup(common ? common : specific);
 }
 
-static GStrv only_names(const struct profile *profile)
+GStrv profile_list(const struct profile *profile, const char *key)
 {
-    g_autofree char *only = own_value(profile, "only");
-    if (only && g_str_has_suffix(only, ";"))
-        only[strlen(only) - 1] = '\0';
-    return split_lists((char *[]){only ? g_strdelimit(only, ";", ',') : NULL, NULL});
+    g_autofree char *list = own_value(profile, key);
+    if (list && g_str_has_suffix(list, ";"))
+        list[strlen(list) - 1] = '\0';
+    return split_lists((char *[]){list ? g_strdelimit(list, ";", ',') : NULL, NULL});
 }
 
 bool profile_concerns(const struct profile *profile, const struct arch *arch)
 {
-    g_auto(GStrv) names = only_names(profile);
+    g_auto(GStrv) names = profile_list(profile, "only");
     for (char **name = names; *name; name++)
         if (arch_by_name(*name) == arch)
             return true;
@@ -87,7 +88,7 @@ static bool check_key(const struct profile *profile, const char *whole, GError *
 static bool check_profile(const struct profile *profile, GError **error)
 {
     g_auto(GStrv) given = g_key_file_get_keys(profile->file, profile->name, NULL, NULL);
-    g_auto(GStrv) only = only_names(profile);
+    g_auto(GStrv) only = profile_list(profile, "only");
     if (strpbrk(profile->name, "/,") || g_str_equal(profile->name, "all") ||
         profile->name[0] == '.')
         return fail(error, STATUS_BAD_INPUT, "a profile can't have this name");

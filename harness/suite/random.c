@@ -1,6 +1,5 @@
 #include "harness/suite/random.h"
 
-#include "harness/suite/build.h"
 #include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
@@ -49,41 +48,11 @@ char *random_record(const struct job *job, const struct job_tools *tools, double
     const char *seed = generated->name + strlen(RANDOM_PREFIX);
     g_autofree char *include = g_shell_quote(tools_fact("csmith", NULL, "include"));
     g_autofree char *cflags = g_strconcat("-w -fno-inline -I", include, NULL);
-    struct recipe recipe = {job->arch,        job->profile,
-                            generated->name,  (char *[]){generated->path, 0},
-                            .cflags = cflags, .compiler = tools->compiler};
-    g_autofree char *program = generate(seed, generated->path, directory, error)
-                                   ? build_guest(&recipe, directory, error)
-                                   : NULL;
-    g_autofree char *qemu = profile_value(job->profile, "qemu", job->arch);
-    g_autoptr(GPtrArray) options = arguments_new();
-    if (!program || !arguments_add_text(options, qemu, error))
-        return NULL;
-
-    g_autofree char *sysroot = recipe_sysroot(&recipe, program);
-    g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
     json_auto_t *facts =
-        json_pack("{ss ss sI so}", "case", generated->name, "profile", job->profile->name, "seed",
-                  (json_int_t)g_ascii_strtoll(seed, NULL, 10), "tools", recipe_tools(&recipe));
-    json_object_set_new(json_object_get(facts, "tools"), "csmith",
-                        json_string(tools_fact("csmith", NULL, "version")));
-    struct capture_request request = {
-        .arch = job->arch,
-        .emulator_options = (char **)options->pdata,
-        .program = program,
-        .directory = directory,
-        .sysroot = tools->sysroot ? tools->sysroot : sysroot,
-        .limit = instruction_limit,
-        .timeout = timeout,
-        .facts = facts,
-        .recording = recording,
-        .output = "/dev/null",
-    };
-    struct capture_result result;
-    if (!request_emulator(&request, tools, error) || !capture(&request, &result, error))
-        return NULL;
-    g_autofree char *ending = process_ending(result.guest_status);
-    return result.guest_status == 0 || fail(error, STATUS_UNEXPECTED, "the guest %s", ending)
-               ? g_steal_pointer(&recording)
+        json_pack("{sI s{ss}}", "seed", (json_int_t)g_ascii_strtoll(seed, NULL, 10), "tools",
+                  "csmith", tools_fact("csmith", NULL, "version"));
+    struct job_extras extras = {cflags, facts, instruction_limit, timeout, .reusable = false};
+    return generate(seed, generated->path, directory, error)
+               ? job_record_with(job, tools, &extras, directory, error)
                : NULL;
 }

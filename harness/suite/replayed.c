@@ -1,6 +1,7 @@
 #include "harness/suite/replayed.h"
 
 #include "harness/judge/cells.h"
+#include "harness/report/results.h"
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 
@@ -38,7 +39,7 @@ static GPtrArray *list_names(const char *directory, GError **error)
 }
 
 bool replayed_run(const struct arch *arch, char *const *case_globs,
-                  const struct judge_options *options, json_t *results, GError **error)
+                  const struct matrix_options *options, json_t *results, GError **error)
 {
     g_autofree char *root = data_path("fixtures/replay");
     g_autofree char *directory = g_build_filename(root, arch->name, NULL);
@@ -49,7 +50,11 @@ bool replayed_run(const struct arch *arch, char *const *case_globs,
             continue;
         g_autofree char *path = g_strconcat(directory, "/", name.test_case, SUFFIX, NULL);
         g_autoptr(reader) reader = reader_open(path, error);
-        if (!reader || !cells_judge(results, &name, reader, options, error))
+        json_auto_t *own = results_new();
+        bool judged = reader && cells_judge(own, &name, reader, &options->judge, error) &&
+                      options->review(options->review_data, own, path, error);
+        results_append(results, own);
+        if (!judged)
             return false;
     }
     return names;

@@ -1,0 +1,10 @@
+/* What `run` takes from a job's recording before that is removed. */
+#pragma once
+
+#include "harness/judge/judge.h"
+
+/* Saves the mismatch's first snapshot in the directory, and names the file in the cell. */
+bool attach_reproducer(json_t *cell, const json_t *mismatch, const char *recording,
+                       const struct judge_options *options, const char *directory, GError **error);
+/* Gives the mismatch an `excerpt`: what `explain` prints about its first snapshot. */
+bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording, GError **error);
