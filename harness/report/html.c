@@ -80,10 +80,12 @@ static void append_section(GString *out, const char *heading, json_t *taken, siz
 static void append_verdict(GString *out, const json_t *totals)
 {
     g_autofree char *counts = describe_totals(totals);
+    if (!number_of(totals, "cells"))
+        return;
     if (number_of(totals, "unexpected"))
         g_string_append_printf(out, "<strong class=\"bad\">✗ %" PRIu64 " unexpected.</strong> ",
                                number_of(totals, "unexpected"));
-    else if (number_of(totals, "cells"))
+    else
         g_string_append(out, "<strong class=\"good\">✓ Nothing unexpected.</strong> ");
     g_string_append_printf(out, "%s.", counts);
 }

@@ -76,7 +76,7 @@ frame_pointer_results() {
 timings() {
     build "$1" '
         def timing($unwinder; $time): {arch: "arm64", workload: "real", $unwinder, snapshots: 10,
-            exact: 10, ns_per_frame: $time, lowest: $time, highest: $time, speedup: (1500 / $time),
+            exact: 10, ns_per_frame: $time, lowest: $time, highest: $time, speedup: (1200 / $time),
             walks_per_second: 1000, cold: {ns_per_frame: ($time * 4)}};
-        {format: 1, processor: "a processor", results: [timing("libdw"; 1500), timing("cached"; 15)]}'
+        {format: 1, processor: "a processor", results: [timing("libdw"; 1200), timing("cached"; 15)]}'
 }
