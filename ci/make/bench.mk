@@ -9,7 +9,3 @@ bench-framehop: all
 	@facts=$$(ci/setup.sh framehop) && $(BUILD)/stepwind bench --arch arm64 \
 	    --unwinder libdw,libunwind,fp,cached --unwinder "$$(echo "$$facts" | sed -n 's/^adapter=//p')" \
 	    $(call option,WORKLOAD,--workload) $(FLAGS)
-
-# A weak reference alone takes nothing out of an archive.
-$(BUILD)/stepwind: private LIBS += $(patsubst harness/command/%.c,-u %_command, \
-    $(wildcard $(patsubst %,harness/command/%.c,bench report diff explain export)))

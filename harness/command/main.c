@@ -9,10 +9,8 @@
 
 #define VERSION "0.1"
 
-extern const struct command setup_command, list_command, run_command, check_command, show_command;
-extern const struct command explain_command __attribute__((weak)),
-    export_command __attribute__((weak)), bench_command __attribute__((weak)),
-    report_command __attribute__((weak)), diff_command __attribute__((weak));
+extern const struct command run_command, check_command, show_command, explain_command,
+    export_command, bench_command, report_command, diff_command, list_command, setup_command;
 
 static const struct command *const commands[] = {
     &run_command,   &check_command,  &show_command, &explain_command, &export_command,
@@ -24,9 +22,8 @@ static void print_usage(FILE *stream)
     (void)fprintf(stream, "Usage: stepwind COMMAND [OPTION...]\n\n"
                           "Judges stack unwinders at every instruction, across architectures.\n\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-            (void)fprintf(stream, "  %-8s %.*s\n", commands[i]->name,
-                          (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+        (void)fprintf(stream, "  %-8s %.*s\n", commands[i]->name,
+                      (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     (void)fprintf(stream,
                   "\nExamples:\n"
                   "  stepwind run --arch riscv64\n"
@@ -45,7 +42,7 @@ static enum status dispatch(char **arguments, GError **error)
     if (*invocation.guest_arguments && invocation.guest_arguments != arguments)
         *invocation.guest_arguments++ = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        names[i] = commands[i] ? commands[i]->name : "";
+        names[i] = commands[i]->name;
         if (g_str_equal(arguments[0], names[i])) {
             invocation.command = commands[i];
             invocation.arguments = g_strdupv(arguments);

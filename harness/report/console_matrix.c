@@ -27,9 +27,8 @@ static void add_cell(struct grid *grid, const json_t *results, const json_t *cel
     g_autofree char *raw =
         g_strdup_printf("%s%*s %s%s", arch, MAX(ARCH_WIDTH - width_of(arch), 0), "",
                         text_of(cell, "profile"), cell_is_replayed(cell) ? " (replayed)" : "");
-    g_autofree char *label = printable(raw), *unwinder = printable(text_of(cell, "unwinder"));
-    add_cell_to_sums(member_of(member_of(grid->rows, label), unwinder), cell);
-    member_of(grid->columns, unwinder);
+    g_autofree char *label = printable(raw);
+    add_cell_to_sums(member_of(member_of(grid->rows, label), text_of(cell, "unwinder")), cell);
     grid->label_width = MAX(grid->label_width, width_of(label));
 }
 
@@ -61,8 +60,10 @@ static void print_grid(const struct grid *grid, const char *title, const char *p
     const char *name;
     const json_t *value;
     print_coloured(COLOUR_BOLD, "%s\n%*s", title, grid->label_width, "");
-    json_object_foreach (grid->columns, name, value)
-        print_coloured(COLOUR_BOLD, "%*s", column_width(name), name);
+    json_object_foreach (grid->columns, name, value) {
+        g_autofree char *safe = printable(name);
+        print_coloured(COLOUR_BOLD, "%*s", column_width(name), safe);
+    }
     printf("\n");
     json_object_foreach (grid->rows, name, value) {
         printf("%s%*s", name, grid->label_width - width_of(name), "");
@@ -133,7 +134,7 @@ static void print_ports(const json_t *results)
 
 void print_matrix(const json_t *results)
 {
-    json_auto_t *rows = json_object(), *columns = json_object();
+    json_auto_t *rows = json_object(), *columns = summarise_columns(results);
     struct grid grid = {rows, columns, 0};
     const json_t *cell;
     size_t i;

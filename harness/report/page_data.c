@@ -200,11 +200,11 @@ json_t *page_data(const json_t *results)
     }
     json_object_set_new(packer.culprits, "sites", packer.sites.members);
     json_object_set_new(packer.culprits, "rare", packer.rare);
-    json_t *data =
-        json_pack("{so so so so so ss so sO?}", "strings", packer.strings.members, "cells",
-                  packer.cells, "causes", explain_causes(packer.causes.members), "purposes",
-                  packer.purposes, "ports", list_ports(results), "signalNote", SIGNAL_NOTE,
-                  "framePointers", pack_frame_pointers(results), "bench", results_bench(results));
+    json_t *data = json_pack(
+        "{so so so so so so ss so sO?}", "strings", packer.strings.members, "cells", packer.cells,
+        "causes", explain_causes(packer.causes.members), "purposes", packer.purposes, "unwinders",
+        summarise_columns(results), "ports", list_ports(results), "signalNote", SIGNAL_NOTE,
+        "framePointers", pack_frame_pointers(results), "bench", results_bench(results));
     return json_pack("{so so so}", "data", data, "culprits", packer.culprits, "excerpts",
                      packer.excerpts);
 }

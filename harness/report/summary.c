@@ -1,5 +1,7 @@
 #include "harness/report/summary.h"
 
+#include "harness/worker/unwinders.h"
+
 #include <inttypes.h>
 
 json_t *member_of(json_t *object, const char *key)
@@ -67,16 +69,31 @@ void add_cell_to_sums(json_t *sums, const json_t *cell)
         add_count(sums, "replayed", 1);
 }
 
+json_t *summarise_columns(const json_t *results)
+{
+    json_auto_t *seen = json_object();
+    json_t *columns = json_object();
+    const json_t *cell;
+    size_t i;
+    json_array_foreach (results_cells(results), i, cell)
+        member_of(seen, text_of(cell, "unwinder"));
+    for (i = 0; builtin_unwinders[i].name; i++)
+        if (json_object_get(seen, builtin_unwinders[i].name))
+            member_of(columns, builtin_unwinders[i].name);
+    json_object_update_missing(columns, seen);
+    return columns;
+}
+
 json_t *summarise_matrix(const json_t *results)
 {
-    json_t *matrix = json_pack("{s{} s{} s{}}", "rows", "columns", "totals");
+    json_t *matrix =
+        json_pack("{s{} s{} so}", "rows", "totals", "columns", summarise_columns(results));
     const json_t *cell;
     size_t i;
     json_array_foreach (results_cells(results), i, cell) {
         const char *arch = text_of(cell, "arch"), *unwinder = text_of(cell, "unwinder");
         add_cell_to_sums(member_of(member_of(member_of(matrix, "rows"), arch), unwinder), cell);
         add_cell_to_sums(member_of(matrix, "totals"), cell);
-        member_of(member_of(matrix, "columns"), unwinder);
     }
     return matrix;
 }
@@ -129,11 +146,17 @@ static void note_count(json_t *notes, uint64_t count, const char *what)
         json_array_append_new(notes, json_sprintf("%s: %" PRIu64 ".", what, count));
 }
 
+static bool walks_absent_pointers(const json_t *cell)
+{
+    return g_strv_contains((const char *[]){"fp", "fp+", NULL}, text_of(cell, "unwinder")) &&
+           !g_str_equal(text_of(cell, "profile"), "fp") && cell_is_judged(cell);
+}
+
 json_t *summarise_notes(const json_t *results)
 {
     json_t *notes = summarise_ports(results);
     uint64_t replayed = 0, skipped = 0, strided = 0, cut = 0, unjudged = 0;
-    bool signals = false;
+    bool signals = false, without_pointers = false;
     const json_t *cell;
     size_t i;
     json_array_foreach (results_cells(results), i, cell) {
@@ -142,9 +165,13 @@ json_t *summarise_notes(const json_t *results)
         strided += number_of(cell, "stride") > 1;
         cut += number_of(cell, "stack_size") > 0;
         unjudged += number_of(cell, "unjudged");
+        without_pointers = without_pointers || walks_absent_pointers(cell);
         signals = signals || cell_concerns_signals(cell);
     }
     note_other_tools(notes, results);
+    if (without_pointers)
+        json_array_append_new(notes, json_string("The frame-pointer walks' shares include profiles "
+                                                 "that don't ask for frame pointers."));
     if (signals)
         json_array_append_new(notes, json_string(SIGNAL_NOTE));
     note_count(notes, replayed, "Cells replayed from recordings, and not run live");

@@ -36,6 +36,8 @@ GPtrArray *cell_lines(const json_t *results, const json_t *cell);
 
 /* Counts `cells`, each status, `unexpected`, `replayed`, and the scores under a cell's own keys. */
 void add_cell_to_sums(json_t *sums, const json_t *cell);
+/* The unwinders as keys, the built-in ones first. */
+json_t *summarise_columns(const json_t *results);
 /* Such sums in `rows`, by architecture and then unwinder, and in `totals`; and the `columns`. */
 json_t *summarise_matrix(const json_t *results);
 /* "12 cells: 9 pass, 3 xfail", from such sums. */

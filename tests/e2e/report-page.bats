@@ -127,6 +127,8 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     says $'riscv64\tfp\t1000\t80.00%\t15.00%\t2.00%\t2.50%\t0.50%'
     # The scale runs from 10 to 10,000 ns.
     says $'80,15,2\n1,200|15.0\n69,6\n\n4,800|60.0\ntrue'
+    browse '' key=Tab key=Tab key=Enter 'print=document.activeElement.outerHTML' "$(texts '.heat th')"
+    printed '<h2 tabindex="-1">Throughput</h2>' 'libdw|fp|riscv64'
 }
 
 @test "hostile names stay text" {

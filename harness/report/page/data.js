@@ -34,7 +34,7 @@ async function loadData() {
     ({cause, blame, component, explanation, advice}));
   data.purposes = new Map(Object.entries(data.purposes));
   data.arches = distinct(data.cells, 'arch');
-  data.unwinders = distinct(data.cells, 'unwinder');
+  data.unwinders = Object.keys(data.unwinders);
   return data;
 }
 

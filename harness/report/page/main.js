@@ -69,10 +69,23 @@ function prepareFilters(data) {
        element('span', {}, 'Choose a square, by mouse or by arrows and Enter, to list its cells.'));
 }
 
+// The address holds the view, so these are buttons and not links.
+function showContents() {
+  const headings = [...document.querySelectorAll('#causes ~ section h2')];
+  const goTo = heading => {
+    Object.assign(heading, {tabIndex: -1}).focus();
+    heading.scrollIntoView();
+  };
+  if (headings.length > 1)
+    fill('contents', headings.map(heading =>
+      element('button', {className: 'link', onclick: () => goTo(heading)}, heading.textContent)));
+}
+
 loadData().then(async data => {
   loaded = data;
   showFramePointers(data);
   showThroughput(data);
+  showContents();
   byId('matrix-section').hidden = !data.cells.length;
   if (data.cells.length) {
     prepareFilters(data);
