@@ -25,16 +25,17 @@ GPtrArray *random_cases(uint64_t first_seed, uint64_t count, uint64_t limit, GEr
     return cases;
 }
 
-/*
- * The checksum would take most of the instructions, in one loop. Without it, globals must be
- * visible, or the compiler removes the program.
- */
+/* The checksum would take most of the instructions, in one loop. */
 static bool generate(const char *seed, const char *path, const char *directory, GError **error)
 {
     g_autofree char *fresh = g_build_filename(directory, "random.c", NULL);
-    const char *command[] = {
-        tools_fact("csmith", NULL, "program"), "--seed",   seed,  "--no-checksum",
-        "--no-force-globals-static",           "--output", fresh, NULL};
+    const char *command[] = {tools_fact("csmith", NULL, "program"),
+                             "--seed",
+                             seed,
+                             "--no-checksum",
+                             "--output",
+                             fresh,
+                             NULL};
     return g_file_test(path, G_FILE_TEST_EXISTS) ||
            (run_tool(command, directory, STATUS_BROKEN_TOOLS, error) &&
             (rename(fresh, path) == 0 ||
