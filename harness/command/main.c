@@ -6,6 +6,8 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <poll.h>
+#include <unistd.h>
 
 #define VERSION "0.1"
 
@@ -55,6 +57,17 @@ static enum status dispatch(char **arguments, GError **error)
     return STATUS_BAD_INPUT;
 }
 
+/* A reader that has seen enough, as `head` does, is no failure. */
+static bool output_was_written(void)
+{
+    const char *cause = fflush(stdout) != 0 ? g_strerror(errno) : "a write failed";
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (!ferror(stdout) || (poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP)))
+        return true;
+    say("can't write to standard output: %s", cause);
+    return false;
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
@@ -80,10 +93,5 @@ int main(int argc, char **argv)
         say("%s", error->message);
         return error_status(error);
     }
-    /* A reader that has seen enough, as `head` does, is no failure. */
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
-        say("can't write to standard output: %s", g_strerror(errno));
-        return STATUS_BROKEN_TOOLS;
-    }
-    return status;
+    return output_was_written() ? status : STATUS_BROKEN_TOOLS;
 }
