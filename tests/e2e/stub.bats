@@ -1,0 +1,201 @@
+#!/usr/bin/env bats
+# Capture through the gdb remote protocol, held against capture by the plugin.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+bats_require_minimum_version 1.5.0
+
+architectures=(riscv64 arm64 ppc64 ppc64le loongarch64 csky)
+
+fact() { "$root/ci/setup.sh" "$1" | sed -n "s/^$2=//p"; }
+
+setup() {
+    root=$(realpath "$BATS_TEST_DIRNAME/../..")
+    build=${STEPWIND_BUILD:-$root/build}
+    sources=$BATS_TEST_DIRNAME/stub
+    started=()
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+    ((${#started[@]} == 0)) || kill -KILL "${started[@]}" 2>/dev/null || true
+}
+
+# record NAME INPUT OPTION...: leaves NAME.swr, its truth in NAME.txt and NAME.places, and NAME.log.
+record() {
+    "$build/stepwind" check --unwinder fp --save "$1.swr" --timeout 600 "${@:2}" >"$1.log" 2>&1 ||
+        (($? == 1)) || { cat "$1.log" && false; }
+    "$build/tests/tools/print-truth" "$1.swr" >"$1.txt" 2>>"$1.log"
+    "$build/tests/tools/print-truth" --places "$1.swr" >"$1.places" 2>/dev/null
+}
+
+# record_both INPUT OPTION...
+record_both() {
+    record plugin --capture plugin "$@"
+    record gdb --capture gdb "$@"
+    grep -q 'capture=plugin emulated=1' plugin.log
+    grep -q 'capture=gdb emulated=1' gdb.log
+    (($(wc -l <gdb.txt) > 3))
+}
+
+same() { diff "$1" "$2" >difference || { head -n 6 difference && false; }; }
+
+# build_guest ARCH SOURCE: leaves ./guest.
+build_guest() { "$(fact "gcc:$1" bin)/cc" -O2 -pthread -Wl,-z,now -I"$root/targets/include" "$2" -o guest; }
+
+# start_stub ARCH ARGUMENT...: runs ./guest behind the socket ./socket.
+start_stub() {
+    rm -f socket
+    "$(fact "qemu:$1" program)" -L "$(fact "gcc:$1" sysroot)" -g ./socket ./guest "${@:2}" 3>&- &
+    started+=($!)
+    until [[ -S socket ]]; do sleep 0.1; done
+}
+
+@test "plugin and stub give the same registers, stack bytes and truth on every target" {
+    for arch in "${architectures[@]}"; do
+        record_both "$sources/stores.c" --arch "$arch"
+        run ! grep -E 'exited|crashed' gdb.log
+        grep -q ' on_fault+' gdb.places
+        same plugin.txt gdb.txt
+    done
+}
+
+@test "they give the same truth through nested signals on every target" {
+    for arch in "${architectures[@]}"; do
+        record_both "$arch/signal-nested/O2"
+        same plugin.places gdb.places
+    done
+}
+
+@test "they give the same truth in a new thread on every target" {
+    for arch in "${architectures[@]}"; do
+        record_both "$arch/own-clone/O2"
+        grep -q '^thread=1' gdb.places
+        same <(sort -u plugin.places) <(sort -u gdb.places)
+    done
+}
+
+@test "a signal from one thread to another is followed" {
+    record_both ppc64/thread-signal/O2
+    same <(grep '^thread=1.*/1' plugin.places | sort -u) <(grep '^thread=1.*/1' gdb.places | sort -u)
+    grep -q '^thread=1.*/1' gdb.places
+}
+
+@test "an exclusive sequence succeeds, with a snapshot at each instruction" {
+    record_both "$sources/stores.c" --arch arm64 --from swap --cflags -mno-outline-atomics
+    same plugin.txt gdb.txt
+}
+
+@test "the window opens at the ELF entry, and in a library" {
+    record_both ppc64/own-start/O2
+    same plugin.places gdb.places
+    record_both "$sources/stores.c" --arch loongarch64 --from uname
+    same plugin.places gdb.places
+    run -2 "$build/stepwind" check "$sources/stores.c" --arch riscv64 --capture gdb --from nowhere
+    [[ $output == *"no function named 'nowhere'"* ]]
+}
+
+@test "a crash, an exit, an exec, a fork, a SIGTRAP and a limit end as under the plugin" {
+    build_guest arm64 "$sources/endings.c"
+    while IFS='|' read -r options expected; do
+        # shellcheck disable=SC2086 # several words
+        record_both guest $options
+        same plugin.places gdb.places
+        cat gdb.log gdb.places | grep -q "$expected"
+    done <<'LIST'
+-- crash|killed by SIGSEGV
+-- quit|exited with status 4
+-- exec|exited with status 5
+-- fork|ending=return
+--follow-child -- fork|in_child
+-- trap|on_trap
+--max-instructions 300 --every 7 -- loop|ending=limit
+LIST
+    [[ -z $(find . -name '*core*') ]]
+    run -2 "$build/stepwind" check guest --capture gdb --timeout 2 -- hang
+    [[ $output == *"within 2 seconds"* ]]
+}
+
+@test "Debian's static qemu-user is driven by its stub, and its version is recorded" {
+    for arch in riscv64 arm64 ppc64 ppc64le loongarch64; do
+        qemu=$(fact "qemu-static:$arch" program)
+        record static "$arch/signal/O2" --qemu "$qemu"
+        record plugin "$arch/signal/O2"
+        grep -q capture=gdb static.log
+        grep -qF "qemu $("$qemu" --version | awk 'NR == 1 { print $3 }')" <(tr -s ' \n' ' ' <static.log)
+        same plugin.places static.places
+    done
+    run -2 "$build/stepwind" check loongarch64/leaf/O2 --qemu "$qemu" --capture plugin
+    [[ $output == *"can't load stepwind's plugin"* ]]
+    run -2 "$build/stepwind" check arm64/leaf/O2 --qemu "$qemu"
+    [[ $output == *"emulates loongarch64, not arm64"* ]]
+}
+
+@test "a user's qemu that can load the plugin is given it" {
+    record own csky/leaf/O2 --qemu "$(fact qemu:csky program)"
+    grep -q capture=plugin own.log
+}
+
+@test "--remote takes QEMU's stub on a unix socket" {
+    build_guest ppc64le "$sources/stores.c"
+    start_stub ppc64le
+    record remote guest --remote ./socket --from fill
+    record plugin guest --from fill
+    grep -q 'capture=gdb emulated=1' remote.log
+    same plugin.places remote.places
+    wait "${started[0]}"
+}
+
+@test "--remote takes another stub over TCP, fetches its libraries, and calls it no emulator" {
+    build_guest riscv64 "$sources/endings.c"
+    start_stub riscv64 quit
+    mkdir empty
+    read -r port < <(exec "$build/tests/tools/relay-stub" --board ./socket transcript 3>&-)
+    record remote guest --remote "127.0.0.1:$port" --sysroot empty
+    record plugin guest -- quit
+    grep -q 'capture=gdb emulated=0' remote.log
+    grep -q ' _[eE]xit+' remote.places
+    same plugin.places remote.places
+}
+
+@test "--remote refuses what can't work, and says why" {
+    build_guest riscv64 "$sources/stores.c"
+    mv guest other
+    build_guest arm64 "$sources/endings.c"
+    mv guest foreign
+    build_guest riscv64 "$sources/endings.c"
+    run -2 "$build/stepwind" check guest --remote ./socket
+    [[ $output == *"no gdb stub at ./socket"* ]]
+    run -2 "$build/stepwind" check guest --remote ./socket --env A=1
+    [[ $output == *"--env can't be used with --remote"* ]]
+    run -2 "$build/stepwind" check guest --remote ./socket -- quit
+    [[ $output == *"where its stub is started"* ]]
+    run -2 "$build/stepwind" check riscv64/leaf/O2 --remote ./socket
+    [[ $output == *"--remote takes the ELF file"* ]]
+    run -2 "$build/stepwind" check guest --capture ptrace
+    [[ $output == *"expected plugin or gdb"* ]]
+    start_stub riscv64 quit
+    run -2 "$build/stepwind" check other --remote ./socket
+    [[ $output == *"running another program"* ]]
+    wait "${started[0]}" || true
+    start_stub riscv64 quit
+    run -2 "$build/stepwind" check foreign --remote ./socket
+    [[ $output == *"isn't arm64"* ]]
+}
+
+@test "a user's compiler brings its own libraries, whether or not it states a sysroot" {
+    mkdir -p 'own root/lib'
+    cp -L "$(fact gcc:riscv64 sysroot)"/lib/{ld-linux-riscv64-lp64d.so.1,libc.so.6} 'own root/lib'
+    mv 'own root/lib/'{libc.so.6,libc-own.so}
+    ln -s libc-own.so 'own root/lib/libc.so.6'
+    for answer in "-print-sysroot) echo '$PWD/own root'" \
+        "-print-sysroot) ;; -print-file-name=*) echo '$PWD/own root/lib/libc.so'"; do
+        # shellcheck disable=SC2016 # the script expands these
+        printf '#!/bin/sh\ncase $1 in %s ;; *) exec "%s/cc" "$@" ;; esac\n' "$answer" \
+            "$(fact gcc:riscv64 bin)" >cc
+        chmod +x cc
+        for input in riscv64/plt/O2 "$root/targets/plt.c"; do
+            record own "$input" --arch riscv64 --cc ./cc
+            "$build/stepwind" show own.swr --snapshot 0 | grep -q libc-own.so
+        done
+    done
+}
