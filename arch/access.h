@@ -8,8 +8,8 @@ struct access {
     bool store;
     int base, index;
     int64_t offset;
-    int moved;    /* NO_REGISTER for one that isn't in the table */
-    char name[8]; /* of such a register, if calls preserve it; otherwise empty */
+    int moved;     /* NO_REGISTER for one that isn't in the table */
+    char name[16]; /* of such a register or pair, if calls preserve it; otherwise empty */
 };
 
 /* Returns false unless the instruction is a load or store that has no `transfer`. */
