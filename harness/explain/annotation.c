@@ -171,22 +171,30 @@ static void measure(struct page *page)
         g_autofree char *address = address_text(page->routine, routine_at(page->routine, i));
         g_autofree char *cfa = cfa_text(page->routine, routine_at(page->routine, i));
         page->address_width = MAX(page->address_width, text_width(address) + 1);
-        page->cfa_width = MAX(page->cfa_width, cfa[0] ? text_width(cfa) + 1 : 0);
+        page->cfa_width = MAX(page->cfa_width, cfa[0] ? MAX(text_width(cfa), 3) + 1 : 0);
     }
+}
+
+static void print_heading(const struct page *page)
+{
+    printf("  ");
+    print_coloured(COLOUR_DIM, "%s%-*s%s", page->options->absent ? "walk  " : "",
+                   page->cfa_width ? page->address_width : 0, "at", page->cfa_width ? "CFA" : "");
+    printf("\n");
 }
 
 static void print_legend(const struct page *page)
 {
-    g_autoptr(GString) legend = g_string_new(page->cfa_width ? "After each offset: its CFA." : "");
-    unsigned used = page->options->absent ? page->marks_used : 0;
-    if (used & 1U << MARK_ELSEWHERE)
-        g_string_append(legend, " outer: wrong through another frame's fault.");
-    if (used & 1U << MARK_UNJUDGED)
-        g_string_append(legend, " ?: unjudged.");
-    if (used & 1U << MARK_ABSENT)
-        g_string_append_printf(legend, " -: %s.", page->options->absent);
+    const char *const meanings[] = {[MARK_ELSEWHERE] = "wrong, by another frame's fault",
+                                    [MARK_UNJUDGED] = "unjudged",
+                                    [MARK_ABSENT] = page->options->absent};
+    g_autoptr(GString) legend = g_string_new(NULL);
+    for (size_t mark = 0; page->options->absent && mark < G_N_ELEMENTS(meanings); mark++)
+        if (meanings[mark] && page->marks_used >> mark & 1)
+            g_string_append_printf(legend, "%s%s: %s", legend->len ? "; " : "", marks[mark].word,
+                                   meanings[mark]);
     if (legend->len)
-        print_paragraph(COLOUR_DIM, 2, "%s", legend->str);
+        print_paragraph(COLOUR_DIM, 2, "(%s)", legend->str);
 }
 
 void print_annotation(const struct routine *routine, const struct annotation_options *options)
@@ -196,6 +204,7 @@ void print_annotation(const struct routine *routine, const struct annotation_opt
     struct page page = {routine, options, shown, .focus = focus};
     arrows_init(&page.arrows, routine, shown, g_get_charset(NULL));
     measure(&page);
+    print_heading(&page);
     for (size_t i = 0; i < routine->lines->len;) {
         if (shown[i])
             print_line(&page, i++);

@@ -17,7 +17,7 @@ struct table {
     int margin, width;
 };
 
-const char *walk_end_text(enum walk_end end)
+static const char *walk_end_text(enum walk_end end)
 {
     static const char *const texts[] = {[WALK_OUTERMOST] = "ends as if complete",
                                         [WALK_ERROR] = "stops with an error",
@@ -44,11 +44,12 @@ static void describe(const struct link *link, size_t level, char **function, cha
     g_autofree char *line = source_line(place->module, frame_place(kind, link->pc));
     *function = place->symbol ? g_strdup_printf("%s+0x%" PRIx64, name, own - place->symbol->start)
                               : g_strdup_printf("0x%" PRIx64, own);
-    *where = g_strdup_printf(line ? "%s%s" : "(%s)%s",
-                             line            ? line
-                             : place->module ? module
-                                             : "in no file",
-                             link->interrupted ? ", interrupted" : "");
+    *where =
+        g_strdup_printf(line || (place->module && place->module->file->vdso) ? "%s%s" : "(%s)%s",
+                        line            ? line
+                        : place->module ? module
+                                        : "in no file",
+                        link->interrupted ? ", interrupted" : "");
 }
 
 /* One or two lines, and then NULL. */
@@ -85,6 +86,16 @@ static void print_rule(const struct table *table, enum colour colour, const char
     g_autofree char *dashes = g_strnfill(SCREEN_WIDTH - table->margin - strlen(text) - 5, '-');
     print_coloured(colour, "%*s-- %s %s", table->margin, "", text, dashes);
     printf("\n");
+}
+
+static void print_parting(const struct table *table, bool judged)
+{
+    g_autofree char *text =
+        !judged ? g_strdup("they part here, beyond what is judged")
+        : table->culprit == NO_LEVEL || table->columns[0]->walk
+            ? g_strdup("they part here")
+            : g_strdup_printf("they part here; the culprit is frame %zu", table->culprit);
+    print_rule(table, judged ? COLOUR_RED : COLOUR_DIM, text);
 }
 
 static void print_level(const struct table *table, size_t level)
@@ -127,9 +138,7 @@ static void print_levels(const struct table *table)
         if (hidden)
             printf("%*s... %zu more frame%s\n", table->margin, "", hidden, hidden > 1 ? "s" : "");
         if (level == table->parting)
-            print_rule(table, COLOUR_RED,
-                       level >= window ? "they part here, beyond what is judged"
-                                       : "they part here");
+            print_parting(table, level < window);
         else if (level == window && level < table->rows && table->parting > level)
             print_rule(table, COLOUR_DIM, "not judged from here on");
         if (level < table->rows || !hidden)

@@ -14,6 +14,3 @@ struct column {
 /* `right` may be NULL. Of long chains it keeps the start, the culprit and where they part. */
 void print_columns(const struct replay *replay, const struct column *left,
                    const struct column *right, size_t culprit);
-
-/* How a walk ended: "ends as if complete", "crashes" and the like. */
-const char *walk_end_text(enum walk_end end);

@@ -109,9 +109,22 @@ static bool is_right(const struct step *step, int index)
     return step->row && recover(step, index, &value) && holds(step, index, value);
 }
 
-static char *really_text(const struct step *step, int index)
+/* A signal frame has a slot for each register, wherever else its value may also be. */
+static bool find_in_signal_frame(const struct step *step, int index, uint64_t *address)
+{
+    int slot = arch_signal_slot(step->arch, index);
+    uint64_t value;
+    *address = step->frame->registers[step->arch->sp] + slot;
+    return step->caller->kind == FRAME_INTERRUPTED && slot >= 0 &&
+           snapshot_integer(step->snapshot, *address, step->arch->word_size, &value) &&
+           holds(step, index, value);
+}
+
+static char *really_text(const struct step *step, int index, bool cfa)
 {
     uint64_t address;
+    if (!cfa && find_in_signal_frame(step, index, &address))
+        return slot_text(step, address);
     if (index == step->arch->sp)
         return from_sp(step, step->caller->registers[index]);
     if (is_right(step, index) && step->row->rules[index].kind == RULE_SAVED_AT &&
@@ -146,8 +159,9 @@ static void print_register(const struct step *step, int index)
 {
     const struct arch *arch = step->arch;
     const struct cfi_row *row = step->row;
-    bool cfa = index == arch->sp && (!row || sp_is_cfa(arch, row));
-    g_autofree char *really = really_text(step, index);
+    bool cfa =
+        index == arch->sp && (row ? sp_is_cfa(arch, row) : step->caller->kind != FRAME_INTERRUPTED);
+    g_autofree char *really = really_text(step, index, cfa);
     g_autofree char *rule = !row  ? g_strdup("nothing")
                             : cfa ? expression_text(arch, &row->cfa)
                                   : rule_text(arch, row, index);
@@ -187,20 +201,30 @@ static void print_saved_registers(const struct step *step, uint64_t needed)
                left_out[0]);
 }
 
-static void print_heading(struct place place, const struct cfi_row *row, size_t level)
+static void print_absence(const char *title, struct place place, uint64_t address)
 {
-    g_autofree char *frame =
-        level == SIZE_MAX ? g_strdup("") : g_strdup_printf(" of frame %zu", level);
-    if (!row) {
-        print_paragraph(COLOUR_BOLD, 0, "CFI row%s: %s%s has none for this instruction", frame,
-                        place.module ? place_module_name(place) : "code in no file",
-                        place.module && place.module->file->debug_image ? ", with its debug file,"
-                                                                        : "");
-        return;
-    }
-    print_paragraph(COLOUR_BOLD, 0, "CFI row%s: from %s of %s, up to 0x%" PRIx64 "%s", frame,
+    const struct module *module = place.module;
+    if (!module)
+        print_paragraph(COLOUR_BOLD, 0, "%s: none, since the code is in no file", title);
+    else if (cfi_row_at(module->file, address - module->bias))
+        print_paragraph(COLOUR_BOLD, 0, "%s: none at pc - 1, where a return address is looked up",
+                        title);
+    else
+        print_paragraph(COLOUR_BOLD, 0, "%s: none in %s%s covers this instruction", title,
+                        place_module_name(place),
+                        module->file->debug_image ? " or its debug file" : "");
+}
+
+static void print_heading(const char *title, const struct snapshot *snapshot, uint64_t address,
+                          const struct cfi_row *row)
+{
+    struct place place = place_of(snapshot->modules, address);
+    if (!row)
+        return print_absence(title, place, address);
+    print_paragraph(COLOUR_BOLD, 0, "%s: from %s of %s, until %s0x%" PRIx64 "%s", title,
                     row->debug_frame ? ".debug_frame" : ".eh_frame", place_module_name(place),
-                    row->end, row->signal_frame ? ", a signal frame" : "");
+                    place.symbol ? "+" : "", row->end - (place.symbol ? place.symbol->start : 0),
+                    row->signal_frame ? ", a signal frame" : "");
 }
 
 static void print_cfa_alone(const struct arch *arch, const struct cfi_row *row)
@@ -209,37 +233,56 @@ static void print_cfa_alone(const struct arch *arch, const struct cfi_row *row)
     print_line(COLOUR_NONE, "CFA", cfa, NULL);
 }
 
-/* What the unwinder made of the registers that this step should have given it. */
+/* What the unwinder made of the registers that this step should give. The chains show the pc. */
 static void print_outcome(const struct step *step, size_t level, const struct attempt *attempt)
 {
+    const struct arch *arch = step->arch;
     const struct walk *walk = &attempt->walk;
-    const char *name = attempt->unwinder->name;
-    if (level + 1 >= walk->depth)
-        return;
-    FOR_EACH_REGISTER (index, attempt->verdict.needed & reported_registers(step->arch)) {
-        const char *what = (int)index == step->arch->pc ? "pc" : name_of(step->arch, (int)index);
+    uint64_t shown = attempt->verdict.needed & reported_registers(arch) & ~REGISTER_BIT(arch->pc);
+    FOR_EACH_REGISTER (index, level + 1 < walk->depth ? shown : 0) {
+        const char *name = attempt->unwinder->name, *what = arch->registers[index].name;
         if (walk_valid(walk, level + 1) >> index & 1)
             print_paragraph(COLOUR_NONE, 2,
-                            "%s gives frame %zu the %s 0x%" PRIx64 ", not 0x%" PRIx64 ".", name,
-                            level + 1, what, walk_register(walk, level + 1, index),
+                            "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
+                            level + 1, name, what, walk_register(walk, level + 1, index),
                             step->caller->registers[index]);
         else
-            print_paragraph(COLOUR_NONE, 2, "%s has lost %s in frame %zu.", name, what, level + 1);
+            print_paragraph(COLOUR_NONE, 2, "In frame %zu %s has lost %s.", level + 1, name, what);
     }
 }
 
-static void print_frame_record(const struct arch *arch, const struct unwinder *unwinder)
+/* Where the register that should lead to this frame's record does point. */
+static char *pointer_text(const struct step *step)
 {
+    const struct arch *arch = step->arch;
+    int pointer = arch->frame_record.pointer;
+    uint64_t value = step->frame->registers[pointer];
+    size_t available;
+    if (pointer == arch->sp || !frame_has(step->frame, pointer))
+        return g_strdup("");
+    const char *name = arch->registers[pointer].name;
+    if (!snapshot_area_bytes(step->snapshot, value, &available))
+        return g_strdup_printf(" Here %s is 0x%" PRIx64 ", which is not in the stack.", name,
+                               value);
+    g_autofree char *slot = from_sp(step, value);
+    bool inherited = frame_has(step->caller, pointer) && step->caller->registers[pointer] == value;
+    return g_strdup_printf(" Here %s is %s%s.", name, slot, inherited ? ", as in the caller" : "");
+}
+
+static void print_frame_record(const struct step *step, const struct unwinder *unwinder)
+{
+    const struct arch *arch = step->arch;
     const struct frame_record *record = &arch->frame_record;
     const char *pointer = arch->registers[record->pointer].name;
     g_autofree char *previous = offset_text(pointer, record->previous);
     g_autofree char *address = offset_text(pointer, record->return_address);
+    g_autofree char *here = pointer_text(step);
     print_paragraph(COLOUR_NONE, 2,
                     "%s follows frame records and not CFI: the next record from [%s], and a return "
-                    "address from [%s]%s%s.",
+                    "address from [%s]%s%s.%s",
                     unwinder->name, previous, address,
                     record->link_first ? ", but the first from " : "",
-                    record->link_first ? arch->registers[arch->link].name : "");
+                    record->link_first ? arch->registers[arch->link].name : "", here);
 }
 
 void print_evidence(const struct replay *replay, size_t level, const struct attempt *attempt)
@@ -252,8 +295,9 @@ void print_evidence(const struct replay *replay, size_t level, const struct atte
     step.row = true_frame_row(replay, level, &step.context);
     uint64_t first = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->pc);
     uint64_t needed = attempt_is_wrong(attempt) ? attempt->verdict.needed & step.caller->valid : 0;
+    g_autofree char *title = g_strdup_printf("CFI row of frame %zu", level);
 
-    print_heading(place_of(replay->snapshot.modules, replay_place(replay, level)), step.row, level);
+    print_heading(title, &replay->snapshot, replay_place(replay, level), step.row);
     print_line(COLOUR_DIM, "", "the row says", "where it really is");
     printf("\n");
     if (step.row && !sp_is_cfa(arch, step.row))
@@ -265,7 +309,7 @@ void print_evidence(const struct replay *replay, size_t level, const struct atte
     if (step.row)
         print_saved_registers(&step, needed);
     if (!(attempt->unwinder->traits & USES_DWARF))
-        print_frame_record(arch, attempt->unwinder);
+        print_frame_record(&step, attempt->unwinder);
     if (attempt_is_wrong(attempt))
         print_outcome(&step, level, attempt);
 }
@@ -276,7 +320,7 @@ void print_row_alone(const struct snapshot *snapshot, uint64_t address)
     struct place place = place_of(snapshot->modules, address);
     const struct cfi_row *row =
         place.module ? cfi_row_at(place.module->file, address - place.module->bias) : NULL;
-    print_heading(place, row, SIZE_MAX);
+    print_heading("CFI row", snapshot, address, row);
     if (!row)
         return;
     print_cfa_alone(arch, row);

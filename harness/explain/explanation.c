@@ -26,11 +26,14 @@ static const char *const blame_meanings[] = {
 
 static char *outcome_text(const struct attempt *attempt)
 {
-    if (!attempt->judged)
-        return g_strdup("unjudged");
-    if (attempt->exact)
-        return g_strdup("exact");
-    return g_strdup_printf("%s at frame %zu", kind_names[attempt->verdict.kind],
+    static const char *const deeds[] = {
+        [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
+        [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
+        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
+    const char *name = attempt->unwinder->name;
+    if (!attempt_is_wrong(attempt))
+        return g_strdup_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
+    return g_strdup_printf("%s %s frame %zu", name, deeds[attempt->verdict.kind],
                            attempt->verdict.agreed);
 }
 
@@ -43,29 +46,37 @@ static void print_title(const struct moment *moment, const char *outcome)
                     profile ? "/" : "", profile ? profile : "", moment->replay.number, outcome);
 }
 
+static void print_others(const GPtrArray *attempts, const struct attempt *subject)
+{
+    g_autoptr(GString) exact = g_string_new(NULL), wrong = g_string_new(NULL);
+    for (unsigned i = 0; i < attempts->len; i++) {
+        const struct attempt *other = attempts->pdata[i];
+        GString *list = other->exact ? exact : wrong;
+        const char *title = other->exact     ? "Exact here:"
+                            : subject->exact ? "Wrong:"
+                                             : "Also wrong:";
+        if (other != subject)
+            g_string_append_printf(list, "%s %s", list->len ? "," : title, other->unwinder->name);
+    }
+    if (attempts->len > 1)
+        print_paragraph(COLOUR_NONE, 0, "%s%s%s.", exact->str, exact->len && wrong->len ? ". " : "",
+                        wrong->str);
+}
+
 static void print_summary(const struct explanation *explanation, const GPtrArray *attempts,
                           const struct attempt *subject)
 {
     const struct choice *choice = explanation->choice;
-    g_autofree char *outcome = outcome_text(subject);
-    g_autofree char *title = g_strdup_printf("%s, %s", subject->unwinder->name, outcome);
-    g_autoptr(GString) others = g_string_new(NULL);
+    g_autofree char *title = outcome_text(subject);
     print_title(explanation->moment, title);
     if (choice)
         print_paragraph(COLOUR_NONE, 0,
                         "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
                         choice->alike, choice->judged);
-    if (!subject->judged)
+    if (subject->judged)
+        print_others(attempts, subject);
+    else
         print_paragraph(COLOUR_NONE, 0, "Context is being switched here, so no chain is true.");
-    for (unsigned i = 0; subject->judged && i < attempts->len; i++) {
-        const struct attempt *other = attempts->pdata[i];
-        if (other != subject)
-            g_string_append_printf(others, "%s%s %s", others->len ? ", " : "",
-                                   other->unwinder->name,
-                                   other->exact ? "exact" : kind_names[other->verdict.kind]);
-    }
-    if (others->len)
-        print_paragraph(COLOUR_NONE, 0, "The others here: %s.", others->str);
 }
 
 /* What it means that the recording has no snapshot at an instruction. */
@@ -81,10 +92,11 @@ static void print_code_heading(const struct routine *routine)
 {
     g_autofree char *line = source_line(routine->place.module, routine->focus + routine->bias);
     const struct place *place = &routine->place;
-    if (place->symbol)
+    if (routine->is_function)
         print_paragraph(COLOUR_BOLD, 0, "Code of %s, at 0x%" PRIx64 " in %s%s%s",
-                        place->symbol->name, routine->start, place_module_name(*place),
-                        line ? ", " : "", line ? line : "");
+                        place->symbol ? place->symbol->name : "a function with no symbol",
+                        routine->start, place_module_name(*place), line ? ", " : "",
+                        line ? line : "");
     else
         print_paragraph(COLOUR_BOLD, 0, "Code with no symbol, in %s",
                         place->module ? place_module_name(*place) : "no file");
@@ -135,10 +147,8 @@ static void print_history(const struct explanation *explanation, const struct at
     for (unsigned i = 0; i < excerpt->earlier->len; i++)
         g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
                                moment->batch->first + g_array_index(excerpt->earlier, uint32_t, i));
-    print_paragraph(
-        COLOUR_NONE, 2,
-        "The fault vanishes with cold caches, and returns after a walk of snapshot%s %s.",
-        excerpt->earlier->len > 1 ? "s" : "", numbers->str);
+    print_paragraph(COLOUR_NONE, 2, "A walk of snapshot%s %s is enough to bring it on.",
+                    excerpt->earlier->len > 1 ? "s" : "", numbers->str);
 }
 
 static bool concerns_emulator(const struct replay *replay, size_t level)
@@ -159,14 +169,18 @@ static void print_blame(const struct explanation *explanation, const struct atte
     g_autofree char *advice = cause_text(verdict->cause, "advice");
     print_paragraph(COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
                     blame_meanings[verdict->blame]);
-    print_paragraph(COLOUR_NONE, 2, "Cause: %s%s%s. %s", verdict->cause, component ? ", in " : "",
-                    component ? component : "", account ? account : "");
+    print_paragraph(COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", verdict->cause,
+                    component ? " At fault: " : "", component ? component : "",
+                    component ? "." : "", account ? account : "");
     if (g_str_equal(verdict->cause, CAUSE_STALE_CACHE))
         print_history(explanation, attempt);
-    if (concerns_emulator(replay, verdict->culprit))
+    if (concerns_emulator(replay, verdict->culprit) && verdict->blame != BLAME_EMULATOR &&
+        !(advice && strstr(advice, "QEMU")))
         print_paragraph(COLOUR_NONE, 2, "The vDSO and signal frames are QEMU's, not a kernel's.");
     print_paragraph(COLOUR_BOLD, 0, "What to do");
-    print_paragraph(COLOUR_NONE, 2, "%s To send it to someone, as one file:", advice ? advice : "");
+    if (advice)
+        print_paragraph(COLOUR_NONE, 2, "%s", advice);
+    print_paragraph(COLOUR_NONE, 2, "To send this snapshot to someone, as one file:");
     g_autofree char *command =
         explanation->export_command(explanation->data, attempt->unwinder, replay->number);
     printf("%s\n", command);

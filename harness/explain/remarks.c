@@ -110,12 +110,14 @@ static char *saves_text(const struct routine *routine, size_t index)
     g_autofree char *list = names->len <= MAX_NAMED ? g_strjoinv(", ", (char **)names->pdata)
                                                     : g_strdup_printf("%u registers", names->len);
     const char *verb = access.store ? "saves" : "restores";
-    /* The text shows a plain offset well enough. */
-    if (access.index == NO_REGISTER)
+    /* Where there is text, it shows a plain offset well enough. */
+    if (access.index == NO_REGISTER && routine_at(routine, index)->text)
         return g_strjoin(" ", verb, list, NULL);
-    return g_strdup_printf("%s %s %s %s + %s", verb, list, access.store ? "at" : "from",
-                           access.base == NO_REGISTER ? "0" : name_of(routine, access.base),
-                           name_of(routine, access.index));
+    const char *base = access.base == NO_REGISTER ? "0" : name_of(routine, access.base);
+    g_autofree char *slot = access.index == NO_REGISTER
+                                ? offset_text(base, access.offset)
+                                : g_strjoin(" + ", base, name_of(routine, access.index), NULL);
+    return g_strjoin(" ", verb, list, access.store ? "at" : "from", slot, NULL);
 }
 
 static char *sum_text(const struct routine *routine, const struct instruction *instruction)
@@ -145,7 +147,7 @@ static char *control_text(const struct routine *routine, const struct instructio
         [INSTRUCTION_BRANCH] = "branch",       [INSTRUCTION_JUMP] = "indirect jump",
         [INSTRUCTION_CALL] = "call",           [INSTRUCTION_RETURN] = "return",
         [INSTRUCTION_SYSCALL] = "system call", [INSTRUCTION_TRAP] = "trap"};
-    bool leaves = instruction->class == INSTRUCTION_BRANCH && routine->place.symbol &&
+    bool leaves = instruction->class == INSTRUCTION_BRANCH && routine->is_function &&
                   !routine_line(routine, instruction->target);
     return g_strdup(leaves ? "branch out" : words[instruction->class]);
 }

@@ -1,11 +1,19 @@
 #include "harness/explain/routine.h"
 
 #include "harness/support/terminal.h"
+#include "unwind/cfi.h"
 
+#include <dwarf.h>
 #include <inttypes.h>
 
 /* Bytes on either side of an instruction that has no symbol. */
 #define NEIGHBOURHOOD 48
+
+/* .eh_frame_hdr, as every linker writes it. */
+#define INDEX_ENCODING_OFFSET 3
+#define INDEX_COUNT_OFFSET 8
+#define INDEX_OFFSET 12
+#define INDEX_ENTRY_SIZE 8
 
 static const uint8_t *code_at(const struct routine *routine, uint64_t address, size_t *available)
 {
@@ -44,6 +52,34 @@ static void choose_neighbourhood(struct routine *routine, uint64_t known)
         routine->end += step;
 }
 
+/* A stripped file still has an FDE for each function, and an index of where they start. */
+static bool find_unnamed_function(struct routine *routine)
+{
+    struct elf_file *file = routine->place.module->file;
+    size_t size = 0;
+    const uint8_t *index =
+        file->eh_frame_hdr ? elf_file_bytes(file, file->eh_frame_hdr, &size) : NULL;
+    if (!index || size < INDEX_OFFSET ||
+        index[INDEX_ENCODING_OFFSET] != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+        return false;
+    uint64_t count = MIN(arch_integer(file->arch, index + INDEX_COUNT_OFFSET, 4),
+                         (size - INDEX_OFFSET) / INDEX_ENTRY_SIZE);
+    uint64_t next = file->end;
+    for (uint64_t i = 0; i < count; i++) {
+        const uint8_t *entry = index + INDEX_OFFSET + i * INDEX_ENTRY_SIZE;
+        uint64_t start = file->eh_frame_hdr + (int32_t)arch_integer(file->arch, entry, 4);
+        if (start <= routine->focus)
+            routine->start = MAX(routine->start, start);
+        else
+            next = MIN(next, start);
+    }
+    routine->end = routine->start;
+    for (const struct cfi_row *row;
+         routine->end < next && (row = cfi_row_at(file, routine->end)) && row->end > routine->end;)
+        routine->end = row->end;
+    return routine->focus < routine->end && routine->start % file->arch->instruction_alignment == 0;
+}
+
 static void clear_line(void *line)
 {
     g_free(((struct line *)line)->text);
@@ -60,9 +96,10 @@ struct routine *routine_new(const struct snapshot *snapshot, uint64_t pc, enum f
     if (place.symbol) {
         routine->start = place.symbol->start;
         routine->end = place.symbol->end;
-    } else {
-        choose_neighbourhood(routine, pc - bias);
     }
+    routine->is_function = place.symbol || (place.module && find_unnamed_function(routine));
+    if (!routine->is_function)
+        choose_neighbourhood(routine, pc - bias);
     size_t available = 0;
     routine->bytes = code_at(routine, routine->start, &available);
     if (!routine->bytes || routine->focus - routine->start >= available)

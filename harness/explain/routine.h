@@ -1,4 +1,4 @@
-/* The code around one instruction: its function, or failing a symbol its neighbourhood. */
+/* The code around one instruction: its function, or failing that its neighbourhood. */
 #pragma once
 
 #include "unwind/snapshot.h"
@@ -17,6 +17,7 @@ struct routine {
     struct place place;
     uint64_t bias, start, end, focus; /* the last three less the bias */
     const uint8_t *bytes;             /* at `start` */
+    bool is_function;                 /* a symbol or an FDE gives its bounds */
     GArray *lines;
 };
 
