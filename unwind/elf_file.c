@@ -36,8 +36,8 @@ static bool read_header(struct elf_file *file, Elf *elf, GError **error)
 
 static void add_segment(struct elf_file *file, const GElf_Phdr *header)
 {
-    struct segment segment = {header->p_vaddr, header->p_offset, header->p_filesz, header->p_memsz,
-                              header->p_flags & PF_X};
+    struct segment segment = {header->p_vaddr, header->p_offset,       header->p_filesz,
+                              header->p_memsz, header->p_flags & PF_X, header->p_flags & PF_W};
     /* libdw derives a module's bias from this rounding of its start. */
     if (file->segments->len == 0)
         file->start = header->p_vaddr & -MAX(header->p_align, 1);

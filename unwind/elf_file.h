@@ -8,7 +8,7 @@
 
 struct segment {
     uint64_t address, offset, file_size, memory_size;
-    bool executable;
+    bool executable, writable;
 };
 
 /* Reference-counted, and safe to share between threads. */

@@ -5,13 +5,15 @@
 #include "harness/support/terminal.h"
 
 static struct listing_options listing = {.snapshot = ALL_SNAPSHOTS};
-static gboolean folded;
+static gboolean folded, syscalls;
 
 static const GOptionEntry entries[] = {
     {"at", 0, 0, G_OPTION_ARG_FILENAME, &listing.function, "Only snapshots in this function",
      "FUNC"},
     {"snapshot", 0, 0, G_OPTION_ARG_INT64, &listing.snapshot, "Only this snapshot", "N"},
     {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Count the stacks, for flame graph tools", NULL},
+    {"syscalls", 0, 0, G_OPTION_ARG_NONE, &syscalls,
+     "Only system calls, with their arguments and results", NULL},
     {0},
 };
 
@@ -37,6 +39,7 @@ static enum status run(struct invocation *invocation, GError **error)
     }
     listing.walk = options.walk;
     listing.folded = folded;
+    listing.syscalls = syscalls;
     progress_clear();
     g_autoptr(reader) reader = reader_open(input->recording, error);
     return reader && print_listing(reader, &listing, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
@@ -49,6 +52,7 @@ const struct command show_command = {
     "It takes whatever check takes, or a cell of the matrix as ARCH/CASE/PROFILE.",
     "  stepwind show mine.swr --at compare\n"
     "  stepwind show riscv64/plt/O2 --snapshot 41 --unwinder libdw\n"
+    "  stepwind show mine.c --arch csky --syscalls\n"
     "  stepwind show mine.swr --folded | flamegraph.pl >mine.svg\n",
     run,
 };

@@ -117,8 +117,7 @@ static void read_record(struct replay *replay, struct cursor *cursor, uint64_t t
         replay->at_syscall = true;
         return;
     case RECORD_RESULT:
-        replay->has_result = true;
-        replay->result = cursor_difference(cursor);
+        cursor_difference(cursor);
         return;
     case RECORD_NOTE:
         bytes = read_sized(cursor, &size);
@@ -143,6 +142,15 @@ static void read_snapshot(struct replay *replay, struct cursor *cursor)
             return;
         registers[index] += cursor_difference(cursor);
     }
+}
+
+/* It directly follows the snapshot of its system call, even at the end of a batch. */
+static void look_for_result(struct replay *replay)
+{
+    struct cursor ahead = replay->records;
+    bool follows = cursor_number(&ahead) == RECORD_RESULT;
+    replay->result = cursor_difference(&ahead);
+    replay->has_result = follows && !ahead.failed;
 }
 
 static void read_chain(struct replay *replay, struct cursor *cursor)
@@ -189,6 +197,8 @@ bool replay_next(struct replay *replay, GError **error)
     replay->modules_changed = replay->at_syscall = replay->has_result = false;
     g_clear_pointer(&replay->note, g_free);
     read_snapshot(replay, &replay->records);
+    if (replay->at_syscall)
+        look_for_result(replay);
     if (replay->batch->truth)
         read_truth(replay);
     if (replay->limited_unit)

@@ -19,7 +19,7 @@ struct replay {
     struct truth truth;   /* empty if the batch has none */
     bool modules_changed; /* since the last snapshot */
     bool at_syscall;
-    bool has_result; /* the thread's last system call returned since the last snapshot */
+    bool has_result; /* that system call returned, with `result`: an error as -errno */
     uint64_t result;
     char *note; /* a JSON object, or NULL */
 

@@ -4,6 +4,7 @@
 #include "harness/import/note.h"
 #include "harness/judge/verdict.h"
 #include "harness/report/sample_listing.h"
+#include "harness/report/syscall_text.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
@@ -45,6 +46,10 @@ static void list_chain(struct listing *listing, const struct replay *replay,
     if (listing->options->folded)
         return;
     printf("%s %5u snapshot %" PRIu64 ":", listing->program, replay->batch->thread, replay->number);
+    if (listing->options->syscalls) {
+        g_autofree char *call = syscall_text(replay);
+        printf(" %s", call);
+    }
     print_remark(replay, walk);
     printf("\n");
     print_links(listing->links);
@@ -67,6 +72,7 @@ static bool list_snapshot(void *argument, const struct replay *replay, const str
     const struct listing_options *options = listing->options;
     bool any = options->snapshot == ALL_SNAPSHOTS;
     if ((any || replay->number == (uint64_t)options->snapshot) &&
+        (!options->syscalls || replay->at_syscall) &&
         (!options->function || is_in_function(replay, options->function))) {
         listing->shown++;
         (listing->has_truth ? list_chain : list_sample)(listing, replay, walk);
@@ -130,6 +136,23 @@ static void say_whose_chains(const struct listing *listing)
             listing->unwound, listing->unwinder->name, recorded);
 }
 
+static bool account_for_syscalls(const struct listing *listing, const struct reader *reader,
+                                 GError **error)
+{
+    const struct listing_options *options = listing->options;
+    json_int_t stride = json_integer_value(json_object_get(reader->head, "stride"));
+    (void)fflush(stdout);
+    if (stride > 1)
+        say("only one instruction in %lld was kept, so most system calls are missing", stride);
+    if (listing->shown)
+        return true;
+    return fail(error, STATUS_BAD_INPUT, "%s: %s", listing->program,
+                !listing->has_truth ? "perf.data and core files don't record system calls"
+                : options->function || options->snapshot != ALL_SNAPSHOTS
+                    ? "no system call is among the chosen snapshots"
+                    : "no system call is made in the window; --from _start opens it earlier");
+}
+
 bool print_listing(struct reader *reader, const struct listing_options *options, GError **error)
 {
     g_autofree char *program = printable(reader_fact(reader, "program", "guest"));
@@ -143,6 +166,8 @@ bool print_listing(struct reader *reader, const struct listing_options *options,
     folded_print(folded);
     if (listing.shown && !listing.has_truth)
         say_whose_chains(&listing);
+    if (whole && options->syscalls)
+        return account_for_syscalls(&listing, reader, error);
     if (!whole || listing.shown)
         return whole;
     if (options->function)

@@ -12,6 +12,7 @@ struct listing_options {
     const struct unwinder *unwinder; /* or NULL for the truth, where there is one */
     struct walk_options walk;
     bool folded;
+    bool syscalls; /* only the snapshots at a system call, each with that call */
 };
 
 /* What could be read is printed even if it fails. A choice that matches nothing is a failure. */
