@@ -5,8 +5,14 @@
 #include "arch/trampoline.h"
 #include "unwind/walk.h"
 
+struct state {
+    const struct arch *arch;
+    const struct sw_target *target;
+};
+
 struct cursor {
     const struct arch *arch;
+    const struct sw_target *target;
     const struct sw_walk *walk;
     uint64_t registers[MAX_REGISTERS];
 };
@@ -17,9 +23,10 @@ static bool report(struct cursor *cursor, uint64_t pc)
     return cursor->walk->report(cursor->walk, cursor->registers, REGISTER_BIT(cursor->arch->pc));
 }
 
-static bool read_at(const struct cursor *cursor, uint64_t base, int offset, uint64_t *value)
+static inline bool read_at(const struct cursor *cursor, uint64_t base, int offset, uint64_t *value)
 {
-    return cursor->walk->read_word(cursor->walk, arch_wrap(cursor->arch, base + offset), value);
+    return sw_read_word(cursor->target, cursor->walk, arch_wrap(cursor->arch, base + offset),
+                        value);
 }
 
 static void follow_records(struct cursor *cursor)
@@ -95,10 +102,12 @@ static void follow_back_chain(struct cursor *cursor)
 }
 
 /* The kernel never says why it stopped. */
-static enum sw_end walk_stack(void *state, const struct sw_walk *walk)
+static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
+    const struct state *state = argument;
     struct cursor cursor;
-    cursor.arch = state;
+    cursor.arch = state->arch;
+    cursor.target = state->target;
     cursor.walk = walk;
     if (!report(&cursor, walk->registers[cursor.arch->pc]) ||
         !(walk->valid >> cursor.arch->frame_record.pointer & 1))
@@ -113,12 +122,8 @@ static enum sw_end walk_stack(void *state, const struct sw_walk *walk)
 static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)
 {
     (void)modules, (void)count;
-    return (void *)arch_by_name(target->name);
-}
-
-static void destroy(void *state)
-{
-    (void)state;
+    struct state state = {arch_by_name(target->name), target};
+    return state.arch ? g_memdup2(&state, sizeof(state)) : NULL;
 }
 
 static const char *version(void)
@@ -126,5 +131,5 @@ static const char *version(void)
     return "as Linux 6.12";
 }
 
-const struct sw_unwinder frame_pointer_unwinder = {SW_UNWINDER_ABI, version, create, destroy,
+const struct sw_unwinder frame_pointer_unwinder = {SW_UNWINDER_ABI, version, create, g_free,
                                                    walk_stack};

@@ -16,7 +16,13 @@
 static const struct program all[] = {
     {"shallow", NULL, {"chains.c"}, "-DDEPTH=3", NULL, 101, 512},
     {"deep", NULL, {"chains.c"}, "-DDEPTH=128", NULL, 101, 64},
-    {"real", "duktape", {"duktape.c", "duk_cmdline.c"}, "-Os -g0 -w", "tour.js", 251, 16384},
+    {"real",
+     "duktape",
+     {"duktape.c", "duk_cmdline.c"},
+     "-Os -fno-inline -g0 -w",
+     "tour.js",
+     251,
+     16384},
 };
 
 GPtrArray *programs_choose(char *const *lists, GError **error)

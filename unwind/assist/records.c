@@ -95,7 +95,10 @@ enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *un
                          .valid = frame.valid,
                          .read = read_bytes,
                          .read_word = read_word,
-                         .report = on_frame},
+                         .report = on_frame,
+                         .stack = walk->stack,
+                         .stack_start = walk->stack_start,
+                         .stack_size = walk->stack_size},
                         walk,
                         program->arch->frame_record.back_chain ? 2 : 1};
     return unwinder->walk(state, &rest.walk);

@@ -18,7 +18,7 @@
 #define MAX_SIGNALS 64
 
 struct state {
-    struct rule_table table;
+    struct rule_table interrupted, callers; /* one address can have a rule in each */
     struct sw_target target;
     enum sw_end (*walk)(struct state *state, const struct sw_walk *walk, const uint64_t *registers,
                         uint64_t valid, uint64_t level);
@@ -73,33 +73,28 @@ static struct frame frame_from(const struct state *state, const uint64_t *regist
     return frame;
 }
 
-static struct compact_rule learn(struct state *state, const struct frame *frame)
+static struct compact_rule learn(struct state *state, struct rule_table *table,
+                                 const struct frame *frame)
 {
-    uint64_t place = frame_place(frame->kind, frame->registers[state->target.pc]);
     struct compact_rule rule = reduce(&state->reducer, frame);
-    if (place)
-        rule_table_add(&state->table, place, rule);
+    uint64_t pc = frame->registers[state->target.pc];
+    if (pc)
+        rule_table_add(table, pc, rule);
     return rule;
 }
 
-static NEVER_INLINE struct compact_rule interrupted_rule(struct state *state,
-                                                         const uint64_t *registers, uint64_t valid)
+static NEVER_INLINE struct compact_rule learn_interrupted(struct state *state,
+                                                          const uint64_t *registers, uint64_t valid)
 {
-    const struct rule_entry *entry = rule_table_find(&state->table, registers[state->target.pc]);
-    if (entry->place)
-        return entry->rule;
     struct frame frame = frame_from(state, registers, valid);
-    return learn(state, &frame);
+    return learn(state, &state->interrupted, &frame);
 }
 
-static NEVER_INLINE struct compact_rule caller_rule(struct state *state, uint64_t pc, uint64_t sp,
-                                                    uint64_t fp, bool fp_is_slot)
+static NEVER_INLINE struct compact_rule learn_caller(struct state *state, uint64_t pc, uint64_t sp,
+                                                     uint64_t fp, bool fp_is_slot)
 {
     const struct sw_target *target = &state->target;
     const struct sw_walk *walk = state->reducer.program.walk;
-    const struct rule_entry *entry = rule_table_find(&state->table, frame_place(FRAME_CALLER, pc));
-    if (entry->place)
-        return entry->rule;
     uint64_t mask = target->pac_mask == NO_REGISTER ? 0 : REGISTER_BIT(target->pac_mask);
     struct frame frame = frame_from(state, walk->registers, walk->valid & mask);
     frame.kind = FRAME_CALLER;
@@ -109,7 +104,7 @@ static NEVER_INLINE struct compact_rule caller_rule(struct state *state, uint64_
     frame.registers[target->fp] = fp;
     if (!fp_is_slot || walk->read_word(walk, fp, &frame.registers[target->fp]))
         frame.valid |= REGISTER_BIT(target->fp);
-    return learn(state, &frame);
+    return learn(state, &state->callers, &frame);
 }
 
 static NEVER_INLINE enum sw_end walk_generally(struct state *state, uint64_t reported)
@@ -149,16 +144,17 @@ static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state
     uint64_t registers[MAX_REGISTERS];
 
     for (const uint64_t first = level;; level++) {
-        uint64_t pc = cursor.pc & address_bits, place = frame_place(FRAME_CALLER, pc);
-        const struct rule_entry *entry = rule_table_home(&state->table, place);
+        uint64_t pc = cursor.pc & address_bits;
+        const struct rule_entry *entry = rule_table_find(&state->callers, pc);
         struct compact_rule rule = entry->rule;
-        if (G_UNLIKELY(entry->place != place || !place)) {
+        if (G_UNLIKELY(rule.kind == KIND_GENERAL)) {
             if (!pc && level > first)
                 return SW_END_OUTERMOST;
-            rule = caller_rule(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
+            if (!entry->pc)
+                rule = learn_caller(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
+            if (rule.kind == KIND_GENERAL)
+                return walk_generally(state, level);
         }
-        if (G_UNLIKELY(rule.kind == KIND_GENERAL))
-            return walk_generally(state, level);
         registers[target->pc] = pc;
         registers[target->sp] = cursor.sp;
         if (G_UNLIKELY(!walk->report(walk, registers, valid)))
@@ -190,10 +186,8 @@ static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *s
         return walk_generally(state, level);
     struct cursor cursor = {registers[target->pc], registers[target->sp], registers[target->fp],
                             false};
-    const struct rule_entry *entry = rule_table_home(&state->table, cursor.pc);
-    struct compact_rule rule = entry->rule;
-    if (G_UNLIKELY(entry->place != cursor.pc || !cursor.pc))
-        rule = interrupted_rule(state, registers, valid);
+    const struct rule_entry *entry = rule_table_find(&state->interrupted, cursor.pc);
+    struct compact_rule rule = entry->pc ? entry->rule : learn_interrupted(state, registers, valid);
     if (G_UNLIKELY(rule.kind == KIND_GENERAL))
         return walk_generally(state, level);
     if (G_UNLIKELY(!walk->report(walk, registers, reported)))
@@ -235,7 +229,8 @@ static void destroy(void *argument)
 {
     struct state *state = argument;
     reducer_clear(&state->reducer);
-    rule_table_clear(&state->table);
+    rule_table_clear(&state->interrupted);
+    rule_table_clear(&state->callers);
     g_free(state);
 }
 
@@ -248,7 +243,8 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
         state->walk = swapped ? walk_narrow_swapped : walk_narrow;
     else
         state->walk = swapped ? walk_wide_swapped : walk_wide;
-    rule_table_init(&state->table);
+    rule_table_init(&state->interrupted);
+    rule_table_init(&state->callers);
     if (!reducer_init(&state->reducer, target, modules, count))
         g_clear_pointer(&state, destroy);
     return state;

@@ -4,12 +4,12 @@
 #include <stdint.h>
 
 enum step_kind {
+    KIND_GENERAL,     /* it takes more than fits here, or the step that led here is in doubt */
     KIND_ON_STACK,    /* the return address is in a slot */
     KIND_IN_REGISTER, /* it is in `holder`; only for an interrupted frame */
     KIND_SIGNAL,      /* a trampoline: the signal frame is at base + cfa */
     KIND_OUTERMOST,
     KIND_DEAD_END, /* nothing can show this frame's caller */
-    KIND_GENERAL,  /* it takes more than fits here, or the step that led here is in doubt */
 };
 
 /* Offsets are in bytes from the base, which is sp or the frame register. */

@@ -24,7 +24,7 @@ void rule_table_clear(struct rule_table *table)
 
 static void insert(struct rule_table *table, struct rule_entry entry)
 {
-    *rule_table_find(table, entry.place) = entry;
+    *rule_table_find(table, entry.pc) = entry;
     table->used++;
 }
 
@@ -34,14 +34,14 @@ static void make_room(struct rule_table *table)
     bool grows = old.used < RULE_TABLE_LIMIT;
     allocate(table, (old.mask + 1) * (grows ? 4 : 1));
     for (size_t i = 0; grows && i <= old.mask; i++)
-        if (old.entries[i].place)
+        if (old.entries[i].pc)
             insert(table, old.entries[i]);
     rule_table_clear(&old);
 }
 
-void rule_table_add(struct rule_table *table, uint64_t place, struct compact_rule rule)
+void rule_table_add(struct rule_table *table, uint64_t pc, struct compact_rule rule)
 {
     if (table->used * SPARSENESS > table->mask)
         make_room(table);
-    insert(table, (struct rule_entry){place, rule});
+    insert(table, (struct rule_entry){pc, rule});
 }
