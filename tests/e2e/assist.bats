@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# The assisted unwinders and `cached`, where the libraries alone go wrong.
+# shellcheck disable=SC2016,SC2154 # jq has the $s, and core.bash sets the variables
+
+load core
+
+helped=libdw+,libunwind+,cached
+
+# judge CASE ARGUMENT...: leaves the results in ./result.json, whatever the baselines say of them.
+judge() {
+    echo "case $1:"
+    stepwind run --arch "$arch" --case "$1" --json result.json "${@:2}" >/dev/null || (($? == 1))
+}
+
+# exact UNWINDERS: each has a cell, and is exact in it.
+exact() {
+    local name
+    for name in ${1//,/ }; do
+        holds result.json "[.cells[] | select(.unwinder == \"$name\")]
+            | length == 1 and all(.snapshots > 0 and .exact == .snapshots)" || return
+    done
+}
+
+# mends CASE PROFILE UNWINDER CAUSE: the unwinder alone fails for this cause, and with help none does.
+mends() {
+    judge "$1" --profile "$2" --unwinder "$3,$helped"
+    holds result.json ".cells[] | select(.unwinder == \"$3\") | any(.mismatches[]; .cause == \"$4\")"
+    exact $helped
+}
+
+@test "a stub is stepped over, though its caller needs the frame register" {
+    for_each_arch mends plt-frame-register O2 libdw plt-stub
+}
+
+@test "assembly with no CFI is read" {
+    for_each_arch mends no-cfi O2 libdw no-cfi
+}
+
+@test "code that was generated at run time is read" {
+    for_each_arch mends generated-code O2 libdw code-without-module
+}
+
+@test "libunwind+ is given .debug_frame" {
+    for_each_arch mends recursion debug-frame libunwind debug-frame-only
+    mends recursion debug-file libunwind debug-frame-only
+}
+
+@test "libunwind+ keeps a return address and a function's entry apart" {
+    mends noreturn O2 libunwind stale-cache
+}
+
+crosses_signals() {
+    judge signal-nested --profile O2 --unwinder $helped
+    exact $helped
+}
+
+@test "signal frames are crossed at every instruction" {
+    for_each_arch crosses_signals
+}
+
+forgets_unloaded_code() {
+    judge dlclose --profile O2 --unwinder cached
+    holds result.json '.cells[0] | .snapshots > 0 and all(.mismatches[]; .function != "apply")'
+}
+
+@test "cached forgets the rules of a library whose address another has taken" {
+    for_each_arch forgets_unloaded_code
+}
+
+stops_honestly() {
+    judge recursion --profile O2 --unwinder $helped --stack-size 48
+    holds result.json '.cells | length == 3 and all(.exact < .snapshots and .endings.silent == 0
+        and all(.mismatches[]; .kind == "truncated" and .cause == "outside-stack-copy"))'
+}
+
+@test "a walk that runs out of stack says so, and makes up no frame" {
+    for_each_arch stops_honestly
+}
+
+corrects_link() {
+    judge frame-records --profile O2 --unwinder fp,fp+
+    holds result.json '.cells[0] | .exact < .snapshots'
+    holds result.json '.cells[1].exact > .cells[0].exact'
+}
+
+@test "fp+ finds callers that the kernel's walk loses" {
+    for_each_arch corrects_link
+}
