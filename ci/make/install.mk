@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 # What the program reads or compiles as it runs, under the names that data_path() is given.
 INSTALLED_DATA += ci/setup.sh ci/setup ci/overlays ci/patches ci/host-packages.sh targets \
-    results/causes.ini $(wildcard results/baselines fixtures) unwind/libunwind.c unwind/unwinder.h
+    results/causes.ini $(wildcard results/baselines fixtures/replay) unwind/libunwind.c unwind/unwinder.h
 
 .PHONY: install uninstall deb
 # The paths reach the script through the environment, so that any character may be in them.

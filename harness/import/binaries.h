@@ -4,6 +4,7 @@
 #include "unwind/elf_file.h"
 
 #define VDSO_PATH "[vdso]"
+#define VDSO_FILE "linux-vdso.so.1"
 
 struct binary {
     char *path;     /* on the machine that ran it */

@@ -21,8 +21,9 @@ struct walk recorded_walk(GArray *chain, const struct replay *replay, const json
 void sample_links(GArray *links, const struct replay *replay, const json_t *note,
                   const struct walk *walk)
 {
+    /* libdw doesn't even start where there is no module. The pc is known all the same. */
     if (can_be_unwound(&replay->snapshot))
-        return chain_links(links, replay, walk);
+        return chain_links(links, replay, walk->depth ? walk : NULL);
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
     struct walk recorded = recorded_walk(chain, replay, note);
     chain_links(links, replay, &recorded);
@@ -33,7 +34,7 @@ static void print_heading(const struct replay *replay, const json_t *note, const
     g_autofree char *comm = printable(text_of(note, "comm"));
     g_autofree char *event = printable(text_of(note, "event"));
     uint64_t time = number_of(note, "time");
-    printf("%s %5d ", comm[0] ? comm : program, (int)number_of(note, "tid"));
+    printf("%s %7d ", comm[0] ? comm : program, (int)number_of(note, "tid"));
     if (json_object_get(note, "cpu"))
         printf("[%03d] ", (int)number_of(note, "cpu"));
     if (json_object_get(note, "time"))
