@@ -1,43 +1,34 @@
 #!/usr/bin/env bats
 # Capture through the gdb remote protocol, held against capture by the plugin.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2154 # core.bash sets the variables
 
-bats_require_minimum_version 1.5.0
+load core
 
-architectures=(riscv64 arm64 ppc64 ppc64le loongarch64 csky)
-
-fact() { "$root/ci/setup.sh" "$1" | sed -n "s/^$2=//p"; }
-
-setup() {
-    root=$(realpath "$BATS_TEST_DIRNAME/../..")
-    build=${STEPWIND_BUILD:-$root/build}
-    sources=$BATS_TEST_DIRNAME/stub
-    started=()
-    cd "$BATS_TEST_TMPDIR" || return
-}
+sources=$BATS_TEST_DIRNAME/stub
+started=()
 
 teardown() {
     ((${#started[@]} == 0)) || kill -KILL "${started[@]}" 2>/dev/null || true
 }
 
-# record NAME INPUT OPTION...: leaves NAME.swr, its truth in NAME.txt and NAME.places, and NAME.log.
-record() {
-    "$build/stepwind" check --unwinder fp --save "$1.swr" --timeout 600 "${@:2}" >"$1.log" 2>&1 ||
+# capture NAME INPUT OPTION...: leaves NAME.swr, its truth in NAME.txt and NAME.places, and NAME.log.
+capture() {
+    stepwind check --unwinder fp --save "$1.swr" --timeout 600 "${@:2}" >"$1.log" 2>&1 ||
         (($? == 1)) || { cat "$1.log" && false; }
     "$build/tests/tools/print-truth" "$1.swr" >"$1.txt" 2>>"$1.log"
     "$build/tests/tools/print-truth" --places "$1.swr" >"$1.places" 2>/dev/null
 }
 
-# record_both INPUT OPTION...
-record_both() {
-    record plugin --capture plugin "$@"
-    record gdb --capture gdb "$@"
+# capture_both INPUT OPTION...
+capture_both() {
+    capture plugin --capture plugin "$@"
+    capture gdb --capture gdb "$@"
     grep -q 'capture=plugin emulated=1' plugin.log
     grep -q 'capture=gdb emulated=1' gdb.log
     (($(wc -l <gdb.txt) > 3))
 }
 
-same() { diff "$1" "$2" >difference || { head -n 6 difference && false; }; }
+same() { diff "$1" "$2" >difference || { head -n 6 difference | cut -c -200 && false; }; }
 
 # build_guest ARCH SOURCE: leaves ./guest.
 build_guest() { "$(fact "gcc:$1" bin)/cc" -O2 -pthread -Wl,-z,now -I"$root/targets/include" "$2" -o guest; }
@@ -51,8 +42,8 @@ start_stub() {
 }
 
 @test "plugin and stub give the same registers, stack bytes and truth on every target" {
-    for arch in "${architectures[@]}"; do
-        record_both "$sources/stores.c" --arch "$arch"
+    for arch in "${arches[@]}"; do
+        capture_both "$sources/stores.c" --arch "$arch"
         run ! grep -E 'exited|crashed' gdb.log
         grep -q ' on_fault+' gdb.places
         same plugin.txt gdb.txt
@@ -60,45 +51,44 @@ start_stub() {
 }
 
 @test "they give the same truth through nested signals on every target" {
-    for arch in "${architectures[@]}"; do
-        record_both "$arch/signal-nested/O2"
+    for arch in "${arches[@]}"; do
+        capture_both "$arch/signal-nested/O2"
         same plugin.places gdb.places
     done
 }
 
 @test "they give the same truth in a new thread on every target" {
-    for arch in "${architectures[@]}"; do
-        record_both "$arch/own-clone/O2"
+    for arch in "${arches[@]}"; do
+        capture_both "$arch/own-clone/O2"
         grep -q '^thread=1' gdb.places
         same <(sort -u plugin.places) <(sort -u gdb.places)
     done
 }
 
 @test "a signal from one thread to another is followed" {
-    record_both ppc64/thread-signal/O2
+    capture_both ppc64/thread-signal/O2
     same <(grep '^thread=1.*/1' plugin.places | sort -u) <(grep '^thread=1.*/1' gdb.places | sort -u)
     grep -q '^thread=1.*/1' gdb.places
 }
 
 @test "an exclusive sequence succeeds, with a snapshot at each instruction" {
-    record_both "$sources/stores.c" --arch arm64 --from swap --cflags -mno-outline-atomics
+    capture_both "$sources/stores.c" --arch arm64 --from swap --cflags -mno-outline-atomics
     same plugin.txt gdb.txt
 }
 
 @test "the window opens at the ELF entry, and in a library" {
-    record_both ppc64/own-start/O2
+    capture_both ppc64/own-start/O2
     same plugin.places gdb.places
-    record_both "$sources/stores.c" --arch loongarch64 --from uname
+    capture_both "$sources/stores.c" --arch loongarch64 --from uname
     same plugin.places gdb.places
-    run -2 "$build/stepwind" check "$sources/stores.c" --arch riscv64 --capture gdb --from nowhere
-    [[ $output == *"no function named 'nowhere'"* ]]
+    refuses 2 "no function named 'nowhere'" check "$sources/stores.c" --arch riscv64 --capture gdb --from nowhere
 }
 
 @test "a crash, an exit, an exec, a fork, a SIGTRAP and a limit end as under the plugin" {
     build_guest arm64 "$sources/endings.c"
     while IFS='|' read -r options expected; do
         # shellcheck disable=SC2086 # several words
-        record_both guest $options
+        capture_both guest $options
         same plugin.places gdb.places
         cat gdb.log gdb.places | grep -q "$expected"
     done <<'LIST'
@@ -111,35 +101,34 @@ start_stub() {
 --max-instructions 300 --every 7 -- loop|ending=limit
 LIST
     [[ -z $(find . -name '*core*') ]]
-    run -2 "$build/stepwind" check guest --capture gdb --timeout 2 -- hang
-    [[ $output == *"within 2 seconds"* ]]
+    refuses 2 "within 2 seconds" check guest --capture gdb --timeout 2 -- hang
 }
 
 @test "Debian's static qemu-user is driven by its stub, and its version is recorded" {
-    for arch in riscv64 arm64 ppc64 ppc64le loongarch64; do
+    for arch in "${arches[@]}"; do
+        [[ $arch != csky ]] || continue
         qemu=$(fact "qemu-static:$arch" program)
-        record static "$arch/signal/O2" --qemu "$qemu"
-        record plugin "$arch/signal/O2"
+        capture static "$arch/signal/O2" --qemu "$qemu"
+        capture plugin "$arch/signal/O2"
         grep -q capture=gdb static.log
         grep -qF "qemu $("$qemu" --version | awk 'NR == 1 { print $3 }')" <(tr -s ' \n' ' ' <static.log)
         same plugin.places static.places
     done
-    run -2 "$build/stepwind" check loongarch64/leaf/O2 --qemu "$qemu" --capture plugin
-    [[ $output == *"can't load stepwind's plugin"* ]]
-    run -2 "$build/stepwind" check arm64/leaf/O2 --qemu "$qemu"
-    [[ $output == *"emulates loongarch64, not arm64"* ]]
+    qemu=$(fact qemu-static:loongarch64 program)
+    refuses 2 "can't load stepwind's plugin" check loongarch64/leaf/O2 --qemu "$qemu" --capture plugin
+    refuses 2 "emulates loongarch64, not arm64" check arm64/leaf/O2 --qemu "$qemu"
 }
 
 @test "a user's qemu that can load the plugin is given it" {
-    record own csky/leaf/O2 --qemu "$(fact qemu:csky program)"
+    capture own "$arch/leaf/O2" --qemu "$(fact "qemu:$arch" program)"
     grep -q capture=plugin own.log
 }
 
 @test "--remote takes QEMU's stub on a unix socket" {
     build_guest ppc64le "$sources/stores.c"
     start_stub ppc64le
-    record remote guest --remote ./socket --from fill
-    record plugin guest --from fill
+    capture remote guest --remote ./socket --from fill
+    capture plugin guest --from fill
     grep -q 'capture=gdb emulated=1' remote.log
     same plugin.places remote.places
     wait "${started[0]}"
@@ -150,8 +139,8 @@ LIST
     start_stub riscv64 quit
     mkdir empty
     read -r port < <(exec "$build/tests/tools/relay-stub" --board ./socket transcript 3>&-)
-    record remote guest --remote "127.0.0.1:$port" --sysroot empty
-    record plugin guest -- quit
+    capture remote guest --remote "127.0.0.1:$port" --sysroot empty
+    capture plugin guest -- quit
     grep -q 'capture=gdb emulated=0' remote.log
     grep -q ' _[eE]xit+' remote.places
     same plugin.places remote.places
@@ -163,23 +152,16 @@ LIST
     build_guest arm64 "$sources/endings.c"
     mv guest foreign
     build_guest riscv64 "$sources/endings.c"
-    run -2 "$build/stepwind" check guest --remote ./socket
-    [[ $output == *"no gdb stub at ./socket"* ]]
-    run -2 "$build/stepwind" check guest --remote ./socket --env A=1
-    [[ $output == *"--env can't be used with --remote"* ]]
-    run -2 "$build/stepwind" check guest --remote ./socket -- quit
-    [[ $output == *"where its stub is started"* ]]
-    run -2 "$build/stepwind" check riscv64/leaf/O2 --remote ./socket
-    [[ $output == *"--remote takes the ELF file"* ]]
-    run -2 "$build/stepwind" check guest --capture ptrace
-    [[ $output == *"expected plugin or gdb"* ]]
+    refuses 2 "no gdb stub at ./socket" check guest --remote ./socket
+    refuses 2 "--env can't be used with --remote" check guest --remote ./socket --env A=1
+    refuses 2 "where its stub is started" check guest --remote ./socket -- quit
+    refuses 2 "--remote takes the ELF file" check riscv64/leaf/O2 --remote ./socket
+    refuses 2 "expected plugin or gdb" check guest --capture ptrace
     start_stub riscv64 quit
-    run -2 "$build/stepwind" check other --remote ./socket
-    [[ $output == *"running another program"* ]]
+    refuses 2 "running another program" check other --remote ./socket
     wait "${started[0]}" || true
     start_stub riscv64 quit
-    run -2 "$build/stepwind" check foreign --remote ./socket
-    [[ $output == *"isn't arm64"* ]]
+    refuses 2 "isn't arm64" check foreign --remote ./socket
 }
 
 @test "a user's compiler brings its own libraries, whether or not it states a sysroot" {
@@ -194,8 +176,8 @@ LIST
             "$(fact gcc:riscv64 bin)" >cc
         chmod +x cc
         for input in riscv64/plt/O2 "$root/targets/plt.c"; do
-            record own "$input" --arch riscv64 --cc ./cc
-            "$build/stepwind" show own.swr --snapshot 0 | grep -q libc-own.so
+            capture own "$input" --arch riscv64 --cc ./cc
+            stepwind show own.swr --snapshot 0 | grep -q libc-own.so
         done
     done
 }

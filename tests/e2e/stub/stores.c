@@ -24,9 +24,13 @@ static void on_fault(int number)
     siglongjmp(escape, number);
 }
 
-BEFORE_WINDOW void set_handler(void)
+/* The loader leaves descriptors' numbers on the stack, and QEMU's stub has taken the lowest. */
+BEFORE_WINDOW void prepare(void)
 {
+    volatile char litter[16384];
     (void)signal(SIGSEGV, on_fault);
+    for (size_t i = 0; i < sizeof(litter); i++)
+        litter[i] = 0;
 }
 
 static DISTINCT void fill(volatile struct record *record, long index, float single, double real)
