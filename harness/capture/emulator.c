@@ -201,7 +201,9 @@ static int await_stub(const struct capture_request *request, struct process *pro
     }
     process_kill(process);
     g_autofree char *ending = process_ending(process->status);
-    g_autofree char *printed = request->output ? read_text(request->output, NULL) : NULL;
+    g_autofree char *printed = NULL;
+    if (request->output)
+        g_file_get_contents(request->output, &printed, NULL, NULL);
     g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
                 "%s %s before its gdb stub opened%s%.500s", request->emulator, ending,
                 printed && printed[0] ? ": " : "", printed ? g_strchomp(printed) : "");

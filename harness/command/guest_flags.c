@@ -106,6 +106,8 @@ bool check_guest_flags(GError **error)
             return fail(error, STATUS_BAD_INPUT, "--env %s: expected NAME=VALUE", *setting);
     if (flags->input && !g_str_equal(flags->input, "-") && access(flags->input, R_OK) != 0)
         return fail(error, STATUS_BAD_INPUT, "--stdin %s: %s", flags->input, g_strerror(errno));
+    if (flags->input && g_file_test(flags->input, G_FILE_TEST_IS_DIR))
+        return fail(error, STATUS_BAD_INPUT, "--stdin %s: %s", flags->input, g_strerror(EISDIR));
     return check_capture(error) && check_directory("--sysroot", flags->sysroot, error) &&
            check_directory("--debug-dir", flags->debug_directory, error) && check_compiler(error) &&
            resolve("--sysroot", &flags->sysroot, false, error) &&

@@ -207,7 +207,7 @@ char *inspect_command(const char *words, const char *guest_words, const char *un
                       uint64_t snapshot)
 {
     g_autoptr(GString) command = g_string_new(own_command());
-    g_string_append_printf(command, " show%s --snapshot %" PRIu64, words, snapshot);
+    g_string_append_printf(command, " explain%s --snapshot %" PRIu64, words, snapshot);
     append_judging_flags(command, unwinder);
     g_string_append(command, guest_words);
     return g_utf8_make_valid(command->str, -1);

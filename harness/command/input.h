@@ -30,7 +30,7 @@ void input_free(struct input *input);
 typedef struct input input;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 
-/* The command that shows a snapshot of this input, as an unwinder walks it. */
+/* The command that explains an unwinder's walk of a snapshot of this input. */
 char *inspect_command(const char *words, const char *guest_words, const char *unwinder,
                       uint64_t snapshot);
 

@@ -268,6 +268,15 @@ static bool examine_step(struct inquiry *inquiry)
     return false;
 }
 
+static bool reports_stale_link(const struct inquiry *inquiry)
+{
+    const struct arch *arch = inquiry->arch;
+    return arch->frame_record.link_first && inquiry->verdict->agreed == 1 &&
+           inquiry->walk->depth > 1 &&
+           walk_register(inquiry->walk, 1, arch->pc) ==
+               replay_frame(inquiry->replay, 0)->registers[arch->link];
+}
+
 static void blame_frame_pointers(struct inquiry *inquiry)
 {
     const struct verdict *verdict = inquiry->verdict;
@@ -275,8 +284,7 @@ static void blame_frame_pointers(struct inquiry *inquiry)
                   replay_frame(inquiry->replay, verdict->culprit)->kind == FRAME_INTERRUPTED;
     if (signal || steps_over_signal(inquiry, verdict->culprit))
         conclude(inquiry, BLAME_METHOD, "signal-frame-record");
-    else if (verdict->culprit == 0 && inquiry->arch->frame_record.link_first &&
-             inquiry->walk->depth > 1 && verdict->agreed == 1)
+    else if (reports_stale_link(inquiry))
         conclude(inquiry, BLAME_METHOD, "stale-link-register");
     else
         conclude(inquiry, BLAME_METHOD, "no-frame-record");

@@ -38,7 +38,8 @@ static bool check_guest(const struct capture_request *request, const struct capt
     if (result->guest_status == 0)
         return true;
     g_autofree char *ending = process_ending(result->guest_status);
-    g_autofree char *printed = read_text(request->output, NULL);
+    g_autofree char *printed = NULL;
+    g_file_get_contents(request->output, &printed, NULL, NULL);
     return fail(error, STATUS_UNEXPECTED, "the guest %s%s%.500s", ending,
                 printed && printed[0] ? ": " : "", printed ? g_strchomp(printed) : "");
 }

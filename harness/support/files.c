@@ -11,9 +11,12 @@
 char *read_text(const char *path, GError **error)
 {
     g_autofree char *raw = NULL;
-    g_autoptr(GError) cause = NULL;
-    if (!g_file_get_contents(path, &raw, NULL, &cause)) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
+    size_t size;
+    const char *cause = !g_file_get_contents(path, &raw, &size, NULL) ? g_strerror(errno)
+                        : strlen(raw) != size ? "has null bytes, so it isn't text in UTF-8"
+                                              : NULL;
+    if (cause) {
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, cause);
         return NULL;
     }
     GString *text = g_string_new(raw + (g_str_has_prefix(raw, "\xef\xbb\xbf") ? 3 : 0));

@@ -102,7 +102,7 @@ leaf libdw leaf main truncated gremlins 2|the cause 'gremlins' is not in results
 <<<<<<< HEAD|expected CASE UNWINDER
 END
     refuses 2 '--baseline absent: no such directory' run --baseline absent
-    refuses 2 'not --stack-size' run --update-baseline --stack-size 8192 --baseline .
+    refuses 2 'not with --stack-size' run --update-baseline --stack-size 8192 --baseline .
 }
 
 @test "an update touches only the cells that were run" {

@@ -82,7 +82,7 @@ END
     head -c 300 tiny >short
     touch empty empty.swr
     echo 'some words' >notes
-    refuses 2 'name a source, a program, a recording or a cell' check
+    refuses 2 'name a source, a program, a recording, ' check
     refuses 2 'absent.c: No such file or directory' check absent.c
     refuses 2 'temporary: not a regular file' check temporary
     refuses 2 'empty: not an ELF file' check empty
@@ -279,7 +279,7 @@ with_room() { (ulimit -f "$1" && "${@:2}"); }
     command=$(sed -n 's/^  inspect: //p' <<<"$output")
     run -0 bash -c "$command"
     says "$(jq -r '.cells[0].mismatches[0].function' result.json)"
-    says "$(jq -r '.cells[0].mismatches[0].kind' result.json)"
+    says "$(jq -r '.cells[0].mismatches[0].cause' result.json)"
 }
 
 @test "sources and profiles are read as editors save them" {
