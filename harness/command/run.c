@@ -1,3 +1,4 @@
+#include "harness/capture/qemu.h"
 #include "harness/command/command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
@@ -145,13 +146,14 @@ static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
     return true;
 }
 
-/* A malformed baseline is better found before the run than after it. */
+/* A malformed baseline, or the wrong emulator, is better found before the run than after it. */
 static bool prepare(const struct plan *plan, struct expectations *expectations,
                     const GPtrArray *unwinders, GError **error)
 {
     for (unsigned i = 0; i < plan->jobs->len; i++) {
         const struct job *job = &g_array_index(plan->jobs, struct job, i);
-        if (!expectations_get(expectations, job->arch->name, job->profile->name, error))
+        if (!expectations_get(expectations, job->arch->name, job->profile->name, error) ||
+            (guest_flags.emulator && !qemu_examine(guest_flags.emulator, job->arch, error)))
             return false;
     }
     g_autoptr(GPtrArray) components = matrix_components(plan->jobs, unwinders);
