@@ -237,7 +237,8 @@ static void add_vdso(struct finder *finder)
         binary->searched = file->vdso = true;
         binary->file = g_steal_pointer(&file);
     } else if (!memory.size && !binary->complaint) {
-        binary->complaint = g_strdup("it was not dumped; put a copy beside the core, as " VDSO_FILE);
+        binary->complaint =
+            g_strdup("it was not dumped; put a copy beside the core, as " VDSO_FILE);
     }
     mappings_insert(finder->mappings,
                     (struct mapped_code){start, segment->end, .binary = binary, .whole = true});

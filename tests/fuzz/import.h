@@ -1,0 +1,50 @@
+/* What the targets for perf.data and cores share: import, and then read all that was written. */
+#pragma once
+
+#include "harness/import/import.h"
+#include "harness/import/note.h"
+#include "harness/report/sample_listing.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <sys/mman.h>
+
+/* The corpus names these binaries, so that its arm64 files get as far as having modules. */
+#define SYSROOT "fixtures/kernel/arm64/root"
+
+static void name_frames(const struct replay *replay)
+{
+    json_auto_t *note = note_of(replay);
+    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    struct walk walk = recorded_walk(chain, replay, note);
+    g_assert_nonnull(note);
+    chain_links(links, replay, &walk);
+    for (unsigned i = 0; i < links->len; i++)
+        g_free(link_text(&g_array_index(links, struct link, i)));
+}
+
+/* Whatever an import accepts must give a recording that is whole. */
+static void import_and_read(const uint8_t *data, size_t size)
+{
+    static char *path;
+    if (!path)
+        path = g_strdup_printf("/proc/self/fd/%d", memfd_create("imported", 0));
+    g_autoptr(GBytes) content = g_bytes_new_static(data, size);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    struct import_options options = {.sysroot = SYSROOT, .warnings = warnings};
+    if (!import_bytes(SYSROOT "/input", content, &options, path, &error)) {
+        g_assert_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT);
+        return;
+    }
+    g_autoptr(reader) reader = reader_open(path, &error);
+    g_assert_no_error(error);
+    for (struct batch *batch; (batch = reader_next(reader, &error)); batch_free(batch)) {
+        g_auto(replay) replay;
+        replay_init(&replay, reader->arch, batch);
+        while (replay_next(&replay, &error))
+            name_frames(&replay);
+        g_assert_no_error(error);
+    }
+    g_assert_no_error(error);
+}
