@@ -198,6 +198,13 @@ static bool ends_at_return_address(const struct inquiry *inquiry)
                inquiry->verdict->row->end;
 }
 
+static bool follows_guessed_step(const struct inquiry *inquiry)
+{
+    struct cfi_context unused;
+    size_t level = inquiry->verdict->culprit;
+    return level && !true_frame_row(inquiry->replay, level - 1, &unused);
+}
+
 static bool stops_at_zero_frame_pointer(const struct inquiry *inquiry)
 {
     const struct verdict *verdict = inquiry->verdict;
@@ -228,6 +235,8 @@ static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs
         return "signal-frame-step";
     if (extra)
         return "vector-length";
+    if (ends_at_return_address(inquiry) && follows_guessed_step(inquiry))
+        return "return-address-lookup";
     if (stops_at_zero_frame_pointer(inquiry))
         return "zero-frame-pointer";
     if (row->return_column != arch->link)
