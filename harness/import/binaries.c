@@ -177,13 +177,13 @@ struct elf_file *binaries_find(const struct binaries *binaries, struct binary *b
         return binary->file;
     binary->searched = true;
     g_autofree char *name = g_path_get_basename(binary->path);
-    bool vdso = g_str_equal(name, VDSO_PATH);
+    bool vdso = g_str_equal(name, VDSO_PATH) || g_str_equal(name, VDSO_FILE);
     search(binaries, binary, name);
     if (vdso && !binary->file)
         search(binaries, binary, VDSO_FILE);
     if (binary->file) {
         g_free(binary->file->name);
-        binary->file->name = g_utf8_make_valid(name, -1);
+        binary->file->name = g_utf8_make_valid(vdso ? VDSO_PATH : name, -1);
         binary->file->vdso = vdso;
     } else if (!binary->complaint) {
         binary->complaint = g_strdup("not found");

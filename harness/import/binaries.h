@@ -4,7 +4,7 @@
 #include "unwind/elf_file.h"
 
 #define VDSO_PATH "[vdso]"
-#define VDSO_FILE "linux-vdso.so.1"
+#define VDSO_FILE "linux-vdso.so.1" /* the name of a copy on disk, as an export brings */
 
 struct binary {
     char *path;     /* on the machine that ran it */

@@ -54,9 +54,11 @@ void print_sample(const struct replay *replay, const json_t *note, const char *p
     g_autoptr(GArray) kernel = g_array_new(false, false, sizeof(uint64_t));
     print_heading(replay, note, program);
     note_addresses(note, "kernel", kernel);
-    for (unsigned i = 0; i < kernel->len; i++)
-        printf("\t%16" PRIx64 " [unknown] ([kernel.kallsyms])\n",
-               g_array_index(kernel, uint64_t, i));
+    for (unsigned i = 0; i < kernel->len; i++) {
+        /* ppc64's kernel lists a zero for an entry that it doesn't trust. */
+        uint64_t pc = g_array_index(kernel, uint64_t, i);
+        printf("\t%16" PRIx64 " [unknown] (%s)\n", pc, pc ? "[kernel.kallsyms]" : "[unknown]");
+    }
     for (unsigned i = 0; i < links->len; i++) {
         const struct link *link = &g_array_index(links, struct link, i);
         const char *missing = note_missing_at(note, link->pc);
