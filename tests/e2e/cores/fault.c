@@ -1,0 +1,7 @@
+/* The library of crash.c. */
+int *volatile nowhere;
+
+void fault(void)
+{
+    *nowhere = 0;
+}
