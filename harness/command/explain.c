@@ -20,18 +20,38 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-/* A long one is folded before its options, in the way that a shell reads back. */
+/* Breaks lines between words, in the way that a shell reads back. */
+static char *fold_command(const char *command)
+{
+    g_auto(GStrv) words = NULL;
+    GString *folded = g_string_new("   ");
+    size_t line = 0;
+    g_shell_parse_argv(command, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        g_autoptr(GString) piece = g_string_new(NULL);
+        append_flag(piece, "", *word);
+        if (g_str_has_prefix(*word, "--") && word[1] && !g_str_has_prefix(word[1], "--"))
+            append_flag(piece, "", *++word);
+        g_autofree char *text = printable(piece->str);
+        int room = SCREEN_WIDTH - (word[1] ? (int)strlen(" \\") : 0);
+        if (folded->len > strlen("   ") &&
+            text_width(folded->str + line) + text_width(text) > room) {
+            line = g_string_append(folded, " \\\n")->len;
+            g_string_append(folded, "       ");
+        }
+        g_string_append(folded, text);
+    }
+    return g_string_free(folded, false);
+}
+
 static char *reproducer_command(const void *data, const struct unwinder *unwinder, uint64_t number)
 {
     const struct input *input = data;
-    g_autofree char *start = g_strconcat("    ", own_command(), " export", input->words->str, NULL);
-    g_autoptr(GString) rest = g_string_new(NULL);
-    g_string_printf(rest, " --snapshot %" PRIu64, number);
-    append_judging_flags(rest, unwinder->name);
-    g_string_append_printf(rest, " --save bug.swr%s", input->guest_words->str);
-    g_autofree char *head = printable(start), *tail = printable(rest->str);
-    bool fits = text_width(head) + text_width(tail) <= SCREEN_WIDTH;
-    return g_strconcat(head, fits ? "" : " \\\n       ", tail, NULL);
+    g_autoptr(GString) command = g_string_new(own_command());
+    g_string_append_printf(command, " export%s --snapshot %" PRIu64, input->words->str, number);
+    append_judging_flags(command, unwinder->name);
+    g_string_append_printf(command, " --save bug.swr%s", input->guest_words->str);
+    return fold_command(command->str);
 }
 
 static enum status report_no_mismatch(const struct choice *choice, GError **error)

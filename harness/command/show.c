@@ -2,6 +2,7 @@
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
 #include "harness/report/listing.h"
+#include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
 static struct listing_options listing = {.snapshot = ALL_SNAPSHOTS};
@@ -14,6 +15,8 @@ static const GOptionEntry entries[] = {
     {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Count the stacks, for flame graph tools", NULL},
     {"syscalls", 0, 0, G_OPTION_ARG_NONE, &syscalls,
      "Only system calls, with their arguments and results", NULL},
+    {"json", 0, 0, G_OPTION_ARG_FILENAME, &listing.json_path, "Write JSON in place of the text",
+     "FILE"},
     {0},
 };
 
@@ -21,7 +24,10 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
     char **operands;
-    if (!parse_options(invocation, tables, &operands, error))
+    if (!parse_options(invocation, tables, &operands, error) ||
+        !check_output(listing.json_path, error) ||
+        (folded && listing.json_path &&
+         !fail(error, STATUS_BAD_INPUT, "--folded and --json are two formats; give one")))
         return STATUS_BAD_INPUT;
     g_autoptr(input) input = input_open_one(invocation, operands, error);
     if (input && input->unwinder && !judging_flags.unwinders)

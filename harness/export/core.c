@@ -10,6 +10,8 @@
 
 #define NAME_SIZE 16
 #define ARGUMENTS_SIZE 80
+/* With no alignment above 1, libdw takes each segment of a core to start on a page. */
+#define SEGMENT_ALIGNMENT 2
 
 struct core {
     const struct arch *arch;
@@ -174,7 +176,7 @@ static void write_core(const struct core *core, const GArray *ranges, FILE *stre
         put_padding(content, arch->word_size);
         put_program_header(out, arch,
                            &(Elf64_Phdr){PT_LOAD, range->flags, start + content->len,
-                                         range->address, 0, size, size, 1});
+                                         range->address, 0, size, size, SEGMENT_ALIGNMENT});
         put_bytes(content, g_bytes_get_data(range->bytes, NULL), size);
     }
     (void)fwrite(out->str, 1, out->len, stream);

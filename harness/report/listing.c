@@ -3,8 +3,10 @@
 #include "harness/import/import.h"
 #include "harness/import/note.h"
 #include "harness/judge/verdict.h"
+#include "harness/report/listing_json.h"
 #include "harness/report/sample_listing.h"
 #include "harness/report/syscall_text.h"
+#include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
@@ -20,6 +22,7 @@ struct listing {
     const struct unwinder *unwinder;
     bool has_truth;
     uint64_t shown, unwound;
+    FILE *json; /* or NULL */
 };
 
 static bool is_in_function(const struct replay *replay, const char *function)
@@ -43,12 +46,13 @@ static void list_chain(struct listing *listing, const struct replay *replay,
                        const struct walk *walk)
 {
     chain_links(listing->links, replay, walk);
-    if (listing->options->folded)
+    if (listing->options->folded || listing->json)
         return;
     printf("%s %5u snapshot %" PRIu64 ":", listing->program, replay->batch->thread, replay->number);
     if (listing->options->syscalls) {
-        g_autofree char *call = syscall_text(replay);
-        printf(" %s", call);
+        json_auto_t *call = syscall_of(replay);
+        g_autofree char *text = syscall_text(call);
+        printf(" %s", text);
     }
     print_remark(replay, walk);
     printf("\n");
@@ -62,7 +66,7 @@ static void list_sample(struct listing *listing, const struct replay *replay,
     json_auto_t *note = note_of(replay);
     listing->unwound += can_be_unwound(&replay->snapshot);
     sample_links(listing->links, replay, note, walk);
-    if (!listing->options->folded)
+    if (!listing->options->folded && !listing->json)
         print_sample(replay, note, listing->program, listing->links);
 }
 
@@ -78,6 +82,8 @@ static bool list_snapshot(void *argument, const struct replay *replay, const str
         (listing->has_truth ? list_chain : list_sample)(listing, replay, walk);
         if (options->folded)
             folded_add(listing->folded, listing->links);
+        if (listing->json)
+            listing_json_add(listing->json, replay, listing->links, listing->shown == 1);
     }
     return (any || replay->number < (uint64_t)options->snapshot) && !ferror(stdout);
 }
@@ -113,6 +119,20 @@ static bool list_all(struct listing *listing, struct reader *reader, GError **er
     if (cause)
         g_propagate_error(error, cause);
     return !cause;
+}
+
+/* What came before any damage is kept. */
+static bool list_as_json(struct listing *listing, struct reader *reader, GError **error)
+{
+    g_autoptr(output) output = output_open(listing->options->json_path, error);
+    if (!output)
+        return false;
+    listing->json = output->stream;
+    listing_json_start(output->stream, reader->arch,
+                       listing->unwinder ? listing->unwinder->name : "truth");
+    bool whole = list_all(listing, reader, error);
+    listing_json_end(output->stream);
+    return (!listing->shown || output_commit(output, whole ? error : NULL)) && whole;
 }
 
 static const struct unwinder *default_unwinder(void)
@@ -162,7 +182,8 @@ bool print_listing(struct reader *reader, const struct listing_options *options,
                               folded,  options->unwinder, .has_truth = reader_has_truth(reader)};
     if (!listing.has_truth && !listing.unwinder)
         listing.unwinder = default_unwinder();
-    bool whole = list_all(&listing, reader, error) && import_was_whole(reader, error);
+    bool whole = (options->json_path ? list_as_json : list_all)(&listing, reader, error) &&
+                 import_was_whole(reader, error);
     folded_print(folded);
     if (listing.shown && !listing.has_truth)
         say_whose_chains(&listing);

@@ -11,6 +11,7 @@ struct listing_options {
     char *function;                  /* or NULL for any */
     const struct unwinder *unwinder; /* or NULL for the truth, where there is one */
     struct walk_options walk;
+    char *json_path; /* to write in place of the text, or NULL */
     bool folded;
     bool syscalls; /* only the snapshots at a system call, each with that call */
 };

@@ -1,6 +1,7 @@
 #include "harness/report/syscall_text.h"
 
 #include "arch/syscalls.h"
+#include "harness/report/results.h"
 
 #include <inttypes.h>
 
@@ -80,15 +81,16 @@ static void append_number(GString *text, const struct arch *arch, uint64_t value
     }
 }
 
-static void append_arguments(GString *text, const struct snapshot *snapshot, const char *parameters)
+static json_t *arguments_of(const struct snapshot *snapshot, const char *parameters)
 {
     const struct arch *arch = snapshot->arch;
     g_auto(GStrv) words = g_strsplit_set(parameters, " :", -1);
+    json_t *arguments = json_array();
     int position = 0;
     for (char **word = words; *word; word += 2, position++) {
         enum parameter_form form = (unsigned char)word[1][0];
         uint64_t value = argument(snapshot, position);
-        g_string_append_printf(text, "%s%s: ", position ? ", " : "", word[0]);
+        g_autoptr(GString) text = g_string_new(NULL);
         if (form == FORM_64_BITS && arch->word_size == 4) {
             uint64_t second = argument(snapshot, ++position);
             value = arch->big_endian ? value << 32 | second : second << 32 | value;
@@ -96,34 +98,51 @@ static void append_arguments(GString *text, const struct snapshot *snapshot, con
         if ((form != FORM_STRING && form != FORM_BUFFER) ||
             !append_content(text, snapshot, position, form))
             append_number(text, arch, value, form);
+        json_array_append_new(arguments,
+                              json_pack("{s:s, s:o, s:s}", "name", word[0], "value",
+                                        json_sprintf("0x%" PRIx64, value), "text", text->str));
     }
+    return arguments;
 }
 
-static void append_result(GString *text, const struct replay *replay, const char *name)
+static void add_result(json_t *call, const struct arch *arch, uint64_t result)
 {
     static const char *const give_addresses[] = {"brk", "mmap", "mmap2", "mremap", "shmat", NULL};
-    const struct arch *arch = replay->snapshot.arch;
-    uint64_t result = replay->result;
-    if (!replay->has_result)
-        g_string_append_c(text, '?');
-    else if (errno_name(arch, -result))
-        g_string_append_printf(text, "-1 %s", errno_name(arch, -result));
-    else
-        append_number(text, arch, result,
-                      g_strv_contains(give_addresses, name) ? FORM_WORD : FORM_LONG);
+    const char *failure = errno_name(arch, -result);
+    bool is_address = g_strv_contains(give_addresses, text_of(call, "name"));
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_number(text, arch, result, is_address ? FORM_WORD : FORM_LONG);
+    set_text(call, failure ? "error" : "result", failure ? failure : text->str);
 }
 
-char *syscall_text(const struct replay *replay)
+json_t *syscall_of(const struct replay *replay)
 {
     const struct snapshot *snapshot = &replay->snapshot;
     uint64_t number = snapshot->frame.registers[snapshot->arch->syscall.number];
-    const struct syscall *call = syscall_by_number(snapshot->arch, number);
-    g_autofree char *name =
-        call ? g_strdup(call->name) : g_strdup_printf("syscall_%" PRIu64, number);
-    GString *text = g_string_append_c(g_string_new(name), '(');
-    append_arguments(text, snapshot,
-                     call && call->parameters ? call->parameters : UNKNOWN_PARAMETERS);
-    g_string_append(text, ") = ");
-    append_result(text, replay, name);
+    const struct syscall *known = syscall_by_number(snapshot->arch, number);
+    const char *parameters = known && known->parameters ? known->parameters : UNKNOWN_PARAMETERS;
+    json_t *call =
+        json_pack("{s:o, s:I, s:o}", "name",
+                  known ? json_string(known->name) : json_sprintf("syscall_%" PRIu64, number),
+                  "number", (json_int_t)number, "arguments", arguments_of(snapshot, parameters));
+    if (replay->has_result)
+        add_result(call, snapshot->arch, replay->result);
+    return call;
+}
+
+char *syscall_text(const json_t *call)
+{
+    GString *text = g_string_append_c(g_string_new(text_of(call, "name")), '(');
+    const json_t *arguments = json_object_get(call, "arguments");
+    for (size_t i = 0; i < json_array_size(arguments); i++)
+        g_string_append_printf(text, "%s%s: %s", i ? ", " : "",
+                               text_of(json_array_get(arguments, i), "name"),
+                               text_of(json_array_get(arguments, i), "text"));
+    const char *failure = text_of(call, "error"), *result = text_of(call, "result");
+    g_string_append_printf(text, ") = %s%s",
+                           failure[0]  ? "-1 "
+                           : result[0] ? result
+                                       : "?",
+                           failure);
     return g_string_free(text, false);
 }
