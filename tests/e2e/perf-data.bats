@@ -49,19 +49,20 @@ walk_as_kernel() {
 # The chains that ci/kernel/guest.c can have. A sample that the kernel takes in rt_sigreturn has
 # its pc just after the trampoline, where there is no symbol.
 calls='outer(;inner(;leaf)?)?'
-signal="take_signal(;interrupted(;SIGRETURN(;\[unknown\]|;handler(;$calls)?)?)?)?"
+signal="take_signal(;interrupted(;\[unknown\]|;SIGRETURN(;handler(;$calls)?)?)?)?"
 work="work(;$calls|;$signal|(;ask_time)?(;CLOCK)*)"
 possible="^(\[unknown\]|_start(;start(;main(;$work)?)?)?) [0-9]+$"
 
 follow_source() {
     local unwinder
+    stepwind check "$kernel/dwarf.data" --unwinder libdw+,cached --json result.json
     for unwinder in libdw+ libunwind+ cached; do
         folded "$kernel/dwarf.data" --unwinder "$unwinder" >stacks
         run -1 grep -Ev "$possible" stacks
         grep -q ';interrupted;SIGRETURN;handler;outer;inner;leaf ' stacks
         grep -q ';work;ask_time;CLOCK' stacks
-        # Only what comes before the program starts, or after it ends, has no frame.
-        (($(awk '$1 == "[unknown]" { print $2 }' stacks) < 10))
+        # Only a sample with no stack, as during execve, has no chain.
+        grep -Fqx "[unknown] $(jq '.cells[0].unjudged' result.json)" stacks
     done
     folded "$kernel/dwarf.data" --unwinder libdw | grep -Evq "$possible"
 }

@@ -13,7 +13,11 @@ static bool starts_at(struct program *program, uint64_t start, size_t offset, in
     *popped = 0;
     for (; at < offset && arch_decode(arch, 0, code + at, size - at, &passed); at += passed.size)
         *popped += passed.sum.destination == arch->sp ? passed.sum.addend : 0;
-    return at == offset && offset < size;
+    if (at != offset || !size || offset > size)
+        return false;
+    /* A sample taken during rt_sigreturn is just past the end, where other code may also start. */
+    return offset < size ||
+           (!program_function(program, start + size).end && !program_row(program, start + size));
 }
 
 bool in_trampoline(struct program *program, enum frame_kind kind, uint64_t pc, int64_t *popped)
