@@ -155,8 +155,12 @@ static void read_notes(struct core_file *core, struct cursor notes, uint64_t off
     while (cursor_more(&notes)) {
         uint64_t start = offset + notes.offset;
         struct elf_note note;
-        if (!read_elf_note(&notes, &note) || !use_note(core, &note))
-            damaged_at(&core->damage, start, "a note is malformed");
+        bool whole = read_elf_note(&notes, &note);
+        if (!whole || !use_note(core, &note))
+            damaged_at(&core->damage, start,
+                       whole && note.type == NT_PRSTATUS
+                           ? "a thread's note is too short to hold its pc and sp"
+                           : "a note is malformed");
     }
 }
 

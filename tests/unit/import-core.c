@@ -181,6 +181,19 @@ START_TEST(a_corrupt_note_is_named_by_its_offset)
     ck_assert_says(outcome.error, expected);
 }
 
+/* gdb on an x86-64 host gives a LoongArch thread the host's 27 registers. */
+START_TEST(a_thread_with_no_pc_is_refused)
+{
+    start(4);
+    GString *status = g_string_new(NULL);
+    put_filler(status, 0, 112 + 27 * 8 + 8);
+    g_string_truncate(notes, 0);
+    add_note(NT_PRSTATUS, status);
+    g_autoptr(GString) core = as_core();
+    ck_assert(!import(core, SIZE_MAX));
+    ck_assert_says(outcome.error, "a thread's note is too short to hold its pc");
+}
+
 START_TEST(another_architecture_is_refused)
 {
     start(0);
@@ -224,6 +237,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_cut_anywhere_keeps_the_threads_before_it, 2, 3);
     tcase_add_loop_test(tests, a_cut_anywhere_keeps_the_threads_before_it, 5, 6);
     tcase_add_test(tests, a_corrupt_note_is_named_by_its_offset);
+    tcase_add_test(tests, a_thread_with_no_pc_is_refused);
     tcase_add_test(tests, another_architecture_is_refused);
     tcase_add_test(tests, threads_are_limited);
     tcase_add_test(tests, a_stack_that_is_cut_says_so);
