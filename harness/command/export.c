@@ -86,11 +86,17 @@ static bool write_core(const struct subject *subject, int64_t number, GError **e
         !export_core(moment, subject->options.walk.stack_size, core_path, &program, error))
         return false;
     g_autofree char *setting = g_strdup_printf("set sysroot %s.root", core_path);
+    g_autofree char *root = g_strconcat(core_path, ".root", NULL);
     g_autoptr(GString) command = g_string_new(" gdb-multiarch -ex bt");
+    g_autoptr(GString) other = g_string_new(" eu-stack");
     append_flag(command, "-iex", setting);
     append_flag(command, "--se", program);
     append_flag(command, "--core", core_path);
     announce(what, core_path, command);
+    append_flag(other, "--core", core_path);
+    append_flag(other, "--sysroot", root);
+    g_autofree char *text = printable(other->str);
+    (void)fprintf(stderr, "   %s\n", text);
     return true;
 }
 

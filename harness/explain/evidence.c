@@ -2,6 +2,7 @@
 
 #include "harness/explain/words.h"
 
+#include <dwarf.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -109,6 +110,21 @@ static bool is_right(const struct step *step, int index)
     return step->row && recover(step, index, &value) && holds(step, index, value);
 }
 
+/* Whether a rule would give the right value, were the row's CFA the true one. */
+static bool is_right_but_for_cfa(const struct step *step, int index)
+{
+    int sp = step->arch->sp;
+    if (!step->row || index == sp || step->caller->kind == FRAME_INTERRUPTED ||
+        is_right(step, index))
+        return false;
+    Dwarf_Op cfa = {.atom = DW_OP_constu, .number = step->caller->registers[sp]};
+    struct cfi_row row = *step->row;
+    struct step mended = *step;
+    row.cfa = (struct rule){RULE_VALUE, .count = 1, .operations = &cfa};
+    mended.row = &row;
+    return is_right(&mended, index);
+}
+
 /* A signal frame has a slot for each register, wherever else its value may also be. */
 static bool find_in_signal_frame(const struct step *step, int index, uint64_t *address)
 {
@@ -165,14 +181,18 @@ static void print_register(const struct step *step, int index)
     g_autofree char *rule = !row  ? g_strdup("nothing")
                             : cfa ? expression_text(arch, &row->cfa)
                                   : rule_text(arch, row, index);
+    bool by_cfa = is_right_but_for_cfa(step, index);
     char *second = strstr(really, " or ");
-    if (second && text_width(really) >= REALLY_WIDTH)
+    if (second && (by_cfa || text_width(really) >= REALLY_WIDTH))
         *second = '\0';
     print_line(COLOUR_NONE, cfa ? "CFA" : name_of(arch, index), rule, really);
     if (row) {
         bool right = is_right(step, index);
         printf("%*s", MAX(REALLY_WIDTH - text_width(really), 1), "");
-        print_coloured(right ? COLOUR_GREEN : COLOUR_RED, "%s", right ? "right" : "WRONG");
+        if (by_cfa)
+            print_coloured(COLOUR_YELLOW, "(CFA)");
+        else
+            print_coloured(right ? COLOUR_GREEN : COLOUR_RED, "%s", right ? "right" : "WRONG");
     }
     printf("\n");
 }
@@ -184,7 +204,7 @@ static void print_saved_registers(const struct step *step, uint64_t needed)
     int shown = 0, left_out[2] = {0};
     FOR_EACH_REGISTER (index, step->arch->callee_saved & step->caller->valid & ~needed) {
         bool moved = step->row->rules[index].kind >= RULE_SAVED_AT;
-        if (moved && is_right(step, (int)index))
+        if (moved && (is_right(step, (int)index) || is_right_but_for_cfa(step, (int)index)))
             right |= REGISTER_BIT(index);
         else if (moved || !is_in_register(step, (int)index, (int)index))
             wrong |= REGISTER_BIT(index);
@@ -199,6 +219,15 @@ static void print_saved_registers(const struct step *step, uint64_t needed)
     if (shown > MAX_OTHER_REGISTERS)
         printf("  and of the other saved registers, %d right and %d wrong\n", left_out[1],
                left_out[0]);
+}
+
+static void print_cfa_legend(const struct step *step)
+{
+    const struct arch *arch = step->arch;
+    FOR_EACH_REGISTER (index, (arch->callee_saved | REGISTER_BIT(arch->pc)) & step->caller->valid)
+        if (is_right_but_for_cfa(step, (int)index))
+            return print_paragraph(COLOUR_DIM, 2,
+                                   "(CFA): the rule is right, but it counts from the wrong CFA");
 }
 
 static void print_absence(const char *title, struct place place, uint64_t address)
@@ -308,6 +337,7 @@ void print_evidence(const struct replay *replay, size_t level, const struct atte
         print_register(&step, (int)index);
     if (step.row)
         print_saved_registers(&step, needed);
+    print_cfa_legend(&step);
     if (!(attempt->unwinder->traits & USES_DWARF))
         print_frame_record(&step, attempt->unwinder);
     if (attempt_is_wrong(attempt))

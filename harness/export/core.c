@@ -110,14 +110,24 @@ static void add_auxiliary_vector(struct core *core, uint64_t hwcap)
     put_note(core, "CORE", NT_AUXV, out);
 }
 
+static int by_base(const void *left, const void *right)
+{
+    uint64_t a = module_base(left), b = module_base(right);
+    return (a > b) - (a < b);
+}
+
+/* In order of address, as the kernel lists them: libdw stops looking at the first beyond. */
 static void add_mapped_files(struct core *core)
 {
     const struct arch *arch = core->arch;
+    g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct module));
+    g_array_append_vals(modules, core->snapshot.modules->data, core->snapshot.modules->len);
+    g_array_sort(modules, by_base);
     g_autoptr(GString) ranges = g_string_new(NULL), names = g_string_new(NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     uint64_t count = 0;
-    for (unsigned i = 0; i < core->snapshot.modules->len; i++) {
-        const struct module *module = &g_array_index(core->snapshot.modules, struct module, i);
+    for (unsigned i = 0; i < modules->len; i++) {
+        const struct module *module = &g_array_index(modules, struct module, i);
         const char *path = g_hash_table_lookup(core->target->paths, module->file);
         for (unsigned j = 0; !module->file->vdso && j < module->file->segments->len; j++) {
             struct mapped_range range = segment_mapping(module, j);
