@@ -1,5 +1,7 @@
 #include "unwind/walk.h"
 
+#define SMALLEST_PAGE 4096
+
 static struct sw_module describe_module(const struct module *module)
 {
     const struct elf_file *file = module->file;
@@ -61,15 +63,30 @@ static inline bool holds(const struct readable *readable, uint64_t address, size
            size <= readable->size - (address - readable->start);
 }
 
+/* Files are mapped by whole pages, and libunwind reads a table's last field as part of a word. */
+static struct readable mapped_pages(const struct module *module, const struct segment *segment)
+{
+    size_t image_size;
+    const uint8_t *image = g_bytes_get_data(module->file->image, &image_size);
+    uint64_t before = MIN(segment->address % SMALLEST_PAGE, segment->offset);
+    uint64_t after = MIN(-(segment->address + segment->file_size) % SMALLEST_PAGE,
+                         image_size - segment->offset - segment->file_size);
+    return (struct readable){segment->address + module->bias - before,
+                             before + segment->file_size + after, image + segment->offset - before};
+}
+
 static void find_segment(struct snapshot_walk *walk, uint64_t address)
 {
     const struct module *module = module_at(walk->snapshot->modules, address);
-    const struct segment *segment =
-        module ? elf_file_segment(module->file, address - module->bias) : NULL;
-    if (segment)
-        walk->last_segment = (struct readable){
-            segment->address + module->bias, segment->file_size,
-            (const uint8_t *)g_bytes_get_data(module->file->image, NULL) + segment->offset};
+    for (unsigned i = 0; module && i < module->file->segments->len; i++) {
+        const struct segment *segment = &g_array_index(module->file->segments, struct segment, i);
+        struct readable pages =
+            segment->file_size ? mapped_pages(module, segment) : (struct readable){0};
+        if (holds(&pages, address, 1)) {
+            walk->last_segment = pages;
+            return;
+        }
+    }
 }
 
 static const uint8_t *locate_elsewhere(struct snapshot_walk *walk, uint64_t address, size_t size)

@@ -226,7 +226,8 @@ static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs
         simple &= row->rules[index].simple;
         copied |= row->rules[index].kind == RULE_VALUE && (int)index != arch->sp;
     }
-    FOR_EACH_REGISTER (index, inputs)
+    /* libdw works out the CFA for every rule that is an expression. */
+    FOR_EACH_REGISTER (index, inputs | row->cfa.reads)
         extra |= arch_signal_slot(arch, (int)index) < 0;
 
     if (replay_frame(inquiry->replay, verdict->culprit + 1)->registers[arch->pc] == 0)

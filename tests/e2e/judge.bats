@@ -250,3 +250,8 @@ prove_unjudged() {
     cmp 1.json 2.json
     cmp 1.json 5.json
 }
+
+@test "a table that ends its segment, in the middle of a word, can be read to its end" {
+    stepwind run --arch arm64 --case tls --profile mold --unwinder libunwind --json result.json
+    holds result.json '.cells[0] | .snapshots > 0 and all(.mismatches[]; .blame != "unwinder")'
+}
