@@ -8,13 +8,15 @@
 #include <inttypes.h>
 
 static gint64 snapshot = NO_SNAPSHOT;
-static char *function;
+static struct wanted wanted;
 static gboolean whole_function;
 
 static const GOptionEntry entries[] = {
     {"snapshot", 0, 0, G_OPTION_ARG_INT64, &snapshot,
      "This snapshot, not the worst culprit's first", "N"},
-    {"at", 0, 0, G_OPTION_ARG_FILENAME, &function, "Only culprits in this function", "FUNC"},
+    {"at", 0, 0, G_OPTION_ARG_FILENAME, &wanted.function, "Only culprits in this function", "FUNC"},
+    {"cause", 0, 0, G_OPTION_ARG_FILENAME, &wanted.cause, "Only mismatches with this cause",
+     "CAUSE"},
     {"whole-function", 0, 0, G_OPTION_ARG_NONE, &whole_function,
      "Show every instruction, however many", NULL},
     {0},
@@ -57,9 +59,13 @@ static char *reproducer_command(const void *data, const struct unwinder *unwinde
 static enum status report_no_mismatch(const struct choice *choice, GError **error)
 {
     progress_clear();
-    if (function)
+    if (wanted.cause)
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'",
+                    wanted.function ? " in " : "", wanted.function ? wanted.function : "",
+                    wanted.cause);
+    else if (wanted.function)
         g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "no mismatch has its culprit in a function named '%s'", function);
+                    "no mismatch has its culprit in a function named '%s'", wanted.function);
     else
         print_paragraph(COLOUR_NONE, 0,
                         "Nothing to explain: %s exact at all %" PRIu64 " snapshots. --snapshot "
@@ -75,19 +81,20 @@ static enum status run(struct invocation *invocation, GError **error)
     const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
     char **operands;
     if (!parse_options(invocation, tables, &operands, error) ||
-        (function && snapshot != NO_SNAPSHOT &&
-         !fail(error, STATUS_BAD_INPUT, "--at and --snapshot each choose a snapshot; give one")))
+        (narrows(&wanted) && snapshot != NO_SNAPSHOT &&
+         !fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one",
+               wanted.function ? "--at" : "--cause")))
         return STATUS_BAD_INPUT;
     g_autoptr(subject) subject = subject_open(invocation, operands, error);
     struct choice choice = {.found = true, .snapshot = snapshot};
     if (!subject || !subject_set_up(subject, error) ||
-        (snapshot == NO_SNAPSHOT && !subject_choose(subject, function, &choice, error)))
+        (snapshot == NO_SNAPSHOT && !subject_choose(subject, &wanted, &choice, error)))
         return STATUS_BAD_INPUT;
     g_autoptr(moment) moment =
         moment_open(subject->input->recording, (int64_t)choice.snapshot, error);
     if (!moment)
         return STATUS_BAD_INPUT;
-    if (!choice.found && (!subject->input->lacks_truth || function))
+    if (!choice.found && (!subject->input->lacks_truth || narrows(&wanted)))
         return report_no_mismatch(&choice, error);
     struct explanation explanation = {.moment = moment,
                                       .choice = snapshot == NO_SNAPSHOT ? &choice : NULL,
@@ -107,6 +114,7 @@ const struct command explain_command = {
     "It takes whatever check takes, or a cell of the matrix as ARCH/CASE/PROFILE.",
     "  stepwind explain riscv64/plt/O2 --unwinder libdw\n"
     "  stepwind explain mine.swr --snapshot 41\n"
+    "  stepwind explain arm64/noreturn/O2 --unwinder libunwind --cause stale-cache\n"
     "  stepwind explain mine.c --arch ppc64le --at parse --whole-function\n",
     run,
 };

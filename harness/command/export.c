@@ -125,7 +125,8 @@ static enum status run(struct invocation *invocation, GError **error)
     g_autoptr(subject) subject = subject_open(invocation, operands, error);
     struct choice choice = {.snapshot = snapshot};
     bool chosen = snapshot != NO_SNAPSHOT || (!save_path && !core_path);
-    bool written = subject && (chosen || subject_choose(subject, NULL, &choice, error)) &&
+    bool written = subject &&
+                   (chosen || subject_choose(subject, &(struct wanted){0}, &choice, error)) &&
                    (!save_path || write_reproducer(subject, (int64_t)choice.snapshot, error)) &&
                    (!core_path || write_core(subject, (int64_t)choice.snapshot, error)) &&
                    (!perf_path || write_perf_data(subject, error));

@@ -45,7 +45,7 @@ bool subject_set_up(struct subject *subject, GError **error)
     return true;
 }
 
-bool subject_choose(struct subject *subject, const char *function, struct choice *choice,
+bool subject_choose(struct subject *subject, const struct wanted *wanted, struct choice *choice,
                     GError **error)
 {
     if (!subject_set_up(subject, error))
@@ -58,6 +58,6 @@ bool subject_choose(struct subject *subject, const char *function, struct choice
     }
     struct judge_options options = subject->options;
     options.unwinders = counted;
-    return choose_snapshot(choice, subject->input->recording, function, &options,
-                           subject->witnesses, error);
+    return choose_snapshot(choice, subject->input->recording, wanted, &options, subject->witnesses,
+                           error);
 }

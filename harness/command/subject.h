@@ -24,5 +24,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(subject, subject_free)
 /* Unless unwinders were named, a recording makes do with those that can be had. */
 bool subject_set_up(struct subject *subject, GError **error);
 /* Unless unwinders were named, only the DWARF ones count, as in `check`. */
-bool subject_choose(struct subject *subject, const char *function, struct choice *choice,
+bool subject_choose(struct subject *subject, const struct wanted *wanted, struct choice *choice,
                     GError **error);

@@ -4,8 +4,14 @@
 #include "harness/judge/agreement.h"
 #include "harness/recording/moment.h"
 
+static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *key)
+{
+    return (!wanted->function || g_str_equal(wanted->function, key->function)) &&
+           (!wanted->cause || g_strcmp0(wanted->cause, key->cause) == 0);
+}
+
 static void consider(struct choice *choice, const struct tally *tally,
-                     const struct unwinder *unwinder, const char *function)
+                     const struct unwinder *unwinder, const struct wanted *wanted)
 {
     GHashTableIter iterator;
     void *member;
@@ -16,13 +22,13 @@ static void consider(struct choice *choice, const struct tally *tally,
         bool worse = mismatch->snapshots > choice->alike ||
                      (mismatch->snapshots == choice->alike && unwinder == choice->unwinder &&
                       mismatch->first < choice->snapshot);
-        if (worse && (!function || g_str_equal(function, mismatch->key.function)))
+        if (worse && is_wanted(wanted, &mismatch->key))
             *choice = (struct choice){true, mismatch->first, unwinder, mismatch->snapshots,
                                       choice->judged};
     }
 }
 
-static bool choose_worst(struct choice *choice, const char *recording, const char *function,
+static bool choose_worst(struct choice *choice, const char *recording, const struct wanted *wanted,
                          const struct judge_options *options, GError **error)
 {
     g_autoptr(reader) reader = reader_open(recording, error);
@@ -31,12 +37,13 @@ static bool choose_worst(struct choice *choice, const char *recording, const cha
         g_ptr_array_add(tallies, tally_new());
     bool whole = reader && judge_recording(reader, options, (struct tally **)tallies->pdata, error);
     for (unsigned i = 0; i < tallies->len; i++)
-        consider(choice, tallies->pdata[i], options->unwinders->pdata[i], function);
+        consider(choice, tallies->pdata[i], options->unwinders->pdata[i], wanted);
     return whole;
 }
 
-static bool choose_disputed(struct choice *choice, const char *recording, const char *function,
-                            struct comparison *comparison, GError **error)
+static bool choose_disputed(struct choice *choice, const char *recording,
+                            const struct wanted *wanted, struct comparison *comparison,
+                            GError **error)
 {
     g_autoptr(reader) reader = reader_open(recording, error);
     bool whole = reader && comparison_run(comparison, reader, error);
@@ -44,11 +51,11 @@ static bool choose_disputed(struct choice *choice, const char *recording, const 
         choice->snapshot = comparison->first;
     for (unsigned i = 0; i < comparison->tallies->len; i++)
         consider(choice, comparison->tallies->pdata[i], comparison->panel.unwinders->pdata[i],
-                 function);
+                 wanted);
     return whole;
 }
 
-bool choose_snapshot(struct choice *choice, const char *recording, const char *function,
+bool choose_snapshot(struct choice *choice, const char *recording, const struct wanted *wanted,
                      const struct judge_options *options, const GPtrArray *witnesses,
                      GError **error)
 {
@@ -58,9 +65,10 @@ bool choose_snapshot(struct choice *choice, const char *recording, const char *f
     if (!first)
         return false;
     *choice = (struct choice){.snapshot = first->replay.number};
-    bool whole = comparison ? choose_disputed(choice, recording, function, comparison, &cause)
-                            : choose_worst(choice, recording, function, options, &cause);
-    bool shown_anyway = choice->found || (!function && !import_was_whole(first->reader, NULL));
+    bool whole = comparison ? choose_disputed(choice, recording, wanted, comparison, &cause)
+                            : choose_worst(choice, recording, wanted, options, &cause);
+    bool shown_anyway =
+        choice->found || (!narrows(wanted) && !import_was_whole(first->reader, NULL));
     if (whole || (shown_anyway && error_status(cause) == STATUS_BAD_INPUT))
         return true;
     g_propagate_error(error, g_steal_pointer(&cause));

@@ -3,6 +3,16 @@
 
 #include "harness/judge/judge.h"
 
+/* The culprits to choose among. NULL allows any. */
+struct wanted {
+    char *function, *cause;
+};
+
+static inline bool narrows(const struct wanted *wanted)
+{
+    return wanted->function || wanted->cause;
+}
+
 struct choice {
     bool found;
     uint64_t snapshot;
@@ -11,10 +21,10 @@ struct choice {
 };
 
 /*
- * With truth, the first mismatch of the worst culprit of any of the unwinders, or of the worst in
- * `function` if that isn't NULL. Without, `witnesses` isn't NULL, and disagreements stand for
- * mismatches. Damage to the recording is a failure only if nothing was found before it.
+ * With truth, the first mismatch of the worst wanted culprit of any of the unwinders. Without,
+ * `witnesses` isn't NULL, and disagreements stand for mismatches. Damage to the recording is a
+ * failure only if nothing was found before it.
  */
-bool choose_snapshot(struct choice *choice, const char *recording, const char *function,
+bool choose_snapshot(struct choice *choice, const char *recording, const struct wanted *wanted,
                      const struct judge_options *options, const GPtrArray *witnesses,
                      GError **error);
