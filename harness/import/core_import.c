@@ -123,6 +123,7 @@ static void gather_memory(struct gatherer *gatherer, const struct imported_snaps
     for (unsigned i = 0; i < snapshot->areas->len; i++)
         if (g_array_index(snapshot->areas, struct area, i).kind != AREA_CODE)
             scan_stack(gatherer, g_array_index(snapshot->areas, struct area, i));
+    gatherer->snapshot = NULL;
 }
 
 static bool add_thread(struct gatherer *gatherer, const struct core_thread *thread,

@@ -124,7 +124,8 @@ build_id() { readelf -n "$1" | sed -n 's/.*Build ID: //p'; }
 
 # Leaves ./perf.data with no binary near it, and what it should show in ./expected.
 take_away() {
-    export HOME=$PWD STEPWIND_CACHE=${STEPWIND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/stepwind}
+    export STEPWIND_CACHE=${STEPWIND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/stepwind}
+    export HOME=$PWD
     cp "$sample/dwarf.data" perf.data
     stepwind show "$sample/dwarf.data" >expected
     id=$(build_id "$sample/root/guest")
