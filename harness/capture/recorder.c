@@ -104,12 +104,20 @@ static void choose_code_pages(struct recorder *recorder, const struct frame *fra
     }
 }
 
+static bool is_mapped(const struct guest *guest, uint64_t address)
+{
+    uint8_t probe;
+    return guest->read_memory(guest->source, address, &probe, 1);
+}
+
 /* Leaves out pages at either end that aren't mapped. */
 static void add_area(struct recorder *recorder, enum area_kind kind, uint64_t start, uint64_t end)
 {
     const struct guest *guest = recorder->guest;
-    uint8_t probe;
-    while (start < end && !guest->read_memory(guest->source, start, &probe, 1))
+    /* A stack that is still empty may start where its mapping ends, and must grow from there. */
+    if (kind == AREA_STACK && !is_mapped(guest, start) && is_mapped(guest, start - 1))
+        end = start;
+    while (start < end && !is_mapped(guest, start))
         start = MIN((start & -GUEST_PAGE_SIZE) + GUEST_PAGE_SIZE, end);
     uint8_t *bytes = areas_add(recorder->areas, kind, start, end - start);
     g_array_index(recorder->areas, struct area, recorder->areas->len - 1).end =

@@ -151,6 +151,8 @@ static uint64_t lost_before(const struct inquiry *inquiry, uint64_t inputs)
     uint64_t valid = walk_valid(inquiry->walk, level);
     /* No unwinder reports scratch registers, and a callee must have promised to keep them. */
     uint64_t lost = frame->kind == FRAME_CALLER ? inputs & scratch_registers(arch) : 0;
+    /* Whatever the row reads, an unwinder may test its progress by the sp. */
+    inputs |= valid & REGISTER_BIT(arch->sp);
     /* libunwind has one number for the pc and the link register, so silence there says nothing. */
     inputs &= reported_registers(arch) & frame->valid & (valid | ~REGISTER_BIT(arch->link));
     FOR_EACH_REGISTER (index, inputs)
@@ -198,11 +200,15 @@ static bool ends_at_return_address(const struct inquiry *inquiry)
                inquiry->verdict->row->end;
 }
 
-static bool follows_guessed_step(const struct inquiry *inquiry)
+/* The step before was a guess, or the walk began at this very address, with another row. */
+static bool invites_wrong_lookup(const struct inquiry *inquiry)
 {
     struct cfi_context unused;
     size_t level = inquiry->verdict->culprit;
-    return level && !true_frame_row(inquiry->replay, level - 1, &unused);
+    int pc = inquiry->arch->pc;
+    return level && (!true_frame_row(inquiry->replay, level - 1, &unused) ||
+                     replay_frame(inquiry->replay, 0)->registers[pc] ==
+                         inquiry->context.frame->registers[pc]);
 }
 
 static bool stops_at_zero_frame_pointer(const struct inquiry *inquiry)
@@ -236,16 +242,16 @@ static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs
         return "signal-frame-step";
     if (extra)
         return "vector-length";
-    if (ends_at_return_address(inquiry) && follows_guessed_step(inquiry))
+    if (ends_at_return_address(inquiry) && invites_wrong_lookup(inquiry))
         return "return-address-lookup";
-    if (stops_at_zero_frame_pointer(inquiry))
-        return "zero-frame-pointer";
     if (row->return_column != arch->link)
         return "return-column";
     if (!simple)
         return "cfi-expression";
     if (copied)
         return "register-rule";
+    if (stops_at_zero_frame_pointer(inquiry))
+        return "zero-frame-pointer";
     if (verdict->culprit && inquiry->context.frame->kind == FRAME_INTERRUPTED)
         return "interrupted-frame-step";
     return ends_at_return_address(inquiry) ? "return-address-lookup" : "wrong-step";

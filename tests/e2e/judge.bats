@@ -252,6 +252,23 @@ prove_unjudged() {
 }
 
 @test "a table that ends its segment, in the middle of a word, can be read to its end" {
-    stepwind run --arch arm64 --case tls --profile mold --unwinder libunwind --json result.json
+    run stepwind run --arch arm64 --case tls --profile mold --unwinder libunwind --json result.json
     holds result.json '.cells[0] | .snapshots > 0 and all(.mismatches[]; .blame != "unwinder")'
+}
+
+prove_edge() {
+    record guest.swr "$guests/stack-at-edge.c"
+    stepwind show guest.swr --at leaf --folded | grep -q 'on_edge;leaf '
+    judge 1 guest.swr --unwinder libdw
+    holds result.json 'all(.cells[0].mismatches[]; .function != "on_edge" and .function != "leaf")'
+}
+
+@test "a stack that starts where its mapping ends is in the snapshots" {
+    for_each_arch prove_edge
+}
+
+@test "an unwinder that stops at a wrong sp from the tables is not blamed for it" {
+    # GCC's epilogue gives the caller the CFA of the frame above, so libunwind sees no progress.
+    run stepwind run --arch loongarch64 --case recursion --profile O0 --unwinder libunwind --json result.json
+    holds result.json '.cells[0].mismatches | length > 0 and all(.blame == "tables")'
 }
