@@ -1,5 +1,6 @@
 #include "harness/export/sysroot.h"
 
+#include "harness/import/binaries.h"
 #include "harness/support/cleanup.h"
 
 #include <elfutils/libdwelf.h>
@@ -7,7 +8,6 @@
 #include <sys/stat.h>
 
 #define MARK ".stepwind-export"
-#define VDSO_NAME "linux-vdso.so.1"
 #define MAX_NAME_CHARACTERS 60 /* of up to four bytes each */
 #define MAX_BUILD_ID_SIZE 20
 
@@ -95,7 +95,7 @@ struct export_target *export_target_open(const char *path, const char *program, 
 /* Files with one name get directories of their own, so that each keeps it. */
 static char *choose_path(const struct export_target *target, const struct elf_file *file)
 {
-    g_autofree char *name = harmless_name(file->vdso ? VDSO_NAME : file->name);
+    g_autofree char *name = harmless_name(file->vdso ? VDSO_FILE : file->name);
     const char *directory = g_str_equal(file->name, target->program) ? "bin" : "lib";
     g_autofree char *path = g_strdup_printf("/%s/%s", directory, name);
     g_autofree char *whole = g_build_filename(target->draft, path, NULL);
