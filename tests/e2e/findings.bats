@@ -1,0 +1,25 @@
+#!/usr/bin/env bats
+# Each reproducer in docs/findings.md shows a fault, with the blame that its section implies.
+
+load core
+
+# reproduce HEADING BLAME
+reproduce() {
+    local commands command
+    mapfile -t commands < <(sed -n "/^## $1/,/^## /p" "$root/docs/findings.md" |
+        grep -o 'stepwind explain [^`]*')
+    ((${#commands[@]} > 0))
+    for command in "${commands[@]}"; do
+        echo "$command"
+        run -0 bash -c "$command"
+        says "Blame: $2"
+    done
+}
+
+@test "libunwind's findings reproduce" { reproduce libunwind unwinder; }
+@test "libdw's findings reproduce" { reproduce libdw unwinder; }
+@test "GCC's findings reproduce" { reproduce GCC tables; }
+@test "clang's findings reproduce" { reproduce clang tables; }
+@test "glibc's findings reproduce" { reproduce glibc tables; }
+@test "QEMU's findings reproduce" { reproduce QEMU emulator; }
+@test "the missing tables reproduce" { reproduce Missing no-tables; }
