@@ -36,8 +36,11 @@ int core_word_count(const struct arch *arch)
     return layout_of(arch)->words;
 }
 
-const char *uname_machine(const struct arch *arch)
+const char *perf_machine(const struct arch *arch)
 {
+    /* perf 6.12 records "riscv64", but then finds no pc or sp under that name. */
+    if (arch->elf_machine == EM_RISCV)
+        return "riscv";
     return arch->elf_machine == EM_AARCH64 ? "aarch64" : arch->name;
 }
 

@@ -7,8 +7,8 @@
 int core_slot(const struct arch *arch, int index);
 int core_word_count(const struct arch *arch);
 
-/* What the target's `uname -m` prints, and so what its perf.data says. */
-const char *uname_machine(const struct arch *arch);
+/* The target's name in a perf.data file. */
+const char *perf_machine(const struct arch *arch);
 
 #define MAX_CORE_NOTES 2
 

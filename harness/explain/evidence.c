@@ -56,7 +56,9 @@ static void add_slots(const struct step *step, int index, GPtrArray *places)
     const struct arch *arch = step->arch;
     uint64_t sp = step->frame->registers[arch->sp], value;
     uint64_t bottom = sp - (step->frame->kind == FRAME_INTERRUPTED ? arch->red_zone : 0);
-    uint64_t top = step->caller->registers[arch->sp] + arch->linkage_area;
+    /* Of the registers that are shown, only the link is saved in the caller's linkage area. */
+    bool is_link = index == arch->pc || index == arch->link;
+    uint64_t top = step->caller->registers[arch->sp] + (is_link ? arch->linkage_area : 0);
     size_t available = 0;
     if (step->caller->kind == FRAME_INTERRUPTED)
         top = sp + arch->signal_frame.minimum_size;

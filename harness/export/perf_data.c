@@ -17,6 +17,7 @@
 #define ATTRIBUTES_SIZE PERF_ATTR_SIZE_VER3
 #define DATA_OFFSET (HEADER_SIZE + ATTRIBUTES_SIZE + SECTION_SIZE)
 #define FEATURE_ARCH 6
+#define FEATURE_PROCESSOR 9
 #define FEATURE_STRING_ALIGNMENT 64
 #define MAX_RECORD_SIZE 65528
 #define BUILD_ID_ROOM 20
@@ -231,8 +232,16 @@ static void write_header(struct perf_writer *writer)
 {
     const uint64_t entry = ATTRIBUTES_SIZE + SECTION_SIZE;
     const uint64_t words[HEADER_SIZE / sizeof(uint64_t)] = {
-        MAGIC,       HEADER_SIZE,       entry, HEADER_SIZE, entry,
-        DATA_OFFSET, writer->data_size, 0,     0,           1 << FEATURE_ARCH};
+        MAGIC,
+        HEADER_SIZE,
+        entry,
+        HEADER_SIZE,
+        entry,
+        DATA_OFFSET,
+        writer->data_size,
+        0,
+        0,
+        1 << FEATURE_ARCH | 1 << FEATURE_PROCESSOR};
     rewind(writer->target->output->stream);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         put(writer, words[i], 8);
@@ -240,14 +249,21 @@ static void write_header(struct perf_writer *writer)
     flush(writer);
 }
 
+/* With no processor named, perf asks its own machine, and riscv64's crashes under qemu-user. */
 static void write_features(struct perf_writer *writer)
 {
-    const char *machine = uname_machine(writer->arch);
-    put(writer, DATA_OFFSET + writer->data_size + SECTION_SIZE, 8);
-    put(writer, sizeof(uint32_t) + FEATURE_STRING_ALIGNMENT, 8);
-    put(writer, FEATURE_STRING_ALIGNMENT, 4);
-    put_bytes(writer->record, machine, strlen(machine));
-    put_zeros(writer->record, FEATURE_STRING_ALIGNMENT - strlen(machine));
+    const char *const texts[] = {perf_machine(writer->arch), "unknown"};
+    const uint64_t size = sizeof(uint32_t) + FEATURE_STRING_ALIGNMENT;
+    uint64_t start = DATA_OFFSET + writer->data_size + G_N_ELEMENTS(texts) * SECTION_SIZE;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        put(writer, start + i * size, 8);
+        put(writer, size, 8);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        put(writer, FEATURE_STRING_ALIGNMENT, 4);
+        put_bytes(writer->record, texts[i], strlen(texts[i]));
+        put_zeros(writer->record, FEATURE_STRING_ALIGNMENT - strlen(texts[i]));
+    }
     flush(writer);
 }
 
