@@ -92,6 +92,19 @@ static bool decode_memory(struct instruction *out, uint32_t word)
            pointer_form == 0x2b || pointer_form == 0x2c || field(word, 31, 20) == 0x381;
 }
 
+/* Floating-point and vector instructions whose rd names a register of their own kind. */
+static bool has_other_destination(uint32_t word)
+{
+    unsigned opcode = field(word, 31, 26), move = field(word, 31, 10), lane = field(word, 25, 16);
+    if (field(word, 31, 21) == 0x8) /* all but movfr2gr, movfrh2gr, movfcsr2gr and movcf2gr */
+        return (move < 0x452d || move > 0x452f) && move != 0x4532 && move != 0x4537;
+    if (opcode == 0x1c || opcode == 0x1d) /* all but vpickve2gr and xvpickve2gr */
+        return lane != 0x2ef && lane != 0x2f3;
+    /* Those with four operands, comparisons, and the indexed and single-element transfers. */
+    return opcode == 0x02 || opcode == 0x03 || opcode == 0x0c || field(word, 31, 20) == 0x383 ||
+           field(word, 31, 20) == 0x384;
+}
+
 static void decode_arithmetic(struct instruction *out, uint32_t word)
 {
     int rd = gpr(word, 0), rj = gpr(word, 5), rk = gpr(word, 10);
@@ -124,7 +137,7 @@ static void decode(const struct arch *arch, const uint8_t *bytes, struct instruc
         out->class = INSTRUCTION_SYSCALL;
     } else if (field(word, 31, 15) == 0x54 || word == 0) {
         out->class = INSTRUCTION_TRAP;
-    } else if (!decode_memory(out, word)) {
+    } else if (!decode_memory(out, word) && !has_other_destination(word)) {
         decode_arithmetic(out, word);
         may_write(out, gpr(word, 0));
     }

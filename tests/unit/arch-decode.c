@@ -52,6 +52,33 @@ START_TEST(examples_mean_what_the_manuals_say)
 }
 END_TEST
 
+/* Each has 1 in the field of its destination, which is also the number of ra. */
+static const struct {
+    const char *text;
+    uint32_t word;
+    bool writes_link;
+} loongarch_vectors[] = {
+    {"vadd.d", 0x700b8461, false},      {"xvadd.d", 0x740b8461, false},
+    {"vinsgr2vr.d", 0x72ebf081, false}, {"vldx", 0x38401481, false},
+    {"fstx.d", 0x383c1481, false},      {"vldrepl.d", 0x30100081, false},
+    {"fmadd.d", 0x08220c41, false},     {"fcmp.clt.d", 0x0c210801, false},
+    {"fmov.d", 0x01149841, false},      {"movgr2fr.d", 0x0114a881, false},
+    {"movfr2gr.s", 0x0114b401, true},   {"movfrh2gr.s", 0x0114bc01, true},
+    {"movfcsr2gr", 0x0114c801, true},   {"movcf2gr", 0x0114dc01, true},
+    {"vpickve2gr.b", 0x72efbc01, true}, {"xvpickve2gr.du", 0x76f3ec01, true},
+};
+
+START_TEST(a_vector_register_is_not_the_general_one_of_its_number)
+{
+    const struct arch *arch = arch_by_name("loongarch64");
+    uint32_t word = GUINT32_TO_LE(loongarch_vectors[_i].word);
+    struct instruction out;
+    ck_assert(arch_decode(arch, ADDRESS, (uint8_t *)&word, sizeof(word), &out));
+    ck_assert_msg(out.writes == (loongarch_vectors[_i].writes_link ? REGISTER_BIT(arch->link) : 0),
+                  "%s", loongarch_vectors[_i].text);
+}
+END_TEST
+
 static bool is_register_or_none(const struct arch *arch, int index)
 {
     return index >= NO_REGISTER && index < arch->register_count && index != arch->pc;
@@ -94,6 +121,8 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("decoders");
     tcase_set_timeout(tests, 60);
     tcase_add_loop_test(tests, examples_mean_what_the_manuals_say, 0, G_N_ELEMENTS(examples));
+    tcase_add_loop_test(tests, a_vector_register_is_not_the_general_one_of_its_number, 0,
+                        G_N_ELEMENTS(loongarch_vectors));
     tcase_add_test(tests, any_bytes_decode_to_something_well_formed);
     suite_add_tcase(suite, tests);
     return suite;
