@@ -6,6 +6,6 @@ bench: all
 
 # Times framehop too, which needs Rust and has only arm64.
 bench-framehop: all
-	@facts=$$(ci/setup.sh framehop) && $(BUILD)/stepwind bench --arch arm64 \
-	    --unwinder libdw,libunwind,fp,cached --unwinder "$$(echo "$$facts" | sed -n 's/^adapter=//p')" \
+	@facts=$$(ci/setup.sh framehop) && $(BUILD)/stepwind bench --arch arm64 --where-exact \
+	    --unwinder libdw,cached --unwinder "$$(echo "$$facts" | sed -n 's/^adapter=//p')" \
 	    $(call option,WORKLOAD,--workload) $(FLAGS)

@@ -82,14 +82,17 @@ static bool enter(GPtrArray *contenders, const struct unwinder *unwinder,
     return true;
 }
 
-/* Holds the very walks that were timed against the truth. Nothing in the memory is trusted. */
-static void judge(struct contender *contender, const struct workload *workload)
+/*
+ * Holds the walks that were last made against the truth, and marks the wrong ones in `missed` if
+ * there is one. Nothing in the memory is trusted.
+ */
+static void judge(struct contender *contender, const struct workload *workload, bool *missed)
 {
     const volatile struct worker_memory *memory = contender->worker->memory;
     size_t offset = 0, room = WORKER_MEMORY_SIZE - sizeof(*memory) - sizeof(struct walk_record);
     g_auto(replay) replay;
     replay_init(&replay, workload->arch, workload->batch);
-    while (replay_next(&replay, NULL)) {
+    for (size_t index = 0; replay_next(&replay, NULL); index++) {
         const volatile struct walk_record *record =
             (const volatile void *)(memory->records + offset);
         struct walk walk = {WALK_OUTERMOST, record->frame_count, (const uint64_t *)record->words,
@@ -100,7 +103,10 @@ static void judge(struct contender *contender, const struct workload *workload)
             contender->failure = "it overwrote its worker's results";
             return;
         }
-        contender->exact += verdict_compare(&verdict, &replay, &walk);
+        if (verdict_compare(&verdict, &replay, &walk))
+            contender->exact++;
+        else if (missed)
+            missed[index] = true;
     }
 }
 
@@ -114,7 +120,7 @@ static void take_turn(struct contender *contender, enum temperature temperature,
     if (!timing.frames || !timing.walks || !timing.nanoseconds)
         contender->failure = "it reported no frame";
     else if (temperature == WARM && contender->timings[WARM]->len == 1 && workload->batch->truth)
-        judge(contender, workload);
+        judge(contender, workload, NULL);
 }
 
 static int rising(const void *left, const void *right)
@@ -226,6 +232,25 @@ bool race(const struct workload *workload, const struct race_options *options, j
     }
     describe_all(contenders, workload, bench);
     return true;
+}
+
+struct workload *where_all_are_exact(const struct workload *workload,
+                                     const struct race_options *options, GError **error)
+{
+    g_autoptr(GPtrArray) contenders = g_ptr_array_new_with_free_func(contender_free);
+    g_autofree bool *missed = g_new0(bool, workload->batch->count);
+    if (!workload->batch->truth) {
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s has no truth to be exact against",
+                    workload->name);
+        return NULL;
+    }
+    for (unsigned i = 0; i < options->unwinders->len; i++)
+        if (!enter(contenders, options->unwinders->pdata[i], workload, options, error))
+            return NULL;
+    for (unsigned i = 0; i < contenders->len; i++)
+        if (!((struct contender *)contenders->pdata[i])->failure)
+            judge(contenders->pdata[i], workload, missed);
+    return workload_without(workload, missed, error);
 }
 
 static json_t *processor_name(void)

@@ -15,6 +15,9 @@ json_t *bench_new(const struct race_options *options);
 /* Adds a result for each unwinder and each of its variants. One that crashes has a `reason`. */
 bool race(const struct workload *workload, const struct race_options *options, json_t *bench,
           GError **error);
+/* Walks every snapshot once, and leaves out those that an unwinder gets wrong. */
+struct workload *where_all_are_exact(const struct workload *workload,
+                                     const struct race_options *options, GError **error);
 
 /* The median of some numbers, which it sorts. */
 double median(GArray *numbers);

@@ -10,6 +10,7 @@ struct sampler {
     struct workload *workload;
     struct encoder encoder;
     GHashTable *addresses;
+    const bool *dropped; /* or NULL */
     uint64_t total, wanted, seen, taken;
     bool modules_changed;
 };
@@ -73,7 +74,9 @@ static void consider(struct sampler *sampler, const struct replay *replay)
     struct encoder *encoder = &sampler->encoder;
     sampler->modules_changed |= replay->modules_changed;
     uint64_t due = (2 * sampler->taken + 1) * sampler->total / (2 * sampler->wanted);
-    if (sampler->seen++ < due || replay->truth.unjudged || sampler->taken == sampler->wanted ||
+    bool passed_over = sampler->dropped ? sampler->dropped[sampler->seen] : sampler->seen < due;
+    sampler->seen++;
+    if (passed_over || replay->truth.unjudged || sampler->taken == sampler->wanted ||
         encoder->snapshots->len > MAX_SAMPLE_BYTES)
         return;
     if (sampler->modules_changed)
@@ -101,13 +104,13 @@ static bool sample_all(struct sampler *sampler, struct reader *reader, GError **
            (sampler->taken || fail(error, STATUS_BAD_INPUT, "there is no snapshot to time"));
 }
 
-static struct batch *finish_batch(const struct encoder *encoder, const struct reader *reader)
+static struct batch *finish_batch(const struct encoder *encoder, GPtrArray *files)
 {
     struct batch batch = {
         .count = encoder->count,
         .snapshots = g_bytes_new(encoder->snapshots->str, encoder->snapshots->len),
         .truth = encoder_truth(encoder),
-        .files = g_ptr_array_ref(reader->files),
+        .files = g_ptr_array_ref(files),
     };
     return g_memdup2(&batch, sizeof(batch));
 }
@@ -127,7 +130,7 @@ static struct workload *take_samples(const char *path, const char *name, unsigne
     workload->tools = json_incref(json_object_get(reader->head, "tools"));
     encoder_init(&sampler.encoder, reader->arch);
     if (sample_all(&sampler, reader, error))
-        workload->batch = finish_batch(&sampler.encoder, reader);
+        workload->batch = finish_batch(&sampler.encoder, reader->files);
     else
         g_prefix_error(error, "%s: ", name);
     encoder_clear(&sampler.encoder);
@@ -146,4 +149,26 @@ struct workload *workload_sample(const char *path, const char *name, unsigned wa
         wanted = MAX(workload->batch->count * 3 / 4, 1);
         workload_free(workload);
     }
+}
+
+struct workload *workload_without(const struct workload *whole, const bool *dropped, GError **error)
+{
+    g_autoptr(workload) workload = g_new(struct workload, 1);
+    g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
+    struct sampler sampler = {workload, .addresses = addresses, .dropped = dropped,
+                              .wanted = whole->batch->count};
+    *workload = (struct workload){g_strdup_printf("%s, where all are exact", whole->name),
+                                  whole->arch, .tools = json_incref(whole->tools)};
+    encoder_init(&sampler.encoder, whole->arch);
+    g_auto(replay) replay;
+    for (replay_init(&replay, whole->arch, whole->batch); replay_next(&replay, NULL);)
+        consider(&sampler, &replay);
+    if (sampler.taken)
+        workload->batch = finish_batch(&sampler.encoder, whole->batch->files);
+    else
+        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
+                    "%s: on no snapshot is every unwinder exact", whole->name);
+    encoder_clear(&sampler.encoder);
+    workload->return_addresses = g_hash_table_size(addresses);
+    return workload->batch ? g_steal_pointer(&workload) : NULL;
 }

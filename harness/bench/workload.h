@@ -16,6 +16,9 @@ struct workload {
 /* Takes at most `wanted` snapshots, fewer if stacks are large, and none that is unjudged. */
 struct workload *workload_sample(const char *path, const char *name, unsigned wanted,
                                  GError **error);
+/* The same, without the snapshots whose index is marked. */
+struct workload *workload_without(const struct workload *whole, const bool *dropped,
+                                  GError **error);
 void workload_free(struct workload *workload);
 typedef struct workload workload;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(workload, workload_free)

@@ -16,6 +16,7 @@ static char **workload_names;
 static char *json_path, *compare_path;
 static int rounds = 5, samples = INT_MIN;
 static double tolerance = 25;
+static gboolean exact_too;
 
 static const GOptionEntry entries[] = {
     {"workload", 'w', 0, G_OPTION_ARG_FILENAME_ARRAY, &workload_names,
@@ -23,6 +24,8 @@ static const GOptionEntry entries[] = {
     {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Time each unwinder N times (5)", "N"},
     {"samples", 0, 0, G_OPTION_ARG_INT, &samples, "Walk at most N snapshots of a workload (8192)",
      "N"},
+    {"where-exact", 0, 0, G_OPTION_ARG_NONE, &exact_too,
+     "Time again on the snapshots that every unwinder gets right", NULL},
     {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the results as JSON", "FILE"},
     {"compare", 0, 0, G_OPTION_ARG_FILENAME, &compare_path,
      "Fail if slower or less exact than these results", "OLD.json"},
@@ -47,10 +50,15 @@ static bool check_flags(char *const *files, GError **error)
 static bool time_recording(const char *path, const char *name, unsigned usual_samples,
                            const struct race_options *options, json_t *bench, GError **error)
 {
-    g_autoptr(workload) workload =
+    g_autoptr(workload) whole =
         workload_sample(path, name, samples > 0 ? (unsigned)samples : usual_samples, error);
-    return workload && set_up_unwinders(options->unwinders, workload->arch, error) &&
-           race(workload, options, bench, error);
+    if (!whole || !set_up_unwinders(options->unwinders, whole->arch, error) ||
+        !race(whole, options, bench, error))
+        return false;
+    if (!exact_too)
+        return true;
+    g_autoptr(workload) exact = where_all_are_exact(whole, options, error);
+    return exact && race(exact, options, bench, error);
 }
 
 static bool time_programs(const struct race_options *options, json_t *bench, GError **error)

@@ -87,6 +87,18 @@ function formats() {
     return CBOR.decode(CBOR.encode(record));
 }
 
+function others(n) {
+    callAll(Buffer.prototype, function () { return new Buffer('0123456789abcdef'); }, [n, 2, 4]);
+    callAll(RegExp.prototype, function () { return /(a|\u00e9)[\w\-]*$/im; }, [text]);
+    callAll(Function.prototype, function () { return Math.max; }, [null, [n, 2]]);
+    callAll(Error.prototype, function () { return new RangeError(text); }, []);
+    callAll(Symbol, function () { return Symbol; }, ['tag']);
+    callAll(Boolean.prototype, function () { return new Boolean(n); }, []);
+    callAll(Date, function () { return Date; }, [2001, n, 3]);
+    callAll(String, function () { return String; }, [0xe9, 0x41]);
+    return [Duktape.info(record), Duktape.act(-1), Duktape.compact({a: n}), Duktape.gc()];
+}
+
 function coroutines(n) {
     var thread = new Duktape.Thread(function (value) {
         for (;;)
@@ -102,6 +114,7 @@ for (var turn = 0; turn < 3; turn++) {
     strings(turn);
     numbers(turn);
     formats();
+    others(turn);
     coroutines(turn);
 }
 eval('var sum = 0; for (var i = 0; i < 3; i++) sum += i');

@@ -41,6 +41,14 @@ plant() {
         and .[1].frames_per_walk == 1'
 }
 
+@test "--where-exact times again on the snapshots that every unwinder gets right" {
+    bench 0 "$recording" --unwinder fp,cached --where-exact
+    holds bench.json '.results | .[0].exact as $n | $n < .[0].snapshots
+        and (.[2:] | length == 2 and all(.snapshots == $n and .exact == $n))'
+    plant stop
+    refuses 2 'on no snapshot' bench "$recording" --unwinder "$unwinders/planted.so" --where-exact
+}
+
 @test "an unwinder that crashes or hangs is named, and the others are still timed" {
     local fault
     for fault in crash:crashed spin:hung; do
