@@ -40,6 +40,10 @@ rows() {
     awk -v arch="$1" -v directory="$2" -v other_abi="^($other_abi)$" '
         FILENAME == ARGV[1] { parameters["sys_" $1] = "\"" substr($0, length($1) + 2) "\"" }
         FILENAME == ARGV[2] && $2 !~ other_abi { entries["__NR_" $3, $1] = $4 }
+        # A header may give a call another name than the table does, as csky does sync_file_range2.
+        FILENAME == ARGV[3] && !(($1, $2) in entries) && ("sys_" substr($1, 6)) in parameters {
+            entries[$1, $2] = "sys_" substr($1, 6)
+        }
         FILENAME == ARGV[3] && ($1, $2) in entries {
             entry = entries[$1, $2]
             own = "sys_" directory substr(entry, 4)
