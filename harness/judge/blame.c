@@ -284,26 +284,31 @@ static bool examine_step(struct inquiry *inquiry)
     return false;
 }
 
-static bool reports_stale_link(const struct inquiry *inquiry)
+/* A walk of a back chain starts with the link register whether or not that has been saved. */
+static bool misuses_link(const struct inquiry *inquiry)
 {
     const struct arch *arch = inquiry->arch;
-    return arch->frame_record.link_first && inquiry->verdict->agreed == 1 &&
-           inquiry->walk->depth > 1 &&
-           walk_register(inquiry->walk, 1, arch->pc) ==
+    size_t wrong = inquiry->verdict->agreed;
+    return arch->frame_record.link_first &&
+           (wrong == 1 || (wrong == 2 && arch->frame_record.back_chain)) &&
+           inquiry->walk->depth > wrong &&
+           walk_register(inquiry->walk, wrong, arch->pc) ==
                replay_frame(inquiry->replay, 0)->registers[arch->link];
 }
 
 static void blame_frame_pointers(struct inquiry *inquiry)
 {
-    const struct verdict *verdict = inquiry->verdict;
+    struct verdict *verdict = inquiry->verdict;
     bool signal = verdict->culprit > 0 &&
                   replay_frame(inquiry->replay, verdict->culprit)->kind == FRAME_INTERRUPTED;
-    if (signal || steps_over_signal(inquiry, verdict->culprit))
+    if (signal || steps_over_signal(inquiry, verdict->culprit)) {
         conclude(inquiry, BLAME_METHOD, "signal-frame-record");
-    else if (reports_stale_link(inquiry))
+    } else if (misuses_link(inquiry)) {
+        verdict->culprit = 0;
         conclude(inquiry, BLAME_METHOD, "stale-link-register");
-    else
+    } else {
         conclude(inquiry, BLAME_METHOD, "no-frame-record");
+    }
 }
 
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
