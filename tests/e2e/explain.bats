@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `stepwind explain`, on a guest whose fault is known from its source, and `run`'s uses of it.
 # shellcheck disable=SC2016,SC2154 # awk and jq have the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # each test has its own copy of them
 
 load core
 
@@ -167,6 +168,27 @@ finds_the_culprit() {
 
 @test "--at chooses a culprit: one whose damage shows later, and one with no CFI" {
     for_each_arch finds_the_culprit
+}
+
+@test "a function with no symbol is bounded by its FDE" {
+    compile guest "$guests/explained.c"
+    stepwind explain guest --unwinder libdw --whole-function >page
+    start=$(sed -n 's/^Code of looping, at \(0x[0-9a-f]*\).*/\1/p' page)
+    marks=$(code | cut -c 1-7)
+    cross objcopy --strip-all --keep-symbol main guest
+    stepwind explain guest --unwinder libdw --whole-function >page
+    shows "^Code of a function with no symbol, at $start in guest"
+    [[ $(grep -E '^[> ] (exact|WRONG|-) +0x' page | cut -c 1-7) == "$marks" ]]
+}
+
+@test "a perf.data gets both chains and the code, but no marks and no blame" {
+    kernel=$root/fixtures/kernel/arm64
+    stepwind explain "$kernel/dwarf.data" --sysroot "$kernel/root" >page
+    shows 'There is no truth'
+    shows '^ +the prevailing chain +libdw$'
+    shows '^Code of __kernel_rt_sigreturn'
+    run -1 grep -E 'WRONG|^Blame' page
+    fits
 }
 
 @test "an ASCII locale gets ASCII, and only a terminal gets colour" {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `stepwind export`, read back by gdb, eu-stack, Debian's own perf and stepwind.
 # shellcheck disable=SC2016,SC2154 # jq and awk have the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # each test has its own copy of them
 
 load core
 

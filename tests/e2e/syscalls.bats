@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `stepwind show --syscalls`, held against the kernel's headers, QEMU's -strace and the C source.
 # shellcheck disable=SC2016,SC2154 # jq has the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # each test has its own copy of them
 
 load core
 
