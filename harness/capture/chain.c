@@ -4,6 +4,8 @@
 
 /* An sp that is assigned further down than this is taken to be on a stack of its own. */
 #define MAX_ASSIGNED_GROWTH (64 << 10)
+/* Doubling would take twice the memory that the deepest chain needs. */
+#define MAX_CAPACITY_STEP (MAX_DEPTH / 16)
 
 struct chain *chain_new(uint64_t sp, uint64_t top, bool whole)
 {
@@ -25,7 +27,7 @@ void chain_free(void *argument)
 struct activation *chain_push(struct chain *chain, const struct frame *caller)
 {
     if (chain->depth == chain->capacity) {
-        chain->capacity = 2 * chain->capacity + 8;
+        chain->capacity += MIN(chain->capacity + 8, MAX_CAPACITY_STEP);
         chain->activations = g_renew(struct activation, chain->activations, chain->capacity);
     }
     struct activation *activation = &chain->activations[chain->depth++];

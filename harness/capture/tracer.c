@@ -357,7 +357,8 @@ static void take_step(struct traced_thread *thread, const struct instruction *ne
         return close_window(tracer, ENDING_RETURN);
     if (tracer->phase == PHASE_WAITING)
         try_window(thread, next->address);
-    if (thread->recording)
+    /* A chain that is too deep is refused before the window too, or it would grow without end. */
+    if (thread->recording || thread->shadow.chain->depth > MAX_DEPTH)
         record_step(thread, next);
     if (next->class == INSTRUCTION_SYSCALL) {
         read_registers(thread, ALL_REGISTERS);

@@ -190,15 +190,6 @@ on_terminal() { TERM=${terminal:-xterm} script -qec "$*" /dev/null </dev/null; }
     [[ ${#lines[@]} == 1 ]]
 }
 
-# await COMMAND...: for as long as a very busy machine could need.
-await() {
-    for _ in {1..1200}; do
-        ! "$@" >/dev/null 2>&1 || return 0
-        sleep 0.05
-    done
-    return 1
-}
-
 # Every process that this test has started has its TMPDIR, or names a file in its directory.
 no_process_is_left() {
     ! grep -qsaF "TMPDIR=$TMPDIR" $(pgrep 'stepwind|qemu' | sed 's|.*|/proc/&/environ|') /dev/null &&
@@ -250,9 +241,6 @@ interrupt_judging() {
     interrupt KILL guest_has_started check "$PWD/endless"
     await no_process_is_left
 }
-
-# A limit on the size of files stands in for a disk with this many KiB left.
-with_room() { (ulimit -f "$1" && "${@:2}"); }
 
 @test "a full disk is status 3, and leaves earlier files as they were" {
     build_tiny

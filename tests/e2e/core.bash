@@ -81,3 +81,18 @@ refuses() {
         return 1
     }
 }
+
+# await COMMAND...: for as long as a very busy machine could need.
+await() {
+    for _ in {1..1200}; do
+        ! "$@" >/dev/null 2>&1 || return 0
+        sleep 0.05
+    done
+    return 1
+}
+
+# A limit on the size of files stands in for a disk with this many KiB left.
+with_room() { (ulimit -f "$1" && "${@:2}"); }
+
+# capped MEBIBYTES COMMAND...: with that much data, and ten seconds of processor time.
+capped() { (ulimit -d $(($1 << 10)) -t 10 && "${@:2}"); }

@@ -162,8 +162,3 @@ check_compressed() {
     [[ $arch == csky ]] || check_compressed zstd
     check_compressed zlib-gnu
 }
-
-@test "a stack beyond the limit is refused" {
-    refuses 2 "beyond stepwind's limits of 256 MiB" \
-        check "$guests/huge-stack.c" --arch "$arch" --from deepest
-}

@@ -58,9 +58,6 @@ overwrite() { printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=non
     refuses 2 'a recording of format 2, but this stepwind reads only up to 1' check tiny.swr
 }
 
-# capped MEBIBYTES COMMAND...: with that much data, and ten seconds of processor time.
-capped() { (ulimit -d $(($1 << 10)) -t 10 && "${@:2}"); }
-
 # limit THING MOST BEYOND MEBIBYTES MESSAGE
 limit() {
     echo "$1:"

@@ -1,7 +1,9 @@
 /*
  * Writes a well-formed recording of one snapshot, with AMOUNT of one thing that has a limit.
  *
- *   make-oversized modules|areas|stack|growth|depth|snapshots|heading AMOUNT ELF OUTPUT
+ *   make-oversized modules|areas|stack|growth|depth|snapshots|heading AMOUNT ELF OUTPUT [NAME]
+ *
+ * NAME is what the recording calls the ELF file.
  */
 #include "harness/recording/writer.h"
 
@@ -63,11 +65,15 @@ static bool write_recording(const struct elf_file *file, const char *path, GErro
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    if (argc != 5)
+    if (argc < 5)
         return STATUS_BAD_INPUT;
     thing = argv[1];
     given_amount = g_ascii_strtoull(argv[2], NULL, 10);
     g_autoptr(elf_file) file = elf_file_open(argv[3], &error);
+    if (file && argv[5]) {
+        g_free(file->name);
+        file->name = g_strdup(argv[5]);
+    }
     if (file && write_recording(file, argv[4], &error))
         return STATUS_EXPECTED;
     g_printerr("%s\n", error->message);

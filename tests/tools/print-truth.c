@@ -16,8 +16,9 @@ static void print_frame(const struct replay *replay, size_t level, bool places)
     const struct arch *arch = replay->snapshot.arch;
     const struct frame *frame = replay_frame(replay, level);
     struct place place = place_of(replay->snapshot.modules, replay_place(replay, level));
+    uint64_t address = place.module ? frame->registers[arch->pc] - place.module->bias : 0;
     printf(" %s+%" PRIx64 "/%d", place_function_name(place),
-           place.module ? frame->registers[arch->pc] - place.module->bias : 0, frame->kind);
+           address - (place.symbol ? place.symbol->start : 0), frame->kind);
     uint64_t shown = level ? arch->callee_saved | REGISTER_BIT(arch->sp) : ALL_REGISTERS;
     FOR_EACH_REGISTER (index, places ? 0 : shown & frame->valid)
         printf(",%" PRIx64, frame->registers[index]);
