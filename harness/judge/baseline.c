@@ -115,7 +115,7 @@ static bool parse_line(struct baseline *baseline, const char *line, bool *versio
     if (!g_shell_parse_argv(line, &count, &words, NULL))
         return fail(error, STATUS_BAD_INPUT, "a quotation isn't closed");
     if (count == 3 && g_str_equal(words[0], "@tool")) {
-        g_tree_replace(baseline->tools, g_strdup(words[1]), g_strdup(words[2]));
+        g_tree_replace(baseline->tools, printable(words[1]), g_strdup(words[2]));
         return true;
     }
     if (count != 2 || !g_str_equal(words[0], "@format"))

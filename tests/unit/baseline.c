@@ -25,6 +25,7 @@ static const char *const examples[][2] = {
      "1",
      HEADING "@tool z '1 2'\na u m f k no-cfi 1\na u unjudged 7\nb u m f k no-cfi 2\n"},
     {"@format 1\na u \"m\" 'f#1' k no-cfi 1\n", HEADING "a u m 'f#1' k no-cfi 1\n"},
+    {"@tool a\6 1\n@tool a; 2\n", HEADING "@tool a; 2\n@tool a? 1\n"},
     {"a u m f k no-cfi 1\n", "O2.txt: it has no @format line"},
     {"@format 2\n", "O2.txt:1: format 2, but this stepwind reads only up to 1"},
     {"@format 1\na u m f k 1\n", "O2.txt:2: the entry has no cause, or lacks another column"},
