@@ -81,7 +81,8 @@ start_stub() {
     same plugin.places gdb.places
     capture_both "$sources/stores.c" --arch loongarch64 --from uname
     same plugin.places gdb.places
-    refuses 2 "no function named 'nowhere'" check "$sources/stores.c" --arch riscv64 --capture gdb --from nowhere
+    refuses 2 "no function named 'nowhere'" \
+        check "$sources/stores.c" --arch riscv64 --capture gdb --from nowhere
 }
 
 @test "a crash, an exit, an exec, a fork, a SIGTRAP and a limit end as under the plugin" {
@@ -115,12 +116,13 @@ LIST
         same plugin.places static.places
     done
     qemu=$(fact qemu-static:loongarch64 program)
-    refuses 2 "can't load stepwind's plugin" check loongarch64/leaf/O2 --qemu "$qemu" --capture plugin
+    refuses 2 "can't load stepwind's plugin" \
+        check loongarch64/leaf/O2 --qemu "$qemu" --capture plugin
     refuses 2 "emulates loongarch64, not arm64" check arm64/leaf/O2 --qemu "$qemu"
 }
 
 @test "a user's qemu that can load the plugin is given it" {
-    capture own "$arch/leaf/O2" --qemu "$(fact "qemu:$arch" program)"
+    capture own riscv64/leaf/O2 --qemu "$(fact qemu:riscv64 program)"
     grep -q capture=plugin own.log
 }
 

@@ -51,9 +51,12 @@ int main(int count, char **words)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(reader) reader = reader_open(words[count - 1], &error);
-    if (reader)
-        (void)fprintf(stderr, "capture=%s emulated=%d\n", reader_fact(reader, "capture", ""),
-                      json_is_true(json_object_get(reader->head, "emulated")));
+    if (!reader) {
+        (void)fprintf(stderr, "%s\n", error->message);
+        return 1;
+    }
+    (void)fprintf(stderr, "capture=%s emulated=%d\n", reader_fact(reader, "capture", ""),
+                  json_is_true(json_object_get(reader->head, "emulated")));
     for (struct batch *batch; !error && (batch = reader_next(reader, &error)); batch_free(batch)) {
         g_auto(replay) replay;
         replay_init(&replay, reader->arch, batch);
