@@ -14,13 +14,15 @@ setup_qemu_header() {
 }
 
 configure_qemu() {
-    local list
+    local list compiler=$PWD/cc.sh
     rm -rf source build python
     unpack_source source qemu
     unpack_packages python meson python3-pycotap
     list=$(printf '%s-linux-user,' "${qemu_targets[@]}")
+    install -m 755 "$root/ci/setup/qemu/cc.sh" "$compiler"
     mkdir build
     (cd build && ../source/configure --python=/usr/bin/python3 --target-list="${list%,}" \
+        --cc="$compiler" \
         --without-default-features --enable-plugins --disable-download --disable-install-blobs \
         --disable-werror --disable-debug-info --disable-qom-cast-debug -Doptimization=1)
     echo "$source_version" >version
@@ -41,7 +43,7 @@ build_qemu() {
 setup_qemu() {
     local key
     describe_target "$1"
-    key=$(digest -- ci/setup/qemu.sh)
+    key=$(digest -- ci/setup/qemu.sh ci/setup/qemu)
     stage "qemu-$1" "$key" "building QEMU for $1" locked qemu-tree build_qemu "$key"
     report program "$staged/qemu-$qemu_target"
     report version "$(<"$staged/version")"
