@@ -16,6 +16,8 @@
 
 /* A chain of signal frames can be a circle. The general path takes over after this many. */
 #define MAX_SIGNALS 64
+#define CACHE_LINE 64
+#define PREFETCH_DISTANCE 512
 
 struct state {
     struct rule_table interrupted, callers; /* one address can have a rule in each */
@@ -36,6 +38,12 @@ struct cursor {
     uint64_t pc, sp;
     uint64_t fp;
     bool fp_is_slot; /* `fp` is then where the value is */
+};
+
+/* What the first caller still has of the interrupted frame's registers. */
+struct inherited {
+    const uint64_t *registers;
+    uint64_t valid;
 };
 
 static ALWAYS_INLINE uint64_t wrap(struct format format, uint64_t value)
@@ -62,6 +70,14 @@ static ALWAYS_INLINE bool load(struct format format, const struct sw_walk *walk,
         *value = format.swapped ? __builtin_bswap64(word) : word;
     }
     return true;
+}
+
+/* Each load waits for the one before, so the stack is asked for early. */
+static ALWAYS_INLINE void prefetch_stack(const struct sw_walk *walk, uint64_t address)
+{
+    uint64_t offset = address - walk->stack_start;
+    if (offset < walk->stack_size)
+        __builtin_prefetch(walk->stack + offset);
 }
 
 static struct frame frame_from(const struct state *state, const uint64_t *registers, uint64_t valid)
@@ -135,7 +151,7 @@ static ALWAYS_INLINE void leave_frame(struct format format, struct cursor *curso
 
 static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state *state,
                                               const struct sw_walk *walk, struct cursor cursor,
-                                              uint64_t level)
+                                              struct inherited inherited, uint64_t level)
 {
     const struct sw_target *target = &state->target;
     const bool signs = target->pac_mask != NO_REGISTER && walk->valid >> target->pac_mask & 1;
@@ -159,8 +175,16 @@ static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state
         registers[target->sp] = cursor.sp;
         if (G_UNLIKELY(!walk->report(walk, registers, valid)))
             return SW_END_ERROR;
-        if (G_UNLIKELY(rule.kind != KIND_ON_STACK))
-            return walk_on(state, rule, cursor.sp, level + 1);
+        if (G_UNLIKELY(rule.kind != KIND_ON_STACK)) {
+            if (rule.kind != KIND_IN_REGISTER)
+                return walk_on(state, rule, cursor.sp, level + 1);
+            if (level > first || rule.from_fp || !(inherited.valid >> rule.holder & 1))
+                return walk_generally(state, level + 1);
+            cursor.pc = inherited.registers[rule.holder];
+            leave_frame(format, &cursor, rule, cursor.sp);
+            continue;
+        }
+        prefetch_stack(walk, cursor.sp + PREFETCH_DISTANCE);
 
         uint64_t base = cursor.sp;
         if (G_UNLIKELY(rule.from_fp)) {
@@ -186,6 +210,8 @@ static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *s
         return walk_generally(state, level);
     struct cursor cursor = {registers[target->pc], registers[target->sp], registers[target->fp],
                             false};
+    for (unsigned ahead = 0; ahead < PREFETCH_DISTANCE; ahead += CACHE_LINE)
+        prefetch_stack(walk, cursor.sp + ahead);
     const struct rule_entry *entry = rule_table_find(&state->interrupted, cursor.pc);
     struct compact_rule rule = entry->pc ? entry->rule : learn_interrupted(state, registers, valid);
     if (G_UNLIKELY(rule.kind == KIND_GENERAL))
@@ -202,7 +228,8 @@ static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *s
             : !load(format, walk, wrap(format, base + rule.return_slot), &cursor.pc))
         return walk_generally(state, level + 1);
     leave_frame(format, &cursor, rule, base);
-    return walk_callers(format, state, walk, cursor, level + 1);
+    struct inherited inherited = {registers, rule.keeps_scratch ? valid : 0};
+    return walk_callers(format, state, walk, cursor, inherited, level + 1);
 }
 
 #define DEFINE_WALK(name, size, swapped)                                                        \

@@ -97,11 +97,31 @@ static struct value read_column(const struct arch *arch, Dwarf_Frame *row, int i
     return cfa;
 }
 
+static uint64_t scratch_registers(const struct arch *arch)
+{
+    return (REGISTER_BIT(arch->register_count) - 1) &
+           ~(arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
+             REGISTER_BIT(arch->link));
+}
+
+static bool has_no_scratch_rule(const struct arch *arch, Dwarf_Frame *row)
+{
+    bool unused;
+    FOR_EACH_REGISTER (index, scratch_registers(arch))
+        if (arch->registers[index].dwarf >= 0 &&
+            !value_is_initial(read_column(arch, row, (int)index, (struct value){0}, &unused),
+                              (int)index))
+            return false;
+    return true;
+}
+
+/* ppc64 code that calls a helper to save its registers has its own return address in r0. */
 static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, struct value sp,
                                 struct value pc, struct value fp)
 {
     bool on_stack = pc.origin == ORIGIN_SLOT && pc.root == sp.root;
-    bool in_register = kind == FRAME_INTERRUPTED && value_is_initial(pc, pc.root);
+    bool in_register = value_is_initial(pc, pc.root) &&
+                       (kind == FRAME_INTERRUPTED || scratch_registers(arch) >> pc.root & 1);
     bool fp_saved = fp.origin == ORIGIN_SLOT && fp.root == sp.root;
     if (sp.origin != ORIGIN_REGISTER || (sp.root != arch->sp && sp.root != arch->fp) ||
         !(on_stack || in_register) || !(fp_saved || value_is_initial(fp, arch->fp)))
@@ -111,6 +131,7 @@ static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, s
     int64_t fp_slot = fp_saved ? (int64_t)(fp.offset - return_slot) : 0;
     struct compact_rule rule = {on_stack ? KIND_ON_STACK : KIND_IN_REGISTER,
                                 sp.root == arch->fp,
+                                false,
                                 in_register ? pc.root : 0,
                                 fp_slot,
                                 sp.offset,
@@ -118,7 +139,7 @@ static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, s
     bool fits = rule.cfa == sp.offset && rule.return_slot == (int64_t)return_slot &&
                 rule.fp_slot == fp_slot && fp_saved == (fp_slot != 0);
     /* A caller that doesn't climb could repeat for ever, and the general path watches for that. */
-    return fits && (rule.from_fp || rule.cfa >= (kind == FRAME_CALLER)) ? rule : general;
+    return fits && (rule.from_fp || rule.cfa >= (kind == FRAME_CALLER && on_stack)) ? rule : general;
 }
 
 static struct compact_rule reduce_code(struct program *program, const struct frame *frame)
@@ -179,6 +200,8 @@ struct compact_rule reduce(struct reducer *reducer, const struct frame *frame)
 
     Dwarf_Frame *row = find_row(reducer, module, place);
     struct compact_rule rule = row ? reduce_row(program, frame, row) : reduce_code(program, frame);
+    rule.keeps_scratch = frame->kind == FRAME_INTERRUPTED && rule.kind == KIND_IN_REGISTER &&
+                         (!row || has_no_scratch_rule(program->arch, row));
     free(row);
     return rule;
 }

@@ -6,7 +6,7 @@
 enum step_kind {
     KIND_GENERAL,     /* it takes more than fits here, or the step that led here is in doubt */
     KIND_ON_STACK,    /* the return address is in a slot */
-    KIND_IN_REGISTER, /* it is in `holder`; only for an interrupted frame */
+    KIND_IN_REGISTER, /* it is in `holder`, as the interrupted frame has that register */
     KIND_SIGNAL,      /* a trampoline: the signal frame is at base + cfa */
     KIND_OUTERMOST,
     KIND_DEAD_END, /* nothing can show this frame's caller */
@@ -16,8 +16,9 @@ enum step_kind {
 struct compact_rule {
     uint64_t kind : 3;
     uint64_t from_fp : 1;
+    uint64_t keeps_scratch : 1; /* a leaf, whose caller has the same scratch registers */
     uint64_t holder : 6;
     int64_t fp_slot : 10; /* from the return slot; 0 if the frame register is unchanged */
-    int64_t cfa : 22;
+    int64_t cfa : 21;
     int64_t return_slot : 22;
 };

@@ -32,7 +32,7 @@ static void make_room(struct rule_table *table)
 {
     struct rule_table old = *table;
     bool grows = old.used < RULE_TABLE_LIMIT;
-    allocate(table, (old.mask + 1) * (grows ? 4 : 1));
+    allocate(table, (old.mask + 1) * (grows ? 2 : 1));
     for (size_t i = 0; grows && i <= old.mask; i++)
         if (old.entries[i].pc)
             insert(table, old.entries[i]);
