@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|reports|lint|fuzz ...
+#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|reports|lint|fuzz|bench ...
 #
 # With an option it installs nothing, and prints all of the packages or the missing ones.
 set -euo pipefail
@@ -74,6 +74,10 @@ declare -A lint=(
 declare -A fuzz=(
     [clang]='command -v clang'
     [libclang-rt-dev]='test -e "$(clang -print-runtime-dir)/libclang_rt.fuzzer-$(uname -m).a"'
+)
+# shellcheck disable=SC2034
+declare -A bench=(
+    [time]='test -x /usr/bin/time'
 )
 
 find_missing() {
