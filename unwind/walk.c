@@ -63,7 +63,10 @@ static inline bool holds(const struct readable *readable, uint64_t address, size
            size <= readable->size - (address - readable->start);
 }
 
-/* Files are mapped by whole pages, and libunwind reads a table's last field as part of a word. */
+/*
+ * Files are mapped by whole pages, and libunwind reads a table's last field as part of a word.
+ * Where .bss follows, the rest of the page never holds the file's bytes.
+ */
 static struct readable mapped_pages(const struct module *module, const struct segment *segment)
 {
     size_t image_size;
@@ -71,6 +74,8 @@ static struct readable mapped_pages(const struct module *module, const struct se
     uint64_t before = MIN(segment->address % SMALLEST_PAGE, segment->offset);
     uint64_t after = MIN(-(segment->address + segment->file_size) % SMALLEST_PAGE,
                          image_size - segment->offset - segment->file_size);
+    if (segment->memory_size > segment->file_size)
+        after = 0;
     return (struct readable){segment->address + module->bias - before,
                              before + segment->file_size + after, image + segment->offset - before};
 }

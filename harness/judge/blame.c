@@ -296,6 +296,34 @@ static bool misuses_link(const struct inquiry *inquiry)
                replay_frame(inquiry->replay, 0)->registers[arch->link];
 }
 
+/* Whether the frame's own record is in place, and leads to its true caller. */
+static bool has_record(const struct inquiry *inquiry, size_t level)
+{
+    const struct arch *arch = inquiry->arch;
+    const struct frame_record *record = &arch->frame_record;
+    const struct snapshot *snapshot = &inquiry->replay->snapshot;
+    const struct frame *caller = replay_frame(inquiry->replay, level + 1);
+    uint64_t own = replay_frame(inquiry->replay, level)->registers[record->pointer], next, address;
+    return snapshot_integer(snapshot, own + record->previous, arch->word_size, &next) &&
+           next == caller->registers[record->pointer] &&
+           snapshot_integer(snapshot, (record->back_chain ? next : own) + record->return_address,
+                            arch->word_size, &address) &&
+           frame_strip(arch, caller, address) == caller->registers[arch->pc];
+}
+
+/* The culprit has its record, and the kernel's check that the walk climbs keeps it from that. */
+static bool fails_to_climb(const struct inquiry *inquiry)
+{
+    const struct frame_record *record = &inquiry->arch->frame_record;
+    size_t culprit = inquiry->verdict->culprit, lag = record->progress == PROGRESS_AFTER_REPORTING;
+    if (record->progress == PROGRESS_UNCHECKED || inquiry->verdict->kind != KIND_TRUNCATED ||
+        culprit < lag || !has_record(inquiry, culprit) || !has_record(inquiry, culprit - lag))
+        return false;
+    uint64_t own = replay_frame(inquiry->replay, culprit - lag)->registers[record->pointer];
+    uint64_t next = replay_frame(inquiry->replay, culprit - lag + 1)->registers[record->pointer];
+    return own + record->previous >= next;
+}
+
 static void blame_frame_pointers(struct inquiry *inquiry)
 {
     struct verdict *verdict = inquiry->verdict;
@@ -306,8 +334,15 @@ static void blame_frame_pointers(struct inquiry *inquiry)
     } else if (misuses_link(inquiry)) {
         verdict->culprit = 0;
         conclude(inquiry, BLAME_METHOD, "stale-link-register");
+    } else if (fails_to_climb(inquiry)) {
+        conclude(inquiry, BLAME_METHOD, "next-record-below");
     } else {
-        conclude(inquiry, BLAME_METHOD, "no-frame-record");
+        /* The link register can hide a missing record for a step, and recursion an extra frame. */
+        while (verdict->culprit > 0 && has_record(inquiry, verdict->culprit))
+            verdict->culprit--;
+        bool stale =
+            inquiry->arch->frame_record.link_first && has_record(inquiry, verdict->culprit);
+        conclude(inquiry, BLAME_METHOD, stale ? "stale-link-register" : "no-frame-record");
     }
 }
 

@@ -23,3 +23,4 @@ reproduce() {
 @test "glibc's findings reproduce" { reproduce glibc tables; }
 @test "QEMU's findings reproduce" { reproduce QEMU emulator; }
 @test "the missing tables reproduce" { reproduce Missing no-tables; }
+@test "the frame-pointer findings reproduce" { reproduce Frame method; }

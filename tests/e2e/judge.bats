@@ -272,3 +272,21 @@ prove_edge() {
     run stepwind run --arch loongarch64 --case recursion --profile O0 --unwinder libunwind --json result.json
     holds result.json '.cells[0].mismatches | length > 0 and all(.blame == "tables")'
 }
+
+# fp_causes ARCH CASE: prints "FUNCTION CAUSE" for the culprits of the kernel's walk.
+fp_causes() {
+    stepwind run --arch "$1" --case "$2" --profile fp --unwinder fp --json result.json >log
+    jq -r '.cells[0].mismatches[] | "\(.function) \(.cause)"' result.json | sort -u
+}
+
+@test "a function whose frame record is in place isn't said to lack one" {
+    fp_causes loongarch64 recursion | grep -x 'main next-record-below'
+    fp_causes arm64 stack-switch | grep ' next-record-below$'
+    # ppc64's kernel gives the first caller twice, which a recursive chain hides for a while.
+    [[ $(fp_causes ppc64 recursion | grep '^main ') == 'main stale-link-register' ]]
+}
+
+@test "the bytes that follow a module's data in its file aren't taken for its .bss" {
+    stepwind run --arch arm64 --case longjmp --profile O2 --unwinder libdw+ --json result.json
+    holds result.json '.cells[0].mismatches | length > 0 and all(.kind == "truncated")'
+}

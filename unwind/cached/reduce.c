@@ -139,7 +139,8 @@ static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, s
     bool fits = rule.cfa == sp.offset && rule.return_slot == (int64_t)return_slot &&
                 rule.fp_slot == fp_slot && fp_saved == (fp_slot != 0);
     /* A caller that doesn't climb could repeat for ever, and the general path watches for that. */
-    return fits && (rule.from_fp || rule.cfa >= (kind == FRAME_CALLER && on_stack)) ? rule : general;
+    return fits && (rule.from_fp || rule.cfa >= (kind == FRAME_CALLER && on_stack)) ? rule
+                                                                                    : general;
 }
 
 static struct compact_rule reduce_code(struct program *program, const struct frame *frame)
