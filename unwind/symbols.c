@@ -31,6 +31,9 @@ static const char *bare_name(struct elf_file *file, const char *name, bool *stub
     name += name[0] == '.';
     size_t length = strcspn(name, "@");
     const char *suffix = "";
+    /* Most names can hold no mark, and a cold walk waits for all of them. */
+    if (!strpbrk(name, ".$") && !g_str_has_prefix(name, "__") && g_str_is_ascii(name))
+        return g_string_chunk_insert_len(file->symbol_names, name, (gssize)length);
     for (size_t i = 0; i < G_N_ELEMENTS(stub_namings) && !*stub; i++) {
         const struct stub_naming *naming = &stub_namings[i];
         const char *mark = strstr(name, naming->mark);

@@ -9,7 +9,7 @@
 /* Samples are timed a block at a time. One fits a level 2 cache, and dwarfs reading the clock. */
 #define BLOCK_BYTES (384 << 10)
 #define CACHE_LINE 64
-#define COLD_WALKS 16
+#define COLD_WALKS 128
 #define MEMORY_READINGS 16
 #define SPARE_FRAMES 64
 

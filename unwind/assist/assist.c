@@ -57,7 +57,7 @@ static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
     struct state *state = argument;
     state->program.walk = walk;
-    return state->library ? assisted_walk(&state->program, state->library, 0)
+    return state->library ? assisted_walk(&state->program, state->library, 0, NULL, NULL)
                           : corrected_walk(&state->program, state->target.unwinder, state->records);
 }
 

@@ -20,6 +20,7 @@ enum {
 struct inquiry {
     struct program *program;
     const struct frame *frame;
+    bool has_function;
     struct function function;
     struct machine here;
     struct deduction *out;
@@ -28,6 +29,17 @@ struct inquiry {
     bool has_tail_jump, tail_jump_released;
     struct deduction tail_jump;
 };
+
+/* Reading the symbols is slow, and a path that returns without a call needs none. */
+static const struct function *function_of(struct inquiry *inquiry)
+{
+    const struct frame *frame = inquiry->frame;
+    if (!inquiry->has_function)
+        inquiry->function = program_function(
+            inquiry->program, frame_place(frame->kind, frame->registers[inquiry->here.arch->pc]));
+    inquiry->has_function = true;
+    return &inquiry->function;
+}
 
 bool is_return_address(struct program *program, uint64_t address)
 {
@@ -64,12 +76,12 @@ static bool conclude(struct inquiry *inquiry, const struct machine *machine, int
 static enum path_choice stay_in_function(void *data, const struct machine *machine,
                                          const struct instruction *instruction)
 {
-    const struct inquiry *inquiry = data;
+    struct inquiry *inquiry = data;
     bool after_call = machine->called || inquiry->frame->kind == FRAME_CALLER;
     bool has_link = machine->registers[machine->arch->link].known;
     (void)instruction;
-    return after_call && !has_link && machine->pc == inquiry->function.end ? PATH_ABANDON
-                                                                           : PATH_GO_ON;
+    return after_call && !has_link && machine->pc == function_of(inquiry)->end ? PATH_ABANDON
+                                                                               : PATH_GO_ON;
 }
 
 /* riscv64's `jr t0` is a return only if a call has linked t0. */
@@ -152,7 +164,7 @@ static enum path_choice on_arriving(void *data, const struct machine *traced,
 {
     struct inquiry *inquiry = data;
     const struct arch *arch = traced->arch;
-    const struct function *function = &inquiry->function;
+    const struct function *function = function_of(inquiry);
     bool arrived = inquiry->frame->kind == FRAME_CALLER
                        ? instruction && instruction_end(instruction) == inquiry->here.pc
                        : traced->pc == inquiry->here.pc;
@@ -188,8 +200,8 @@ static bool trace_from_entry(struct inquiry *inquiry)
     const struct arch *arch = inquiry->program->arch;
     struct value link = inquiry->here.registers[arch->link];
     struct instruction call;
-    if (inquiry->function.end)
-        return !inquiry->function.fragment && trace_from(inquiry, inquiry->function.start);
+    if (function_of(inquiry)->end)
+        return !function_of(inquiry)->fragment && trace_from(inquiry, function_of(inquiry)->start);
     return link.known &&
            program_call_before(inquiry->program, frame_strip(arch, inquiry->frame, link.number),
                                &call) &&
@@ -204,7 +216,7 @@ static bool is_in_unnamed_stub(struct inquiry *inquiry)
 {
     const struct arch *arch = inquiry->program->arch;
     struct instruction before;
-    if (inquiry->function.end || inquiry->frame->kind != FRAME_INTERRUPTED ||
+    if (function_of(inquiry)->end || inquiry->frame->kind != FRAME_INTERRUPTED ||
         !value_is_initial(inquiry->tail_jump.registers[arch->sp], arch->sp))
         return false;
     /* The only code that compilers put on the stack is the trampoline of a nested function. */
@@ -227,7 +239,7 @@ static bool is_in_unnamed_stub(struct inquiry *inquiry)
 static bool take_tail_jump(struct inquiry *inquiry)
 {
     if (!inquiry->has_tail_jump ||
-        !(inquiry->tail_jump_released || inquiry->function.stub || is_in_unnamed_stub(inquiry)))
+        !(inquiry->tail_jump_released || function_of(inquiry)->stub || is_in_unnamed_stub(inquiry)))
         return false;
     *inquiry->out = inquiry->tail_jump;
     return true;
@@ -265,9 +277,7 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
     uint64_t pc = frame->registers[arch->pc];
     if (is_dead_end(program, frame))
         return false;
-    struct inquiry inquiry = {program, frame,
-                              program_function(program, frame_place(frame->kind, pc)), .out = out,
-                              .reads_left = MAX_READS};
+    struct inquiry inquiry = {program, frame, .out = out, .reads_left = MAX_READS};
     machine_start(&inquiry.here, arch, frame, program->walk, &inquiry.reads_left);
     if (is_wild_call(&inquiry) || run_to_return(&inquiry) || trace_from_entry(&inquiry) ||
         take_tail_jump(&inquiry))

@@ -176,12 +176,24 @@ static bool is_on_stack(const struct program *program, uint64_t sp)
     return program->walk->read_word(program->walk, sp - program->arch->word_size, &unused);
 }
 
-enum sw_end assisted_walk(struct program *program, struct library *library, uint64_t skipped)
+/* Nothing of the frame is of use but what a call preserves. */
+static bool is_plain_caller(const struct arch *arch, const struct frame *frame)
+{
+    return frame->kind == FRAME_CALLER && frame_has(frame, arch->fp) &&
+           (!frame_has(frame, arch->link) ||
+            frame_strip(arch, frame, frame->registers[arch->link]) ==
+                frame_strip(arch, frame, frame->registers[arch->pc]));
+}
+
+enum sw_end assisted_walk(struct program *program, struct library *library, uint64_t skipped,
+                          resume_walk *resume, void *data)
 {
     const struct arch *arch = program->arch;
     const struct sw_walk *walk = program->walk;
     struct frame frame = first_frame(program);
     for (uint64_t level = 0, stalls = 0; stalls < MAX_STALLS; level++) {
+        if (resume && level > skipped && is_plain_caller(arch, &frame))
+            return resume(data, &frame, level);
         if (level >= skipped && !walk->report(walk, frame.registers, frame.valid))
             break;
         uint64_t pc = frame.registers[arch->pc], sp = frame.registers[arch->sp];

@@ -15,5 +15,12 @@ struct frame first_frame(const struct program *program);
 /* Turns a frame into its caller. With no library, rows of CFI are applied as libdw decodes them. */
 enum step assisted_step(struct program *program, struct library *library, struct frame *frame);
 
-/* Walks from the start, and reports all but the first `skipped` frames. */
-enum sw_end assisted_walk(struct program *program, struct library *library, uint64_t skipped);
+/* Finishes a walk from a caller's frame, which is number `level` and hasn't been reported. */
+typedef enum sw_end resume_walk(void *data, const struct frame *frame, uint64_t level);
+
+/*
+ * Walks from the start, and reports all but the first `skipped` frames. Once it has reported one,
+ * it leaves the rest to `resume`, if there is one, at the first frame that is a plain caller.
+ */
+enum sw_end assisted_walk(struct program *program, struct library *library, uint64_t skipped,
+                          resume_walk *resume, void *data);

@@ -1,8 +1,8 @@
 /*
  * A step is one probe of the table and one load from the stack. Only the pc, sp and the frame
  * register are followed, and the last is loaded only when a rule needs it. When a rule needs more,
- * the assist layer walks again from the start with every register, and reports the frames that
- * remain. A new set of modules gets a new state, so no rule outlives its code.
+ * the assist layer walks again from the start with every register, and hands back beyond that
+ * frame. A new set of modules gets a new state, so no rule outlives its code.
  */
 #include "unwind/cached/cached.h"
 
@@ -16,6 +16,9 @@
 
 /* A chain of signal frames can be a circle. The general path takes over after this many. */
 #define MAX_SIGNALS 64
+/* Each detour starts from the first frame, so after this many the general path finishes the walk.
+ */
+#define MAX_DETOURS 2
 #define CACHE_LINE 64
 #define PREFETCH_DISTANCE 512
 
@@ -24,7 +27,8 @@ struct state {
     struct sw_target target;
     enum sw_end (*walk)(struct state *state, const struct sw_walk *walk, const uint64_t *registers,
                         uint64_t valid, uint64_t level);
-    unsigned signals;
+    resume_walk *resume;
+    unsigned signals, detours;
     struct reducer reducer;
 };
 
@@ -125,7 +129,8 @@ static NEVER_INLINE struct compact_rule learn_caller(struct state *state, uint64
 
 static NEVER_INLINE enum sw_end walk_generally(struct state *state, uint64_t reported)
 {
-    return assisted_walk(&state->reducer.program, NULL, reported);
+    return assisted_walk(&state->reducer.program, NULL, reported,
+                         state->detours++ < MAX_DETOURS ? state->resume : NULL, state);
 }
 
 /* Goes on from a frame that has been reported, and whose rule is no ordinary step. */
@@ -232,23 +237,37 @@ static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *s
     return walk_callers(format, state, walk, cursor, inherited, level + 1);
 }
 
+static ALWAYS_INLINE enum sw_end resume_from(struct format format, struct state *state,
+                                             const struct frame *frame, uint64_t level)
+{
+    const struct sw_target *target = &state->target;
+    struct cursor cursor = {frame->registers[target->pc], frame->registers[target->sp],
+                            frame->registers[target->fp], false};
+    return walk_callers(format, state, state->reducer.program.walk, cursor, (struct inherited){0},
+                        level);
+}
+
 #define DEFINE_WALK(name, size, swapped)                                                        \
-    static enum sw_end name(struct state *state, const struct sw_walk *walk,                    \
-                            const uint64_t *registers, uint64_t valid, uint64_t level)          \
+    static enum sw_end walk_##name(struct state *state, const struct sw_walk *walk,             \
+                                   const uint64_t *registers, uint64_t valid, uint64_t level)   \
     {                                                                                           \
         return walk_from((struct format){size, swapped}, state, walk, registers, valid, level); \
+    }                                                                                           \
+    static enum sw_end resume_##name(void *state, const struct frame *frame, uint64_t level)    \
+    {                                                                                           \
+        return resume_from((struct format){size, swapped}, state, frame, level);                \
     }
 
-DEFINE_WALK(walk_narrow, 4, false)
-DEFINE_WALK(walk_narrow_swapped, 4, true)
-DEFINE_WALK(walk_wide, 8, false)
-DEFINE_WALK(walk_wide_swapped, 8, true)
+DEFINE_WALK(narrow, 4, false)
+DEFINE_WALK(narrow_swapped, 4, true)
+DEFINE_WALK(wide, 8, false)
+DEFINE_WALK(wide_swapped, 8, true)
 
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
     struct state *state = argument;
     state->reducer.program.walk = walk;
-    state->signals = 0;
+    state->signals = state->detours = 0;
     return state->walk(state, walk, walk->registers, walk->valid, 0);
 }
 
@@ -266,10 +285,13 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     struct state *state = g_new0(struct state, 1);
     bool swapped = target->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
     state->target = *target;
-    if (target->word_size == 4)
+    if (target->word_size == 4) {
         state->walk = swapped ? walk_narrow_swapped : walk_narrow;
-    else
+        state->resume = swapped ? resume_narrow_swapped : resume_narrow;
+    } else {
         state->walk = swapped ? walk_wide_swapped : walk_wide;
+        state->resume = swapped ? resume_wide_swapped : resume_wide;
+    }
     rule_table_init(&state->interrupted);
     rule_table_init(&state->callers);
     if (!reducer_init(&state->reducer, target, modules, count))

@@ -151,7 +151,8 @@ static struct compact_rule reduce_code(struct program *program, const struct fra
         return is_dead_end(program, frame) ? (struct compact_rule){.kind = KIND_DEAD_END} : general;
     /* A helper that returns through another register leaves the link register for its caller. */
     struct value pc = deduction.registers[arch->pc];
-    if (pc.origin == ORIGIN_REGISTER && pc.root != arch->link)
+    if (pc.origin == ORIGIN_REGISTER && pc.root != arch->link &&
+        !value_is_initial(deduction.registers[arch->link], pc.root))
         return general;
     return pack(arch, frame->kind, deduction.registers[arch->sp], pc,
                 deduction.registers[arch->fp]);
