@@ -163,44 +163,48 @@ static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state
     const uint64_t address_bits = signs ? ~walk->registers[target->pac_mask] : UINT64_MAX;
     const uint64_t valid = REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
     uint64_t registers[MAX_REGISTERS];
+    struct compact_rule learnt;
 
     for (const uint64_t first = level;; level++) {
         uint64_t pc = cursor.pc & address_bits;
         const struct rule_entry *entry = rule_table_find(&state->callers, pc);
-        struct compact_rule rule = entry->rule;
-        if (G_UNLIKELY(rule.kind == KIND_GENERAL)) {
+        const struct compact_rule *rule = &entry->rule;
+        if (G_UNLIKELY(rule->kind == KIND_GENERAL)) {
             if (!pc && level > first)
                 return SW_END_OUTERMOST;
-            if (!entry->pc)
-                rule = learn_caller(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
-            if (rule.kind == KIND_GENERAL)
+            if (!entry->pc) {
+                learnt = learn_caller(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
+                rule = &learnt;
+            }
+            if (rule->kind == KIND_GENERAL)
                 return walk_generally(state, level);
         }
         registers[target->pc] = pc;
         registers[target->sp] = cursor.sp;
         if (G_UNLIKELY(!walk->report(walk, registers, valid)))
             return SW_END_ERROR;
-        if (G_UNLIKELY(rule.kind != KIND_ON_STACK)) {
-            if (rule.kind != KIND_IN_REGISTER)
-                return walk_on(state, rule, cursor.sp, level + 1);
-            if (level > first || rule.from_fp || !(inherited.valid >> rule.holder & 1))
+        if (G_UNLIKELY(rule->kind != KIND_ON_STACK)) {
+            if (rule->kind != KIND_IN_REGISTER)
+                return walk_on(state, *rule, cursor.sp, level + 1);
+            if (level > first || rule->from_fp || !(inherited.valid >> rule->holder & 1))
                 return walk_generally(state, level + 1);
-            cursor.pc = inherited.registers[rule.holder];
-            leave_frame(format, &cursor, rule, cursor.sp);
+            cursor.pc = inherited.registers[rule->holder];
+            leave_frame(format, &cursor, *rule, cursor.sp);
             continue;
         }
         prefetch_stack(walk, cursor.sp + PREFETCH_DISTANCE);
+        prefetch_stack(walk, cursor.sp + PREFETCH_DISTANCE + CACHE_LINE);
 
         uint64_t base = cursor.sp;
-        if (G_UNLIKELY(rule.from_fp)) {
+        if (G_UNLIKELY(rule->from_fp)) {
             base = cursor.fp;
             if ((cursor.fp_is_slot && !load(format, walk, cursor.fp, &base)) ||
-                wrap(format, base + rule.cfa) <= cursor.sp)
+                wrap(format, base + rule->cfa) <= cursor.sp)
                 return walk_generally(state, level + 1);
         }
-        if (G_UNLIKELY(!load(format, walk, wrap(format, base + rule.return_slot), &cursor.pc)))
+        if (G_UNLIKELY(!load(format, walk, wrap(format, base + rule->return_slot), &cursor.pc)))
             return SW_END_ERROR;
-        leave_frame(format, &cursor, rule, base);
+        leave_frame(format, &cursor, *rule, base);
     }
 }
 
