@@ -127,7 +127,7 @@ static int by_slot(const void *left, const void *right)
 /* Entries follow the header in the order of their slots in the GOT, and are all one size. */
 static bool add_plt_entries(struct elf_file *file, GArray *symbols, Elf *elf, const GElf_Shdr *plt)
 {
-    GElf_Shdr header, table_header;
+    GElf_Shdr header = {0}, table_header;
     Elf_Data *data = elf_getdata(section_named(elf, ".rela.plt", &header), NULL);
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(GElf_Rela));
     GElf_Rela slot;

@@ -38,10 +38,10 @@ static void print_usage(FILE *stream)
 static enum status dispatch(char **arguments, GError **error)
 {
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
-    struct invocation invocation = {.guest_arguments = arguments};
+    struct invocation invocation = {.guest_arguments = arguments + 1};
     while (*invocation.guest_arguments && !g_str_equal(*invocation.guest_arguments, "--"))
         invocation.guest_arguments++;
-    if (*invocation.guest_arguments && invocation.guest_arguments != arguments)
+    if (*invocation.guest_arguments)
         *invocation.guest_arguments++ = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         names[i] = commands[i]->name;

@@ -84,7 +84,7 @@ static json_t *excerpt_facts(const struct moment *moment, const struct excerpt *
     for (unsigned i = 0; i <= excerpt->earlier->len; i++) {
         uint32_t index = i < excerpt->earlier->len ? g_array_index(excerpt->earlier, uint32_t, i)
                                                    : moment->replay.done - 1;
-        json_array_append_new(numbers, json_integer((json_int_t)(moment->batch->first + index)));
+        json_array_append_new(numbers, json_integer((json_int_t)moment->batch->first + index));
     }
     json_object_set_new(facts, "excerpt", numbers);
     return facts;

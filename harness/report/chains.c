@@ -31,7 +31,7 @@ void chain_links(GArray *links, const struct replay *replay, const struct walk *
     g_array_set_size(links, walk ? walk->depth : replay_depth(replay));
     for (size_t level = 0; level < links->len; level++) {
         const struct frame *frame =
-            level < replay_depth(replay) ? replay_frame(replay, level) : NULL;
+            !walk || level < replay_depth(replay) ? replay_frame(replay, level) : NULL;
         uint64_t pc = walk ? walk_register(walk, level, index) : frame->registers[index];
         enum frame_kind kind = !walk || (frame && frame->registers[index] == pc)
                                    ? frame->kind

@@ -13,7 +13,8 @@ json_t *member_of(json_t *object, const char *key)
 
 void add_count(json_t *sums, const char *key, uint64_t amount)
 {
-    json_object_set_new(sums, key, json_integer((json_int_t)(number_of(sums, key) + amount)));
+    json_object_set_new(sums, key,
+                        json_integer((json_int_t)number_of(sums, key) + (json_int_t)amount));
 }
 
 bool uses_port(const json_t *results, const char *arch, const char *tool)

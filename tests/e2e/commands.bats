@@ -192,7 +192,9 @@ on_terminal() { TERM=${terminal:-xterm} script -qec "$*" /dev/null </dev/null; }
 
 # Every process that this test has started has its TMPDIR, or names a file in its directory.
 no_process_is_left() {
-    ! grep -qsaF "TMPDIR=$TMPDIR" $(pgrep 'stepwind|qemu' | sed 's|.*|/proc/&/environ|') /dev/null &&
+    local environments
+    mapfile -t environments < <(pgrep 'stepwind|qemu' | sed 's|.*|/proc/&/environ|')
+    ! grep -qsaF "TMPDIR=$TMPDIR" "${environments[@]}" /dev/null &&
         ! pgrep -f -- "$BATS_TEST_TMPDIR/"
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each reproducer in docs/findings.md shows a fault, with the blame that its section implies.
+# shellcheck disable=SC2154 # core.bash sets the variables
 
 load core
 

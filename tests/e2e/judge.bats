@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The judge, against faults that are planted in tables and in unwinders, and against readelf.
 # shellcheck disable=SC2016,SC2154 # awk and jq have the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # helpers run inside the test that calls them
 
 load core
 

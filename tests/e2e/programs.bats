@@ -50,7 +50,7 @@ check_every() {
     chains guest --unwinder libdw --every 5 | diff expected -
 }
 
-guest_prints() { stepwind show guest --snapshot 0 "$@" 2>&1 >/dev/null; }
+guest_prints() { { stepwind show guest --snapshot 0 "$@" >/dev/null; } 2>&1; }
 
 @test "the guest gets its arguments, environment and input, and nothing else" {
     compile guest "$guests/echo.c"
@@ -104,7 +104,7 @@ debug_file_is_used() {
 }
 
 debug_file_is_missed() {
-    run -1 stepwind check guest --unwinder libdw "$@"
+    run -1 stepwind check guest --unwinder libdw
     says '[unknown] (guest)'
     says 'blame: no-tables'
 }

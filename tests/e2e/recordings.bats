@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Recordings that are damaged, too large, or far from the machine that made them.
 # shellcheck disable=SC2154 # core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # helpers run inside the test that calls them
 
 load core
 

@@ -2,6 +2,7 @@
 # The truth, against chains that follow from the guests' source alone. Each guest lists in its first
 # comment every chain that it can have, and no unwinder takes part.
 # shellcheck disable=SC2016,SC2154 # awk has the $1s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # helpers run inside the test that calls them
 
 load core
 

@@ -38,7 +38,7 @@ static const struct arch *arch;
 
 static G_NORETURN void refuse(const char *what, const char *text)
 {
-    fprintf(stderr, "check-decoder: %s: %s\n", what, text);
+    (void)fprintf(stderr, "check-decoder: %s: %s\n", what, text);
     exit(2);
 }
 

@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     void *adapter = argc == 4 ? dlopen(argv[2], RTLD_NOW) : NULL;
     if (!adapter || !(arch = arch_by_name(argv[1])) ||
         !g_file_get_contents(argv[3], &code, &code_size, NULL) || code_size > AREA_SIZE) {
-        fputs("usage: cross-signal-frame ARCH ADAPTER CODE\n", stderr);
+        (void)fputs("usage: cross-signal-frame ARCH ADAPTER CODE\n", stderr);
         return 2;
     }
     g_autoptr(GArray) areas = areas_new();

@@ -52,7 +52,7 @@ static int print_file(const char *path)
     GElf_Addr bias;
     GElf_Ehdr header;
     if (!module || !gelf_getehdr(dwfl_module_getelf(module, &bias), &header)) {
-        fprintf(stderr, "describe-arch: %s: %s\n", path, dwfl_errmsg(-1));
+        (void)fprintf(stderr, "describe-arch: %s: %s\n", path, dwfl_errmsg(-1));
         return 2;
     }
     const struct arch *arch =
@@ -69,7 +69,7 @@ int main(int argc, char **argv)
 {
     const struct arch *arch = argc > 1 ? arch_by_name(argv[1]) : NULL;
     if (!arch || argc > 3) {
-        fputs("usage: describe-arch ARCH [ELF]\n", stderr);
+        (void)fputs("usage: describe-arch ARCH [ELF]\n", stderr);
         return 2;
     }
     print_registers(arch);

@@ -95,8 +95,6 @@ static void add_events(struct history *history)
     }
     if ((now->at_syscall = below(history, 8) == 0))
         encode_syscall(&history->encoder);
-    if ((now->has_result = below(history, 8) == 0))
-        encode_result(&history->encoder, now->result = any_value(history));
     if ((now->has_note = below(history, 8) == 0))
         encode_note(&history->encoder, "{}");
 }
@@ -123,6 +121,8 @@ static void add_moment(struct history *history)
     change_memory(history);
     add_events(history);
     encode_snapshot(encoder, &history->now.frame, change_frame(history, &history->now.frame));
+    if ((history->now.has_result = history->now.at_syscall && below(history, 4)))
+        encode_result(encoder, history->now.result = any_value(history));
     if (encoder->count == 1 || below(history, 3) == 0)
         change_chain(history);
     g_array_append_val(history->moments, history->now);

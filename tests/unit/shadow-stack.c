@@ -136,7 +136,8 @@ static const char *chain(void)
 {
     static const char *const marks[] = {"", "~", "!", "+"};
     static char text[256];
-    size_t length = text[0] = 0;
+    size_t length = 0;
+    text[0] = 0;
     for (size_t i = 0; i < shadow.chain->depth; i++) {
         const struct frame *caller = &shadow.chain->activations[i].caller;
         length += g_snprintf(text + length, sizeof(text) - length, "%s%s%" PRIx64, i ? " " : "",
