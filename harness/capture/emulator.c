@@ -1,5 +1,6 @@
 #include "harness/capture/emulator.h"
 
+#include "harness/capture/limits.h"
 #include "harness/capture/qemu.h"
 #include "harness/recording/writer.h"
 #include "harness/stub/session.h"
@@ -10,7 +11,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,7 +45,8 @@ static GPtrArray *emulator_command(const struct capture_request *request, const 
                                : request->program[0] == '-'
                                    ? g_build_filename(".", request->program, NULL)
                                    : g_strdup(request->program);
-    arguments_add(command, request->emulator, "-seed", "1", "-s", "8M", "-0", name, NULL);
+    arguments_add(command, request->emulator, "-seed", "1", "-s", G_STRINGIFY(GUEST_STACK_BYTES),
+                  "-0", name, NULL);
     if (request->arch->word_size == 8)
         arguments_add(command, "-R", "64G", NULL);
     if (request->sysroot)
@@ -223,7 +224,7 @@ static bool capture_by_stub(const struct capture_request *request, struct captur
     bool captured = false;
     if (start_emulator(request, "-g", "/proc/self/fd/" G_STRINGIFY(FIRST_PASSED_FD) "/stub",
                        directory, &process, error)) {
-        prlimit(process.id, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
+        pin_guest_limits(process.id);
         int fd = await_stub(request, &process, directory, deadline, error);
         captured = fd >= 0 && record_from_stub(request, fd, deadline, &process, result, error);
         process_kill(&process);

@@ -1,4 +1,5 @@
 /* The TCG plugin: qemu-user as a source of snapshots. Its one argument is control=FD. */
+#include "harness/capture/limits.h"
 #include "harness/capture/tracer.h"
 
 #include <pthread.h>
@@ -6,7 +7,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
@@ -208,7 +208,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 
     /* A guest must neither outlive a command that is killed, nor leave a core file. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    pin_guest_limits(0);
     guest = (struct guest){arch_by_name(control->arch), NULL, read_memory, find_mapping,
                            read_registers};
     tracer = tracer_new(&guest, &control->settings, &control->outcome);

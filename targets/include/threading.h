@@ -10,6 +10,7 @@
 
 #include <limits.h>
 #include <linux/futex.h>
+#include <printf.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -38,6 +39,27 @@ INLINE void open_gate(gate *word)
 INLINE void open_at_exit(gate *word)
 {
     system_call(SYS_set_tid_address, (long)word, 0, 0, 0);
+}
+
+static int print_nothing(FILE *stream, const struct printf_info *info, const void *const *values)
+{
+    (void)stream, (void)info, (void)values;
+    return 0;
+}
+
+static int take_an_int(const struct printf_info *info, size_t count, int *types, int *sizes)
+{
+    (void)info, (void)sizes;
+    if (count > 0)
+        types[0] = PA_INT;
+    return 1;
+}
+
+/* A new thread has glibc print its id with %u, by a path that depends on the number of digits. */
+BEFORE_WINDOW void hide_thread_ids(void)
+{
+    if (register_printf_specifier('u', print_nothing, take_an_int) != 0)
+        _exit(1);
 }
 
 INLINE pthread_t start_thread(void *(*function)(void *), void *argument)

@@ -185,3 +185,25 @@ prove_repeatable() {
 @test "snapshots have the same numbers and addresses on every run" {
     for_each_arch prove_repeatable
 }
+
+@test "a case's threads don't format their ids, whose length the host chooses" {
+    stepwind show "$arch/threads/static" --folded >stacks
+    grep -q 'start_thread;.*snprintf' stacks
+    run -1 grep itoa stacks
+}
+
+@test "a guest sees the same limit on its stack, whatever the host's is" {
+    cat >limit.c <<'END'
+#include <stdio.h>
+#include <sys/resource.h>
+int main(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    printf("limit %lu\n", (unsigned long)limit.rlim_cur);
+}
+END
+    ulimit -S -s 4096
+    run -0 stepwind show limit.c --arch "$arch" --folded
+    says 'limit 8388608'
+}
