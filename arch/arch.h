@@ -88,7 +88,8 @@ struct arch {
     unsigned red_zone;     /* bytes below sp that a function may use */
     unsigned linkage_area; /* bytes of its caller's frame where a function may save registers */
     unsigned plt_header_size;
-    bool function_descriptors; /* a function symbol may point into .opd */
+    /* Whether a pointer to a function leads to a descriptor, given e_flags. Optional. */
+    bool (*uses_descriptors)(uint32_t flags);
     /* The distance from a function to its second entry, given st_other. Optional. */
     unsigned (*local_entry)(unsigned char other);
 

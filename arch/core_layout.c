@@ -3,8 +3,10 @@
 #include "arch/decoding.h"
 
 #include <elf.h>
+#include <string.h>
 
-/* Each starts as the register table does. LoongArch keeps r0's word, and has its pc further on. */
+/* All but csky's start as the register table does. LoongArch has r0's word, and its pc further on.
+ */
 static const struct layout {
     uint16_t machine;
     int words;
@@ -23,9 +25,20 @@ static const struct layout *layout_of(const struct arch *arch)
     return &none;
 }
 
+/* Linux writes pc, r1, r0, sr and then r2 to r31, which is not the order of pt_regs. */
+static int csky_slot(const struct arch *arch, int index)
+{
+    int number = arch->registers[index].dwarf;
+    if (number == NO_NUMBER)
+        return index == arch->pc ? 0 : strcmp(arch->registers[index].name, "sr") == 0 ? 3 : -1;
+    return number < 2 ? 2 - number : number < 32 ? number + 2 : -1;
+}
+
 int core_slot(const struct arch *arch, int index)
 {
     const struct layout *layout = layout_of(arch);
+    if (arch->elf_machine == EM_CSKY)
+        return csky_slot(arch, index);
     if (index == arch->pc && layout->pc != NO_NUMBER)
         return layout->pc;
     return index < layout->words && arch->registers[index].perf == index ? index : -1;

@@ -273,6 +273,11 @@ static void decode(const struct arch *arch, const uint8_t *bytes, struct instruc
         may_write(out, rt_of(word) | 1);
 }
 
+static bool uses_descriptors(uint32_t flags)
+{
+    return (flags & EF_PPC64_ABI) != 2;
+}
+
 static unsigned local_entry(unsigned char other)
 {
     return PPC64_LOCAL_ENTRY_OFFSET(other);
@@ -292,7 +297,7 @@ static unsigned local_entry(unsigned char other)
     .callee_saved = REGISTER_SPAN(R14, R31),                                                     \
     .red_zone = 288,                                                                             \
     .linkage_area = 24,                                                                          \
-    .function_descriptors = true,                                                                \
+    .uses_descriptors = uses_descriptors,                                                        \
     .local_entry = local_entry,                                                                  \
     .frame_record = {.pointer = SP, .previous = 0, .return_address = 16, .alignment = 8,         \
                      .link_first = true, .back_chain = true},                                    \

@@ -12,7 +12,7 @@ static Elf *open_image(GBytes *image)
     return elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
 }
 
-static bool read_header(struct elf_file *file, Elf *elf, GError **error)
+static bool read_header(struct elf_file *file, Elf *elf, bool *described, GError **error)
 {
     GElf_Ehdr header;
     if (!elf || !gelf_getehdr(elf, &header))
@@ -31,6 +31,7 @@ static bool read_header(struct elf_file *file, Elf *elf, GError **error)
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
         return fail(error, STATUS_BAD_INPUT, "not a linked program or library");
     file->entry = header.e_entry;
+    *described = file->arch->uses_descriptors && file->arch->uses_descriptors(header.e_flags);
     return true;
 }
 
@@ -72,8 +73,14 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
     file->segments = g_array_new(false, false, sizeof(struct segment));
     g_mutex_init(&file->lock);
     g_autoptr(Elf) elf = open_image(image);
-    if (!read_header(file, elf, error) || !read_segments(file, elf, error))
+    bool described = false;
+    size_t available;
+    if (!read_header(file, elf, &described, error) || !read_segments(file, elf, error))
         return NULL;
+    const uint8_t *descriptor = described ? elf_file_bytes(file, file->entry, &available) : NULL;
+    file->code_entry = descriptor && available >= file->arch->word_size
+                           ? arch_integer(file->arch, descriptor, file->arch->word_size)
+                           : file->entry;
     return g_steal_pointer(&file);
 }
 

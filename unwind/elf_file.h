@@ -19,6 +19,7 @@ struct elf_file {
     bool vdso;           /* it was found in memory, with no file behind it */
     const struct arch *arch;
     uint64_t start, end, entry;
+    uint64_t code_entry;   /* where `entry` leads, if that is a descriptor; or `entry` */
     uint64_t eh_frame_hdr; /* or 0 */
     char *interpreter;     /* or NULL */
     GArray *segments;

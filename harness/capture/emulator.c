@@ -51,6 +51,9 @@ static GPtrArray *emulator_command(const struct capture_request *request, const 
         arguments_add(command, "-R", "64G", NULL);
     if (request->sysroot)
         arguments_add(command, "-L", request->sysroot, NULL);
+    for (char *const *setting = request->environment; setting && *setting; setting++)
+        if (!strchr(*setting, ','))
+            arguments_add(command, "-E", *setting, NULL);
     arguments_add_all(command, request->emulator_options);
     arguments_add(command, option, value, program, NULL);
     arguments_add_all(command, request->arguments);
@@ -112,9 +115,14 @@ static bool start_emulator(const struct capture_request *request, const char *op
                            const char *value, int passed, struct process *process, GError **error)
 {
     g_autoptr(GPtrArray) command = emulator_command(request, option, value);
+    /* -E splits at commas, so these have to pass through the emulator's own environment. */
+    g_autoptr(GPtrArray) inherited = arguments_new();
+    for (char *const *setting = request->environment; setting && *setting; setting++)
+        if (strchr(*setting, ','))
+            arguments_add(inherited, *setting, NULL);
     struct process_options options = {
         .directory = request->directory,
-        .environment = request->environment ? request->environment : (char *[]){NULL},
+        .environment = inherited->len ? (char **)inherited->pdata : (char *[]){NULL},
         .input = request->input,
         .output = request->output,
         .errors_to_output = true,

@@ -91,7 +91,8 @@ static void apply_instruction(struct shadow_stack *stack, const struct frame *no
     const struct arch *arch = stack->guest->arch;
     const struct instruction *done = &stack->pending;
     uint64_t pc = now->registers[arch->pc], sp = now->registers[arch->sp];
-    if (!done->size || pc == done->address) /* it faulted, or is to be tried again */
+    /* It faulted, or is to be tried again. A recursive function's `pop` can return to itself. */
+    if (!done->size || (pc == done->address && sp == stack->sp))
         return;
     if (sp != stack->sp)
         chain_follow_sp(stack->chain, sp, done->assigns_sp || stack->in_sigreturn);

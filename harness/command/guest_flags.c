@@ -101,9 +101,15 @@ bool check_guest_flags(GError **error)
                     flags->stride < 1  ? "--every must be 1 or more"
                     : flags->limit < 0 ? "--max-instructions can't be negative"
                                        : "--timeout can't be negative");
-    for (char **setting = flags->environment; setting && *setting; setting++)
+    for (char **setting = flags->environment; setting && *setting; setting++) {
         if (!strchr(*setting, '=') || **setting == '=')
             return fail(error, STATUS_BAD_INPUT, "--env %s: expected NAME=VALUE", *setting);
+        if (strchr(*setting, ',') &&
+            (g_str_has_prefix(*setting, "LD_") || g_str_has_prefix(*setting, "QEMU_")))
+            return fail(error, STATUS_BAD_INPUT,
+                        "--env %s: with a comma in it, this would act on the emulator too",
+                        *setting);
+    }
     if (flags->input && !g_str_equal(flags->input, "-") && access(flags->input, R_OK) != 0)
         return fail(error, STATUS_BAD_INPUT, "--stdin %s: %s", flags->input, g_strerror(errno));
     if (flags->input && g_file_test(flags->input, G_FILE_TEST_IS_DIR))

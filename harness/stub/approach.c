@@ -52,16 +52,6 @@ static void find_entries(struct memory_map *map, const char *from, GArray *entri
         search_region(map, &g_array_index(regions, struct region, i), from, entries, hooks);
 }
 
-static bool is_program_entry(const struct memory_map *map, uint64_t address)
-{
-    const struct elf_file *program = map->program;
-    size_t available, word = program->arch->word_size;
-    const uint8_t *descriptor = elf_file_bytes(program, program->entry, &available);
-    return address == map->bias + program->entry ||
-           (program->arch->function_descriptors && descriptor && available >= word &&
-            address == map->bias + arch_integer(program->arch, descriptor, word));
-}
-
 bool approach_window(struct memory_map *map, const char *from, struct approach *approach)
 {
     struct remote *remote = map->remote;
@@ -75,7 +65,7 @@ bool approach_window(struct memory_map *map, const char *from, struct approach *
             find_entries(map, from, entries, stops);
         approach->function_found |= entries->len > 0;
         if (!signal && contains(entries, remote_pc(remote))) {
-            approach->at_program_entry = is_program_entry(map, remote_pc(remote));
+            approach->at_program_entry = remote_pc(remote) == map->bias + map->program->code_entry;
             return true;
         }
         if (!signal && contains(stops, remote_pc(remote))) {

@@ -77,7 +77,7 @@ static void deliver_signal(struct stepper *stepper)
     uint64_t stops[] = {remote_pc(remote), handler, handler};
     if (!remote->is_qemu)
         return step(stepper, stepper->signal);
-    if (arch->function_descriptors)
+    if (arch->uses_descriptors)
         guest_word(&guest, handler, &stops[2]);
     remote_run_to(remote, stops, G_N_ELEMENTS(stops), stepper->signal, 0);
 }

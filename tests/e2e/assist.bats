@@ -29,7 +29,8 @@ mends() {
 }
 
 @test "a stub is stepped over, though its caller needs the frame register" {
-    for_each_arch mends plt-frame-register O2 libdw plt-stub
+    # On csky only a program that isn't position-independent calls through its stubs.
+    for_each_arch mends plt-frame-register no-pie libdw plt-stub
 }
 
 @test "assembly with no CFI is read" {

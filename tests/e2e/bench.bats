@@ -42,7 +42,7 @@ plant() {
 }
 
 @test "--where-exact times again on the snapshots that every unwinder gets right" {
-    bench 0 "$recording" --unwinder fp,cached --where-exact
+    bench 0 "$root/fixtures/replay/arm64/recursion.swr" --unwinder fp,cached --where-exact
     holds bench.json '.results | .[0].exact as $n | $n < .[0].snapshots
         and (.[2:] | length == 2 and all(.snapshots == $n and .exact == $n))'
     plant stop

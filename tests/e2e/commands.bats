@@ -201,7 +201,7 @@ no_process_is_left() {
 # interrupt SIGNAL CONDITION ARGUMENT...: signals stepwind once the condition holds.
 interrupt() {
     echo earlier | tee result.json >saved.swr
-    stepwind "${@:3}" --json result.json --save saved.swr >log 2>&1 3>&- &
+    env --default-signal=HUP stepwind "${@:3}" --json result.json --save saved.swr >log 2>&1 3>&- &
     local process=$!
     await "$2"
     kill "-$1" "$process"

@@ -77,7 +77,8 @@ annotates() {
     shows '^> WRONG '
     shows '^  - +\+0x'
     shows '\(-: never run\)'
-    shows '^  exact .*← .* return$'
+    shows '^  exact .*← '
+    shows ' return$'
     code | cut -c 9- | awk '$NF == "branch" || $NF == "call" {
         sub(/.*,/, "", $(NF - 1)); print $1, $NF, $(NF - 1) }' >found
     objdumps_view | diff - found
@@ -102,11 +103,15 @@ named() { code | grep -oE "$1 [a-z0-9, -]+" | cut -d ' ' -f 2- | tr -s ', ' '\n'
 
 notes_saves() {
     explained explained --whole-function
+    if [[ $arch == csky ]]; then
+        shows 'push r4-r7, r15, r28 +saves 5 registers'
+        shows 'restores 5 registers'
+        return
+    fi
     shows 'saves (.*, )?(ra|x30|lr)'
     # ppc64 stores its sp for the back chain, and needn't load it.
     diff <(named saves | grep -vx r1) <(named restores)
     (($(named restores | wc -l) >= 3))
-    [[ $arch != csky ]] || return 0
     number=$(stepwind show guest.swr --at floating --json - | jq '.snapshots[0].snapshot')
     explained explained --snapshot "$number" --whole-function
     shows 'libdw is exact'

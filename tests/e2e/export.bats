@@ -51,7 +51,7 @@ among() {
 }
 
 @test "gdb prints the true chain from a core" {
-    among riscv64 arm64 ppc64 ppc64le
+    among riscv64 arm64 ppc64 ppc64le csky
     for_each_arch reads_cores gdb_chain
 }
 
@@ -65,17 +65,7 @@ among() {
 }
 
 @test "eu-stack prints the true chain from a core" {
-    among riscv64 arm64 ppc64 ppc64le loongarch64
     for_each_arch reads_cores eu_stack_chain
-}
-
-@test "neither finds the pc in a csky core, as the manual says" {
-    stepwind export "$root/fixtures/replay/csky/recursion.swr" --snapshot 20 --core 'my core'
-    pc=$(stepwind show 'my core' --json - | jq -r '.snapshots[0].frames[0].pc')
-    eu_stack_chain >printed || true
-    "$(fact core-readers bin)/gdb-multiarch" -nx -batch --core 'my core' >>printed
-    [[ $(grep -c '^#0 ' printed) == 2 && $pc == 0x8* ]]
-    run -1 grep "^#0 .*${pc#0x}" printed
 }
 
 foreign_perf() {

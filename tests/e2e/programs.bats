@@ -74,6 +74,8 @@ END
     guest_prints --env LD_PRELOAD= --env QEMU_STRACE=1 --env LD_DEBUG=libs | grep -v '^ *[0-9]*:' |
         sort >printed
     printf 'variable <%s>\n' LD_DEBUG=libs LD_PRELOAD= QEMU_STRACE=1 | diff - printed
+    [[ $(guest_prints --env LIST=a,b=c) == 'variable <LIST=a,b=c>' ]]
+    refuses 2 'act on the emulator' show guest --env LD_DEBUG=libs,files
 }
 
 @test "C, C++ and assembly are linked together, and a program needs no permission to run" {

@@ -144,7 +144,7 @@ REQUESTS
     local arch
     for arch in riscv64 arm64 ppc64 ppc64le loongarch64 csky; do
         run -0 nm -D --defined-only --format=just-symbols "$(fact "libunwind:$arch" adapter)"
-        [[ $output == stepwind_unwinder ]]
+        [[ ${lines[*]} == 'stepwind_unwinder stepwind_variants' ]]
     done
     [[ $(fact libunwind:csky version) == *" with stepwind's csky port" ]]
 }

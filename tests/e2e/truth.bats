@@ -207,3 +207,13 @@ END
     run -0 stepwind show limit.c --arch "$arch" --folded
     says 'limit 8388608'
 }
+
+@test "a pop that returns to itself, in a recursive function, drops a frame each time" {
+    arch=csky
+    compile guest "$guests/calls.c"
+    cross objdump -d --disassemble=countdown guest | grep -A 1 jsr | grep -q pop
+    stepwind show guest --at countdown --json - | jq -r '.snapshots[] | "\(.frames[0].pc) \(.frames | length)"' >depths
+    # On the way out, one pc comes again and again, and never twice at one depth.
+    (($(cut -d ' ' -f 1 depths | uniq -d | wc -l) == 1))
+    [[ -z $(uniq -d depths) ]]
+}
