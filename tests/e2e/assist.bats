@@ -28,9 +28,15 @@ mends() {
     exact $helped
 }
 
+# csky's calls go straight through the GOT, and reach a stub only if binding is lazy.
+mends_stub() {
+    local profile=O2
+    [[ $arch != csky ]] || profile=lazy
+    mends plt-frame-register "$profile" libdw plt-stub
+}
+
 @test "a stub is stepped over, though its caller needs the frame register" {
-    # On csky only a program that isn't position-independent calls through its stubs.
-    for_each_arch mends plt-frame-register no-pie libdw plt-stub
+    for_each_arch mends_stub
 }
 
 @test "assembly with no CFI is read" {

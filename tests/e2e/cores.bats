@@ -90,7 +90,7 @@ read_emulator_core() {
 
 read_debugger_core() {
     # Debian's gdb can't write a core for these. loongarch64's gets the host's room for registers.
-    [[ $arch != loongarch64 ]] || return 0
+    [[ $arch != csky && $arch != loongarch64 ]] || return 0
     build_crash
     timeout 600 "${emulator[@]}" -g socket ./crash 3>&- &
     until [[ -S socket ]]; do sleep 0.1 && kill -0 $!; done

@@ -63,6 +63,8 @@ objdumps_view() {
     cross objdump -d --no-show-raw-insn guest | awk '/^[0-9a-f]+ <\.?looping>:/, /^$/' |
         sed -nE 's/^ *([0-9a-f]+) <.*>:$/start \1/p
                  s/^ *([0-9a-f]+):\s+(bl|jal|bsr)\s.*<\.?leaf.*/call \1/p
+                 s/^ *([0-9a-f]+):\s+jsr\s+(r[0-9]+)$/call \1 \2/p
+                 /\sgrs\s/d
                  s/^ *([0-9a-f]+):\s.*<\.?looping(\+0x[0-9a-f]+)>.*/branch \1 \2/p' |
         while read -r class address target; do
             [[ $class != start ]] || { start=$address && continue; }

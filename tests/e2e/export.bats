@@ -65,7 +65,15 @@ among() {
 }
 
 @test "eu-stack prints the true chain from a core" {
+    among riscv64 arm64 ppc64 ppc64le loongarch64
     for_each_arch reads_cores eu_stack_chain
+}
+
+@test "eu-stack doesn't find the pc in a csky core, as the manual says" {
+    stepwind export "$root/fixtures/replay/csky/recursion.swr" --snapshot 20 --core 'my core'
+    pc=$(stepwind show 'my core' --json - | jq -r '.snapshots[0].frames[0].pc')
+    eu_stack_chain >printed || true
+    (($(awk '$1 == "#0" { print $2 }' printed) != pc))
 }
 
 foreign_perf() {

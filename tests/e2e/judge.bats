@@ -205,7 +205,8 @@ prove_renaming() {
 }
 
 prove_stack_size() {
-    record guest.swr "$guests/calls.c"
+    # With lazy binding, every target has some mismatches that the cut must leave as they are.
+    record guest.swr "$guests/calls.c" --cflags -Wl,-z,lazy
     judge 1 guest.swr --unwinder libdw
     mismatches >whole
     holds result.json '.cells[0].stack_bytes | .most > 20000 and .most < 22000'
