@@ -1,5 +1,6 @@
 #include "harness/recording/format.h"
 
+#include "harness/recording/cfi_limit.h"
 #include "harness/support/cursor.h"
 
 void batch_free(struct batch *batch)
@@ -51,10 +52,10 @@ struct elf_file *file_decode(GBytes *content, GError **error)
         g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "a file's chunk is malformed");
         return NULL;
     }
-    struct elf_file *file = elf_file_new(name, image, error);
-    if (file) {
-        file->vdso = flags & FILE_VDSO;
-        file->debug_image = g_steal_pointer(&debug_image);
-    }
-    return file;
+    g_autoptr(elf_file) file = elf_file_new(name, image, error);
+    if (!file)
+        return NULL;
+    file->vdso = flags & FILE_VDSO;
+    file->debug_image = g_steal_pointer(&debug_image);
+    return cfi_limit_check(file, error) ? g_steal_pointer(&file) : NULL;
 }

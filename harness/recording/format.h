@@ -15,6 +15,7 @@
 #define MAX_DEPTH (1 << 20)
 #define MAX_MODULES 4096
 #define MAX_AREAS 4096
+#define MAX_CFI_COLUMN 16383
 
 #define CHUNK_TYPE(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
 

@@ -45,6 +45,28 @@ read_every_way() {
     done
 }
 
+# build_with_cfi DIRECTIVES FLAG...: makes ./guest, whose main starts with them.
+build_with_cfi() {
+    printf 'int main(void) { __asm__("%s"); }\n' "$1" >main.c
+    compile guest main.c "${@:2}"
+}
+
+@test "CFI with a rule for a register beyond the limit is refused, wherever it is" {
+    local message="has a rule for register 80000000, beyond stepwind's limit of 16383"
+    for rule in '.cfi_offset 80000000, -8' '.cfi_undefined 80000000' '.cfi_register 80000000, 1'; do
+        build_with_cfi "$rule"
+        capped 1500 refuses 2 "of .eh_frame $message" check guest
+    done
+    cross objcopy --strip-section-headers guest
+    capped 1500 refuses 2 "of .eh_frame $message" check guest
+    build_with_cfi '.cfi_same_value 80000000' -fno-asynchronous-unwind-tables -fno-unwind-tables
+    capped 1500 refuses 2 "of .debug_frame $message" check guest
+
+    # Large numbers that are not columns: an offset, and the bytes of an expression.
+    build_with_cfi '.cfi_offset 16383, -80000000\n.cfi_escape 0x16, 99, 5, 0x0c, 7, 255, 255, 127'
+    stepwind check guest --unwinder libdw
+}
+
 # prepare_run: leaves a baseline and results, with copies. The profile `new` builds nothing that is
 # in the cache yet, and its linker runs ./trouble, if there is one, once it has written the program.
 prepare_run() {

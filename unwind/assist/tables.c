@@ -1,19 +1,13 @@
 #include "unwind/assist/tables.h"
 
+#include "unwind/cfi_section.h"
+
 #include <dwarf.h>
-#include <gelf.h>
 
 enum {
     HEADER_SIZE = 12,
     INDEX_ENTRY_SIZE = 8,
     RELATIVE = DW_EH_PE_pcrel | DW_EH_PE_sdata4,
-};
-
-struct section {
-    Elf_Data *data;
-    const unsigned char *identity;
-    uint64_t address;
-    bool eh_frame;
 };
 
 struct index_entry {
@@ -29,28 +23,12 @@ struct builder {
     GByteArray *converted;
 };
 
-static struct section find_section(Elf *elf, bool eh_frame)
-{
-    const char *wanted = eh_frame ? ".eh_frame" : ".debug_frame";
-    size_t names;
-    GElf_Shdr header;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return (struct section){0};
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), wanted) == 0)
-            return (struct section){elf_getdata(section, NULL),
-                                    (const unsigned char *)elf_getident(elf, NULL), header.sh_addr,
-                                    eh_frame};
-    return (struct section){0};
-}
-
 bool tables_are_needed(struct elf_file *file)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
     Dwarf_Addr bias;
     return !file->eh_frame_hdr || file->debug_image ||
-           find_section(dwfl_module_getelf(elf_file_dwfl(file), &bias), false).data;
+           cfi_section_find(dwfl_module_getelf(elf_file_dwfl(file), &bias), false).data;
 }
 
 static void put(GByteArray *bytes, const struct arch *arch, uint64_t value, unsigned size)
@@ -112,7 +90,7 @@ static bool has_relative_addresses(const Dwarf_CIE *cie)
            cie->augmentation_data[cie->augmentation_data_size - 1] == RELATIVE;
 }
 
-static void index_fde(struct builder *builder, const struct section *section, Dwarf_Off offset,
+static void index_fde(struct builder *builder, const struct cfi_section *section, Dwarf_Off offset,
                       const Dwarf_CIE *cie, const Dwarf_FDE *fde)
 {
     if (!has_relative_addresses(cie) || fde->end - fde->start < 8 ||
@@ -124,23 +102,13 @@ static void index_fde(struct builder *builder, const struct section *section, Dw
     g_array_append_val(builder->index, entry);
 }
 
-static void add_section(struct builder *builder, struct section section)
+static void add_section(struct builder *builder, struct cfi_section section)
 {
-    Dwarf_CFI_Entry entry, cie;
-    Dwarf_Off next, unused;
-    for (Dwarf_Off offset = 0; section.data && section.data->d_buf; offset = next) {
-        if (dwarf_next_cfi(section.identity, section.data, section.eh_frame, offset, &next, &entry))
-            return;
-        if (dwarf_cfi_cie_p(&entry) ||
-            dwarf_next_cfi(section.identity, section.data, section.eh_frame, entry.fde.CIE_pointer,
-                           &unused, &cie) != 0 ||
-            !dwarf_cfi_cie_p(&cie))
-            continue;
+    for (struct cfi_entry entry = {0}; cfi_section_next(&section, &entry);)
         if (section.eh_frame)
-            index_fde(builder, &section, offset, &cie.cie, &entry.fde);
+            index_fde(builder, &section, entry.offset, &entry.cie, &entry.fde);
         else
-            convert_fde(builder, &cie.cie, &entry.fde);
-    }
+            convert_fde(builder, &entry.cie, &entry.fde);
 }
 
 /* A search takes the last of equals, and .eh_frame is to be preferred. */
@@ -180,9 +148,10 @@ GBytes *tables_build(struct elf_file *file, uint64_t bias, uint64_t address)
     struct builder builder = {file->arch, bias, index, converted};
     Dwfl_Module *module = elf_file_dwfl(file);
     Dwarf_Addr unused;
-    add_section(&builder, find_section(dwfl_module_getelf(module, &unused), true));
+    add_section(&builder, cfi_section_find(dwfl_module_getelf(module, &unused), true));
     /* libdw finds the separate debug file, and decompresses the section. */
-    add_section(&builder, find_section(dwarf_getelf(dwfl_module_getdwarf(module, &unused)), false));
+    add_section(&builder,
+                cfi_section_find(dwarf_getelf(dwfl_module_getdwarf(module, &unused)), false));
     g_array_sort(index, by_start);
     return lay_out(&builder, address);
 }
