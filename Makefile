@@ -28,9 +28,10 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 libraries_in = -Wl,-rpath,'$$ORIGIN/$1'
 quietly = $(if $(V),,@echo '  $1 $@';)
 
-ENTRIES := harness/command/main.c harness/worker/main.c harness/capture/plugin.c
+ENTRIES := harness/command/main.c harness/worker/main.c harness/capture/qemu/plugin.c
 ADAPTERS := unwind/libdw.c unwind/libunwind.c
-LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS),$(wildcard arch/*.c unwind/*.c unwind/*/*.c harness/*/*.c))
+LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS),$(wildcard arch/*.c arch/*/*.c unwind/*.c unwind/*/*.c harness/*/*.c \
+    harness/*/*/*.c))
 PRODUCT := $(BUILD)/stepwind $(addprefix $(BUILD)/lib/,stepwind-worker capture.so unwinder-libdw.so)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/main.c,$(wildcard tests/unit/*.c)))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
@@ -71,7 +72,7 @@ $(BUILD)/stepwind: $(addprefix $(BUILD)/objects/,harness/command/main.o library.
 $(BUILD)/lib/stepwind-worker: $(addprefix $(BUILD)/objects/,harness/worker/main.o library.a)
 	$(call quietly,LD) $(LINK) $^ $(LIBS) $(call libraries_in,.) -o $@
 
-$(BUILD)/lib/capture.so: $(addprefix $(BUILD)/objects/,harness/capture/plugin.o library.a)
+$(BUILD)/lib/capture.so: $(addprefix $(BUILD)/objects/,harness/capture/qemu/plugin.o library.a)
 	$(call quietly,LD) $(LINK) -shared $^ $(LIBS) $(call libraries_in,.) -o $@
 
 $(BUILD)/lib/unwinder-libdw.so: $(BUILD)/objects/unwind/libdw.o

@@ -1,7 +1,7 @@
 /* A benchmark's results, shown and compared. */
 #pragma once
 
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 
 /* Markdown, aligned so that it reads in a terminal too: a table for each workload. */
 void bench_print(GString *out, const json_t *bench);

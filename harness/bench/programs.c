@@ -1,12 +1,12 @@
 #include "harness/bench/workload.h"
 
-#include "harness/suite/build.h"
-#include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/build.h"
+#include "harness/toolchain/tools.h"
 
 /* With frame pointers, so that every unwinder has something to walk on the same snapshots. */
 #define PROFILE "fp"

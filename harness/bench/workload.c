@@ -1,7 +1,7 @@
 #include "harness/bench/workload.h"
 
-#include "harness/bench/stopwatch.h"
 #include "harness/recording/encoder.h"
+#include "harness/worker/stopwatch.h"
 
 /* Every timed worker holds all the samples. */
 #define MAX_SAMPLE_BYTES ((size_t)128 << 20)

@@ -1,6 +1,6 @@
 #include "harness/capture/address_space.h"
 
-#include "harness/capture/debug_file.h"
+#include "harness/recording/debug_file.h"
 
 #include <elf.h>
 #include <sys/stat.h>

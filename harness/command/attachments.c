@@ -2,7 +2,7 @@
 
 #include "harness/command/judging.h"
 #include "harness/export/reproducer.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
@@ -15,18 +15,18 @@
 bool attach_reproducer(json_t *cell, const json_t *mismatch, const char *recording,
                        const struct judge_options *options, const char *directory, GError **error)
 {
-    g_autoptr(GPtrArray) unwinders = g_ptr_array_new();
-    for (unsigned i = 0; i < options->unwinders->len; i++) {
-        const struct unwinder *unwinder = options->unwinders->pdata[i];
-        if (g_str_equal(unwinder->name, text_of(cell, "unwinder")))
-            g_ptr_array_add(unwinders, options->unwinders->pdata[i]);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    for (unsigned i = 0; i < options->columns->len; i++) {
+        const struct column *column = options->columns->pdata[i];
+        if (g_str_equal(column->name, text_of(cell, "unwinder")))
+            g_ptr_array_add(columns, options->columns->pdata[i]);
     }
     g_autofree char *name =
         g_strdup_printf("%s.%s.%s.%s.swr", text_of(cell, "arch"), text_of(cell, "case"),
                         text_of(cell, "profile"), text_of(cell, "unwinder"));
     g_autofree char *path = g_build_filename(directory, g_strdelimit(name, "/", '_'), NULL);
     g_autoptr(GError) cause = NULL;
-    bool saved = save_reproducer(recording, (int64_t)number_of(mismatch, "first"), unwinders,
+    bool saved = save_reproducer(recording, (int64_t)number_of(mismatch, "first"), columns,
                                  &options->walk, path, NULL, &cause);
     /* No part of the recording shows the fault, so the whole must do. */
     if (!saved && error_status(cause) == STATUS_UNEXPECTED)

@@ -1,13 +1,13 @@
 #include "harness/bench/figures.h"
-#include "harness/bench/race.h"
+#include "harness/bench/timing.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
 #include "harness/report/loading.h"
-#include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/tools.h"
 
 #define DEFAULT_SAMPLES 8192
 #define MAX_ROUNDS 1000
@@ -52,7 +52,7 @@ static bool time_recording(const char *path, const char *name, unsigned usual_sa
 {
     g_autoptr(workload) whole =
         workload_sample(path, name, samples > 0 ? (unsigned)samples : usual_samples, error);
-    if (!whole || !set_up_unwinders(options->unwinders, whole->arch, error) ||
+    if (!whole || !set_up_unwinders(options->columns, whole->arch, error) ||
         !race(whole, options, bench, error))
         return false;
     if (!exact_too)
@@ -148,7 +148,7 @@ static enum status bench(struct invocation *invocation, GError **error)
     if (old && !results_bench(old))
         return fail(error, STATUS_BAD_INPUT, "%s: not the results of bench", compare_path);
 
-    struct race_options options = {judge.unwinders, judge.walk, rounds};
+    struct race_options options = {judge.columns, judge.walk, rounds};
     json_auto_t *results = bench_new(&options);
     bool fine = *files || time_programs(&options, results, error);
     for (; fine && *files; files++)

@@ -4,7 +4,7 @@
 #include "harness/import/import.h"
 #include "harness/judge/agreement.h"
 #include "harness/report/console.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
@@ -20,18 +20,16 @@ static const GOptionEntry entries[] = {
 static bool choose_available(GPtrArray *available, GPtrArray *missing, const struct input *input,
                              const GPtrArray *wanted, GError **error)
 {
-    bool optional = !input->live && !judging_flags.unwinders && !judging_flags.libunwind;
+    bool optional = !input->live && !judging_flags.columns && !judging_flags.libunwind;
     if (!set_up_unwinders(wanted, input->arch, optional ? NULL : error) && !optional)
         return false;
     for (unsigned i = 0; i < wanted->len; i++) {
-        const struct unwinder *unwinder = wanted->pdata[i];
-        g_autofree char *back_end = unwinder_back_end(unwinder, input->arch);
-        if (!input->unwinder || judging_flags.unwinders ||
-            g_str_equal(input->unwinder, unwinder->name))
+        const struct column *column = wanted->pdata[i];
+        g_autofree char *back_end = column_back_end(column, input->arch);
+        if (!input->column || judging_flags.columns || g_str_equal(input->column, column->name))
             g_ptr_array_add(back_end ? available : missing, wanted->pdata[i]);
     }
-    return available->len ||
-           fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->unwinder);
+    return available->len || fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->column);
 }
 
 static bool add_cells(json_t *results, const struct cell_name *name, struct reader *reader,
@@ -39,20 +37,20 @@ static bool add_cells(json_t *results, const struct cell_name *name, struct read
 {
     if (reader_has_truth(reader))
         return cells_judge(results, name, reader, options, error);
-    g_autoptr(GPtrArray) witnesses = choose_witnesses(options->unwinders, reader->arch);
-    return cells_compare(results, name, reader, options, witnesses, error);
+    g_autoptr(GPtrArray) voters = choose_witnesses(options->columns, reader->arch);
+    return cells_compare(results, name, reader, options, voters, error);
 }
 
-static void annotate(json_t *cell, const struct input *input, const struct unwinder *unwinder)
+static void annotate(json_t *cell, const struct input *input, const struct column *column)
 {
     const json_t *worst = json_array_get(json_object_get(cell, "mismatches"), 0);
     if (!worst)
         return;
     g_autofree char *inspect = inspect_command(input->words->str, input->guest_words->str,
-                                               unwinder->name, number_of(worst, "first"));
+                                               column->name, number_of(worst, "first"));
     json_object_set_new(cell, "inspect", json_string(inspect));
-    if (cell_is_judged(cell) && !(unwinder->traits & USES_DWARF) && !judging_flags.unwinders &&
-        !input->unwinder)
+    if (cell_is_judged(cell) && !(column->traits & USES_DWARF) && !judging_flags.columns &&
+        !input->column)
         json_object_set_new(cell, "status", json_string("xfail"));
 }
 
@@ -66,7 +64,7 @@ static bool check_input(struct input *input, struct judge_options options, json_
         append_flag(g_string_truncate(input->words, 0), "", save_path);
         g_string_truncate(input->guest_words, 0);
     }
-    if (!choose_available(available, missing, input, options.unwinders, error))
+    if (!choose_available(available, missing, input, options.columns, error))
         return false;
     g_autoptr(reader) reader = reader_open(input->recording, error);
     if (!reader)
@@ -74,7 +72,7 @@ static bool check_input(struct input *input, struct judge_options options, json_
     struct cell_name name = {input->arch, input->name, input->profile,
                              input->live ? "live" : "replay"};
     size_t first = json_array_size(results_cells(results));
-    options.unwinders = available;
+    options.columns = available;
     options.show_progress = true;
     bool judged = add_cells(results, &name, reader, &options, error);
     for (unsigned i = 0; i < available->len; i++)

@@ -46,12 +46,12 @@ static char *fold_command(const char *command)
     return g_string_free(folded, false);
 }
 
-static char *reproducer_command(const void *data, const struct unwinder *unwinder, uint64_t number)
+static char *reproducer_command(const void *data, const struct column *column, uint64_t number)
 {
     const struct input *input = data;
     g_autoptr(GString) command = g_string_new(own_command());
     g_string_append_printf(command, " export%s --snapshot %" PRIu64, input->words->str, number);
-    append_judging_flags(command, unwinder->name);
+    append_judging_flags(command, column->name);
     g_string_append_printf(command, " --save bug.swr%s", input->guest_words->str);
     return fold_command(command->str);
 }
@@ -70,9 +70,9 @@ static enum status report_no_mismatch(const struct choice *choice, GError **erro
         print_paragraph(COLOUR_NONE, 0,
                         "Nothing to explain: %s exact at all %" PRIu64 " snapshots. --snapshot "
                         "shows one anyway%s.",
-                        judging_flags.unwinders ? "every walk is" : "the DWARF unwinders are",
+                        judging_flags.columns ? "every walk is" : "the DWARF unwinders are",
                         choice->judged,
-                        judging_flags.unwinders ? "" : ", and --unwinder fp tries frame pointers");
+                        judging_flags.columns ? "" : ", and --unwinder fp tries frame pointers");
     return STATUS_EXPECTED;
 }
 
@@ -90,16 +90,16 @@ static enum status run(struct invocation *invocation, GError **error)
     if (!subject || !subject_set_up(subject, error) ||
         (snapshot == NO_SNAPSHOT && !subject_choose(subject, &wanted, &choice, error)))
         return STATUS_BAD_INPUT;
-    g_autoptr(moment) moment =
-        moment_open(subject->input->recording, (int64_t)choice.snapshot, error);
-    if (!moment)
+    g_autoptr(position) position =
+        position_open(subject->input->recording, (int64_t)choice.snapshot, error);
+    if (!position)
         return STATUS_BAD_INPUT;
     if (!choice.found && (!subject->input->lacks_truth || narrows(&wanted)))
         return report_no_mismatch(&choice, error);
-    struct explanation explanation = {.moment = moment,
+    struct explanation explanation = {.position = position,
                                       .choice = snapshot == NO_SNAPSHOT ? &choice : NULL,
-                                      .unwinders = subject->usable,
-                                      .witnesses = subject->witnesses,
+                                      .columns = subject->usable,
+                                      .voters = subject->voters,
                                       .walk = subject->options.walk,
                                       .whole_function = whole_function,
                                       .export_command = reproducer_command,

@@ -72,7 +72,7 @@ static bool write_reproducer(struct subject *subject, int64_t number, GError **e
     g_string_printf(command, " %s explain", own_command());
     append_flag(command, "", save_path);
     g_string_append_printf(command, " --snapshot %" PRId64, number);
-    const struct unwinder *first = subject->usable->pdata[0];
+    const struct column *first = subject->usable->pdata[0];
     append_judging_flags(command, subject->usable->len == 1 ? first->name : "");
     announce(what->str, save_path, command);
     return true;
@@ -80,10 +80,10 @@ static bool write_reproducer(struct subject *subject, int64_t number, GError **e
 
 static bool write_core(const struct subject *subject, int64_t number, GError **error)
 {
-    g_autoptr(moment) moment = moment_open(subject->input->recording, number, error);
+    g_autoptr(position) position = position_open(subject->input->recording, number, error);
     g_autofree char *program = NULL, *what = g_strdup_printf("snapshot %" PRId64, number);
-    if (!moment ||
-        !export_core(moment, subject->options.walk.stack_size, core_path, &program, error))
+    if (!position ||
+        !export_core(position, subject->options.walk.stack_size, core_path, &program, error))
         return false;
     g_autofree char *setting = g_strdup_printf("set sysroot %s.root", core_path);
     g_autofree char *root = g_strconcat(core_path, ".root", NULL);

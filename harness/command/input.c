@@ -3,12 +3,12 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
 #include "harness/import/import.h"
-#include "harness/suite/build.h"
-#include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/build.h"
+#include "harness/toolchain/tools.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -96,7 +96,7 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
     struct job_tools tools = chosen_job_tools();
     input->name = g_strdup(parts[1]);
     input->profile = g_strdup(parts[2]);
-    input->unwinder = g_intern_string(parts[3]);
+    input->column = g_intern_string(parts[3]);
     input->recording =
         directory ? job_record(&job, &tools, guest_flags.timeout, directory, error) : NULL;
     return input->recording;
@@ -203,12 +203,12 @@ struct input *input_open_one(const struct invocation *invocation, char *const *o
                                       : NULL;
 }
 
-char *inspect_command(const char *words, const char *guest_words, const char *unwinder,
+char *inspect_command(const char *words, const char *guest_words, const char *column,
                       uint64_t snapshot)
 {
     g_autoptr(GString) command = g_string_new(own_command());
     g_string_append_printf(command, " explain%s --snapshot %" PRIu64, words, snapshot);
-    append_judging_flags(command, unwinder);
+    append_judging_flags(command, column);
     g_string_append(command, guest_words);
     return g_utf8_make_valid(command->str, -1);
 }

@@ -11,7 +11,7 @@ struct input {
     const struct arch *arch;
     bool live;
     bool lacks_truth;     /* it comes from perf.data or a core */
-    const char *unwinder; /* the one that a cell's name ends with, or NULL */
+    const char *column;   /* the one that a cell's name ends with, or NULL */
     GString *words;       /* the operands and flags that give this input again */
     GString *guest_words; /* the guest's arguments, which must come last */
 };
@@ -31,7 +31,7 @@ typedef struct input input;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 
 /* The command that explains an unwinder's walk of a snapshot of this input. */
-char *inspect_command(const char *words, const char *guest_words, const char *unwinder,
+char *inspect_command(const char *words, const char *guest_words, const char *column,
                       uint64_t snapshot);
 
 /* Build, if need be, and record a user's program. */

@@ -1,12 +1,12 @@
 #include "harness/command/input.h"
 
 #include "harness/command/guest_flags.h"
-#include "harness/suite/build.h"
-#include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/build.h"
+#include "harness/toolchain/tools.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

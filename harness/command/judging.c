@@ -1,8 +1,8 @@
 #include "harness/command/judging.h"
 
 #include "harness/command/own_libdw.h"
-#include "harness/suite/tools.h"
 #include "harness/support/process.h"
+#include "harness/toolchain/tools.h"
 #include "harness/worker/pool.h"
 
 #include <inttypes.h>
@@ -13,7 +13,7 @@ struct judging_flags judging_flags = {.jobs = INT_MIN, .walk_timeout = DEFAULT_W
 static GPtrArray *chosen;
 
 const GOptionEntry judging_entries[] = {
-    {"unwinder", 'u', 0, G_OPTION_ARG_FILENAME_ARRAY, &judging_flags.unwinders,
+    {"unwinder", 'u', 0, G_OPTION_ARG_FILENAME_ARRAY, &judging_flags.columns,
      "Unwinders by name, or your own as ./FILE.so", "U,.."},
     {"stack-size", 0, 0, G_OPTION_ARG_INT64, &judging_flags.stack_size,
      "Give unwinders N bytes from sp upward, as perf does", "N"},
@@ -40,10 +40,10 @@ static bool use_libunwind(const char *source, GError **error)
 static bool load_own_libraries(GError **error)
 {
     for (unsigned i = 0; i < chosen->len; i++) {
-        const struct unwinder *unwinder = chosen->pdata[i];
-        if (!unwinder->outside && (!judging_flags.libdw || unwinder->component))
+        const struct column *column = chosen->pdata[i];
+        if (!column->outside && (!judging_flags.libdw || column->component))
             continue;
-        struct worker_process *worker = worker_acquire(unwinder, architectures[0], error);
+        struct worker_process *worker = worker_acquire(column, architectures[0], error);
         if (!worker)
             return false;
         worker_destroy(worker);
@@ -68,7 +68,7 @@ bool judging_options(struct judge_options *options, GError **error)
         return false;
     g_autofree char *jobs = g_strdup_printf("%d", flags->jobs);
     g_setenv("STEPWIND_JOBS", jobs, false);
-    chosen = unwinders_choose(flags->unwinders, error);
+    chosen = columns_choose(flags->columns, error);
     *options = (struct judge_options){
         chosen, {flags->stack_size, flags->walk_timeout, NULL}, flags->jobs, false};
     return chosen && load_own_libraries(error);
@@ -85,9 +85,9 @@ void append_flag(GString *command, const char *name, const char *value)
 void append_judging_flags(GString *command, const char *name)
 {
     for (unsigned i = 0; i < chosen->len; i++) {
-        const struct unwinder *unwinder = chosen->pdata[i];
-        if (g_str_equal(unwinder->name, name))
-            append_flag(command, "--unwinder", unwinder->outside ? unwinder->back_end : name);
+        const struct column *column = chosen->pdata[i];
+        if (g_str_equal(column->name, name))
+            append_flag(command, "--unwinder", column->outside ? column->back_end : name);
     }
     if (judging_flags.stack_size)
         g_string_append_printf(command, " --stack-size %" PRId64, judging_flags.stack_size);
@@ -95,29 +95,29 @@ void append_judging_flags(GString *command, const char *name)
     append_flag(command, "--libunwind", judging_flags.libunwind);
 }
 
-bool set_up_unwinders(const GPtrArray *unwinders, const struct arch *arch, GError **error)
+bool set_up_unwinders(const GPtrArray *columns, const struct arch *arch, GError **error)
 {
     g_autoptr(GPtrArray) components = arguments_new();
-    unwinders_add_components(unwinders, arch, components);
+    columns_add_components(columns, arch, components);
     return tools_set_up(components, error);
 }
 
 GPtrArray *choose_witnesses(const GPtrArray *asked, const struct arch *arch)
 {
-    g_autoptr(GPtrArray) all = unwinders_choose(NULL, NULL);
-    GPtrArray *witnesses = g_ptr_array_new();
-    unsigned voters = 0;
+    g_autoptr(GPtrArray) all = columns_choose(NULL, NULL);
+    GPtrArray *voters = g_ptr_array_new();
+    unsigned votes = 0;
     for (unsigned i = 0; i < asked->len; i++)
-        voters += !!(((const struct unwinder *)asked->pdata[i])->traits & USES_DWARF);
-    if (voters >= 2)
-        return witnesses;
+        votes += !!(((const struct column *)asked->pdata[i])->traits & USES_DWARF);
+    if (votes >= 2)
+        return voters;
     set_up_unwinders(all, arch, NULL);
     for (unsigned i = 0; i < all->len; i++) {
-        const struct unwinder *unwinder = all->pdata[i];
-        g_autofree char *back_end = unwinder_back_end(unwinder, arch);
-        if (back_end && unwinder->traits & USES_DWARF &&
-            !g_ptr_array_find((GPtrArray *)asked, unwinder, NULL))
-            g_ptr_array_add(witnesses, all->pdata[i]);
+        const struct column *column = all->pdata[i];
+        g_autofree char *back_end = column_back_end(column, arch);
+        if (back_end && column->traits & USES_DWARF &&
+            !g_ptr_array_find((GPtrArray *)asked, column, NULL))
+            g_ptr_array_add(voters, all->pdata[i]);
     }
-    return witnesses;
+    return voters;
 }

@@ -4,7 +4,7 @@
 #include "harness/judge/judge.h"
 
 struct judging_flags {
-    char **unwinders;
+    char **columns;
     int jobs;
     gint64 stack_size;
     double walk_timeout;
@@ -17,11 +17,11 @@ extern const GOptionEntry judging_entries[];
 /* Checks the flags and acts on them. The options' unwinders last as long as the command. */
 bool judging_options(struct judge_options *options, GError **error);
 /* Appends the flags that a printed command needs to walk the same way, `--unwinder` included. */
-void append_judging_flags(GString *command, const char *unwinder);
+void append_judging_flags(GString *command, const char *column);
 /* Appends ` NAME VALUE`, quoted for a shell, if there is a value. */
 void append_flag(GString *command, const char *name, const char *value);
 
 /* Sets up the back ends that these unwinders need for an architecture. */
-bool set_up_unwinders(const GPtrArray *unwinders, const struct arch *arch, GError **error);
+bool set_up_unwinders(const GPtrArray *columns, const struct arch *arch, GError **error);
 /* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */
 GPtrArray *choose_witnesses(const GPtrArray *asked, const struct arch *arch);

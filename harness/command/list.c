@@ -1,8 +1,8 @@
 #include "harness/command/command.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/suite/catalogue.h"
 #include "harness/support/terminal.h"
-#include "harness/worker/unwinders.h"
+#include "harness/worker/columns.h"
 
 #include <stdio.h>
 
@@ -30,18 +30,18 @@ static json_t *describe_profile(const struct profile *profile)
 static json_t *describe(const struct catalogue *catalogue)
 {
     json_t *cases = json_array(), *profiles = json_array(), *arches = json_array();
-    json_t *unwinders = json_array();
+    json_t *columns = json_array();
     for (unsigned i = 0; i < catalogue->cases->len; i++)
         json_array_append_new(cases, describe_case(catalogue->cases->pdata[i]));
     for (unsigned i = 0; i < catalogue->profiles->len; i++)
         json_array_append_new(profiles, describe_profile(catalogue->profiles->pdata[i]));
     for (const struct arch *const *arch = architectures; *arch; arch++)
         json_array_append_new(arches, json_pack("{ss}", "name", (*arch)->name));
-    for (const struct unwinder *unwinder = builtin_unwinders; unwinder->name; unwinder++)
+    for (const struct column *column = builtin_columns; column->name; column++)
         json_array_append_new(
-            unwinders, json_pack("{ss ss}", "name", unwinder->name, "purpose", unwinder->purpose));
+            columns, json_pack("{ss ss}", "name", column->name, "purpose", column->purpose));
     return json_pack("{si so so so so}", "format", 1, "cases", cases, "profiles", profiles,
-                     "unwinders", unwinders, "architectures", arches);
+                     "unwinders", columns, "architectures", arches);
 }
 
 static void print_group(const char *title, const json_t *items)

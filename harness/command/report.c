@@ -1,7 +1,7 @@
 #include "harness/command/command.h"
 #include "harness/report/console.h"
 #include "harness/report/formats.h"
-#include "harness/report/merge.h"
+#include "harness/results/merge.h"
 #include "harness/support/files.h"
 
 static void format_json(GString *out, const json_t *results)

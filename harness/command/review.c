@@ -4,7 +4,7 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/suite/random.h"
 #include "harness/support/files.h"
 
@@ -23,7 +23,7 @@ static json_t *example_of(const json_t *cell)
 static void add_commands(const struct review *review, json_t *cell)
 {
     const char *arch = text_of(cell, "arch"), *name = text_of(cell, "case");
-    const char *profile = text_of(cell, "profile"), *unwinder = text_of(cell, "unwinder");
+    const char *profile = text_of(cell, "profile"), *column = text_of(cell, "unwinder");
     bool replayed = g_str_equal(text_of(cell, "source"), "replay");
     g_autoptr(GString) reproduce = g_string_new(own_command()), words = g_string_new(NULL);
     g_string_append_printf(reproduce, " run --arch %s", arch);
@@ -35,7 +35,7 @@ static void add_commands(const struct review *review, json_t *cell)
         g_string_append(reproduce, " --replay");
     else
         append_flag(reproduce, "--profile", profile);
-    append_judging_flags(reproduce, unwinder);
+    append_judging_flags(reproduce, column);
     append_guest_flags(reproduce);
     g_string_append(reproduce, review->flags);
     set_text(cell, "reproduce", reproduce->str);
@@ -51,7 +51,7 @@ static void add_commands(const struct review *review, json_t *cell)
     append_flag(words, "", input);
     append_guest_flags(words);
     g_autofree char *inspect =
-        inspect_command(words->str, "", unwinder, number_of(example_of(cell), "first"));
+        inspect_command(words->str, "", column, number_of(example_of(cell), "first"));
     set_text(cell, "inspect", inspect);
 }
 

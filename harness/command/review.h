@@ -1,8 +1,8 @@
 /* What `run` does with a job's cells: gives them their status, and the means to look into them. */
 #pragma once
 
-#include "harness/judge/expectations.h"
 #include "harness/judge/judge.h"
+#include "harness/results/expectations.h"
 
 struct review {
     struct expectations *expectations; /* with every baseline loaded already */

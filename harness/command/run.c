@@ -1,17 +1,17 @@
-#include "harness/capture/qemu.h"
+#include "harness/capture/qemu/qemu.h"
 #include "harness/command/command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
 #include "harness/command/review.h"
-#include "harness/judge/causes.h"
 #include "harness/report/console.h"
-#include "harness/report/results.h"
+#include "harness/results/causes.h"
+#include "harness/results/results.h"
 #include "harness/suite/matrix.h"
 #include "harness/suite/random.h"
 #include "harness/suite/replayed.h"
-#include "harness/suite/tools.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/tools.h"
 
 #include <inttypes.h>
 
@@ -123,7 +123,7 @@ static void choose_replayed(struct plan *plan, GPtrArray *arches)
 }
 
 static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
-                      const GPtrArray *unwinders, GError **error)
+                      const GPtrArray *columns, GError **error)
 {
     bool random = random_count > 0;
     g_autoptr(GPtrArray) arches = choose_architectures(guest_flags.architectures, error);
@@ -142,13 +142,13 @@ static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
         return fail(error, STATUS_BAD_INPUT,
                     "nothing to run: those profiles are for other architectures");
     if (shard)
-        plan->shard = matrix_shard(plan->jobs, unwinders, shard_index, shard_count);
+        plan->shard = matrix_shard(plan->jobs, columns, shard_index, shard_count);
     return true;
 }
 
 /* A malformed baseline, or the wrong emulator, is better found before the run than after it. */
 static bool prepare(const struct plan *plan, struct expectations *expectations,
-                    const GPtrArray *unwinders, GError **error)
+                    const GPtrArray *columns, GError **error)
 {
     for (unsigned i = 0; i < plan->jobs->len; i++) {
         const struct job *job = &g_array_index(plan->jobs, struct job, i);
@@ -156,9 +156,9 @@ static bool prepare(const struct plan *plan, struct expectations *expectations,
             (guest_flags.emulator && !qemu_examine(guest_flags.emulator, job->arch, error)))
             return false;
     }
-    g_autoptr(GPtrArray) components = matrix_components(plan->jobs, unwinders);
+    g_autoptr(GPtrArray) components = matrix_components(plan->jobs, columns);
     for (unsigned i = 0; i < plan->replayed->len; i++)
-        unwinders_add_components(unwinders, plan->replayed->pdata[i], components);
+        columns_add_components(columns, plan->replayed->pdata[i], components);
     if (random_count > 0)
         components_add(components, "csmith", NULL);
     return tools_set_up(components, error);
@@ -218,7 +218,7 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
     struct matrix_options options = {
         chosen_job_tools(), *judge, guest_flags.timeout, review.random ? random_record : job_record,
         review_job,         &review};
-    if (!prepare(plan, expectations, judge->unwinders, error))
+    if (!prepare(plan, expectations, judge->columns, error))
         return STATUS_BROKEN_TOOLS;
 
     json_auto_t *results = results_new();
@@ -237,7 +237,7 @@ static enum status run(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
     g_auto(plan) plan = {0};
-    if (!catalogue || !make_plan(&plan, catalogue, judge.unwinders, error))
+    if (!catalogue || !make_plan(&plan, catalogue, judge.columns, error))
         return STATUS_BAD_INPUT;
     return run_plan(&plan, &judge, error);
 }

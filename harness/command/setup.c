@@ -1,12 +1,12 @@
 #include "harness/command/command.h"
 #include "harness/report/cache_status.h"
-#include "harness/suite/build.h"
 #include "harness/suite/catalogue.h"
-#include "harness/suite/tools.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
-#include "harness/worker/unwinders.h"
+#include "harness/toolchain/build.h"
+#include "harness/toolchain/tools.h"
+#include "harness/worker/columns.h"
 
 static char **arch_names, **profile_names;
 static int jobs;
@@ -25,13 +25,13 @@ static const GOptionEntry entries[] = {
 static void add_components(GPtrArray *components, const struct arch *arch,
                            const GPtrArray *profiles)
 {
-    g_autoptr(GPtrArray) unwinders = unwinders_choose(NULL, NULL);
+    g_autoptr(GPtrArray) columns = columns_choose(NULL, NULL);
     for (unsigned i = 0; i < profiles->len; i++) {
         g_autofree char *skipped = profile_value(profiles->pdata[i], "skip", arch);
         if (!skipped && profile_concerns(profiles->pdata[i], arch))
             add_guest_components(components, arch, profiles->pdata[i]);
     }
-    unwinders_add_components(unwinders, arch, components);
+    columns_add_components(columns, arch, components);
 }
 
 static enum status run(struct invocation *invocation, GError **error)

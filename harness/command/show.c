@@ -30,18 +30,18 @@ static enum status run(struct invocation *invocation, GError **error)
          !fail(error, STATUS_BAD_INPUT, "--folded and --json are two formats; give one")))
         return STATUS_BAD_INPUT;
     g_autoptr(input) input = input_open_one(invocation, operands, error);
-    if (input && input->unwinder && !judging_flags.unwinders)
-        judging_flags.unwinders = g_strsplit(input->unwinder, ",", 1);
+    if (input && input->column && !judging_flags.columns)
+        judging_flags.columns = g_strsplit(input->column, ",", 1);
     struct judge_options options;
     if (!input || !judging_options(&options, error))
         return STATUS_BAD_INPUT;
-    if (judging_flags.unwinders) {
-        if (options.unwinders->len > 1)
+    if (judging_flags.columns) {
+        if (options.columns->len > 1)
             g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
                         "show takes one unwinder at a time");
-        if (options.unwinders->len > 1 || !set_up_unwinders(options.unwinders, input->arch, error))
+        if (options.columns->len > 1 || !set_up_unwinders(options.columns, input->arch, error))
             return STATUS_BAD_INPUT;
-        listing.unwinder = options.unwinders->pdata[0];
+        listing.column = options.columns->pdata[0];
     }
     listing.walk = options.walk;
     listing.folded = folded;

@@ -9,11 +9,11 @@ struct subject *subject_open(const struct invocation *invocation, char *const *o
     subject->usable = g_ptr_array_new();
     if (!(subject->input = input_open_one(invocation, operands, error)))
         return NULL;
-    if (subject->input->unwinder && !judging_flags.unwinders)
-        judging_flags.unwinders = g_strsplit(subject->input->unwinder, ",", 1);
+    if (subject->input->column && !judging_flags.columns)
+        judging_flags.columns = g_strsplit(subject->input->column, ",", 1);
     if (!judging_options(&subject->options, error))
         return NULL;
-    subject->wanted = g_steal_pointer(&subject->options.unwinders);
+    subject->wanted = g_steal_pointer(&subject->options.columns);
     subject->options.show_progress = true;
     return g_steal_pointer(&subject);
 }
@@ -22,26 +22,26 @@ void subject_free(struct subject *subject)
 {
     g_clear_pointer(&subject->input, input_free);
     g_ptr_array_unref(subject->usable);
-    g_clear_pointer(&subject->witnesses, g_ptr_array_unref);
+    g_clear_pointer(&subject->voters, g_ptr_array_unref);
     g_free(subject);
 }
 
 bool subject_set_up(struct subject *subject, GError **error)
 {
     const struct input *input = subject->input;
-    bool optional = !input->live && !judging_flags.unwinders && !judging_flags.libunwind;
-    if (subject->options.unwinders)
+    bool optional = !input->live && !judging_flags.columns && !judging_flags.libunwind;
+    if (subject->options.columns)
         return true;
     if (!set_up_unwinders(subject->wanted, input->arch, optional ? NULL : error) && !optional)
         return false;
     for (unsigned i = 0; i < subject->wanted->len; i++) {
-        g_autofree char *back_end = unwinder_back_end(subject->wanted->pdata[i], input->arch);
+        g_autofree char *back_end = column_back_end(subject->wanted->pdata[i], input->arch);
         if (back_end)
             g_ptr_array_add(subject->usable, subject->wanted->pdata[i]);
     }
-    subject->options.unwinders = subject->usable;
+    subject->options.columns = subject->usable;
     if (input->lacks_truth)
-        subject->witnesses = choose_witnesses(subject->usable, input->arch);
+        subject->voters = choose_witnesses(subject->usable, input->arch);
     return true;
 }
 
@@ -52,12 +52,12 @@ bool subject_choose(struct subject *subject, const struct wanted *wanted, struct
         return false;
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
     for (unsigned i = 0; i < subject->usable->len; i++) {
-        const struct unwinder *unwinder = subject->usable->pdata[i];
-        if (judging_flags.unwinders || unwinder->traits & USES_DWARF)
+        const struct column *column = subject->usable->pdata[i];
+        if (judging_flags.columns || column->traits & USES_DWARF)
             g_ptr_array_add(counted, subject->usable->pdata[i]);
     }
     struct judge_options options = subject->options;
-    options.unwinders = counted;
-    return choose_snapshot(choice, subject->input->recording, wanted, &options, subject->witnesses,
+    options.columns = counted;
+    return choose_snapshot(choice, subject->input->recording, wanted, &options, subject->voters,
                            error);
 }

@@ -10,7 +10,7 @@ struct subject {
     struct input *input;
     struct judge_options options; /* its unwinders are NULL until subject_set_up() */
     GPtrArray *usable;
-    GPtrArray *witnesses; /* NULL unless it is set up, and its input has no truth */
+    GPtrArray *voters; /* NULL unless it is set up, and its input has no truth */
     const GPtrArray *wanted;
 };
 

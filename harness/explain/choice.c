@@ -2,7 +2,7 @@
 
 #include "harness/import/import.h"
 #include "harness/judge/agreement.h"
-#include "harness/recording/moment.h"
+#include "harness/recording/position.h"
 
 static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *key)
 {
@@ -10,8 +10,8 @@ static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *ke
            (!wanted->cause || g_strcmp0(wanted->cause, key->cause) == 0);
 }
 
-static void consider(struct choice *choice, const struct tally *tally,
-                     const struct unwinder *unwinder, const struct wanted *wanted)
+static void consider(struct choice *choice, const struct tally *tally, const struct column *column,
+                     const struct wanted *wanted)
 {
     GHashTableIter iterator;
     void *member;
@@ -20,11 +20,11 @@ static void consider(struct choice *choice, const struct tally *tally,
     while (g_hash_table_iter_next(&iterator, &member, NULL)) {
         const struct mismatch *mismatch = member;
         bool worse = mismatch->snapshots > choice->alike ||
-                     (mismatch->snapshots == choice->alike && unwinder == choice->unwinder &&
+                     (mismatch->snapshots == choice->alike && column == choice->column &&
                       mismatch->first < choice->snapshot);
         if (worse && is_wanted(wanted, &mismatch->key))
-            *choice = (struct choice){true, mismatch->first, unwinder, mismatch->snapshots,
-                                      choice->judged};
+            *choice =
+                (struct choice){true, mismatch->first, column, mismatch->snapshots, choice->judged};
     }
 }
 
@@ -33,11 +33,11 @@ static bool choose_worst(struct choice *choice, const char *recording, const str
 {
     g_autoptr(reader) reader = reader_open(recording, error);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
-    while (tallies->len < options->unwinders->len)
+    while (tallies->len < options->columns->len)
         g_ptr_array_add(tallies, tally_new());
     bool whole = reader && judge_recording(reader, options, (struct tally **)tallies->pdata, error);
     for (unsigned i = 0; i < tallies->len; i++)
-        consider(choice, tallies->pdata[i], options->unwinders->pdata[i], wanted);
+        consider(choice, tallies->pdata[i], options->columns->pdata[i], wanted);
     return whole;
 }
 
@@ -50,17 +50,16 @@ static bool choose_disputed(struct choice *choice, const char *recording,
     if (comparison->compared)
         choice->snapshot = comparison->first;
     for (unsigned i = 0; i < comparison->tallies->len; i++)
-        consider(choice, comparison->tallies->pdata[i], comparison->panel.unwinders->pdata[i],
+        consider(choice, comparison->tallies->pdata[i], comparison->voting.columns->pdata[i],
                  wanted);
     return whole;
 }
 
 bool choose_snapshot(struct choice *choice, const char *recording, const struct wanted *wanted,
-                     const struct judge_options *options, const GPtrArray *witnesses,
-                     GError **error)
+                     const struct judge_options *options, const GPtrArray *voters, GError **error)
 {
-    g_autoptr(moment) first = moment_open_first(recording, error);
-    g_autoptr(comparison) comparison = witnesses ? comparison_new(options, witnesses) : NULL;
+    g_autoptr(position) first = position_open_first(recording, error);
+    g_autoptr(comparison) comparison = voters ? comparison_new(options, voters) : NULL;
     g_autoptr(GError) cause = NULL;
     if (!first)
         return false;

@@ -16,8 +16,8 @@ static inline bool narrows(const struct wanted *wanted)
 struct choice {
     bool found;
     uint64_t snapshot;
-    const struct unwinder *unwinder; /* NULL unless a mismatch was found */
-    uint64_t alike, judged;          /* snapshots with this culprit and cause, and in all */
+    const struct column *column; /* NULL unless a mismatch was found */
+    uint64_t alike, judged;      /* snapshots with this culprit and cause, and in all */
 };
 
 /*
@@ -26,5 +26,4 @@ struct choice {
  * failure only if nothing was found before it.
  */
 bool choose_snapshot(struct choice *choice, const char *recording, const struct wanted *wanted,
-                     const struct judge_options *options, const GPtrArray *witnesses,
-                     GError **error);
+                     const struct judge_options *options, const GPtrArray *voters, GError **error);

@@ -271,7 +271,7 @@ static void print_outcome(const struct step *step, size_t level, const struct at
     const struct walk *walk = &attempt->walk;
     uint64_t shown = attempt->verdict.needed & reported_registers(arch) & ~REGISTER_BIT(arch->pc);
     FOR_EACH_REGISTER (index, level + 1 < walk->depth ? shown : 0) {
-        const char *name = attempt->unwinder->name, *what = arch->registers[index].name;
+        const char *name = attempt->column->name, *what = arch->registers[index].name;
         if (walk_valid(walk, level + 1) >> index & 1)
             print_paragraph(COLOUR_NONE, 2,
                             "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
@@ -300,7 +300,7 @@ static char *pointer_text(const struct step *step)
     return g_strdup_printf(" Here %s is %s%s.", name, slot, inherited ? ", as in the caller" : "");
 }
 
-static void print_frame_record(const struct step *step, const struct unwinder *unwinder)
+static void print_frame_record(const struct step *step, const struct column *column)
 {
     const struct arch *arch = step->arch;
     const struct frame_record *record = &arch->frame_record;
@@ -311,7 +311,7 @@ static void print_frame_record(const struct step *step, const struct unwinder *u
     print_paragraph(COLOUR_NONE, 2,
                     "%s follows frame records and not CFI: the next record from [%s], and a return "
                     "address from [%s]%s%s.%s",
-                    unwinder->name, previous, address,
+                    column->name, previous, address,
                     record->link_first ? ", but the first from " : "",
                     record->link_first ? arch->registers[arch->link].name : "", here);
 }
@@ -340,8 +340,8 @@ void print_evidence(const struct replay *replay, size_t level, const struct atte
     if (step.row)
         print_saved_registers(&step, needed);
     print_cfa_legend(&step);
-    if (!(attempt->unwinder->traits & USES_DWARF))
-        print_frame_record(&step, attempt->unwinder);
+    if (!(attempt->column->traits & USES_DWARF))
+        print_frame_record(&step, attempt->column);
     if (attempt_is_wrong(attempt))
         print_outcome(&step, level, attempt);
 }

@@ -1,7 +1,7 @@
 /* A frame's CFI row in words, beside where its caller's registers really are. */
 #pragma once
 
-#include "harness/explain/attempt.h"
+#include "harness/judge/attempt.h"
 
 /* For a level of the true chain. The attempt's mismatch, if it has one, is at that level. */
 void print_evidence(const struct replay *replay, size_t level, const struct attempt *attempt);

@@ -1,17 +1,17 @@
 #include "harness/explain/explanation.h"
 
 #include "harness/explain/annotation.h"
-#include "harness/explain/columns.h"
-#include "harness/explain/dispute.h"
+#include "harness/explain/disagreement.h"
 #include "harness/explain/evidence.h"
 #include "harness/explain/marks.h"
-#include "harness/explain/objdump.h"
+#include "harness/explain/side_by_side.h"
 #include "harness/explain/words.h"
 #include "harness/export/excerpt.h"
 #include "harness/import/import.h"
-#include "harness/judge/causes.h"
 #include "harness/report/chains.h"
+#include "harness/results/causes.h"
 #include "harness/support/files.h"
+#include "harness/toolchain/objdump.h"
 
 #include <inttypes.h>
 
@@ -30,20 +30,20 @@ static char *outcome_text(const struct attempt *attempt)
         [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
         [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
         [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
-    const char *name = attempt->unwinder->name;
+    const char *name = attempt->column->name;
     if (!attempt_is_wrong(attempt))
         return g_strdup_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
     return g_strdup_printf("%s %s frame %zu", name, deeds[attempt->verdict.kind],
                            attempt->verdict.agreed);
 }
 
-static void print_title(const struct moment *moment, const char *outcome)
+static void print_title(const struct position *position, const char *outcome)
 {
-    const struct reader *reader = moment->reader;
+    const struct reader *reader = position->reader;
     const char *profile = reader_fact(reader, "profile", NULL);
     print_paragraph(COLOUR_BOLD, 0, "%s %s%s%s, snapshot %" PRIu64 ": %s", reader->arch->name,
                     reader_fact(reader, "case", reader_fact(reader, "program", "guest")),
-                    profile ? "/" : "", profile ? profile : "", moment->replay.number, outcome);
+                    profile ? "/" : "", profile ? profile : "", position->replay.number, outcome);
 }
 
 static void print_others(const GPtrArray *attempts, const struct attempt *subject)
@@ -56,7 +56,7 @@ static void print_others(const GPtrArray *attempts, const struct attempt *subjec
                             : subject->exact ? "Wrong:"
                                              : "Also wrong:";
         if (other != subject)
-            g_string_append_printf(list, "%s %s", list->len ? "," : title, other->unwinder->name);
+            g_string_append_printf(list, "%s %s", list->len ? "," : title, other->column->name);
     }
     if (attempts->len > 1)
         print_paragraph(COLOUR_NONE, 0, "%s%s%s.", exact->str, exact->len && wrong->len ? ". " : "",
@@ -68,7 +68,7 @@ static void print_summary(const struct explanation *explanation, const GPtrArray
 {
     const struct choice *choice = explanation->choice;
     g_autofree char *title = outcome_text(subject);
-    print_title(explanation->moment, title);
+    print_title(explanation->position, title);
     if (choice)
         print_paragraph(COLOUR_NONE, 0,
                         "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
@@ -104,11 +104,11 @@ static void print_code_heading(const struct routine *routine)
 
 /* Instructions are marked unless `unwinder` is NULL. */
 static bool print_code(const struct explanation *explanation, uint64_t pc, enum frame_kind kind,
-                       const struct unwinder *unwinder, GError **error)
+                       const struct column *column, GError **error)
 {
-    const struct moment *moment = explanation->moment;
-    const struct arch *arch = moment->reader->arch;
-    g_autoptr(routine) routine = routine_new(&moment->replay.snapshot, pc, kind);
+    const struct position *position = explanation->position;
+    const struct arch *arch = position->reader->arch;
+    g_autoptr(routine) routine = routine_new(&position->replay.snapshot, pc, kind);
     if (!routine) {
         print_paragraph(COLOUR_BOLD, 0, "The snapshot holds no code at 0x%" PRIx64, pc);
         return true;
@@ -117,9 +117,9 @@ static bool print_code(const struct explanation *explanation, uint64_t pc, enum 
     g_autofree char *objdump = find_objdump(arch);
     g_autoptr(GHashTable) texts = objdump ? disassemble(objdump, routine, &trouble) : NULL;
     routine_decode(routine, texts);
-    bool whole = !unwinder || mark_routine(routine, moment, unwinder, &explanation->walk, error);
+    bool whole = !column || mark_routine(routine, position, column, &explanation->walk, error);
     struct annotation_options options = {explanation->whole_function,
-                                         unwinder ? absence_text(moment->reader) : NULL};
+                                         column ? absence_text(position->reader) : NULL};
     print_code_heading(routine);
     print_annotation(routine, &options);
     if (trouble)
@@ -136,8 +136,8 @@ static bool print_code(const struct explanation *explanation, uint64_t pc, enum 
 
 static void print_history(const struct explanation *explanation, const struct attempt *attempt)
 {
-    const struct moment *moment = explanation->moment;
-    g_autoptr(excerpt) excerpt = excerpt_new(&moment->replay);
+    const struct position *position = explanation->position;
+    g_autoptr(excerpt) excerpt = excerpt_new(&position->replay);
     g_autoptr(GString) numbers = g_string_new(NULL);
     bool reproduces = false;
     if (!excerpt_add_history(excerpt, attempt, &explanation->walk, NULL) ||
@@ -146,7 +146,8 @@ static void print_history(const struct explanation *explanation, const struct at
         return;
     for (unsigned i = 0; i < excerpt->earlier->len; i++)
         g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
-                               moment->batch->first + g_array_index(excerpt->earlier, uint32_t, i));
+                               position->batch->first +
+                                   g_array_index(excerpt->earlier, uint32_t, i));
     print_paragraph(COLOUR_NONE, 2, "A walk of snapshot%s %s is enough to bring it on.",
                     excerpt->earlier->len > 1 ? "s" : "", numbers->str);
 }
@@ -162,7 +163,7 @@ static bool concerns_emulator(const struct replay *replay, size_t level)
 
 static void print_blame(const struct explanation *explanation, const struct attempt *attempt)
 {
-    const struct replay *replay = &explanation->moment->replay;
+    const struct replay *replay = &explanation->position->replay;
     const struct verdict *verdict = &attempt->verdict;
     g_autofree char *component = cause_text(verdict->cause, "component");
     g_autofree char *account = cause_text(verdict->cause, "explanation");
@@ -182,7 +183,7 @@ static void print_blame(const struct explanation *explanation, const struct atte
         print_paragraph(COLOUR_NONE, 2, "%s", advice);
     print_paragraph(COLOUR_NONE, 2, "To send this snapshot to someone, as one file:");
     g_autofree char *command =
-        explanation->export_command(explanation->data, attempt->unwinder, replay->number);
+        explanation->export_command(explanation->data, attempt->column, replay->number);
     printf("%s\n", command);
 }
 
@@ -191,7 +192,7 @@ static const struct attempt *subject_of(const GPtrArray *attempts, const struct 
 {
     for (unsigned i = 0; i < attempts->len; i++) {
         const struct attempt *attempt = attempts->pdata[i];
-        if (choice ? attempt->unwinder == choice->unwinder : attempt_is_wrong(attempt))
+        if (choice ? attempt->column == choice->column : attempt_is_wrong(attempt))
             return attempt;
     }
     return attempts->pdata[0];
@@ -200,17 +201,18 @@ static const struct attempt *subject_of(const GPtrArray *attempts, const struct 
 static bool explain_with_truth(const struct explanation *explanation, const GPtrArray *attempts,
                                GError **error)
 {
-    const struct replay *replay = &explanation->moment->replay;
+    const struct replay *replay = &explanation->position->replay;
     const struct attempt *subject = subject_of(attempts, explanation->choice);
     bool wrong = attempt_is_wrong(subject);
     size_t level = wrong ? subject->verdict.culprit : 0;
     const struct frame *frame = replay_frame(replay, level);
-    g_autofree char *name = printable(subject->unwinder->name);
-    struct column truth = {subject->judged ? "the true chain" : "the chain being left", NULL};
+    g_autofree char *name = printable(subject->column->name);
+    struct chain_text truth = {subject->judged ? "the true chain" : "the chain being left", NULL};
 
     print_summary(explanation, attempts, subject);
     printf("\n");
-    print_columns(replay, &truth, &(struct column){name, &subject->walk}, wrong ? level : NO_LEVEL);
+    print_columns(replay, &truth, &(struct chain_text){name, &subject->walk},
+                  wrong ? level : NO_LEVEL);
     printf("\n");
     if (subject->judged)
         print_evidence(replay, level, subject);
@@ -218,7 +220,7 @@ static bool explain_with_truth(const struct explanation *explanation, const GPtr
         print_row_alone(&replay->snapshot, replay_place(replay, level));
     printf("\n");
     bool whole = print_code(explanation, frame->registers[replay->snapshot.arch->pc], frame->kind,
-                            subject->unwinder, error);
+                            subject->column, error);
     if (wrong) {
         printf("\n");
         print_blame(explanation, subject);
@@ -228,30 +230,30 @@ static bool explain_with_truth(const struct explanation *explanation, const GPtr
 
 static bool explain_without_truth(const struct explanation *explanation, GError **error)
 {
-    const struct moment *moment = explanation->moment;
-    g_autoptr(dispute) dispute = dispute_new(explanation, error);
+    const struct position *position = explanation->position;
+    g_autoptr(disagreement) disagreement = disagreement_new(explanation, error);
     progress_clear();
-    if (!dispute)
+    if (!disagreement)
         return false;
-    print_title(moment, dispute->outcome);
-    print_dispute(dispute);
-    const struct link *focus = &dispute->focus;
+    print_title(position, disagreement->outcome);
+    print_disagreement(disagreement);
+    const struct link *focus = &disagreement->focus;
     if (focus->pc) {
         printf("\n");
-        print_row_alone(&moment->replay.snapshot, frame_place(focus->kind, focus->pc));
+        print_row_alone(&position->replay.snapshot, frame_place(focus->kind, focus->pc));
         printf("\n");
     }
     return (!focus->pc || print_code(explanation, focus->pc, focus->kind, NULL, error)) &&
-           import_was_whole(moment->reader, error);
+           import_was_whole(position->reader, error);
 }
 
 bool print_explanation(const struct explanation *explanation, GError **error)
 {
-    const struct replay *replay = &explanation->moment->replay;
-    if (explanation->witnesses)
+    const struct replay *replay = &explanation->position->replay;
+    if (explanation->voters)
         return explain_without_truth(explanation, error);
     g_autoptr(GPtrArray) attempts =
-        attempts_new(explanation->unwinders, replay, &explanation->walk, error);
+        attempts_new(explanation->columns, replay, &explanation->walk, error);
     progress_clear();
     return attempts && causes_load(error) && explain_with_truth(explanation, attempts, error);
 }

@@ -7,7 +7,7 @@
 
 struct marking {
     struct routine *routine;
-    const struct unwinder *unwinder;
+    const struct column *column;
     const struct walk_options *options;
     unsigned file; /* the routine's, by its number, since each reader has files of its own */
 };
@@ -36,7 +36,7 @@ static bool mark_walk(void *argument, const struct replay *replay, const struct 
     } else if (verdict_compare(&verdict, replay, walk)) {
         here->exact++;
     } else {
-        verdict_blame(&verdict, replay, walk, marking->unwinder, marking->options->stack_size);
+        verdict_blame(&verdict, replay, walk, marking->column, marking->options->stack_size);
         struct line *culprit = line_of(marking, replay, verdict.culprit);
         if (culprit)
             culprit->wrong++;
@@ -64,18 +64,17 @@ static bool mark_batch(void *argument, const struct reader *reader, const struct
     struct marking *marking = argument;
     progress_show("marking: snapshot %" PRIu64, batch->first);
     return !is_concerned(marking, reader->arch, batch) ||
-           walk_batch(marking->unwinder, reader->arch, batch, marking->options, mark_walk, marking,
+           walk_batch(marking->column, reader->arch, batch, marking->options, mark_walk, marking,
                       error);
 }
 
-bool mark_routine(struct routine *routine, const struct moment *moment,
-                  const struct unwinder *unwinder, const struct walk_options *options,
-                  GError **error)
+bool mark_routine(struct routine *routine, const struct position *position,
+                  const struct column *column, const struct walk_options *options, GError **error)
 {
-    struct marking marking = {routine, unwinder, options, 0};
+    struct marking marking = {routine, column, options, 0};
     if (routine->place.module)
-        g_ptr_array_find(moment->batch->files, routine->place.module->file, &marking.file);
-    bool whole = for_each_batch(moment->reader->name, mark_batch, &marking, NULL, error);
+        g_ptr_array_find(position->batch->files, routine->place.module->file, &marking.file);
+    bool whole = for_each_batch(position->reader->name, mark_batch, &marking, NULL, error);
     progress_clear();
     return whole;
 }

@@ -3,7 +3,7 @@
 #include "arch/core_layout.h"
 #include "harness/export/core_memory.h"
 #include "harness/export/elf_bytes.h"
-#include "harness/import/note.h"
+#include "harness/recording/note.h"
 #include "harness/support/cursor.h"
 
 #include <signal.h>
@@ -207,12 +207,12 @@ static const struct module *find_program(const GArray *modules, const char *name
     return found;
 }
 
-bool export_core(const struct moment *moment, uint64_t stack_size, const char *path, char **program,
-                 GError **error)
+bool export_core(const struct position *position, uint64_t stack_size, const char *path,
+                 char **program, GError **error)
 {
-    const GArray *modules = moment->replay.snapshot.modules;
+    const GArray *modules = position->replay.snapshot.modules;
     const struct module *executable =
-        find_program(modules, reader_fact(moment->reader, "program", ""));
+        find_program(modules, reader_fact(position->reader, "program", ""));
     g_autoptr(export_target) target =
         export_target_open(path, executable ? executable->file->name : "", error);
     if (!target)
@@ -221,11 +221,11 @@ bool export_core(const struct moment *moment, uint64_t stack_size, const char *p
         if (!export_target_add(target, g_array_index(modules, struct module, i).file, error))
             return false;
     g_autoptr(GString) notes = g_string_new(NULL);
-    struct core core = {moment->reader->arch,
-                        moment->replay.snapshot,
+    struct core core = {position->reader->arch,
+                        position->replay.snapshot,
                         executable,
                         target,
-                        MAX(thread_of(&moment->replay), 1),
+                        MAX(thread_of(&position->replay), 1),
                         notes};
     core.snapshot.stack_size = stack_size;
     g_autoptr(GArray) ranges = core_memory(&core.snapshot, executable, target);

@@ -100,7 +100,7 @@ bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *att
     struct batch batch = {.count = encoder.count, .snapshots = snapshots, .files = excerpt->files};
     encoder_clear(&encoder);
     g_autoptr(attempt) again =
-        encoded ? attempt_unjudged(attempt->unwinder, arch, &batch, batch.count - 1, options, error)
+        encoded ? attempt_unjudged(attempt->column, arch, &batch, batch.count - 1, options, error)
                 : NULL;
     *reproduces = again && again->walk.end == attempt->walk.end &&
                   walks_agree(arch, &again->walk, &attempt->walk);

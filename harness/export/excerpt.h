@@ -1,7 +1,7 @@
 /* Some snapshots of a batch, encoded again as a batch of their own. */
 #pragma once
 
-#include "harness/explain/attempt.h"
+#include "harness/judge/attempt.h"
 #include "harness/recording/encoder.h"
 
 struct excerpt {

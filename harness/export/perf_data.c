@@ -4,8 +4,8 @@
 #include "arch/core_layout.h"
 #include "harness/export/elf_bytes.h"
 #include "harness/export/sysroot.h"
-#include "harness/import/note.h"
-#include "harness/recording/moment.h"
+#include "harness/recording/note.h"
+#include "harness/recording/position.h"
 #include "harness/support/cursor.h"
 
 #include <linux/perf_event.h>
@@ -289,9 +289,9 @@ static bool finish(struct perf_writer *writer, GError **error)
 bool export_perf_data(const char *recording, struct perf_export *request, const char *path,
                       GError **error)
 {
-    g_autoptr(moment) first = request->one_snapshot
-                                  ? moment_open(recording, request->snapshot, error)
-                                  : moment_open_first(recording, error);
+    g_autoptr(position) first = request->one_snapshot
+                                    ? position_open(recording, request->snapshot, error)
+                                    : position_open_first(recording, error);
     g_autoptr(export_target) target =
         first ? export_target_open(path, reader_fact(first->reader, "program", "guest"), error)
               : NULL;

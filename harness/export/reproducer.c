@@ -75,53 +75,53 @@ static bool reduce(struct excerpt *excerpt, const GPtrArray *attempts,
            (!lost || fail(error, STATUS_UNEXPECTED,
                           "%s walks snapshot %" PRIu64 " differently in every excerpt that was "
                           "tried; `check --save` keeps the whole recording",
-                          lost->unwinder->name, excerpt->last->number));
+                          lost->column->name, excerpt->last->number));
 }
 
-static json_t *excerpt_facts(const struct moment *moment, const struct excerpt *excerpt)
+static json_t *excerpt_facts(const struct position *position, const struct excerpt *excerpt)
 {
-    json_t *facts = json_copy(moment->reader->head), *numbers = json_array();
+    json_t *facts = json_copy(position->reader->head), *numbers = json_array();
     for (unsigned i = 0; i <= excerpt->earlier->len; i++) {
         uint32_t index = i < excerpt->earlier->len ? g_array_index(excerpt->earlier, uint32_t, i)
-                                                   : moment->replay.done - 1;
-        json_array_append_new(numbers, json_integer((json_int_t)moment->batch->first + index));
+                                                   : position->replay.done - 1;
+        json_array_append_new(numbers, json_integer((json_int_t)position->batch->first + index));
     }
     json_object_set_new(facts, "excerpt", numbers);
     return facts;
 }
 
-static bool write_excerpt(const struct moment *moment, const struct excerpt *excerpt,
+static bool write_excerpt(const struct position *position, const struct excerpt *excerpt,
                           const char *path, GError **error)
 {
-    json_auto_t *facts = excerpt_facts(moment, excerpt);
+    json_auto_t *facts = excerpt_facts(position, excerpt);
     g_autoptr(writer) writer = writer_new(path);
-    bool fine = recording_create(path, moment->reader->arch, facts, error);
+    bool fine = recording_create(path, position->reader->arch, facts, error);
     for (unsigned i = 0, number; fine && i < excerpt->files->len; i++)
         fine = writer_add_file(writer, excerpt->files->pdata[i], &number, error);
     struct encoder encoder;
-    encoder_init(&encoder, moment->reader->arch);
-    writer_skip_to(writer, moment->replay.number - excerpt->earlier->len);
+    encoder_init(&encoder, position->reader->arch);
+    writer_skip_to(writer, position->replay.number - excerpt->earlier->len);
     fine = fine && excerpt_encode(excerpt, &encoder, error) &&
-           writer_add_batch(writer, &encoder, moment->batch->thread, error) &&
+           writer_add_batch(writer, &encoder, position->batch->thread, error) &&
            writer_finish(writer, "excerpt", error);
     encoder_clear(&encoder);
     return fine;
 }
 
-bool save_reproducer(const char *recording, int64_t snapshot, const GPtrArray *unwinders,
+bool save_reproducer(const char *recording, int64_t snapshot, const GPtrArray *columns,
                      const struct walk_options *options, const char *path, unsigned *kept,
                      GError **error)
 {
-    g_autoptr(moment) moment = moment_open(recording, snapshot, error);
+    g_autoptr(position) position = position_open(recording, snapshot, error);
     g_autoptr(GPtrArray) attempts =
-        moment ? attempts_new(unwinders, &moment->replay, options, error) : NULL;
+        position ? attempts_new(columns, &position->replay, options, error) : NULL;
     g_autofree char *scratch = attempts ? scratch_directory(error) : NULL;
     if (!scratch)
         return false;
-    g_autoptr(excerpt) excerpt = excerpt_new(&moment->replay);
+    g_autoptr(excerpt) excerpt = excerpt_new(&position->replay);
     g_autofree char *draft = g_build_filename(scratch, "reproducer.swr", NULL);
     bool saved = reduce(excerpt, attempts, options, error) &&
-                 write_excerpt(moment, excerpt, draft, error) && copy_file(draft, path, error);
+                 write_excerpt(position, excerpt, draft, error) && copy_file(draft, path, error);
     remove_tree(scratch);
     if (kept)
         *kept = excerpt->earlier->len + 1;

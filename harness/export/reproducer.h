@@ -1,7 +1,7 @@
 /* A recording of one snapshot, small enough to attach to a bug report. */
 #pragma once
 
-#include "harness/recording/moment.h"
+#include "harness/recording/position.h"
 #include "harness/worker/walks.h"
 
 /*
@@ -9,6 +9,6 @@
  * did in the whole recording: that is tried, and a failure otherwise. Earlier snapshots that this
  * takes come just before it, renumbered. `kept`, which may be NULL, gets how many there are in all.
  */
-bool save_reproducer(const char *recording, int64_t snapshot, const GPtrArray *unwinders,
+bool save_reproducer(const char *recording, int64_t snapshot, const GPtrArray *columns,
                      const struct walk_options *options, const char *path, unsigned *kept,
                      GError **error);

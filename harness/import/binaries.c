@@ -1,7 +1,7 @@
 #include "harness/import/binaries.h"
 
-#include "harness/capture/debug_file.h"
 #include "harness/import/parsing.h"
+#include "harness/recording/debug_file.h"
 
 #include <elfutils/libdwelf.h>
 

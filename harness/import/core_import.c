@@ -1,6 +1,6 @@
 /* Makes a snapshot of each thread of a core, with no more of the memory than a walk can need. */
 #include "harness/import/core_modules.h"
-#include "harness/import/note.h"
+#include "harness/recording/note.h"
 
 /* A stack may be part of a heap, and nothing in a core says where it ends. */
 #define MAX_STACK_BYTES (UINT64_C(64) << 20)

@@ -1,7 +1,7 @@
 /* Follows the processes of a perf.data file, and makes a snapshot of each sample. */
-#include "harness/import/note.h"
 #include "harness/import/perf_order.h"
 #include "harness/import/sink.h"
+#include "harness/recording/note.h"
 
 #define MAX_COMM_LENGTH 16
 #define MAX_TRIED_BINARIES 64
@@ -14,7 +14,7 @@ struct survey {
     GPtrArray *binaries; /* the first that user code was mapped from */
 };
 
-struct session {
+struct perf_reader {
     const struct perf_file *file;
     struct sink *sink;
     GHashTable *processes; /* their mappings, by pid */
@@ -67,58 +67,60 @@ static const struct arch *architecture_of(const struct survey *survey)
     return NULL;
 }
 
-static void set_mappings(struct session *session, uint32_t pid, GArray *mappings)
+static void set_mappings(struct perf_reader *perf_reader, uint32_t pid, GArray *mappings)
 {
-    const GArray *old = g_hash_table_lookup(session->processes, GUINT_TO_POINTER(pid));
-    session->mappings += (uint64_t)mappings->len - (old ? old->len : 0);
-    g_hash_table_insert(session->processes, GUINT_TO_POINTER(pid), mappings);
+    const GArray *old = g_hash_table_lookup(perf_reader->processes, GUINT_TO_POINTER(pid));
+    perf_reader->mappings += (uint64_t)mappings->len - (old ? old->len : 0);
+    g_hash_table_insert(perf_reader->processes, GUINT_TO_POINTER(pid), mappings);
 }
 
-static GArray *mappings_of(struct session *session, uint32_t pid)
+static GArray *mappings_of(struct perf_reader *perf_reader, uint32_t pid)
 {
-    if (!g_hash_table_contains(session->processes, GUINT_TO_POINTER(pid)))
-        set_mappings(session, pid, mappings_new());
-    return g_hash_table_lookup(session->processes, GUINT_TO_POINTER(pid));
+    if (!g_hash_table_contains(perf_reader->processes, GUINT_TO_POINTER(pid)))
+        set_mappings(perf_reader, pid, mappings_new());
+    return g_hash_table_lookup(perf_reader->processes, GUINT_TO_POINTER(pid));
 }
 
-static void follow_fork(struct session *session, const struct perf_entry *entry)
+static void follow_fork(struct perf_reader *perf_reader, const struct perf_entry *entry)
 {
-    const char *comm = g_hash_table_lookup(session->comms, GUINT_TO_POINTER(entry->parent.tid));
-    g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid), g_strdup(comm));
+    const char *comm = g_hash_table_lookup(perf_reader->comms, GUINT_TO_POINTER(entry->parent.tid));
+    g_hash_table_insert(perf_reader->comms, GUINT_TO_POINTER(entry->tid), g_strdup(comm));
     /* perf marks the forks that it makes up, and lists those processes' mappings itself. */
     if (entry->pid != entry->parent.pid && !(entry->misc & PERF_RECORD_MISC_FORK_EXEC))
-        set_mappings(session, entry->pid, g_array_copy(mappings_of(session, entry->parent.pid)));
+        set_mappings(perf_reader, entry->pid,
+                     g_array_copy(mappings_of(perf_reader, entry->parent.pid)));
 }
 
-static void follow_comm(struct session *session, const struct perf_entry *entry)
+static void follow_comm(struct perf_reader *perf_reader, const struct perf_entry *entry)
 {
-    g_hash_table_insert(session->comms, GUINT_TO_POINTER(entry->tid),
+    g_hash_table_insert(perf_reader->comms, GUINT_TO_POINTER(entry->tid),
                         g_strndup(entry->comm, MAX_COMM_LENGTH));
     if (entry->misc & PERF_RECORD_MISC_COMM_EXEC)
-        set_mappings(session, entry->pid, mappings_new());
+        set_mappings(perf_reader, entry->pid, mappings_new());
 }
 
-static void follow_mapping(struct session *session, const struct perf_entry *entry)
+static void follow_mapping(struct perf_reader *perf_reader, const struct perf_entry *entry)
 {
     struct mapped_code code = {
         .start = entry->mapping.start,
         .end = entry->mapping.start + entry->mapping.size,
         .offset = entry->mapping.offset,
-        .binary = binary_of(session->file, session->sink->binaries, entry),
+        .binary = binary_of(perf_reader->file, perf_reader->sink->binaries, entry),
     };
     /* Some kernels give the vDSO's address as its offset. */
     if (g_str_equal(entry->mapping.path, VDSO_PATH))
         code.offset = 0;
-    GArray *mappings = mappings_of(session, entry->pid);
-    session->mappings -= mappings->len;
+    GArray *mappings = mappings_of(perf_reader, entry->pid);
+    perf_reader->mappings -= mappings->len;
     mappings_insert(mappings, code);
-    session->mappings += mappings->len;
+    perf_reader->mappings += mappings->len;
 }
 
-static json_t *describe_sample(const struct session *session, const struct perf_entry *entry)
+static json_t *describe_sample(const struct perf_reader *perf_reader,
+                               const struct perf_entry *entry)
 {
     const struct perf_event *event = entry->sample.event;
-    const char *known = g_hash_table_lookup(session->comms, GUINT_TO_POINTER(entry->tid));
+    const char *known = g_hash_table_lookup(perf_reader->comms, GUINT_TO_POINTER(entry->tid));
     g_autofree char *comm = known        ? g_strdup(known)
                             : entry->tid ? g_strdup_printf(":%d", (int)entry->tid)
                                          : g_strdup("swapper");
@@ -171,19 +173,20 @@ static void read_registers(const struct arch *arch, const struct perf_entry *ent
     }
 }
 
-static bool add_sample(struct session *session, const struct perf_entry *entry, GError **error)
+static bool add_sample(struct perf_reader *perf_reader, const struct perf_entry *entry,
+                       GError **error)
 {
-    const struct arch *arch = session->sink->arch;
+    const struct arch *arch = perf_reader->sink->arch;
     g_autoptr(GArray) areas = areas_new();
-    json_auto_t *note = describe_sample(session, entry);
+    json_auto_t *note = describe_sample(perf_reader, entry);
     struct imported_snapshot snapshot = {
-        .areas = areas, .mappings = mappings_of(session, entry->pid), .note = note};
+        .areas = areas, .mappings = mappings_of(perf_reader, entry->pid), .note = note};
     struct frame *frame = &snapshot.frame;
     uint64_t abi = arch->word_size == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
     if (entry->sample.register_abi == abi)
         read_registers(arch, entry, frame);
     else if (entry->sample.register_abi)
-        session->foreign++;
+        perf_reader->foreign++;
 
     uint64_t pc = describe_chain(note, entry), sp = frame->registers[arch->sp];
     pc = perf_entry_is_user(entry) && entry->sample.ip ? entry->sample.ip : pc;
@@ -195,34 +198,34 @@ static bool add_sample(struct session *session, const struct perf_entry *entry, 
     if (frame_has(frame, arch->sp) && stack.size && sp + stack.size > sp)
         memcpy(areas_add(areas, AREA_STACK, sp, stack.size), stack.bytes, stack.size);
     infer_signature_mask(arch, snapshot.mappings, frame);
-    return sink_add(session->sink, &snapshot, error);
+    return sink_add(perf_reader->sink, &snapshot, error);
 }
 
-static bool within_limits(const struct session *session, GError **error)
+static bool within_limits(const struct perf_reader *perf_reader, GError **error)
 {
     unsigned threads =
-        MAX(g_hash_table_size(session->comms), g_hash_table_size(session->processes));
+        MAX(g_hash_table_size(perf_reader->comms), g_hash_table_size(perf_reader->processes));
     return within_limit(threads, MAX_SAMPLED_THREADS, "threads", error) &&
-           within_limit(session->mappings, MAX_TOTAL_MAPPINGS, "mappings of code", error) &&
-           within_limit(g_hash_table_size(session->sink->binaries->known), MAX_NAMED_BINARIES,
+           within_limit(perf_reader->mappings, MAX_TOTAL_MAPPINGS, "mappings of code", error) &&
+           within_limit(g_hash_table_size(perf_reader->sink->binaries->known), MAX_NAMED_BINARIES,
                         "binaries", error);
 }
 
 static bool follow(void *argument, const struct perf_entry *entry, GError **error)
 {
-    struct session *session = argument;
-    if (!within_limits(session, error))
+    struct perf_reader *perf_reader = argument;
+    if (!within_limits(perf_reader, error))
         return false;
     if (entry->type == PERF_RECORD_SAMPLE)
-        return add_sample(session, entry, error);
+        return add_sample(perf_reader, entry, error);
     if (entry->type == PERF_RECORD_FORK)
-        follow_fork(session, entry);
+        follow_fork(perf_reader, entry);
     else if (entry->type == PERF_RECORD_COMM)
-        follow_comm(session, entry);
+        follow_comm(perf_reader, entry);
     else if (entry->type == PERF_RECORD_LOST)
-        session->lost += entry->lost;
+        perf_reader->lost += entry->lost;
     else if (maps_user_code(entry))
-        follow_mapping(session, entry);
+        follow_mapping(perf_reader, entry);
     return true;
 }
 
@@ -231,15 +234,15 @@ static bool add_samples(const struct survey *survey, GError **error)
     g_autoptr(GHashTable) comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) processes =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    struct session session = {survey->file, survey->sink, processes, comms, 0, 0, 0};
-    if (!perf_each_entry(survey->file, survey->records, follow, &session, error))
+    struct perf_reader perf_reader = {survey->file, survey->sink, processes, comms, 0, 0, 0};
+    if (!perf_each_entry(survey->file, survey->records, follow, &perf_reader, error))
         return false;
-    if (session.lost)
+    if (perf_reader.lost)
         sink_warn(survey->sink, "perf lost %" PRIu64 " records, and perhaps mappings among them",
-                  session.lost);
-    if (session.foreign)
+                  perf_reader.lost);
+    if (perf_reader.foreign)
         sink_warn(survey->sink, "%" PRIu64 " samples are of programs with another word size",
-                  session.foreign);
+                  perf_reader.foreign);
     return true;
 }
 

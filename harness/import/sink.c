@@ -1,6 +1,6 @@
 #include "harness/import/sink.h"
 
-#include "harness/import/note.h"
+#include "harness/recording/note.h"
 
 #define BATCH_SNAPSHOTS 4096
 #define BATCH_BYTES (16 << 20)

@@ -1,10 +1,10 @@
 #include "harness/judge/agreement.h"
 
 #include "harness/import/import.h"
-#include "harness/import/note.h"
-#include "harness/judge/panel.h"
+#include "harness/judge/vote.h"
+#include "harness/recording/note.h"
 #include "harness/report/chains.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/support/terminal.h"
 #include "harness/worker/pool.h"
 
@@ -12,23 +12,23 @@
 
 #define CAUSE_DISAGREEMENT "disagreement"
 
-struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *witnesses)
+struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *voters)
 {
     struct comparison *comparison = g_new(struct comparison, 1);
-    GPtrArray *panel = g_ptr_array_copy((GPtrArray *)options->unwinders, NULL, NULL);
+    GPtrArray *voting = g_ptr_array_copy((GPtrArray *)options->columns, NULL, NULL);
     *comparison =
         (struct comparison){*options, g_ptr_array_new_with_free_func(tally_free),
-                            .missing = json_object(), .as_recorded = g_new0(uint64_t, panel->len)};
-    while (comparison->tallies->len < panel->len)
+                            .missing = json_object(), .as_recorded = g_new0(uint64_t, voting->len)};
+    while (comparison->tallies->len < voting->len)
         g_ptr_array_add(comparison->tallies, tally_new());
-    g_ptr_array_extend(panel, (GPtrArray *)witnesses, NULL, NULL);
-    comparison->panel.unwinders = panel;
+    g_ptr_array_extend(voting, (GPtrArray *)voters, NULL, NULL);
+    comparison->voting.columns = voting;
     return comparison;
 }
 
 void comparison_free(struct comparison *comparison)
 {
-    g_ptr_array_unref((GPtrArray *)comparison->panel.unwinders);
+    g_ptr_array_unref((GPtrArray *)comparison->voting.columns);
     g_ptr_array_unref(comparison->tallies);
     json_decref(comparison->missing);
     g_free(comparison->as_recorded);
@@ -36,13 +36,13 @@ void comparison_free(struct comparison *comparison)
 }
 
 /* All that can be known is the last frame that the chains share, and whether it has tables. */
-static struct finding disagreement_of(const struct replay *replay, const struct opinion *opinion,
-                                      const struct unwinder *unwinder)
+static struct finding disagreement_of(const struct replay *replay, const struct answer *answer,
+                                      const struct column *column)
 {
     const struct snapshot *snapshot = &replay->snapshot;
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
-    struct walk walk = opinion_walk(opinion);
-    walk.depth = opinion->shared;
+    struct walk walk = answer_walk(answer);
+    walk.depth = answer->shared;
     chain_links(links, replay, walk.depth ? &walk : NULL);
     const struct link *last = &g_array_index(links, struct link, links->len - 1);
     uint64_t pc = last->pc, address = frame_place(last->kind, pc);
@@ -50,8 +50,8 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
     uint64_t bias = place.module ? place.module->bias : 0;
     bool described = place.module && cfi_row_at(place.module->file, address - bias);
     return (struct finding){
-        .key = {opinion->kind,
-                unwinder->traits & USES_DWARF && !described ? BLAME_NO_TABLES : BLAME_UNKNOWN,
+        .key = {answer->kind,
+                column->traits & USES_DWARF && !described ? BLAME_NO_TABLES : BLAME_UNKNOWN,
                 g_intern_static_string(CAUSE_DISAGREEMENT),
                 g_intern_string(place_module_name(place)),
                 g_intern_string(place_function_name(place))},
@@ -61,42 +61,42 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
     };
 }
 
-static void count_recorded(struct comparison *comparison, const struct hearing *hearing)
+static void count_recorded(struct comparison *comparison, const struct vote *vote)
 {
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
-    note_addresses(hearing->note, "chain", chain);
+    note_addresses(vote->note, "chain", chain);
     if (!chain->len)
         return;
     size_t depth = chain->len - (chain->len > 1 && !g_array_index(chain, uint64_t, chain->len - 1));
     comparison->recorded_chains++;
     for (unsigned i = 0; i < comparison->tallies->len; i++)
         comparison->as_recorded[i] +=
-            hearing->opinions[i].depth == depth &&
-            memcmp(hearing->opinions[i].pcs, chain->data, depth * sizeof(uint64_t)) == 0;
+            vote->answers[i].depth == depth &&
+            memcmp(vote->answers[i].pcs, chain->data, depth * sizeof(uint64_t)) == 0;
 }
 
-static void count_hearing(void *argument, const struct hearing *hearing)
+static void count_hearing(void *argument, const struct vote *vote)
 {
     struct comparison *comparison = argument;
-    if (hearing->missing)
+    if (vote->missing)
         json_object_set_new(
-            comparison->missing, hearing->missing,
-            json_integer((json_int_t)number_of(comparison->missing, hearing->missing) + 1));
-    if (!hearing->prevailing) {
+            comparison->missing, vote->missing,
+            json_integer((json_int_t)number_of(comparison->missing, vote->missing) + 1));
+    if (!vote->prevailing) {
         comparison->unjudged++;
         return;
     }
     if (!comparison->compared++)
-        comparison->first = hearing->replay->number;
-    count_recorded(comparison, hearing);
+        comparison->first = vote->replay->number;
+    count_recorded(comparison, vote);
     for (unsigned i = 0; i < comparison->tallies->len; i++) {
         struct tally *tally = comparison->tallies->pdata[i];
         tally->snapshots++;
-        tally->exact += hearing->opinions[i].agrees;
-        if (hearing->opinions[i].agrees)
+        tally->exact += vote->answers[i].agrees;
+        if (vote->answers[i].agrees)
             continue;
-        struct finding finding = disagreement_of(hearing->replay, &hearing->opinions[i],
-                                                 comparison->panel.unwinders->pdata[i]);
+        struct finding finding =
+            disagreement_of(vote->replay, &vote->answers[i], comparison->voting.columns->pdata[i]);
         tally_finding(tally, &finding);
     }
 }
@@ -109,10 +109,10 @@ bool comparison_run(struct comparison *comparison, struct reader *reader, GError
             g_propagate_error(error, cause);
         if (!batch)
             return !cause && import_was_whole(reader, error);
-        if (comparison->panel.show_progress)
+        if (comparison->voting.show_progress)
             progress_show("comparing: snapshot %" PRIu64, batch->first);
-        if (!panel_hear_batch(&comparison->panel, reader->arch, batch, count_hearing, comparison,
-                              error))
+        if (!vote_on_batch(&comparison->voting, reader->arch, batch, count_hearing, comparison,
+                           error))
             return fail_in(error, "%s: ", reader->name);
     }
 }
@@ -136,25 +136,25 @@ static void describe(const struct comparison *comparison, unsigned index, json_t
         json_object_set_new(cell, "status", json_string("fail"));
 }
 
-static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *panel)
+static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *voting)
 {
     const char *tool;
     json_t *version;
     json_object_foreach (json_object_get(reader->head, "tools"), tool, version)
         results_note_tool(results, reader->arch->name, tool, json_string_value(version));
-    for (unsigned i = 0; i < panel->len; i++) {
-        const struct unwinder *unwinder = panel->pdata[i];
-        if (unwinder->library)
-            results_note_tool(results, reader->arch->name, unwinder->library,
-                              worker_version(unwinder, reader->arch));
+    for (unsigned i = 0; i < voting->len; i++) {
+        const struct column *column = voting->pdata[i];
+        if (column->library)
+            results_note_tool(results, reader->arch->name, column->library,
+                              worker_version(column, reader->arch));
     }
 }
 
 bool cells_compare(json_t *results, const struct cell_name *name, struct reader *reader,
-                   const struct judge_options *options, const GPtrArray *witnesses, GError **error)
+                   const struct judge_options *options, const GPtrArray *voters, GError **error)
 {
-    const GPtrArray *unwinders = options->unwinders;
-    g_autoptr(comparison) comparison = comparison_new(options, witnesses);
+    const GPtrArray *columns = options->columns;
+    g_autoptr(comparison) comparison = comparison_new(options, voters);
     GError *cause = NULL;
     if (comparison_run(comparison, reader, &cause) && !comparison->compared &&
         json_object_size(comparison->missing))
@@ -163,16 +163,16 @@ bool cells_compare(json_t *results, const struct cell_name *name, struct reader 
                     reader_fact(reader, "imported_from", reader->name));
     size_t first = json_array_size(results_cells(results));
     if (cause)
-        cells_add_unjudged(results, name, unwinders, "error", cause->message);
+        cells_add_unjudged(results, name, columns, "error", cause->message);
     else if (!comparison->compared)
-        cells_add_unjudged(results, name, unwinders, "skip",
+        cells_add_unjudged(results, name, columns, "skip",
                            "no sample has registers and a stack; perf records those with "
                            "--call-graph dwarf");
     else
-        cells_add_unjudged(results, name, unwinders, "pass", NULL);
-    for (unsigned i = 0; i < unwinders->len; i++)
+        cells_add_unjudged(results, name, columns, "pass", NULL);
+    for (unsigned i = 0; i < columns->len; i++)
         describe(comparison, i, json_array_get(results_cells(results), first + i));
-    note_tools(results, reader, comparison->panel.unwinders);
+    note_tools(results, reader, comparison->voting.columns);
     if (cause)
         g_propagate_error(error, cause);
     return !cause;

@@ -4,8 +4,8 @@
 #include "harness/judge/cells.h"
 
 struct comparison {
-    struct judge_options panel; /* its unwinders are those asked for, and then the witnesses */
-    GPtrArray *tallies;         /* for those asked for; `exact` counts agreement */
+    struct judge_options voting; /* its unwinders are those asked for, and then the witnesses */
+    GPtrArray *tallies;          /* for those asked for; `exact` counts agreement */
     uint64_t compared, unjudged;
     uint64_t first;  /* the first snapshot that was compared */
     json_t *missing; /* how many snapshots each missing binary cut short */
@@ -14,7 +14,7 @@ struct comparison {
 };
 
 /* The `witnesses` are unwinders that only vote. */
-struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *witnesses);
+struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *voters);
 void comparison_free(struct comparison *comparison);
 typedef struct comparison comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
@@ -24,4 +24,4 @@ bool comparison_run(struct comparison *comparison, struct reader *reader, GError
 
 /* As cells_judge(), but a cell passes if its unwinder always agrees with the prevailing chain. */
 bool cells_compare(json_t *results, const struct cell_name *name, struct reader *reader,
-                   const struct judge_options *options, const GPtrArray *witnesses, GError **error);
+                   const struct judge_options *options, const GPtrArray *voters, GError **error);

@@ -347,10 +347,10 @@ static void blame_frame_pointers(struct inquiry *inquiry)
 }
 
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
-                   const struct unwinder *unwinder, uint64_t stack_size)
+                   const struct column *column, uint64_t stack_size)
 {
     const struct arch *arch = replay->snapshot.arch;
-    struct inquiry inquiry = {verdict, replay, walk, arch, unwinder->traits, stack_size, {0}};
+    struct inquiry inquiry = {verdict, replay, walk, arch, column->traits, stack_size, {0}};
     verdict->culprit = MAX(verdict->agreed, 1) - 1;
     verdict->needed = REGISTER_BIT(arch->pc);
     verdict->row = NULL;
@@ -358,7 +358,7 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
         conclude(&inquiry, BLAME_UNWINDER, kind_names[verdict->kind]);
     else if (verdict->agreed == 0)
         conclude(&inquiry, BLAME_UNWINDER, "no-first-frame");
-    else if (!(unwinder->traits & USES_DWARF))
+    else if (!(column->traits & USES_DWARF))
         blame_frame_pointers(&inquiry);
     else
         while (examine_step(&inquiry))

@@ -1,38 +1,38 @@
 #include "harness/judge/cells.h"
 
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/worker/pool.h"
 
-static json_t *add_cell(json_t *results, const struct cell_name *name,
-                        const struct unwinder *unwinder, const char *status, const char *reason)
+static json_t *add_cell(json_t *results, const struct cell_name *name, const struct column *column,
+                        const char *status, const char *reason)
 {
     g_autofree char *text = reason ? g_utf8_make_valid(reason, -1) : NULL;
     json_t *cell = json_pack("{ss ss ss ss ss ss ss* si si si s[]}", "arch", name->arch->name,
                              "case", name->test_case, "profile", name->profile, "unwinder",
-                             unwinder->name, "source", name->source, "status", status, "reason",
-                             text, "snapshots", 0, "exact", 0, "unjudged", 0, "mismatches");
+                             column->name, "source", name->source, "status", status, "reason", text,
+                             "snapshots", 0, "exact", 0, "unjudged", 0, "mismatches");
     json_array_append_new(results_cells(results), cell);
     return cell;
 }
 
-void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *unwinders,
+void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *columns,
                         const char *status, const char *reason)
 {
-    for (unsigned i = 0; i < unwinders->len; i++)
-        add_cell(results, name, unwinders->pdata[i], status, reason);
+    for (unsigned i = 0; i < columns->len; i++)
+        add_cell(results, name, columns->pdata[i], status, reason);
 }
 
-static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *unwinders)
+static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *columns)
 {
     const char *tool;
     json_t *version;
     json_object_foreach (json_object_get(reader->head, "tools"), tool, version)
         results_note_tool(results, reader->arch->name, tool, json_string_value(version));
-    for (unsigned i = 0; i < unwinders->len; i++) {
-        const struct unwinder *unwinder = unwinders->pdata[i];
-        if (unwinder->library)
-            results_note_tool(results, reader->arch->name, unwinder->library,
-                              worker_version(unwinder, reader->arch));
+    for (unsigned i = 0; i < columns->len; i++) {
+        const struct column *column = columns->pdata[i];
+        if (column->library)
+            results_note_tool(results, reader->arch->name, column->library,
+                              worker_version(column, reader->arch));
     }
 }
 
@@ -58,10 +58,10 @@ static json_t *common_facts(const struct reader *reader, const struct judge_opti
 bool cells_judge(json_t *results, const struct cell_name *name, struct reader *reader,
                  const struct judge_options *options, GError **error)
 {
-    const GPtrArray *unwinders = options->unwinders;
+    const GPtrArray *columns = options->columns;
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
     GError *cause = NULL;
-    for (unsigned i = 0; i < unwinders->len; i++)
+    for (unsigned i = 0; i < columns->len; i++)
         g_ptr_array_add(tallies, tally_new());
     if (judge_recording(reader, options, (struct tally **)tallies->pdata, &cause) && tallies->len &&
         ((struct tally *)tallies->pdata[0])->snapshots == 0)
@@ -69,16 +69,16 @@ bool cells_judge(json_t *results, const struct cell_name *name, struct reader *r
                     reader->name);
 
     json_auto_t *facts = common_facts(reader, options);
-    for (unsigned i = 0; i < unwinders->len; i++) {
-        const struct unwinder *unwinder = unwinders->pdata[i];
+    for (unsigned i = 0; i < columns->len; i++) {
+        const struct column *column = columns->pdata[i];
         const struct tally *tally = tallies->pdata[i];
         const char *status = tally->exact == tally->snapshots ? "pass" : "fail";
-        json_t *cell = add_cell(results, name, unwinder, cause ? "error" : status,
+        json_t *cell = add_cell(results, name, column, cause ? "error" : status,
                                 cause ? cause->message : NULL);
-        tally_describe(tally, unwinder->traits & USES_DWARF, cell);
+        tally_describe(tally, column->traits & USES_DWARF, cell);
         json_object_update(cell, facts);
     }
-    note_tools(results, reader, unwinders);
+    note_tools(results, reader, columns);
     if (cause)
         g_propagate_error(error, cause);
     return !cause;

@@ -16,5 +16,5 @@ struct cell_name {
 bool cells_judge(json_t *results, const struct cell_name *name, struct reader *reader,
                  const struct judge_options *options, GError **error);
 /* Adds a `skip` or `error` cell for each unwinder. */
-void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *unwinders,
+void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *columns,
                         const char *status, const char *reason);

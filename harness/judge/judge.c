@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 struct trial {
-    const struct unwinder *unwinder;
+    const struct column *column;
     const struct judge_options *options;
     struct tally *tally;
     /* Findings against the unwinder wait to be tried again with cold caches, one of each sort. */
@@ -41,7 +41,7 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
     tally_walk(trial->tally, replay, walk, &verdict, exact);
     if (exact)
         return true;
-    verdict_blame(&verdict, replay, walk, trial->unwinder, trial->options->walk.stack_size);
+    verdict_blame(&verdict, replay, walk, trial->column, trial->options->walk.stack_size);
     struct finding finding = finding_of(replay, &verdict);
     if (verdict.blame == BLAME_UNWINDER && walk->end < WALK_HANG)
         hold(trial, &finding, replay->done - 1);
@@ -58,7 +58,7 @@ static bool judge_cold_walk(void *argument, const struct replay *replay, const s
     void *sort = trial->retried_sorts->pdata[trial->retries_done++];
     bool cured = verdict_compare(&verdict, replay, walk);
     if (!cured) {
-        verdict_blame(&verdict, replay, walk, trial->unwinder, trial->options->walk.stack_size);
+        verdict_blame(&verdict, replay, walk, trial->column, trial->options->walk.stack_size);
         struct finding finding = finding_of(replay, &verdict);
         cured = sort_of(&finding) != sort;
     }
@@ -67,19 +67,19 @@ static bool judge_cold_walk(void *argument, const struct replay *replay, const s
 }
 
 static bool judge_batch(const struct arch *arch, const struct batch *batch,
-                        const struct unwinder *unwinder, const struct judge_options *options,
+                        const struct column *column, const struct judge_options *options,
                         struct tally *tally, GError **error)
 {
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct finding));
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) retried_sorts = g_ptr_array_new();
-    struct trial trial = {unwinder, options, tally, held, retried, sorts, retried_sorts, 0};
+    struct trial trial = {column, options, tally, held, retried, sorts, retried_sorts, 0};
     struct walk_options cold = options->walk;
     cold.chosen = retried;
     bool fine =
-        walk_batch(unwinder, arch, batch, &options->walk, judge_walk, &trial, error) &&
-        (!held->len || walk_batch(unwinder, arch, batch, &cold, judge_cold_walk, &trial, error));
+        walk_batch(column, arch, batch, &options->walk, judge_walk, &trial, error) &&
+        (!held->len || walk_batch(column, arch, batch, &cold, judge_cold_walk, &trial, error));
     for (unsigned i = 0; i < held->len; i++) {
         struct finding *finding = &g_array_index(held, struct finding, i);
         if (g_hash_table_lookup(sorts, sort_of(finding)))
@@ -127,12 +127,12 @@ static struct batch *next_batch(struct court *court)
 static void *sit(void *argument)
 {
     struct court *court = argument;
-    const GPtrArray *unwinders = court->options->unwinders;
+    const GPtrArray *columns = court->options->columns;
     for (struct batch *batch; (batch = next_batch(court)); batch_free(batch)) {
-        for (unsigned i = 0; i < unwinders->len; i++) {
+        for (unsigned i = 0; i < columns->len; i++) {
             g_autoptr(tally) tally = tally_new();
             GError *error = NULL;
-            judge_batch(court->reader->arch, batch, unwinders->pdata[i], court->options, tally,
+            judge_batch(court->reader->arch, batch, columns->pdata[i], court->options, tally,
                         &error);
             g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&court->lock);
             tally_merge(court->tallies[i], tally);

@@ -5,7 +5,7 @@
 #include "harness/recording/reader.h"
 
 struct judge_options {
-    const GPtrArray *unwinders;
+    const GPtrArray *columns;
     struct walk_options walk;
     int jobs;
     bool show_progress;

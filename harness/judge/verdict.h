@@ -49,7 +49,7 @@ struct verdict {
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk);
 /* Finds the culprit, the blame and the cause of a mismatch. */
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
-                   const struct unwinder *unwinder, uint64_t stack_size);
+                   const struct column *column, uint64_t stack_size);
 
 /* The cause of a mismatch that vanishes when the unwinder's caches are cold. */
 #define CAUSE_STALE_CACHE "stale-cache"

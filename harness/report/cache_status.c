@@ -1,8 +1,8 @@
 #include "harness/report/cache_status.h"
 
-#include "harness/suite/tools.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/tools.h"
 
 #include <gio/gio.h>
 

@@ -1,10 +1,10 @@
 /* What can be said of one cell. */
-#include "harness/report/summary.h"
+#include "harness/results/summary.h"
 
 #include "harness/suite/catalogue.h"
 #include "harness/suite/replayed.h"
 #include "harness/support/process.h"
-#include "harness/worker/unwinders.h"
+#include "harness/worker/columns.h"
 
 #include <inttypes.h>
 
@@ -49,7 +49,7 @@ char *cell_order(const json_t *cell)
     unsigned row = 0, column = 0;
     while (architectures[row] && !g_str_equal(architectures[row]->name, arch))
         row++;
-    while (builtin_unwinders[column].name && !g_str_equal(builtin_unwinders[column].name, unwinder))
+    while (builtin_columns[column].name && !g_str_equal(builtin_columns[column].name, unwinder))
         column++;
     return g_strdup_printf("%03u%s\1%03u%s\1%s\1%03u%s", row, arch, profile_rank(profile), profile,
                            text_of(cell, "case"), column, unwinder);

@@ -1,6 +1,6 @@
 #include "harness/report/console.h"
 
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
@@ -76,13 +76,13 @@ static void print_counts(const json_t *cell)
 
 static void print_cell(const json_t *cell)
 {
-    g_autofree char *unwinder = printable(text_of(cell, "unwinder"));
+    g_autofree char *column = printable(text_of(cell, "unwinder"));
     g_autofree char *reason = printable(text_of(cell, "reason"));
     g_autofree char *inspect = printable(text_of(cell, "inspect"));
     const json_t *mismatches = json_object_get(cell, "mismatches"), *mismatch;
     /* What is expected of frame pointers would only bury the rest. */
     size_t shown = cell_is_unexpected(cell) ? MAX_MISMATCHES_SHOWN : 0, i;
-    print_coloured(COLOUR_BOLD, "%s %s: ", text_of(cell, "arch"), unwinder);
+    print_coloured(COLOUR_BOLD, "%s %s: ", text_of(cell, "arch"), column);
     if (number_of(cell, "snapshots"))
         (has_truth(cell) ? print_counts : print_agreement)(cell);
     else

@@ -1,7 +1,7 @@
 #include "harness/report/console.h"
 
 #include "harness/report/loading.h"
-#include "harness/report/summary.h"
+#include "harness/results/summary.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "harness/report/differences.h"
 
 #include "harness/report/loading.h"
-#include "harness/report/summary.h"
+#include "harness/results/summary.h"
 
 #include <inttypes.h>
 

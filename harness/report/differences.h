@@ -1,7 +1,7 @@
 /* What changed between two results. */
 #pragma once
 
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 
 /*
  * Returns lists under `broke`, `changed`, `fixed`, `status`, `removed` and `added`, of objects with

@@ -1,7 +1,7 @@
 /* Merged results, in each format that `report` writes. */
 #pragma once
 
-#include "harness/report/summary.h"
+#include "harness/results/summary.h"
 
 void format_junit(GString *out, const json_t *results);
 void format_tap(GString *out, const json_t *results);

@@ -1,7 +1,7 @@
 /* Frame pointers against DWARF: how each walk goes wrong, and what each costs. */
-#include "harness/report/summary.h"
+#include "harness/results/summary.h"
 
-#include "harness/bench/race.h"
+#include "harness/bench/timing.h"
 
 #define WITH_POINTERS "fp"
 #define PERF_STACK_BYTES 8192

@@ -1,8 +1,8 @@
 #include "harness/report/listing.h"
 
 #include "harness/import/import.h"
-#include "harness/import/note.h"
 #include "harness/judge/verdict.h"
+#include "harness/recording/note.h"
 #include "harness/report/listing_json.h"
 #include "harness/report/sample_listing.h"
 #include "harness/report/syscall_text.h"
@@ -19,7 +19,7 @@ struct listing {
     const char *program;
     GArray *links;
     GTree *folded;
-    const struct unwinder *unwinder;
+    const struct column *column;
     bool has_truth;
     uint64_t shown, unwound;
     FILE *json; /* or NULL */
@@ -92,8 +92,8 @@ static bool list_batch(struct listing *listing, const struct reader *reader,
                        const struct batch *batch, GError **error)
 {
     const struct listing_options *options = listing->options;
-    if (listing->unwinder)
-        return walk_batch(listing->unwinder, reader->arch, batch, &options->walk, list_snapshot,
+    if (listing->column)
+        return walk_batch(listing->column, reader->arch, batch, &options->walk, list_snapshot,
                           listing, error);
     g_auto(replay) replay;
     GError *cause = NULL;
@@ -129,15 +129,15 @@ static bool list_as_json(struct listing *listing, struct reader *reader, GError 
         return false;
     listing->json = output->stream;
     listing_json_start(output->stream, reader->arch,
-                       listing->unwinder ? listing->unwinder->name : "truth");
+                       listing->column ? listing->column->name : "truth");
     bool whole = list_all(listing, reader, error);
     listing_json_end(output->stream);
     return (!listing->shown || output_commit(output, whole ? error : NULL)) && whole;
 }
 
-static const struct unwinder *default_unwinder(void)
+static const struct column *default_unwinder(void)
 {
-    g_autoptr(GPtrArray) chosen = unwinders_choose((char *[]){DEFAULT_UNWINDER, NULL}, NULL);
+    g_autoptr(GPtrArray) chosen = columns_choose((char *[]){DEFAULT_UNWINDER, NULL}, NULL);
     return chosen->pdata[0];
 }
 
@@ -148,12 +148,12 @@ static void say_whose_chains(const struct listing *listing)
     if (fflush(stdout) != 0 || ferror(stdout))
         return;
     if (!recorded)
-        say("no truth: these chains are %s's", listing->unwinder->name);
+        say("no truth: these chains are %s's", listing->column->name);
     else if (!listing->unwound)
         say("no truth: these chains are as the kernel recorded them");
     else
         say("no truth: %" PRIu64 " chains are %s's, and %" PRIu64 " as the kernel recorded them",
-            listing->unwound, listing->unwinder->name, recorded);
+            listing->unwound, listing->column->name, recorded);
 }
 
 static bool account_for_syscalls(const struct listing *listing, const struct reader *reader,
@@ -178,10 +178,10 @@ bool print_listing(struct reader *reader, const struct listing_options *options,
     g_autofree char *program = printable(reader_fact(reader, "program", "guest"));
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     g_autoptr(GTree) folded = folded_new();
-    struct listing listing = {options, program,           links,
-                              folded,  options->unwinder, .has_truth = reader_has_truth(reader)};
-    if (!listing.has_truth && !listing.unwinder)
-        listing.unwinder = default_unwinder();
+    struct listing listing = {options, program,         links,
+                              folded,  options->column, .has_truth = reader_has_truth(reader)};
+    if (!listing.has_truth && !listing.column)
+        listing.column = default_unwinder();
     bool whole = (options->json_path ? list_as_json : list_all)(&listing, reader, error) &&
                  import_was_whole(reader, error);
     folded_print(folded);

@@ -8,8 +8,8 @@
 
 struct listing_options {
     gint64 snapshot;
-    char *function;                  /* or NULL for any */
-    const struct unwinder *unwinder; /* or NULL for the truth, where there is one */
+    char *function;              /* or NULL for any */
+    const struct column *column; /* or NULL for the truth, where there is one */
     struct walk_options walk;
     char *json_path; /* to write in place of the text, or NULL */
     bool folded;

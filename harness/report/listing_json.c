@@ -1,8 +1,8 @@
 #include "harness/report/listing_json.h"
 
-#include "harness/import/note.h"
-#include "harness/report/results.h"
+#include "harness/recording/note.h"
 #include "harness/report/syscall_text.h"
+#include "harness/results/results.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Reads results back, and refuses what stepwind would not have written. */
 #pragma once
 
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 
 /* Returns results, which have `cells`, or a benchmark, which has `results`. */
 json_t *results_load(const char *path, GError **error);

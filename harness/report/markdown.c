@@ -1,9 +1,9 @@
 #include "harness/report/formats.h"
 
 #include "harness/bench/figures.h"
-#include "harness/judge/causes.h"
 #include "harness/report/loading.h"
 #include "harness/report/table.h"
+#include "harness/results/causes.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>

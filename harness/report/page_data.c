@@ -4,9 +4,9 @@
  */
 #include "harness/report/page_data.h"
 
-#include "harness/judge/causes.h"
 #include "harness/report/formats.h"
 #include "harness/report/loading.h"
+#include "harness/results/causes.h"
 
 /* A frame-pointer walk misses in every function, so an expected cell lists only its worst. */
 #define MAX_CULPRITS_OF_CAUSE 3

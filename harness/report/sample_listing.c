@@ -1,7 +1,7 @@
 #include "harness/report/sample_listing.h"
 
-#include "harness/import/note.h"
-#include "harness/report/results.h"
+#include "harness/recording/note.h"
+#include "harness/results/results.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "harness/report/syscall_text.h"
 
 #include "arch/syscalls.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 
 #include <inttypes.h>
 

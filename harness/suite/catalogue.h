@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/suite/cases.h"
-#include "harness/suite/profiles.h"
+#include "harness/toolchain/profiles.h"
 
 struct catalogue {
     GPtrArray *cases, *profiles;

@@ -1,10 +1,10 @@
 #include "harness/suite/job.h"
 
-#include "harness/capture/qemu.h"
-#include "harness/suite/build.h"
-#include "harness/suite/tools.h"
+#include "harness/capture/qemu/qemu.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "harness/toolchain/build.h"
+#include "harness/toolchain/tools.h"
 
 bool request_emulator(struct capture_request *request, const struct job_tools *tools,
                       GError **error)

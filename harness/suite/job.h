@@ -1,7 +1,7 @@
 /* One case, in one profile, on one architecture: a recording, and a cell for each unwinder. */
 #pragma once
 
-#include "harness/capture/emulator.h"
+#include "harness/capture/capture.h"
 #include "harness/judge/judge.h"
 #include "harness/suite/catalogue.h"
 

@@ -1,11 +1,11 @@
 #include "harness/suite/matrix.h"
 
 #include "harness/judge/cells.h"
-#include "harness/report/results.h"
-#include "harness/suite/build.h"
+#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
+#include "harness/toolchain/build.h"
 
 struct matrix {
     const GArray *jobs;
@@ -37,12 +37,12 @@ static void digest_word(GChecksum *digest, const char *word)
     g_checksum_update(digest, (const uint8_t *)word, (gssize)strlen(word) + 1);
 }
 
-json_t *matrix_shard(GArray *jobs, const GPtrArray *unwinders, unsigned index, unsigned count)
+json_t *matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, unsigned count)
 {
     g_autoptr(GChecksum) selection = g_checksum_new(G_CHECKSUM_SHA1);
     unsigned kept = 0, dealt = 0, skipped = 0;
-    for (unsigned i = 0; i < unwinders->len; i++)
-        digest_word(selection, ((const struct unwinder *)unwinders->pdata[i])->name);
+    for (unsigned i = 0; i < columns->len; i++)
+        digest_word(selection, ((const struct column *)columns->pdata[i])->name);
     for (unsigned i = 0; i < jobs->len; i++) {
         struct job job = g_array_index(jobs, struct job, i);
         g_autofree char *reason = skip_reason(job.arch, job.test_case, job.profile);
@@ -57,7 +57,7 @@ json_t *matrix_shard(GArray *jobs, const GPtrArray *unwinders, unsigned index, u
                      g_checksum_get_string(selection), 12);
 }
 
-GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *unwinders)
+GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns)
 {
     GPtrArray *components = arguments_new();
     for (unsigned i = 0; i < jobs->len; i++) {
@@ -65,7 +65,7 @@ GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *unwinders)
         g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
         if (!reason) {
             add_guest_components(components, job->arch, job->profile);
-            unwinders_add_components(unwinders, job->arch, components);
+            columns_add_components(columns, job->arch, components);
         }
     }
     return components;
@@ -92,18 +92,18 @@ static void work(void *argument, void *shared)
 {
     struct matrix *matrix = shared;
     const struct job *job = argument;
-    const GPtrArray *unwinders = matrix->options->judge.unwinders;
+    const GPtrArray *columns = matrix->options->judge.columns;
     struct cell_name name = {job->arch, job->test_case->name, job->profile->name, "live"};
     json_t *results = results_new();
     g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
     GError *error = NULL;
     if (reason) {
-        cells_add_unjudged(results, &name, unwinders, "skip", reason);
+        cells_add_unjudged(results, &name, columns, "skip", reason);
     } else if (g_atomic_pointer_get(&matrix->error)) {
-        cells_add_unjudged(results, &name, unwinders, "error", "not run, after an earlier error");
+        cells_add_unjudged(results, &name, columns, "error", "not run, after an earlier error");
     } else if (!run_job(job, matrix->options, &name, results, &error)) {
         json_array_clear(results_cells(results));
-        cells_add_unjudged(results, &name, unwinders, "error", error->message);
+        cells_add_unjudged(results, &name, columns, "error", error->message);
         if (error_status(error) != STATUS_BROKEN_TOOLS ||
             !g_atomic_pointer_compare_and_exchange(&matrix->error, NULL, error))
             g_error_free(error);

@@ -25,9 +25,9 @@ GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrA
  * Keeps shard `index` of `count`, from 1, and returns its description for the results. Jobs are
  * dealt out in turn, so that every shard gets a like share of each architecture and profile.
  */
-json_t *matrix_shard(GArray *jobs, const GPtrArray *unwinders, unsigned index, unsigned count);
+json_t *matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, unsigned count);
 /* What set-up must provide for those that aren't skipped. */
-GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *unwinders);
+GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns);
 
 /*
  * Adds cells to the results, in the order of the jobs. A job that goes wrong gives `error` cells.

@@ -1,8 +1,8 @@
 #include "harness/suite/random.h"
 
-#include "harness/suite/tools.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
+#include "harness/toolchain/tools.h"
 
 #include <inttypes.h>
 #include <stdio.h>

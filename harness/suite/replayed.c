@@ -1,7 +1,7 @@
 #include "harness/suite/replayed.h"
 
 #include "harness/judge/cells.h"
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 

@@ -1,8 +1,8 @@
 /* The worker: a process of its own for one unwinder and one architecture. */
-#include "harness/bench/stopwatch.h"
 #include "harness/recording/replay.h"
 #include "harness/worker/back_end.h"
 #include "harness/worker/protocol.h"
+#include "harness/worker/stopwatch.h"
 #include "unwind/walk.h"
 
 #include <dlfcn.h>

@@ -22,15 +22,15 @@ void workers_use_libraries(const char *directory)
     environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", directory, true);
 }
 
-static char *version_key(const struct unwinder *unwinder, const struct arch *arch)
+static char *version_key(const struct column *column, const struct arch *arch)
 {
-    return g_strjoin(" ", arch->name, unwinder->name, NULL);
+    return g_strjoin(" ", arch->name, column->name, NULL);
 }
 
-const char *worker_version(const struct unwinder *unwinder, const struct arch *arch)
+const char *worker_version(const struct column *column, const struct arch *arch)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autofree char *key = version_key(unwinder, arch);
+    g_autofree char *key = version_key(column, arch);
     return versions ? g_hash_table_lookup(versions, key) : NULL;
 }
 
@@ -46,7 +46,7 @@ void worker_destroy(struct worker_process *worker)
 static bool spawn(struct worker_process *worker, GError **error)
 {
     g_autofree char *program = library_path("stepwind-worker");
-    g_autofree char *back_end = unwinder_back_end(worker->unwinder, worker->arch);
+    g_autofree char *back_end = column_back_end(worker->column, worker->arch);
     int sockets[2] = {-1, -1}, memory = memfd_create("walks", MFD_CLOEXEC);
     if (ftruncate(memory, WORKER_MEMORY_SIZE) == 0 &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0)
@@ -54,7 +54,7 @@ static bool spawn(struct worker_process *worker, GError **error)
             mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ, MAP_SHARED | MAP_NORESERVE, memory, 0);
     worker->socket = sockets[0];
     const char *arguments[] = {program, worker->arch->name, back_end,
-                               worker->unwinder->assisted ? "assisted" : NULL, NULL};
+                               worker->column->assisted ? "assisted" : NULL, NULL};
     struct process_options options = {.environment = environment, .passed = {sockets[1], memory}};
     bool started = worker->memory == MAP_FAILED
                        ? fail(error, STATUS_BROKEN_TOOLS, "no shared memory: %s", g_strerror(errno))
@@ -66,18 +66,18 @@ static bool spawn(struct worker_process *worker, GError **error)
 
 static bool greet(struct worker_process *worker, GError **error)
 {
-    const struct unwinder *unwinder = worker->unwinder;
-    enum status status = unwinder->outside ? STATUS_BAD_INPUT : STATUS_BROKEN_TOOLS;
+    const struct column *column = worker->column;
+    enum status status = column->outside ? STATUS_BAD_INPUT : STATUS_BROKEN_TOOLS;
     uint8_t answer;
     if (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, START_MILLISECONDS) != 1 ||
         !receive_all(worker->socket, &answer, 1))
-        return fail(error, status, "the worker for %s did not start", unwinder->name);
+        return fail(error, status, "the worker for %s did not start", column->name);
     g_autofree char *text = worker_text(worker);
     if (answer != REPLY_READY)
-        return fail(error, status, "can't load %s: %s", unwinder->name, text);
+        return fail(error, status, "can't load %s: %s", column->name, text);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autofree char *key = version_key(unwinder, worker->arch);
+    g_autofree char *key = version_key(column, worker->arch);
     if (!versions)
         versions = g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(versions, key))
@@ -85,12 +85,12 @@ static bool greet(struct worker_process *worker, GError **error)
     return true;
 }
 
-static struct worker_process *take_idle(const struct unwinder *unwinder, const struct arch *arch)
+static struct worker_process *take_idle(const struct column *column, const struct arch *arch)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     for (GList *link = idle.head; link; link = link->next) {
         struct worker_process *worker = link->data;
-        if (worker->unwinder == unwinder && worker->arch == arch) {
+        if (worker->column == column && worker->arch == arch) {
             g_queue_delete_link(&idle, link);
             return worker;
         }
@@ -98,15 +98,15 @@ static struct worker_process *take_idle(const struct unwinder *unwinder, const s
     return NULL;
 }
 
-struct worker_process *worker_acquire(const struct unwinder *unwinder, const struct arch *arch,
+struct worker_process *worker_acquire(const struct column *column, const struct arch *arch,
                                       GError **error)
 {
-    struct worker_process *worker = take_idle(unwinder, arch);
+    struct worker_process *worker = take_idle(column, arch);
     if (worker)
         return worker;
     worker = g_new(struct worker_process, 1);
     *worker =
-        (struct worker_process){unwinder, arch, .memory = MAP_FAILED,
+        (struct worker_process){column, arch, .memory = MAP_FAILED,
                                 .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
     if (spawn(worker, error) && greet(worker, error))
         return worker;

@@ -3,11 +3,11 @@
 
 #include "harness/recording/format.h"
 #include "harness/support/process.h"
+#include "harness/worker/columns.h"
 #include "harness/worker/protocol.h"
-#include "harness/worker/unwinders.h"
 
 struct worker_process {
-    const struct unwinder *unwinder;
+    const struct column *column;
     const struct arch *arch;
     struct process process;
     int socket;
@@ -17,7 +17,7 @@ struct worker_process {
     uint64_t requests; /* for walks, that it has answered */
 };
 
-struct worker_process *worker_acquire(const struct unwinder *unwinder, const struct arch *arch,
+struct worker_process *worker_acquire(const struct column *column, const struct arch *arch,
                                       GError **error);
 void worker_release(struct worker_process *worker);
 void worker_destroy(struct worker_process *worker);
@@ -38,6 +38,6 @@ enum outcome worker_await(const struct worker_process *worker, double timeout);
 char *worker_text(const struct worker_process *worker);
 
 /* The version that the library in a worker gave, or NULL if none has started. */
-const char *worker_version(const struct unwinder *unwinder, const struct arch *arch);
+const char *worker_version(const struct column *column, const struct arch *arch);
 /* Makes workers load libdw and libelf from this directory. */
 void workers_use_libraries(const char *directory);

@@ -4,7 +4,7 @@
 
 #define MAX_IDLE_DEATHS 2
 
-struct session {
+struct batch_walk {
     const struct batch *batch;
     const struct walk_options *options;
     walk_visitor *visit;
@@ -16,58 +16,58 @@ struct session {
 };
 
 /* An unwinder can scribble on the shared memory, so nothing in it is trusted. */
-static bool deliver(struct session *session, size_t *offset, const enum walk_end *end,
+static bool deliver(struct batch_walk *batch_walk, size_t *offset, const enum walk_end *end,
                     GError **error)
 {
     const volatile struct walk_record *record =
-        (const volatile void *)(session->worker->memory->records + *offset);
-    struct walk *walk = &session->walk;
+        (const volatile void *)(batch_walk->worker->memory->records + *offset);
+    struct walk *walk = &batch_walk->walk;
     uint32_t index = record->index;
     walk->depth = record->frame_count;
     walk->end = end ? *end : MIN(record->end, WALK_CRASH);
     walk->words = (const uint64_t *)record->words;
-    if (index < session->replay.done || index >= session->batch->count ||
+    if (index < batch_walk->replay.done || index >= batch_walk->batch->count ||
         walk->depth > MAX_WALK_FRAMES)
         return fail(error, STATUS_BROKEN_TOOLS, "%s has overwritten its worker's results",
-                    session->worker->unwinder->name);
-    while (session->replay.done <= index)
-        if (!replay_next(&session->replay, error))
+                    batch_walk->worker->column->name);
+    while (batch_walk->replay.done <= index)
+        if (!replay_next(&batch_walk->replay, error))
             return false;
-    session->stopped = !session->visit(session->data, &session->replay, walk);
+    batch_walk->stopped = !batch_walk->visit(batch_walk->data, &batch_walk->replay, walk);
     *offset += sizeof(*record) + walk->depth * walk->frame_words * sizeof(uint64_t);
     return true;
 }
 
-static bool deliver_all(struct session *session, enum outcome outcome, GError **error)
+static bool deliver_all(struct batch_walk *batch_walk, enum outcome outcome, GError **error)
 {
-    const volatile struct worker_memory *memory = session->worker->memory;
+    const volatile struct worker_memory *memory = batch_walk->worker->memory;
     size_t offset = 0, used = memory->used;
-    while (!session->stopped && offset < MIN(used, WORKER_FULL_AT))
-        if (!deliver(session, &offset, NULL, error))
+    while (!batch_walk->stopped && offset < MIN(used, WORKER_FULL_AT))
+        if (!deliver(batch_walk, &offset, NULL, error))
             return false;
     enum walk_end end = outcome == OUTCOME_STUCK ? WALK_HANG : WALK_CRASH;
-    return session->stopped || outcome < OUTCOME_DIED || !memory->walking ||
-           offset >= WORKER_FULL_AT || deliver(session, &offset, &end, error);
+    return batch_walk->stopped || outcome < OUTCOME_DIED || !memory->walking ||
+           offset >= WORKER_FULL_AT || deliver(batch_walk, &offset, &end, error);
 }
 
 /* Sets `finished` unless the worker was lost, in which case another takes over. */
-static bool use_worker(struct session *session, bool *finished, GError **error)
+static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **error)
 {
-    struct worker_process *worker = session->worker;
+    struct worker_process *worker = batch_walk->worker;
     enum outcome outcome = OUTCOME_FULL;
-    struct request request = {REQUEST_WALK, .start = session->replay.done,
-                              .stack_size = session->options->stack_size};
-    if (!worker_send_batch(worker, request, session->batch, session->options->chosen))
+    struct request request = {REQUEST_WALK, .start = batch_walk->replay.done,
+                              .stack_size = batch_walk->options->stack_size};
+    if (!worker_send_batch(worker, request, batch_walk->batch, batch_walk->options->chosen))
         return true;
     while (outcome == OUTCOME_FULL) {
-        outcome = worker_await(worker, session->options->timeout);
+        outcome = worker_await(worker, batch_walk->options->timeout);
         if (outcome >= OUTCOME_DIED)
             process_kill(&worker->process);
         /* Until it has read the request, a worker's memory holds its last batch. */
         if (worker->memory->started == worker->requests + 1 &&
-            !deliver_all(session, outcome, error))
+            !deliver_all(batch_walk, outcome, error))
             return false;
-        struct request next = {.type = session->stopped ? REQUEST_STOP : REQUEST_MORE};
+        struct request next = {.type = batch_walk->stopped ? REQUEST_STOP : REQUEST_MORE};
         if (outcome == OUTCOME_FULL && !send_all(worker->socket, &next, sizeof(next)))
             return true;
         worker->requests++;
@@ -76,39 +76,42 @@ static bool use_worker(struct session *session, bool *finished, GError **error)
     return true;
 }
 
-static bool run_session(struct session *session, const struct unwinder *unwinder, GError **error)
+static bool walk_remaining(struct batch_walk *batch_walk, const struct column *column,
+                           GError **error)
 {
-    for (int idle_deaths = 0; !session->stopped && session->replay.done < session->batch->count;) {
-        uint32_t before = session->replay.done;
+    for (int idle_deaths = 0;
+         !batch_walk->stopped && batch_walk->replay.done < batch_walk->batch->count;) {
+        uint32_t before = batch_walk->replay.done;
         bool finished = false;
-        session->worker = worker_acquire(unwinder, session->replay.snapshot.arch, error);
-        if (!session->worker)
+        batch_walk->worker = worker_acquire(column, batch_walk->replay.snapshot.arch, error);
+        if (!batch_walk->worker)
             return false;
-        bool fine = use_worker(session, &finished, error);
-        (finished ? worker_release : worker_destroy)(session->worker);
+        bool fine = use_worker(batch_walk, &finished, error);
+        (finished ? worker_release : worker_destroy)(batch_walk->worker);
         if (!fine || finished)
             return fine;
-        idle_deaths = session->replay.done == before ? idle_deaths + 1 : 0;
+        idle_deaths = batch_walk->replay.done == before ? idle_deaths + 1 : 0;
         if (idle_deaths > MAX_IDLE_DEATHS)
             return fail(error, STATUS_BROKEN_TOOLS, "the worker for %s keeps dying between walks",
-                        unwinder->name);
+                        column->name);
     }
     return true;
 }
 
-bool walk_batch(const struct unwinder *unwinder, const struct arch *arch, const struct batch *batch,
+bool walk_batch(const struct column *column, const struct arch *arch, const struct batch *batch,
                 const struct walk_options *options, walk_visitor *visit, void *data, GError **error)
 {
-    struct session session = {batch, options, visit, data, .walk.frame_words = frame_words(arch)};
+    struct batch_walk batch_walk = {batch, options, visit, data,
+                                    .walk.frame_words = frame_words(arch)};
     uint8_t position = FRAME_REGISTERS;
     FOR_EACH_REGISTER (index, reported_registers(arch))
-        session.walk.positions[index] = position++;
-    replay_init(&session.replay, arch, batch);
+        batch_walk.walk.positions[index] = position++;
+    replay_init(&batch_walk.replay, arch, batch);
     GError *cause = NULL;
     /* A worker stops in silence at a malformed snapshot. */
-    if (run_session(&session, unwinder, &cause) && !session.stopped && !options->chosen)
-        replay_next(&session.replay, &cause);
-    replay_clear(&session.replay);
+    if (walk_remaining(&batch_walk, column, &cause) && !batch_walk.stopped && !options->chosen)
+        replay_next(&batch_walk.replay, &cause);
+    replay_clear(&batch_walk.replay);
     if (cause)
         g_propagate_error(error, cause);
     return !cause;

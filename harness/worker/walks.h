@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/recording/replay.h"
+#include "harness/worker/columns.h"
 #include "harness/worker/protocol.h"
-#include "harness/worker/unwinders.h"
 
 #define DEFAULT_WALK_TIMEOUT 2.0
 
@@ -43,6 +43,6 @@ struct walk_options {
 typedef bool walk_visitor(void *data, const struct replay *replay, const struct walk *walk);
 
 /* Caches start cold. A crash or a hang is a walk's end, and not a failure. */
-bool walk_batch(const struct unwinder *unwinder, const struct arch *arch, const struct batch *batch,
+bool walk_batch(const struct column *column, const struct arch *arch, const struct batch *batch,
                 const struct walk_options *options, walk_visitor *visit, void *data,
                 GError **error);

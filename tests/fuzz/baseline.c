@@ -1,7 +1,7 @@
 /* Any text is refused with a message, or is read, and then written so that it reads the same. */
-#include "harness/judge/baseline.h"
+#include "harness/results/baseline.h"
 
-#include "harness/judge/causes.h"
+#include "harness/results/causes.h"
 #include "tests/fuzz/fuzz.h"
 
 /* In place of the catalogue, so that most entries are accepted. */

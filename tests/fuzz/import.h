@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/import/import.h"
-#include "harness/import/note.h"
+#include "harness/recording/note.h"
 #include "harness/report/sample_listing.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -4,8 +4,8 @@
  * An input is an ELF file, the marker, and all that the stub sends. record-stub.sh makes them from
  * real conversations. The mutator changes only the stub's part, and mostly mends its checksums.
  */
+#include "harness/capture/gdb/source.h"
 #include "harness/recording/writer.h"
-#include "harness/stub/session.h"
 #include "tests/fuzz/fuzz.h"
 #include "unwind/elf_file.h"
 

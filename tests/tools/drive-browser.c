@@ -6,7 +6,7 @@
  * The steps are open=URL, print=EXPRESSION, key=NAME, type=TEXT, width=PIXELS, scheme=dark and
  * picture=FILE.png. It also prints each request for another URL, each dialog and each error.
  */
-#include "harness/report/results.h"
+#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
 #include "harness/worker/protocol.h"

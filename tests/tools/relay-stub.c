@@ -5,7 +5,7 @@
  *
  *   relay-stub [--board] UNIX_SOCKET TRANSCRIPT
  */
-#include "harness/stub/connection.h"
+#include "harness/capture/gdb/connection.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>

@@ -1,7 +1,7 @@
 /* The text of a baseline, and the entries that a cell has in one. */
-#include "harness/judge/baseline.h"
+#include "harness/results/baseline.h"
 
-#include "harness/judge/causes.h"
+#include "harness/results/causes.h"
 #include "tests/unit/suite.h"
 
 #define HEADING "# case unwinder module function kind cause instructions\n@format 1\n"

@@ -3,9 +3,9 @@
 
 #include "harness/import/import.h"
 #include "harness/import/limits.h"
-#include "harness/import/note.h"
-#include "harness/recording/moment.h"
-#include "harness/report/results.h"
+#include "harness/recording/note.h"
+#include "harness/recording/position.h"
+#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "tests/unit/suite.h"
 
@@ -38,8 +38,8 @@ static void save(const char *inside, GBytes *content)
 static struct elf_file *recorded_program(const char *name)
 {
     g_autofree char *path = g_strdup_printf("fixtures/replay/%s/%s.swr", arch->name, name);
-    g_autoptr(moment) moment = moment_open_first(path, NULL);
-    const struct snapshot *snapshot = &moment->replay.snapshot;
+    g_autoptr(position) position = position_open_first(path, NULL);
+    const struct snapshot *snapshot = &position->replay.snapshot;
     return elf_file_ref(module_at(snapshot->modules, snapshot_pc(snapshot))->file);
 }
 
@@ -124,18 +124,18 @@ static void import_whole(const GString *content, uint64_t snapshots)
     ck_assert_uint_eq(outcome.snapshots, snapshots);
 }
 
-static struct moment *imported(int64_t number)
+static struct position *imported(int64_t number)
 {
     g_autofree char *path = imported_path();
-    struct moment *moment = moment_open(path, number, NULL);
-    ck_assert_ptr_nonnull(moment);
-    return moment;
+    struct position *position = position_open(path, number, NULL);
+    ck_assert_ptr_nonnull(position);
+    return position;
 }
 
 /* The module at a snapshot's pc must be the guest, where it was put. */
-static bool is_in_guest(const struct moment *moment)
+static bool is_in_guest(const struct position *position)
 {
-    const struct snapshot *snapshot = &moment->replay.snapshot;
+    const struct snapshot *snapshot = &position->replay.snapshot;
     const struct module *module = module_at(snapshot->modules, snapshot_pc(snapshot));
     return module && module->bias == GUEST_BIAS && g_bytes_equal(module->file->image, guest->image);
 }

@@ -112,10 +112,10 @@ static GString *as_core(void)
     return out;
 }
 
-static size_t bytes_at(const struct moment *moment, uint64_t address)
+static size_t bytes_at(const struct position *position, uint64_t address)
 {
     size_t size = 0;
-    return snapshot_area_bytes(&moment->replay.snapshot, address, &size) ? size : 0;
+    return snapshot_area_bytes(&position->replay.snapshot, address, &size) ? size : 0;
 }
 
 START_TEST(every_thread_has_its_registers_and_stack)
@@ -124,16 +124,16 @@ START_TEST(every_thread_has_its_registers_and_stack)
     g_autoptr(GString) core = as_core();
     import_whole(core, G_N_ELEMENTS(thread_ends));
     for (int i = 0; i < (int)G_N_ELEMENTS(thread_ends); i++) {
-        g_autoptr(moment) moment = imported(i);
-        const struct frame *frame = &moment->replay.snapshot.frame;
+        g_autoptr(position) position = imported(i);
+        const struct frame *frame = &position->replay.snapshot.frame;
         FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->link))
             ck_assert(frame_has(frame, index) &&
                       frame->registers[index] == register_value(index, FIRST_TID + i));
-        ck_assert_uint_eq(thread_of(&moment->replay), FIRST_TID + i);
-        ck_assert(is_in_guest(moment));
-        ck_assert_uint_eq(bytes_at(moment, STACK_START + 512 - arch->red_zone),
+        ck_assert_uint_eq(thread_of(&position->replay), FIRST_TID + i);
+        ck_assert(is_in_guest(position));
+        ck_assert_uint_eq(bytes_at(position, STACK_START + 512 - arch->red_zone),
                           PAGE - 512 + arch->red_zone);
-        ck_assert_uint_eq(bytes_at(moment, OTHER_STACK), 0);
+        ck_assert_uint_eq(bytes_at(position, OTHER_STACK), 0);
     }
 }
 
@@ -151,8 +151,8 @@ START_TEST(a_signal_frame_leads_to_the_other_stack)
     set_stack_word(1024 + arch_signal_slot(arch, arch->sp), OTHER_STACK + 16);
     g_autoptr(GString) core = as_core();
     import_whole(core, G_N_ELEMENTS(thread_ends));
-    g_autoptr(moment) moment = imported(0);
-    ck_assert_uint_eq(bytes_at(moment, OTHER_STACK + 16), 48);
+    g_autoptr(position) position = imported(0);
+    ck_assert_uint_eq(bytes_at(position, OTHER_STACK + 16), 48);
 }
 
 START_TEST(a_cut_anywhere_keeps_the_threads_before_it)
@@ -222,8 +222,8 @@ START_TEST(a_stack_that_is_cut_says_so)
     put_filler(stacks[0].bytes, 0, 64 << 20);
     g_autoptr(GString) core = as_core();
     import_whole(core, 1);
-    g_autoptr(moment) moment = imported(0);
-    ck_assert_uint_eq(bytes_at(moment, STACK_START + 512), 64 << 20);
+    g_autoptr(position) position = imported(0);
+    ck_assert_uint_eq(bytes_at(position, STACK_START + 512), 64 << 20);
     ck_assert_says(outcome.warnings, "may have cut 1 of its stacks short");
 }
 

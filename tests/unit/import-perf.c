@@ -261,8 +261,8 @@ static void vary_events(GRand *random)
 
 static void check_sample(int number, const struct event *event, uint32_t tid)
 {
-    g_autoptr(moment) moment = imported(number);
-    const struct snapshot *snapshot = &moment->replay.snapshot;
+    g_autoptr(position) position = imported(number);
+    const struct snapshot *snapshot = &position->replay.snapshot;
     for (int i = 0; i < arch->register_count; i++) {
         int bit = arch->registers[i].perf;
         bool sampled = bit != NO_NUMBER && event->mask >> bit & 1;
@@ -272,12 +272,12 @@ static void check_sample(int number, const struct event *event, uint32_t tid)
     size_t size = 0;
     const uint8_t *stack = snapshot_area_bytes(snapshot, snapshot_sp(snapshot), &size);
     ck_assert(size == STACK_COPIED && stack[0] == tid && stack[size - 1] == tid);
-    ck_assert(is_in_guest(moment));
+    ck_assert(is_in_guest(position));
 
-    json_auto_t *note = note_of(&moment->replay);
+    json_auto_t *note = note_of(&position->replay);
     g_autoptr(GArray) kernel = g_array_new(false, false, sizeof(uint64_t));
     note_addresses(note, "kernel", kernel);
-    ck_assert_uint_eq(thread_of(&moment->replay), tid);
+    ck_assert_uint_eq(thread_of(&position->replay), tid);
     ck_assert_str_eq(text_of(note, "comm"), "guest");
     ck_assert_str_eq(text_of(note, "event"), event == events ? "cpu-clock" : "task-clock");
     ck_assert_uint_eq(number_of(note, "period"), event->fields & PERF_SAMPLE_PERIOD ? 999 : 5000);
@@ -313,8 +313,8 @@ static void expect_in_guest(const char *expected)
     g_autoptr(GString) file = as_file();
     import_whole(file, strlen(expected));
     for (int i = 0; expected[i]; i++) {
-        g_autoptr(moment) moment = imported(i);
-        ck_assert_msg(is_in_guest(moment) == (expected[i] == 'y'), "snapshot %d", i);
+        g_autoptr(position) position = imported(i);
+        ck_assert_msg(is_in_guest(position) == (expected[i] == 'y'), "snapshot %d", i);
     }
 }
 

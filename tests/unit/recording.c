@@ -14,7 +14,7 @@
 #define FILES 3
 
 /* All that one snapshot should show, kept in the plainest way. */
-struct moment {
+struct position {
     uint32_t thread;
     struct frame frame, callers[MOST_FRAMES];
     size_t depth, outside, stack_size, module_count;
@@ -28,7 +28,7 @@ struct history {
     const struct arch *arch;
     GRand *random;
     struct encoder encoder;
-    struct moment now;
+    struct position now;
     GArray *moments;
 };
 
@@ -63,7 +63,7 @@ static uint64_t change_frame(struct history *history, struct frame *frame)
 
 static void change_memory(struct history *history)
 {
-    struct moment *now = &history->now;
+    struct position *now = &history->now;
     uint8_t *end = now->stack + STACK_ROOM;
     if (history->encoder.count == 0 || below(history, 16) == 0) {
         g_autoptr(GArray) areas = areas_new();
@@ -86,7 +86,7 @@ static void change_memory(struct history *history)
 
 static void add_events(struct history *history)
 {
-    struct moment *now = &history->now;
+    struct position *now = &history->now;
     if (history->encoder.count == 0 || below(history, 16) == 0) {
         now->module_count = below(history, FILES + 1);
         for (size_t i = 0; i < now->module_count; i++)
@@ -101,7 +101,7 @@ static void add_events(struct history *history)
 
 static void change_chain(struct history *history)
 {
-    struct moment *now = &history->now;
+    struct position *now = &history->now;
     size_t kept = history->encoder.count == 1 ? 0 : below(history, now->depth + 1);
     now->depth = kept + below(history, MOST_FRAMES - kept + 1);
     now->outside = below(history, now->depth + 1);
@@ -130,7 +130,7 @@ static void add_moment(struct history *history)
         unsigned length = below(history, MIN(encoder->count, 12) + 1);
         encode_unjudged(encoder, encoder->count - length);
         for (; length; length--)
-            g_array_index(history->moments, struct moment, history->moments->len - length)
+            g_array_index(history->moments, struct position, history->moments->len - length)
                 .unjudged = true;
     }
 }
@@ -190,40 +190,40 @@ static void compare_frames(const struct frame *found, const struct frame *expect
         g_assert_cmphex(found->registers[index], ==, expected->registers[index]);
 }
 
-static void compare_modules(const GArray *modules, const struct moment *moment)
+static void compare_modules(const GArray *modules, const struct position *position)
 {
-    g_assert_cmpuint(modules->len, ==, moment->module_count);
+    g_assert_cmpuint(modules->len, ==, position->module_count);
     for (unsigned i = 0; i < modules->len; i++) {
         const struct module *module = &g_array_index(modules, struct module, i);
-        unsigned number = moment->modules[i].file;
+        unsigned number = position->modules[i].file;
         g_autofree char *name = g_strdup_printf("file é %u", number);
         g_assert_cmpstr(module->file->name, ==, name);
-        g_assert_cmphex(module->bias, ==, moment->modules[i].bias);
+        g_assert_cmphex(module->bias, ==, position->modules[i].bias);
         g_assert_true(module->file->vdso == (number == 1));
         g_assert_true(!module->file->debug_image == (number != 2));
     }
 }
 
 /* These use GLib's assertions, since each of check's that holds costs a system call. */
-static void compare(const struct replay *replay, const struct moment *moment)
+static void compare(const struct replay *replay, const struct position *position)
 {
     const struct area *area = &g_array_index(replay->snapshot.areas, struct area, 0);
-    compare_frames(&replay->snapshot.frame, &moment->frame);
-    compare_modules(replay->snapshot.modules, moment);
+    compare_frames(&replay->snapshot.frame, &position->frame);
+    compare_modules(replay->snapshot.modules, position);
     g_assert_cmphex(area->end, ==, STACK_TOP);
     g_assert_cmpmem(area->bytes, (int)(area->end - area->start),
-                    moment->stack + STACK_ROOM - moment->stack_size, (int)moment->stack_size);
-    g_assert_cmpuint(replay_depth(replay), ==, moment->depth + 1);
-    for (size_t i = 0; i < moment->depth; i++)
-        compare_frames(replay_frame(replay, moment->depth - i), &moment->callers[i]);
-    g_assert_cmpuint(replay->truth.outside, ==, moment->outside);
-    g_assert_cmpuint(replay->batch->thread, ==, moment->thread);
-    g_assert_true(replay->truth.whole == moment->whole);
-    g_assert_true(replay->truth.unjudged == moment->unjudged);
-    g_assert_true(replay->at_syscall == moment->at_syscall);
-    g_assert_true(replay->has_result == moment->has_result);
-    g_assert_true(!moment->has_result || replay->result == moment->result);
-    g_assert_cmpstr(replay->note, ==, moment->has_note ? "{}" : NULL);
+                    position->stack + STACK_ROOM - position->stack_size, (int)position->stack_size);
+    g_assert_cmpuint(replay_depth(replay), ==, position->depth + 1);
+    for (size_t i = 0; i < position->depth; i++)
+        compare_frames(replay_frame(replay, position->depth - i), &position->callers[i]);
+    g_assert_cmpuint(replay->truth.outside, ==, position->outside);
+    g_assert_cmpuint(replay->batch->thread, ==, position->thread);
+    g_assert_true(replay->truth.whole == position->whole);
+    g_assert_true(replay->truth.unjudged == position->unjudged);
+    g_assert_true(replay->at_syscall == position->at_syscall);
+    g_assert_true(replay->has_result == position->has_result);
+    g_assert_true(!position->has_result || replay->result == position->result);
+    g_assert_cmpstr(replay->note, ==, position->has_note ? "{}" : NULL);
 }
 
 /* Returns how many snapshots were read. Each must be right, even in a file that is damaged. */
@@ -238,14 +238,14 @@ static unsigned read_back(const void *bytes, size_t size, uint64_t wanted, const
         g_auto(replay) replay;
         replay_init(&replay, reader->arch, batch);
         for (; replay_next(&replay, error); count++)
-            compare(&replay, &g_array_index(moments, struct moment, replay.number));
+            compare(&replay, &g_array_index(moments, struct position, replay.number));
     }
     return count;
 }
 
 static GArray *moments_new(void)
 {
-    return g_array_new(false, false, sizeof(struct moment));
+    return g_array_new(false, false, sizeof(struct position));
 }
 
 START_TEST(a_recording_comes_back_as_it_was_written)

@@ -1,5 +1,5 @@
 /* The gdb remote protocol: its syntax, target descriptions, and a conversation with gdbserver. */
-#include "harness/stub/remote.h"
+#include "harness/capture/gdb/remote.h"
 #include "tests/unit/suite.h"
 
 #include <signal.h>

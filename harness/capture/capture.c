@@ -1,0 +1,253 @@
+#include "harness/capture/capture.h"
+
+#include "harness/capture/gdb/source.h"
+#include "harness/capture/limits.h"
+#include "harness/capture/qemu/qemu.h"
+#include "harness/recording/writer.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
+#include "harness/support/terminal.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PROGRESS_INTERVAL 0.25
+#define LISTEN_INTERVAL 0.005
+
+static void set_path(char *setting, const char *path)
+{
+    g_autofree char *resolved = path ? realpath(path, NULL) : NULL;
+    g_strlcpy(setting, resolved ? resolved : "", PATH_MAX);
+}
+
+static void fill_settings(struct capture_settings *settings, const struct capture_request *request)
+{
+    set_path(settings->recording, request->recording);
+    set_path(settings->program, request->program);
+    set_path(settings->sysroot, request->sysroot);
+    set_path(settings->debug_directory, request->debug_directory);
+    g_strlcpy(settings->from, request->from ? request->from : "", sizeof(settings->from));
+    settings->stride = MAX(request->stride, 1);
+    settings->limit = request->limit;
+    settings->follow_child = request->follow_child;
+}
+
+/* Nothing of the host reaches the guest: not its limits, nor its random addresses. */
+static GPtrArray *emulator_command(const struct capture_request *request, const char *option,
+                                   const char *value)
+{
+    GPtrArray *command = arguments_new();
+    g_autofree char *name = g_path_get_basename(request->program);
+    g_autofree char *program = request->directory ? g_build_filename(".", name, NULL)
+                               : request->program[0] == '-'
+                                   ? g_build_filename(".", request->program, NULL)
+                                   : g_strdup(request->program);
+    arguments_add(command, request->emulator, "-seed", "1", "-s", G_STRINGIFY(GUEST_STACK_BYTES),
+                  "-0", name, NULL);
+    if (request->arch->word_size == 8)
+        arguments_add(command, "-R", "64G", NULL);
+    if (request->sysroot)
+        arguments_add(command, "-L", request->sysroot, NULL);
+    for (char *const *setting = request->environment; setting && *setting; setting++)
+        if (!strchr(*setting, ','))
+            arguments_add(command, "-E", *setting, NULL);
+    arguments_add_all(command, request->emulator_options);
+    arguments_add(command, option, value, program, NULL);
+    arguments_add_all(command, request->arguments);
+    return command;
+}
+
+static gint64 deadline_of(const struct capture_request *request)
+{
+    double microseconds = MIN(request->timeout, G_MAXINT) * G_USEC_PER_SEC;
+    return request->timeout > 0 ? g_get_monotonic_time() + (gint64)microseconds : 0;
+}
+
+/* A forked child that is followed may outlive its parent. */
+static bool await_guest(const struct capture_request *request, struct process *process,
+                        const volatile struct capture_outcome *outcome)
+{
+    gint64 deadline = deadline_of(request);
+    for (;;) {
+        if (process_wait(process, PROGRESS_INTERVAL)) {
+            if (!request->follow_child || outcome->finished)
+                return true;
+            g_usleep(G_USEC_PER_SEC / 100);
+        }
+        if (deadline && g_get_monotonic_time() > deadline)
+            return false;
+        if (request->show_progress)
+            progress_show("capturing: %" PRIu64 " snapshots", outcome->snapshots);
+    }
+}
+
+static bool judge_outcome(const struct capture_request *request,
+                          const struct capture_outcome *outcome, int status, GError **error)
+{
+    g_autofree char *ending = process_ending(status);
+    if (outcome->status)
+        return fail(error, outcome->status, "%s", outcome->message);
+    if (!outcome->finished)
+        return fail(error, STATUS_BROKEN_TOOLS, "%s %s before the recording was complete",
+                    request->emulator, ending);
+    if (outcome->snapshots)
+        return true;
+    if (request->from && !outcome->function_found && WIFEXITED(status))
+        return fail(error, STATUS_BAD_INPUT,
+                    "no function named '%s' is in the program, or in a library that it ran",
+                    request->from);
+    return fail(error, STATUS_BAD_INPUT, "the window is empty: the guest %s before it reached %s",
+                ending, request->from ? request->from : "main");
+}
+
+static bool fail_out_of_time(const struct capture_request *request, GError **error)
+{
+    return fail(error, STATUS_BAD_INPUT,
+                "the guest did not end within %g seconds. --max-instructions N judges its "
+                "start, and --timeout SECONDS waits longer",
+                request->timeout);
+}
+
+static bool start_emulator(const struct capture_request *request, const char *option,
+                           const char *value, int passed, struct process *process, GError **error)
+{
+    g_autoptr(GPtrArray) command = emulator_command(request, option, value);
+    /* -E splits at commas, so these have to pass through the emulator's own environment. */
+    g_autoptr(GPtrArray) inherited = arguments_new();
+    for (char *const *setting = request->environment; setting && *setting; setting++)
+        if (strchr(*setting, ','))
+            arguments_add(inherited, *setting, NULL);
+    struct process_options options = {
+        .directory = request->directory,
+        .environment = inherited->len ? (char **)inherited->pdata : (char *[]){NULL},
+        .input = request->input,
+        .output = request->output,
+        .errors_to_output = true,
+        .passed = {passed},
+    };
+    return process_start(process, (const char **)command->pdata, &options, error);
+}
+
+static bool create_recording(const struct capture_request *request, const char *source,
+                             bool emulated, GError **error)
+{
+    g_autofree char *base = g_path_get_basename(request->program);
+    g_autofree char *name = g_utf8_make_valid(base, -1);
+    json_auto_t *facts =
+        json_pack("{ss sI ss sb}", "program", name, "stride", (json_int_t)MAX(request->stride, 1),
+                  "capture", source, "emulated", emulated);
+    json_object_update(facts, request->facts);
+    return recording_create(request->recording, request->arch, facts, error);
+}
+
+static bool capture_by_plugin(const struct capture_request *request, struct capture_result *result,
+                              GError **error)
+{
+    g_auto(shared_control) shared = {0};
+    g_autofree char *plugin = qemu_plugin_option();
+    struct process process;
+    if (!create_recording(request, "plugin", true, error) ||
+        !shared_control_open(&shared, request->arch, error))
+        return false;
+    struct capture_outcome *outcome = &shared.control->outcome;
+    fill_settings(&shared.control->settings, request);
+    if (!start_emulator(request, "-plugin", plugin, shared.fd, &process, error))
+        return false;
+    bool ended = await_guest(request, &process, outcome);
+    process_kill(&process);
+    *result = (struct capture_result){outcome->snapshots, outcome->limited, process.status};
+    return ended ? judge_outcome(request, outcome, process.status, error)
+                 : fail_out_of_time(request, error);
+}
+
+/* Takes over the descriptor. `emulator` is NULL for a stub that the user started. */
+static bool record_from_stub(const struct capture_request *request, int fd, gint64 deadline,
+                             struct process *emulator, struct capture_result *result,
+                             GError **error)
+{
+    g_autofree struct capture_control *control = g_new0(struct capture_control, 1);
+    struct remote remote;
+    int status = 0;
+    if (remote_open(&remote, fd, request->arch, deadline, request->follow_child) &&
+        create_recording(request, "gdb", remote.is_qemu, &remote.connection.error)) {
+        fill_settings(&control->settings, request);
+        status = stub_capture_run(&remote, &control->settings, &control->outcome,
+                                  request->show_progress);
+    }
+    bool ended = !remote.connection.timed_out, replaced = remote.stop.kind == STOP_DISCONNECTED;
+    GError *cause = g_steal_pointer(&remote.connection.error);
+    if (emulator && !replaced)
+        process_kill(emulator);
+    remote_clear(&remote);
+    if (emulator && replaced && !cause) {
+        ended = process_wait(emulator, request->timeout);
+        process_kill(emulator);
+        status = emulator->status;
+    }
+    *result = (struct capture_result){control->outcome.snapshots, control->outcome.limited, status};
+    if (!ended) {
+        g_clear_error(&cause);
+        return fail_out_of_time(request, error);
+    }
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause && judge_outcome(request, &control->outcome, status, error);
+}
+
+static int await_stub(const struct capture_request *request, struct process *process, int directory,
+                      gint64 deadline, GError **error)
+{
+    g_autofree char *address = g_strdup_printf("/proc/self/fd/%d/stub", directory);
+    while (!process_wait(process, LISTEN_INTERVAL)) {
+        int fd = connect_to_address(address, NULL);
+        if (fd >= 0 || (deadline && g_get_monotonic_time() > deadline &&
+                        !fail(error, STATUS_BROKEN_TOOLS, "%s opened no gdb stub within %g seconds",
+                              request->emulator, request->timeout)))
+            return fd;
+    }
+    process_kill(process);
+    g_autofree char *ending = process_ending(process->status);
+    g_autofree char *printed = NULL;
+    if (request->output)
+        g_file_get_contents(request->output, &printed, NULL, NULL);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
+                "%s %s before its gdb stub opened%s%.500s", request->emulator, ending,
+                printed && printed[0] ? ": " : "", printed ? g_strchomp(printed) : "");
+    return -1;
+}
+
+/* The socket is named by way of a descriptor, since its path may be too long or hold a comma. */
+static bool capture_by_stub(const struct capture_request *request, struct capture_result *result,
+                            GError **error)
+{
+    g_autofree char *scratch = scratch_directory(error);
+    int directory = scratch ? open(scratch, O_PATH | O_CLOEXEC) : -1;
+    if (directory < 0)
+        return scratch && fail(error, STATUS_BROKEN_TOOLS, "%s: %s", scratch, g_strerror(errno));
+    gint64 deadline = deadline_of(request);
+    struct process process;
+    bool captured = false;
+    if (start_emulator(request, "-g", "/proc/self/fd/" G_STRINGIFY(FIRST_PASSED_FD) "/stub",
+                       directory, &process, error)) {
+        pin_guest_limits(process.id);
+        int fd = await_stub(request, &process, directory, deadline, error);
+        captured = fd >= 0 && record_from_stub(request, fd, deadline, &process, result, error);
+        process_kill(&process);
+    }
+    close(directory);
+    remove_tree(scratch);
+    return captured;
+}
+
+bool capture(const struct capture_request *request, struct capture_result *result, GError **error)
+{
+    if (request->remote) {
+        int fd = connect_to_address(request->remote, error);
+        return fd >= 0 && record_from_stub(request, fd, deadline_of(request), NULL, result, error);
+    }
+    return (request->source == CAPTURE_GDB ? capture_by_stub : capture_by_plugin)(request, result,
+                                                                                  error);
+}

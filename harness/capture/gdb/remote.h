@@ -1,0 +1,82 @@
+/* A stopped Linux process behind a gdb stub. Failures are kept in the connection. */
+#pragma once
+
+#include "harness/capture/gdb/connection.h"
+#include "harness/capture/gdb/description.h"
+
+/* The registers that the g packet has, as its text and decoded. */
+struct register_file {
+    char *text;
+    uint64_t values[MAX_REGISTERS];
+    uint64_t valid;
+};
+
+struct remote {
+    struct connection connection;
+    const struct arch *arch;
+    struct description description;
+    bool is_qemu;
+    size_t transfer_size; /* the most bytes to move in one packet */
+    struct stop stop;     /* the last */
+    struct register_file registers;
+};
+
+/* Takes over the descriptor. Call remote_clear() even if it fails. */
+bool remote_open(struct remote *remote, int fd, const struct arch *arch, gint64 deadline,
+                 bool fork_events);
+void remote_clear(struct remote *remote);
+
+static inline bool remote_failed(const struct remote *remote)
+{
+    return remote->connection.error;
+}
+
+/* Says that there is still a guest to step. */
+static inline bool remote_alive(const struct remote *remote)
+{
+    enum stop_kind kind = remote->stop.kind;
+    return !remote_failed(remote) && kind != STOP_EXITED && kind != STOP_KILLED &&
+           kind != STOP_DISCONNECTED;
+}
+
+static inline uint64_t remote_pc(const struct remote *remote)
+{
+    return remote->registers.values[remote->arch->pc];
+}
+
+/* The signal that the last stop was for, unless it was for a step or a breakpoint; or 0. */
+static inline int remote_signal(const struct remote *remote)
+{
+    const struct stop *stop = &remote->stop;
+    return stop->kind == STOP_SIGNAL && stop->number != GDB_SIGTRAP ? stop->number : 0;
+}
+
+/* These concern the thread that stopped last. */
+uint64_t remote_read_registers(struct remote *remote, uint64_t wanted, uint64_t *registers);
+/* Gives it these values, indexed as the architecture's table is. */
+void remote_write_registers(struct remote *remote, const uint64_t *values);
+/* Gives it the registers of a `text` that was kept from an earlier stop. */
+void remote_restore_registers(struct remote *remote, const char *text);
+
+bool remote_read(struct remote *remote, uint64_t address, void *buffer, size_t size);
+bool remote_write(struct remote *remote, uint64_t address, const void *bytes, size_t size);
+
+/* Sends a vCont action, s or c, with one of gdb's signals or 0. Other threads get `others`, or 0.
+ */
+void remote_resume(struct remote *remote, char action, int signal, char others);
+/* Waits for the next stop, and reads the registers of its thread. Returns remote_alive(). */
+bool remote_wait(struct remote *remote);
+/* Continues as remote_resume() does, with breakpoints that are gone when it returns. */
+bool remote_run_to(struct remote *remote, const uint64_t *addresses, size_t count, int signal,
+                   char others);
+/* After STOP_FORKED, lets the parent go. */
+void remote_follow_child(struct remote *remote);
+/* Lets the guest run on without us. */
+void remote_detach(struct remote *remote);
+
+/* An object of qXfer, or NULL if the stub doesn't have it. */
+GString *remote_object(struct remote *remote, const char *object, const char *annex);
+/* A file as the guest sees it, or NULL. */
+GString *remote_file(struct remote *remote, const char *path);
+/* A value of the auxiliary vector, or 0. */
+uint64_t remote_auxiliary(struct remote *remote, uint64_t type);

@@ -1,0 +1,193 @@
+#include "harness/capture/gdb/source.h"
+
+#include "arch/stepping.h"
+#include "harness/capture/gdb/approach.h"
+#include "harness/capture/gdb/stepper.h"
+#include "harness/capture/tracer.h"
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#define PROGRESS_STEPS 1024
+
+struct stub_capture {
+    struct remote *remote;
+    struct memory_map map;
+    struct stepper stepper;
+    struct tracer *tracer;
+    GHashTable *threads; /* struct traced_thread, by the stub's number */
+    struct thread_id last;
+    uint64_t steps;
+};
+
+static bool read_memory(void *source, uint64_t address, void *buffer, size_t size)
+{
+    return remote_read(((struct stub_capture *)source)->remote, address, buffer, size);
+}
+
+static bool find_mapping(void *source, uint64_t address, struct mapping *mapping)
+{
+    struct memory_map *map = &((struct stub_capture *)source)->map;
+    const struct region *region = memory_map_find(map, address);
+    if (!region)
+        return false;
+    *mapping = region->mapping;
+    mapping->path = g_strdup(memory_map_file(map, region));
+    return true;
+}
+
+static uint64_t read_registers(void *remote, uint64_t wanted, uint64_t *registers)
+{
+    return remote_read_registers(remote, wanted, registers);
+}
+
+static void add_thread(struct stub_capture *stub_capture, bool joined)
+{
+    g_hash_table_insert(stub_capture->threads,
+                        GUINT_TO_POINTER(stub_capture->remote->stop.thread.thread),
+                        tracer_add_thread(stub_capture->tracer, stub_capture->remote, joined));
+}
+
+/* The thread that forked goes on in the child, under a new number, and alone. */
+static void enter_child(struct stub_capture *stub_capture)
+{
+    struct thread_id child = stub_capture->remote->stop.thread;
+    void *thread = NULL;
+    g_hash_table_steal_extended(stub_capture->threads, GUINT_TO_POINTER(stub_capture->last.thread),
+                                NULL, &thread);
+    g_hash_table_remove_all(stub_capture->threads);
+    if (thread)
+        g_hash_table_insert(stub_capture->threads, GUINT_TO_POINTER(child.thread), thread);
+    g_array_set_size(stub_capture->stepper.waiting.threads, 0);
+    if (stub_capture->map.emulator)
+        stub_capture->map.emulator = (pid_t)child.process;
+}
+
+static gboolean has_left_parking(void *id, void *thread, void *argument)
+{
+    const struct stub_capture *stub_capture = argument;
+    (void)thread;
+    return GPOINTER_TO_UINT(id) != stub_capture->remote->stop.thread.thread &&
+           !waiting_holds(&stub_capture->stepper.waiting, GPOINTER_TO_UINT(id));
+}
+
+/* Returns NULL for a thread that was there before the window, and so has no known chain. */
+static struct traced_thread *stopped_thread(struct stub_capture *stub_capture)
+{
+    struct remote *remote = stub_capture->remote;
+    struct thread_id id = remote->stop.thread;
+    void *key = GUINT_TO_POINTER(id.thread);
+    if (id.process != stub_capture->last.process)
+        enter_child(stub_capture);
+    if (remote->is_qemu && id.thread != stub_capture->last.thread)
+        g_hash_table_foreach_remove(stub_capture->threads, has_left_parking, stub_capture);
+    stub_capture->last = id;
+    if (remote->stop.kind == STOP_THREAD_EXITED) {
+        g_hash_table_remove(stub_capture->threads, key);
+    } else if (!g_hash_table_contains(stub_capture->threads, key)) {
+        if (remote->stop.kind == STOP_THREAD_CREATED ||
+            stub_capture->stepper.waiting.resumed == id.thread)
+            add_thread(stub_capture, false);
+        else if (remote->is_qemu)
+            connection_fail(&remote->connection, STATUS_BAD_INPUT, UNFOLLOWED_THREAD);
+    }
+    return g_hash_table_lookup(stub_capture->threads, key);
+}
+
+/* Only the bytes that an instruction can reach are read again, however deep the stack is. */
+static bool take_step(struct stub_capture *stub_capture)
+{
+    struct remote *remote = stub_capture->remote;
+    struct traced_thread *thread = stopped_thread(stub_capture);
+    uint8_t bytes[MAX_INSTRUCTION_SIZE];
+    struct instruction next;
+    bool fetched = !stub_capture->stepper.signal && remote->stop.kind != STOP_THREAD_EXITED &&
+                   memory_map_decode(&stub_capture->map, remote_pc(remote), bytes, &next);
+    if (fetched && thread) {
+        if (!tracer_step(thread, &next, false))
+            return false;
+        struct reach reach = stepping_reach(remote->arch, &next, bytes, remote->registers.values);
+        if (reach.size)
+            tracer_store(thread, reach.address, reach.size);
+    }
+    stepper_advance(&stub_capture->stepper, fetched ? &next : NULL);
+    return true;
+}
+
+/* QEMU's stub loses a signal after a detach, so it is seen through to the end. */
+static void release(struct remote *remote, int signal)
+{
+    if (!remote->is_qemu)
+        return remote_detach(remote);
+    while (remote_run_to(remote, NULL, 0, signal, 'c'))
+        signal = remote->stop.number;
+}
+
+/* Threads that are parked can't be let go, so they are stepped until only one is left. */
+static const char *follow(struct stub_capture *stub_capture, bool show_progress)
+{
+    struct remote *remote = stub_capture->remote;
+    struct stepper *stepper = &stub_capture->stepper;
+    while (remote_alive(remote) && !stepper->replaced &&
+           (!tracer_is_closed(stub_capture->tracer) || stepper->waiting.threads->len)) {
+        if (!take_step(stub_capture)) {
+            if (remote->is_qemu)
+                connection_send(&remote->connection, "k");
+            else
+                remote_detach(remote);
+            return ENDING_LIMIT;
+        }
+        if (show_progress && ++stub_capture->steps % PROGRESS_STEPS == 0)
+            progress_show("stepping: %" PRIu64 " instructions", stub_capture->steps);
+    }
+    if (remote_alive(remote))
+        release(remote, stepper->signal);
+    /* QEMU's socket closes at an exec, and after the window nothing else can be lost. */
+    if (remote->connection.closed && (stepper->replaced || tracer_is_closed(stub_capture->tracer)))
+        g_clear_error(&remote->connection.error);
+    return stepper->replaced ? ENDING_EXEC : ENDING_EXIT;
+}
+
+static void record(struct stub_capture *stub_capture, const struct capture_settings *settings,
+                   struct capture_outcome *outcome, bool show_progress)
+{
+    struct remote *remote = stub_capture->remote;
+    const struct guest guest = {remote->arch, stub_capture, read_memory, find_mapping,
+                                read_registers};
+    struct approach approach;
+    const char *ending = ENDING_EXIT;
+    stub_capture->tracer = tracer_new(&guest, settings, outcome);
+    stub_capture->threads =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
+    stub_capture->last = remote->stop.thread;
+    if (approach_window(&stub_capture->map, settings->from, &approach)) {
+        stepper_init(&stub_capture->stepper, &stub_capture->map);
+        if (remote->stop.thread.process != stub_capture->last.process)
+            enter_child(stub_capture);
+        stub_capture->last = remote->stop.thread;
+        add_thread(stub_capture, !approach.at_program_entry);
+        ending = follow(stub_capture, show_progress);
+        stepper_clear(&stub_capture->stepper);
+    }
+    outcome->function_found |= approach.function_found;
+    g_hash_table_unref(stub_capture->threads);
+    tracer_finish(stub_capture->tracer, ending);
+    tracer_free(stub_capture->tracer);
+}
+
+int stub_capture_run(struct remote *remote, const struct capture_settings *settings,
+                     struct capture_outcome *outcome, bool show_progress)
+{
+    struct stub_capture stub_capture = {.remote = remote};
+    if (!arch_stepping(remote->arch))
+        return connection_fail(&remote->connection, STATUS_BAD_INPUT,
+                               "%s can't be captured through a gdb stub", remote->arch->name);
+    if (memory_map_init(&stub_capture.map, remote, settings->program, settings->sysroot))
+        record(&stub_capture, settings, outcome, show_progress);
+    memory_map_clear(&stub_capture.map);
+    const struct stop *stop = &remote->stop;
+    return stop->kind == STOP_EXITED   ? W_EXITCODE(stop->number, 0)
+           : stop->kind == STOP_KILLED ? W_EXITCODE(0, signal_from_gdb(stop->number))
+                                       : 0;
+}

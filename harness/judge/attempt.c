@@ -1,0 +1,97 @@
+#include "harness/judge/attempt.h"
+
+#include "harness/judge/tally.h"
+
+struct capture {
+    uint32_t index;
+    struct walk *walk;
+};
+
+static bool keep_walk(void *argument, const struct replay *replay, const struct walk *walk)
+{
+    struct capture *capture = argument;
+    if (replay->done - 1 < capture->index)
+        return true;
+    *capture->walk = *walk;
+    capture->walk->words =
+        g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    return false;
+}
+
+void attempt_free(void *argument)
+{
+    struct attempt *attempt = argument;
+    g_free((void *)attempt->walk.words);
+    g_free(attempt);
+}
+
+struct attempt *attempt_unjudged(const struct column *column, const struct arch *arch,
+                                 const struct batch *batch, uint32_t index,
+                                 const struct walk_options *options, GError **error)
+{
+    g_autoptr(attempt) attempt = g_new0(struct attempt, 1);
+    struct capture capture = {index, &attempt->walk};
+    struct batch shortened = *batch;
+    shortened.count = index + 1;
+    attempt->column = column;
+    return walk_batch(column, arch, &shortened, options, keep_walk, &capture, error)
+               ? g_steal_pointer(&attempt)
+               : NULL;
+}
+
+static struct attempt *judged_attempt(const struct column *column, const struct replay *replay,
+                                      const struct walk_options *options, GError **error)
+{
+    struct attempt *attempt = attempt_unjudged(column, replay->snapshot.arch, replay->batch,
+                                               replay->done - 1, options, error);
+    if (!attempt || !replay->batch->truth || replay->truth.unjudged)
+        return attempt;
+    attempt->judged = true;
+    attempt->exact = verdict_compare(&attempt->verdict, replay, &attempt->walk);
+    if (!attempt->exact)
+        verdict_blame(&attempt->verdict, replay, &attempt->walk, column, options->stack_size);
+    return attempt;
+}
+
+struct attempt *attempt_new(const struct column *column, const struct replay *replay,
+                            const struct walk_options *options, GError **error)
+{
+    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error);
+    if (!warm || !attempt_is_wrong(warm) || warm->verdict.blame != BLAME_UNWINDER ||
+        warm->walk.end >= WALK_HANG)
+        return g_steal_pointer(&warm);
+
+    g_autoptr(GArray) alone = g_array_new(false, false, sizeof(uint32_t));
+    uint32_t index = replay->done - 1;
+    struct walk_options cold_options = *options;
+    cold_options.chosen = g_array_append_val(alone, index);
+    g_autoptr(attempt) cold = judged_attempt(column, replay, &cold_options, error);
+    if (!cold)
+        return NULL;
+    if (cold->exact ||
+        finding_of(replay, &cold->verdict).address != finding_of(replay, &warm->verdict).address)
+        warm->verdict.cause = CAUSE_STALE_CACHE;
+    return g_steal_pointer(&warm);
+}
+
+GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
+                        const struct walk_options *options, GError **error)
+{
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func(attempt_free);
+    for (unsigned i = 0; i < columns->len; i++) {
+        struct attempt *attempt = attempt_new(columns->pdata[i], replay, options, error);
+        if (!attempt)
+            return NULL;
+        g_ptr_array_add(attempts, attempt);
+    }
+    return g_steal_pointer(&attempts);
+}
+
+bool walks_agree(const struct arch *arch, const struct walk *one, const struct walk *other)
+{
+    size_t level = 0;
+    while (level < MIN(one->depth, other->depth) &&
+           walk_register(one, level, arch->pc) == walk_register(other, level, arch->pc))
+        level++;
+    return level == MAX(one->depth, other->depth);
+}

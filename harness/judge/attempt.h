@@ -1,0 +1,34 @@
+/* What one unwinder makes of one snapshot, exactly as the judge would see it. */
+#pragma once
+
+#include "harness/judge/verdict.h"
+
+struct attempt {
+    const struct column *column;
+    struct walk walk; /* it owns the words */
+    /* The rest means nothing unless `judged`. */
+    bool judged, exact;
+    struct verdict verdict;
+};
+
+/* The unwinder first walks the earlier snapshots of the batch, since they fill its caches. */
+struct attempt *attempt_new(const struct column *column, const struct replay *replay,
+                            const struct walk_options *options, GError **error);
+/* One for each unwinder, in an array that frees them. */
+GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
+                        const struct walk_options *options, GError **error);
+/* Only the walk, of the snapshot at an index of a batch. */
+struct attempt *attempt_unjudged(const struct column *column, const struct arch *arch,
+                                 const struct batch *batch, uint32_t index,
+                                 const struct walk_options *options, GError **error);
+void attempt_free(void *attempt);
+typedef struct attempt attempt;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(attempt, attempt_free)
+
+static inline bool attempt_is_wrong(const struct attempt *attempt)
+{
+    return attempt->judged && !attempt->exact;
+}
+
+/* They have the same pcs throughout. */
+bool walks_agree(const struct arch *arch, const struct walk *one, const struct walk *other);

@@ -1,0 +1,35 @@
+/* With no truth to judge by, unwinders are held against each other. */
+#pragma once
+
+#include "harness/judge/judge.h"
+
+/* What one unwinder made of a snapshot. */
+struct answer {
+    const uint64_t *pcs; /* innermost first */
+    size_t depth;
+    enum walk_end end;
+    size_t shared; /* how many frames it has in common with the prevailing chain */
+    bool agrees;
+    enum mismatch_kind kind; /* of its disagreement */
+};
+
+/* A walk that has only its pcs. */
+static inline struct walk answer_walk(const struct answer *answer)
+{
+    return (struct walk){answer->end, answer->depth, answer->pcs, .frame_words = 1};
+}
+
+struct vote {
+    const struct replay *replay;
+    const json_t *note;           /* or NULL */
+    const struct answer *answers; /* one for each unwinder */
+    /* The chain that most of the DWARF unwinders give; NULL if there was nothing to compare. */
+    const struct answer *prevailing;
+    const char *missing; /* the path of a missing binary where the comparison stops, or NULL */
+};
+
+typedef void vote_visitor(void *data, const struct vote *vote);
+
+/* Visits every snapshot of the batch. The options' unwinders are the panel. */
+bool vote_on_batch(const struct judge_options *options, const struct arch *arch,
+                   const struct batch *batch, vote_visitor *visit, void *data, GError **error);

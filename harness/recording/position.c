@@ -1,0 +1,68 @@
+#include "harness/recording/position.h"
+
+#include <inttypes.h>
+
+void position_free(struct position *position)
+{
+    if (position->batch) {
+        replay_clear(&position->replay);
+        batch_free(position->batch);
+    }
+    g_clear_pointer(&position->reader, reader_free);
+    g_free(position);
+}
+
+/* Stops at the first snapshot from this number on. Without one, `replay.done` stays 0. */
+static struct position *seek(const char *path, uint64_t number, GError **error)
+{
+    g_autoptr(position) position = g_new0(struct position, 1);
+    GError *cause = NULL;
+    if (!(position->reader = reader_open(path, error)))
+        return NULL;
+    position->reader->wanted = number;
+    if ((position->batch = reader_next(position->reader, &cause))) {
+        replay_init(&position->replay, position->reader->arch, position->batch);
+        while (replay_next(&position->replay, &cause) && position->replay.number < number)
+            continue;
+        g_prefix_error(&cause, "%s: ", path);
+    }
+    if (cause)
+        g_propagate_error(error, cause);
+    return cause ? NULL : g_steal_pointer(&position);
+}
+
+struct position *position_open(const char *path, int64_t number, GError **error)
+{
+    g_autoptr(position) position = seek(path, MAX(number, 0), error);
+    if (!position || (position->replay.done && position->replay.number == (uint64_t)number))
+        return g_steal_pointer(&position);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64,
+                reader_fact(position->reader, "program", path), number);
+    return NULL;
+}
+
+struct position *position_open_first(const char *path, GError **error)
+{
+    g_autoptr(position) position = seek(path, 0, error);
+    if (!position || position->replay.done)
+        return g_steal_pointer(&position);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no snapshots", path);
+    return NULL;
+}
+
+bool for_each_batch(const char *path, batch_visitor *visit, void *data, const bool *enough,
+                    GError **error)
+{
+    g_autoptr(reader) reader = reader_open(path, error);
+    GError *cause = NULL;
+    while (reader && !(enough && *enough)) {
+        g_autoptr(batch) batch = reader_next(reader, &cause);
+        if (!batch)
+            break;
+        if (!visit(data, reader, batch, error))
+            return fail_in(error, "%s: ", reader->name);
+    }
+    if (cause)
+        g_propagate_error(error, cause);
+    return reader && !cause;
+}

@@ -1,0 +1,26 @@
+/* One snapshot of a recording, held for as long as it is needed. */
+#pragma once
+
+#include "harness/recording/reader.h"
+#include "harness/recording/replay.h"
+
+struct position {
+    struct reader *reader;
+    struct batch *batch;
+    struct replay replay; /* at the snapshot */
+};
+
+/* Fails if the recording has no snapshot with this number. */
+struct position *position_open(const char *path, int64_t number, GError **error);
+/* A recording need not start at 0. */
+struct position *position_open_first(const char *path, GError **error);
+void position_free(struct position *position);
+typedef struct position position;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(position, position_free)
+
+/* Visitors return false to fail, with the error set. */
+typedef bool batch_visitor(void *data, const struct reader *reader, const struct batch *batch,
+                           GError **error);
+/* Visits batches until the end, or until `*enough`, which may be NULL. */
+bool for_each_batch(const char *path, batch_visitor *visit, void *data, const bool *enough,
+                    GError **error);

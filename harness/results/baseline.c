@@ -1,0 +1,163 @@
+#include "harness/results/baseline.h"
+
+#include "harness/results/causes.h"
+#include "harness/results/results.h"
+#include "harness/support/terminal.h"
+
+#define ANY "*"
+#define UNJUDGED "unjudged"
+
+static int compare_text(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return strcmp(left, right);
+}
+
+static GTree *tree_new(GDestroyNotify free_value)
+{
+    return g_tree_new_full(compare_text, NULL, g_free, free_value);
+}
+
+struct baseline *baseline_new(void)
+{
+    struct baseline baseline = {tree_new(g_free), tree_new((GDestroyNotify)g_tree_unref)};
+    return g_memdup2(&baseline, sizeof(baseline));
+}
+
+void baseline_free(void *argument)
+{
+    struct baseline *baseline = argument;
+    g_tree_unref(baseline->tools);
+    g_tree_unref(baseline->cells);
+    g_free(baseline);
+}
+
+/* Only what would split or end a line is quoted, so that names read well. */
+static char *join_words(const char *const *words, size_t count)
+{
+    GString *line = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *word = printable(words[i]);
+        g_autofree char *quoted = !word[0] || strpbrk(word, " '\"\\#") ? g_shell_quote(word) : NULL;
+        g_string_append_printf(line, "%s%s", i ? " " : "", quoted ? quoted : word);
+    }
+    return g_string_free(line, false);
+}
+
+char *baseline_cell_key(const json_t *cell)
+{
+    return join_words((const char *[]){text_of(cell, "case"), text_of(cell, "unwinder")}, 2);
+}
+
+/* What is inherent in a method happens nearly everywhere, and how it shows depends on junk. */
+static bool is_inherent(const json_t *mismatch)
+{
+    return g_str_equal(text_of(mismatch, "blame"), "method");
+}
+
+char *baseline_entry_key(const json_t *mismatch)
+{
+    const char *words[] = {text_of(mismatch, "module"), text_of(mismatch, "function"),
+                           text_of(mismatch, "kind"), text_of(mismatch, "cause")};
+    if (is_inherent(mismatch))
+        words[0] = words[1] = words[2] = ANY;
+    return join_words(words, G_N_ELEMENTS(words));
+}
+
+GTree *baseline_entries(const json_t *cell)
+{
+    GTree *entries = tree_new(NULL);
+    const json_t *by_cause = json_object_get(cell, "instructions_by_cause"), *mismatch;
+    size_t i;
+    json_array_foreach (json_object_get(cell, "mismatches"), i, mismatch) {
+        uint64_t count = is_inherent(mismatch) ? number_of(by_cause, text_of(mismatch, "cause"))
+                                               : number_of(mismatch, "instructions");
+        g_tree_replace(entries, baseline_entry_key(mismatch), GSIZE_TO_POINTER(count));
+    }
+    if (number_of(cell, "unjudged"))
+        g_tree_replace(entries, g_strdup(UNJUDGED), GSIZE_TO_POINTER(number_of(cell, "unjudged")));
+    return entries;
+}
+
+static bool parse_entry(struct baseline *baseline, const char *const *words, int count,
+                        GError **error)
+{
+    guint64 number;
+    bool unjudged = count == 4 && g_str_equal(words[2], UNJUDGED);
+    if (count == 6)
+        return fail(error, STATUS_BAD_INPUT, "the entry has no cause, or lacks another column");
+    if ((count != 7 && !unjudged) ||
+        !g_ascii_string_to_unsigned(words[count - 1], 10, 1, INT64_MAX, &number, NULL))
+        return fail(error, STATUS_BAD_INPUT,
+                    "expected CASE UNWINDER MODULE FUNCTION KIND CAUSE COUNT, or CASE UNWINDER "
+                    "unjudged COUNT");
+    if (!unjudged && !cause_exists(words[5]))
+        return fail(error, STATUS_BAD_INPUT, "the cause '%s' is not in results/causes.ini",
+                    words[5]);
+
+    g_autofree char *cell = join_words(words, 2), *key = join_words(words + 2, count - 3);
+    GTree *entries = g_tree_lookup(baseline->cells, cell);
+    if (!entries)
+        g_tree_insert(baseline->cells, g_strdup(cell), entries = tree_new(NULL));
+    if (g_tree_lookup(entries, key))
+        return fail(error, STATUS_BAD_INPUT, "the entry is there twice");
+    g_tree_insert(entries, g_steal_pointer(&key), GSIZE_TO_POINTER(number));
+    return true;
+}
+
+static bool parse_line(struct baseline *baseline, const char *line, bool *versioned, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    int count;
+    guint64 version;
+    if (!line[0] || line[0] == '#')
+        return true;
+    if (!g_shell_parse_argv(line, &count, &words, NULL))
+        return fail(error, STATUS_BAD_INPUT, "a quotation isn't closed");
+    if (count == 3 && g_str_equal(words[0], "@tool")) {
+        g_tree_replace(baseline->tools, printable(words[1]), g_strdup(words[2]));
+        return true;
+    }
+    if (count != 2 || !g_str_equal(words[0], "@format"))
+        return parse_entry(baseline, (const char *const *)words, count, error);
+    *versioned = true;
+    return g_ascii_string_to_unsigned(words[1], 10, 1, BASELINE_VERSION, &version, NULL) ||
+           fail(error, STATUS_BAD_INPUT, "format %s, but this stepwind reads only up to %d",
+                words[1], BASELINE_VERSION);
+}
+
+struct baseline *baseline_parse(const char *text, const char *name, GError **error)
+{
+    g_autoptr(baseline) baseline = baseline_new();
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    bool versioned = false;
+    for (int i = 0; lines[i]; i++) {
+        if (!parse_line(baseline, g_strstrip(lines[i]), &versioned, error)) {
+            g_prefix_error(error, "%s:%d: ", name, i + 1);
+            return NULL;
+        }
+    }
+    if (versioned || g_tree_nnodes(baseline->cells) == 0)
+        return g_steal_pointer(&baseline);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no @format line", name);
+    return NULL;
+}
+
+char *baseline_format(const struct baseline *baseline)
+{
+    GString *text = g_string_new("# case unwinder module function kind cause instructions\n");
+    g_string_append_printf(text, "@format %d\n", BASELINE_VERSION);
+    for (GTreeNode *tool = g_tree_node_first(baseline->tools); tool;
+         tool = g_tree_node_next(tool)) {
+        g_autofree char *words =
+            join_words((const char *[]){g_tree_node_key(tool), g_tree_node_value(tool)}, 2);
+        g_string_append_printf(text, "@tool %s\n", words);
+    }
+    for (GTreeNode *cell = g_tree_node_first(baseline->cells); cell; cell = g_tree_node_next(cell))
+        for (GTreeNode *entry = g_tree_node_first(g_tree_node_value(cell)); entry;
+             entry = g_tree_node_next(entry))
+            g_string_append_printf(text, "%s %s %zu\n", (char *)g_tree_node_key(cell),
+                                   (char *)g_tree_node_key(entry),
+                                   GPOINTER_TO_SIZE(g_tree_node_value(entry)));
+    return g_string_free(text, false);
+}

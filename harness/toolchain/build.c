@@ -1,0 +1,242 @@
+#include "harness/toolchain/build.h"
+
+#include "harness/support/cleanup.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
+#include "harness/toolchain/tools.h"
+#include "unwind/elf_file.h"
+
+#define CXX_SUFFIXES "cc|cpp|cxx|c\\+\\+|C"
+
+bool is_source_name(const char *path)
+{
+    return g_regex_match_simple("\\.(c|i|s|S|sx|" CXX_SUFFIXES ")$", path, G_REGEX_RAW, 0);
+}
+
+static bool has_cxx(const struct recipe *recipe)
+{
+    for (char *const *source = recipe->sources; *source; source++)
+        if (g_regex_match_simple("\\.(" CXX_SUFFIXES ")$", *source, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+void add_guest_components(GPtrArray *components, const struct arch *arch,
+                          const struct profile *profile)
+{
+    components_add(components, "qemu", arch);
+    components_add(components, "gcc", arch);
+    components_add(components, profile->compiler, arch);
+    if (profile->linker)
+        components_add(components, profile->linker, NULL);
+}
+
+/* The first line that the user's compiler prints for an option, or NULL. */
+static char *ask_compiler(const char *compiler, const char *option)
+{
+    g_autofree char *command = g_strjoin(" ", compiler, option, NULL);
+    g_autofree char *answer = NULL, *complaint = NULL;
+    if (!g_spawn_command_line_sync(command, &answer, &complaint, NULL, NULL))
+        return NULL;
+    return g_strndup(answer, strcspn(answer, "\n"));
+}
+
+json_t *recipe_tools(const struct recipe *recipe)
+{
+    const struct profile *profile = recipe->profile;
+    json_t *tools = json_object();
+    if (recipe->compiler) {
+        g_autofree char *line = ask_compiler(recipe->compiler, "--version");
+        g_autofree char *version = line ? g_utf8_make_valid(line, -1) : NULL;
+        json_object_set_new(tools, "cc", json_string(version));
+        return tools;
+    }
+    static const char *const parts[] = {"gcc", "binutils", "glibc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        json_object_set_new(tools, parts[i],
+                            json_string(tools_fact("gcc", recipe->arch, parts[i])));
+    if (!g_str_equal(profile->compiler, "gcc"))
+        json_object_set_new(tools, profile->compiler,
+                            json_string(tools_fact(profile->compiler, recipe->arch, "version")));
+    if (profile->linker)
+        json_object_set_new(tools, profile->linker,
+                            json_string(tools_fact(profile->linker, NULL, "version")));
+    return tools;
+}
+
+static bool has_file(const char *root, const char *path)
+{
+    g_autofree char *whole = g_build_filename(root, path, NULL);
+    return g_file_test(whole, G_FILE_TEST_IS_REGULAR);
+}
+
+/* Debian's cross compilers state no sysroot, but their libc lies under one. */
+char *compiler_sysroot(const char *compiler, const char *loader)
+{
+    if (!compiler || !loader)
+        return NULL;
+    g_autofree char *stated = ask_compiler(compiler, "-print-sysroot");
+    if (stated && stated[0] && has_file(stated, loader))
+        return realpath(stated, NULL);
+    g_autofree char *libc = ask_compiler(compiler, "-print-file-name=libc.so");
+    g_autofree char *home = libc && strchr(libc, '/') ? g_path_get_dirname(libc) : NULL;
+    char *root = home ? realpath(home, NULL) : NULL;
+    while (root && root[0] && !has_file(root, loader))
+        *strrchr(root, '/') = '\0';
+    if (root && !root[0])
+        g_clear_pointer(&root, g_free);
+    return root;
+}
+
+char *recipe_sysroot(const struct recipe *recipe, const char *program)
+{
+    g_autoptr(elf_file) file = recipe->compiler ? elf_file_open(program, NULL) : NULL;
+    char *own = file ? compiler_sysroot(recipe->compiler, file->interpreter) : NULL;
+    return own ? own : g_strdup(tools_fact("gcc", recipe->arch, "sysroot"));
+}
+
+/* All but the kind of output and its name. */
+static GPtrArray *compile_command(const struct recipe *recipe, GError **error)
+{
+    const struct profile *profile = recipe->profile;
+    g_autoptr(GPtrArray) command = arguments_new();
+    g_autofree char *include = data_path("targets/include");
+    g_autofree char *flags = profile_value(profile, "cflags", recipe->arch);
+    if (!recipe->compiler)
+        g_ptr_array_add(command, tools_program(profile->compiler, recipe->arch, "cc"));
+    if (!arguments_add_text(command, recipe->compiler, error) ||
+        !arguments_add_text(command, flags, error))
+        return NULL;
+    if (profile->linker) {
+        arguments_add(command, "-B", tools_fact(profile->linker, NULL, "bin"), NULL);
+        g_ptr_array_add(command, g_strconcat("-fuse-ld=", profile->linker, NULL));
+    }
+    for (char *const *source = recipe->sources; *source; source++)
+        g_ptr_array_add(command, g_strconcat(**source == '-' ? "./" : "", *source, NULL));
+    arguments_add(command, "-pthread", "-idirafter", include, NULL);
+    if (!arguments_add_text(command, recipe->cflags, error))
+        return NULL;
+    /* With the C driver, C and C++ sources can be mixed, and a user's --cc serves for both. */
+    arguments_add(command, "-Wl,--as-needed", has_cxx(recipe) ? "-lstdc++" : "-lm", "-lm", NULL);
+    return g_steal_pointer(&command);
+}
+
+static bool separate_debug(const struct recipe *recipe, const char *path, GError **error)
+{
+    g_autofree char *objcopy = tools_program("gcc", recipe->arch, "objcopy");
+    g_autofree char *debug = g_strconcat(path, ".debug", NULL);
+    const char *keep[] = {objcopy, "--only-keep-debug", path, debug, NULL};
+    const char *strip[] = {objcopy, "--strip-all", "--add-gnu-debuglink", debug, path, NULL};
+    return run_tool(keep, NULL, STATUS_BROKEN_TOOLS, error) &&
+           run_tool(strip, NULL, STATUS_BROKEN_TOOLS, error);
+}
+
+static bool link_one(const struct recipe *recipe, const GPtrArray *common, const char *directory,
+                     const char *library, GError **error)
+{
+    static const char *const for_programs[] = {"-pie", "-no-pie", "-fPIE", "-fno-pie", NULL};
+    g_autoptr(GPtrArray) command = arguments_new();
+    g_autofree char *name = library ? g_strdup_printf("lib%s.so", library) : g_strdup(recipe->name);
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    for (unsigned i = 0; i < common->len; i++)
+        if (!library || !g_strv_contains(for_programs, common->pdata[i]))
+            arguments_add(command, common->pdata[i], NULL);
+    if (library) {
+        g_autofree char *capitals = g_ascii_strup(library, -1);
+        arguments_add(command, "-shared", "-fPIC", "-DLIBRARY", NULL);
+        g_ptr_array_add(command, g_strconcat("-DLIBRARY_", g_strdelimit(capitals, "-", '_'), NULL));
+    }
+    arguments_add(command, "-o", path, NULL);
+    return run_tool((const char **)command->pdata, NULL, STATUS_BAD_INPUT, error) &&
+           (!recipe->profile->separate_debug || separate_debug(recipe, path, error));
+}
+
+static bool link_all(const struct recipe *recipe, const GPtrArray *command, const char *directory,
+                     GError **error)
+{
+    for (char *const *library = recipe->libraries; library && *library; library++)
+        if (!link_one(recipe, command, directory, *library, error))
+            return false;
+    return link_one(recipe, command, directory, NULL, error);
+}
+
+static void digest_file(GChecksum *digest, const char *path)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    if (g_file_get_contents(path, &text, &size, NULL))
+        g_checksum_update(digest, (uint8_t *)text, (gssize)size + 1);
+}
+
+static const char *headers_digest(void)
+{
+    static char *text;
+    if (g_once_init_enter(&text)) {
+        g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
+        g_autofree char *directory = data_path("targets/include");
+        g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *path = g_build_filename(directory, name, NULL);
+            digest_file(digest, path);
+        }
+        g_once_init_leave(&text, g_strdup(g_checksum_get_string(digest)));
+    }
+    return text;
+}
+
+/* The paths of pinned tools hold a digest of their own recipes. */
+static char *reusable_directory(const struct recipe *recipe, const GPtrArray *command)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
+    g_autofree char *joined = g_strjoinv("\n", (char **)command->pdata),
+                    *root = data_path("targets");
+    g_autoptr(GString) words = g_string_new(joined);
+    g_string_replace(words, root, "", 0);
+    g_autofree char *libraries = g_strjoinv("\n", (char **)recipe->libraries);
+    g_autofree char *all = g_strjoin("\n", words->str, libraries, headers_digest(),
+                                     recipe->profile->separate_debug ? "separate" : "", NULL);
+    g_checksum_update(digest, (uint8_t *)all, -1);
+    digest_file(digest, recipe->sources[0]);
+    g_autofree char *name = g_strdup_printf("guests/%.20s", g_checksum_get_string(digest));
+    return cache_path(name);
+}
+
+/* Another run may build the same at once. Whichever is renamed first serves both. */
+static bool build_in_cache(const struct recipe *recipe, const GPtrArray *command, const char *kept,
+                           GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(kept), *fresh = g_strconcat(kept, ".XXXXXX", NULL);
+    cleanup_hold();
+    bool made = g_mkdir_with_parents(parent, 0777) == 0 && g_mkdtemp_full(fresh, 0777);
+    if (made)
+        cleanup_add_path(fresh);
+    cleanup_release();
+    bool built = made && link_all(recipe, command, fresh, error) &&
+                 (rename(fresh, kept) == 0 || g_file_test(kept, G_FILE_TEST_IS_DIR));
+    cleanup_hold();
+    remove_tree(fresh);
+    cleanup_remove_path(fresh);
+    cleanup_release();
+    return built;
+}
+
+char *build_guest(const struct recipe *recipe, const char *directory, GError **error)
+{
+    g_autoptr(GPtrArray) command = compile_command(recipe, error);
+    if (!command)
+        return NULL;
+    if (recipe->reusable && !recipe->compiler) {
+        g_autofree char *kept = reusable_directory(recipe, command);
+        g_autoptr(GError) cause = NULL;
+        if (g_file_test(kept, G_FILE_TEST_IS_DIR) || build_in_cache(recipe, command, kept, &cause))
+            return g_build_filename(kept, recipe->name, NULL);
+        /* With no cause, it is only that the cache can't be written. */
+        if (cause) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+    }
+    return link_all(recipe, command, directory, error)
+               ? g_build_filename(directory, recipe->name, NULL)
+               : NULL;
+}

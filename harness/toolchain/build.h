@@ -1,0 +1,33 @@
+/* Cross-compiles guest programs. */
+#pragma once
+
+#include "harness/toolchain/profiles.h"
+
+#include <jansson.h>
+
+struct recipe {
+    const struct arch *arch;
+    const struct profile *profile;
+    const char *name;
+    char *const *sources;   /* these lists end with NULL */
+    char *const *libraries; /* names that the first source is also built under; may be NULL */
+    const char *cflags;     /* after the sources; may be NULL */
+    const char *compiler;   /* the user's command, or NULL for the profile's pinned one */
+    bool reusable;          /* it depends only on its one source and targets/include/ */
+};
+
+/* What set-up must provide to build and run guests in a profile. */
+void add_guest_components(GPtrArray *components, const struct arch *arch,
+                          const struct profile *profile);
+/* Returns the path of the program: in `directory`, or in the cache if it is reusable. */
+char *build_guest(const struct recipe *recipe, const char *directory, GError **error);
+
+/* The versions of the tools that build a recipe. */
+json_t *recipe_tools(const struct recipe *recipe);
+/* Where the libraries are that a program which it built runs with. */
+char *recipe_sysroot(const struct recipe *recipe, const char *program);
+/* The root under which a user's compiler has this loader. NULL if it has none, or either is NULL.
+ */
+char *compiler_sysroot(const char *compiler, const char *loader);
+
+bool is_source_name(const char *path);
