@@ -61,8 +61,7 @@ void remote_restore_registers(struct remote *remote, const char *text);
 bool remote_read(struct remote *remote, uint64_t address, void *buffer, size_t size);
 bool remote_write(struct remote *remote, uint64_t address, const void *bytes, size_t size);
 
-/* Sends a vCont action, s or c, with one of gdb's signals or 0. Other threads get `others`, or 0.
- */
+/* Sends vCont's s or c, with one of gdb's signals or 0. Other threads get `others`, or 0. */
 void remote_resume(struct remote *remote, char action, int signal, char others);
 /* Waits for the next stop, and reads the registers of its thread. Returns remote_alive(). */
 bool remote_wait(struct remote *remote);

@@ -1,8 +1,8 @@
 #include "harness/capture/gdb/source.h"
 
 #include "arch/stepping.h"
-#include "harness/capture/gdb/approach.h"
 #include "harness/capture/gdb/stepper.h"
+#include "harness/capture/gdb/window_entry.h"
 #include "harness/capture/tracer.h"
 #include "harness/support/terminal.h"
 
@@ -42,68 +42,67 @@ static uint64_t read_registers(void *remote, uint64_t wanted, uint64_t *register
     return remote_read_registers(remote, wanted, registers);
 }
 
-static void add_thread(struct stub_capture *stub_capture, bool joined)
+static void add_thread(struct stub_capture *capture, bool joined)
 {
-    g_hash_table_insert(stub_capture->threads,
-                        GUINT_TO_POINTER(stub_capture->remote->stop.thread.thread),
-                        tracer_add_thread(stub_capture->tracer, stub_capture->remote, joined));
+    g_hash_table_insert(capture->threads, GUINT_TO_POINTER(capture->remote->stop.thread.thread),
+                        tracer_add_thread(capture->tracer, capture->remote, joined));
 }
 
 /* The thread that forked goes on in the child, under a new number, and alone. */
-static void enter_child(struct stub_capture *stub_capture)
+static void enter_child(struct stub_capture *capture)
 {
-    struct thread_id child = stub_capture->remote->stop.thread;
+    struct thread_id child = capture->remote->stop.thread;
     void *thread = NULL;
-    g_hash_table_steal_extended(stub_capture->threads, GUINT_TO_POINTER(stub_capture->last.thread),
-                                NULL, &thread);
-    g_hash_table_remove_all(stub_capture->threads);
+    g_hash_table_steal_extended(capture->threads, GUINT_TO_POINTER(capture->last.thread), NULL,
+                                &thread);
+    g_hash_table_remove_all(capture->threads);
     if (thread)
-        g_hash_table_insert(stub_capture->threads, GUINT_TO_POINTER(child.thread), thread);
-    g_array_set_size(stub_capture->stepper.waiting.threads, 0);
-    if (stub_capture->map.emulator)
-        stub_capture->map.emulator = (pid_t)child.process;
+        g_hash_table_insert(capture->threads, GUINT_TO_POINTER(child.thread), thread);
+    g_array_set_size(capture->stepper.waiting.threads, 0);
+    if (capture->map.emulator)
+        capture->map.emulator = (pid_t)child.process;
 }
 
-static gboolean has_left_parking(void *id, void *thread, void *argument)
+static gboolean has_ended(void *id, void *thread, void *argument)
 {
-    const struct stub_capture *stub_capture = argument;
+    const struct stub_capture *capture = argument;
     (void)thread;
-    return GPOINTER_TO_UINT(id) != stub_capture->remote->stop.thread.thread &&
-           !waiting_holds(&stub_capture->stepper.waiting, GPOINTER_TO_UINT(id));
+    return GPOINTER_TO_UINT(id) != capture->remote->stop.thread.thread &&
+           !waiting_holds(&capture->stepper.waiting, GPOINTER_TO_UINT(id));
 }
 
 /* Returns NULL for a thread that was there before the window, and so has no known chain. */
-static struct traced_thread *stopped_thread(struct stub_capture *stub_capture)
+static struct traced_thread *stopped_thread(struct stub_capture *capture)
 {
-    struct remote *remote = stub_capture->remote;
+    struct remote *remote = capture->remote;
     struct thread_id id = remote->stop.thread;
     void *key = GUINT_TO_POINTER(id.thread);
-    if (id.process != stub_capture->last.process)
-        enter_child(stub_capture);
-    if (remote->is_qemu && id.thread != stub_capture->last.thread)
-        g_hash_table_foreach_remove(stub_capture->threads, has_left_parking, stub_capture);
-    stub_capture->last = id;
+    if (id.process != capture->last.process)
+        enter_child(capture);
+    if (remote->is_qemu && id.thread != capture->last.thread)
+        g_hash_table_foreach_remove(capture->threads, has_ended, capture);
+    capture->last = id;
     if (remote->stop.kind == STOP_THREAD_EXITED) {
-        g_hash_table_remove(stub_capture->threads, key);
-    } else if (!g_hash_table_contains(stub_capture->threads, key)) {
+        g_hash_table_remove(capture->threads, key);
+    } else if (!g_hash_table_contains(capture->threads, key)) {
         if (remote->stop.kind == STOP_THREAD_CREATED ||
-            stub_capture->stepper.waiting.resumed == id.thread)
-            add_thread(stub_capture, false);
+            capture->stepper.waiting.resumed == id.thread)
+            add_thread(capture, false);
         else if (remote->is_qemu)
             connection_fail(&remote->connection, STATUS_BAD_INPUT, UNFOLLOWED_THREAD);
     }
-    return g_hash_table_lookup(stub_capture->threads, key);
+    return g_hash_table_lookup(capture->threads, key);
 }
 
 /* Only the bytes that an instruction can reach are read again, however deep the stack is. */
-static bool take_step(struct stub_capture *stub_capture)
+static bool take_step(struct stub_capture *capture)
 {
-    struct remote *remote = stub_capture->remote;
-    struct traced_thread *thread = stopped_thread(stub_capture);
+    struct remote *remote = capture->remote;
+    struct traced_thread *thread = stopped_thread(capture);
     uint8_t bytes[MAX_INSTRUCTION_SIZE];
     struct instruction next;
-    bool fetched = !stub_capture->stepper.signal && remote->stop.kind != STOP_THREAD_EXITED &&
-                   memory_map_decode(&stub_capture->map, remote_pc(remote), bytes, &next);
+    bool fetched = !capture->stepper.signal && remote->stop.kind != STOP_THREAD_EXITED &&
+                   memory_map_decode(&capture->map, remote_pc(remote), bytes, &next);
     if (fetched && thread) {
         if (!tracer_step(thread, &next, false))
             return false;
@@ -111,11 +110,11 @@ static bool take_step(struct stub_capture *stub_capture)
         if (reach.size)
             tracer_store(thread, reach.address, reach.size);
     }
-    stepper_advance(&stub_capture->stepper, fetched ? &next : NULL);
+    stepper_advance(&capture->stepper, fetched ? &next : NULL);
     return true;
 }
 
-/* QEMU's stub loses a signal after a detach, so it is seen through to the end. */
+/* QEMU's stub loses a signal after a detach, so the guest is run to its end instead. */
 static void release(struct remote *remote, int signal)
 {
     if (!remote->is_qemu)
@@ -124,68 +123,67 @@ static void release(struct remote *remote, int signal)
         signal = remote->stop.number;
 }
 
-/* Threads that are parked can't be let go, so they are stepped until only one is left. */
-static const char *follow(struct stub_capture *stub_capture, bool show_progress)
+/* A waiting thread is in our code and can't be let go, so stepping goes on until none is left. */
+static const char *follow(struct stub_capture *capture, bool show_progress)
 {
-    struct remote *remote = stub_capture->remote;
-    struct stepper *stepper = &stub_capture->stepper;
+    struct remote *remote = capture->remote;
+    struct stepper *stepper = &capture->stepper;
     while (remote_alive(remote) && !stepper->replaced &&
-           (!tracer_is_closed(stub_capture->tracer) || stepper->waiting.threads->len)) {
-        if (!take_step(stub_capture)) {
+           (!tracer_is_closed(capture->tracer) || stepper->waiting.threads->len)) {
+        if (!take_step(capture)) {
             if (remote->is_qemu)
                 connection_send(&remote->connection, "k");
             else
                 remote_detach(remote);
             return ENDING_LIMIT;
         }
-        if (show_progress && ++stub_capture->steps % PROGRESS_STEPS == 0)
-            progress_show("stepping: %" PRIu64 " instructions", stub_capture->steps);
+        if (show_progress && ++capture->steps % PROGRESS_STEPS == 0)
+            progress_show("stepping: %" PRIu64 " instructions", capture->steps);
     }
     if (remote_alive(remote))
         release(remote, stepper->signal);
     /* QEMU's socket closes at an exec, and after the window nothing else can be lost. */
-    if (remote->connection.closed && (stepper->replaced || tracer_is_closed(stub_capture->tracer)))
+    if (remote->connection.closed && (stepper->replaced || tracer_is_closed(capture->tracer)))
         g_clear_error(&remote->connection.error);
     return stepper->replaced ? ENDING_EXEC : ENDING_EXIT;
 }
 
-static void record(struct stub_capture *stub_capture, const struct capture_settings *settings,
+static void record(struct stub_capture *capture, const struct capture_settings *settings,
                    struct capture_outcome *outcome, bool show_progress)
 {
-    struct remote *remote = stub_capture->remote;
-    const struct guest guest = {remote->arch, stub_capture, read_memory, find_mapping,
-                                read_registers};
-    struct approach approach;
+    struct remote *remote = capture->remote;
+    const struct guest guest = {remote->arch, capture, read_memory, find_mapping, read_registers};
+    struct window_entry entry;
     const char *ending = ENDING_EXIT;
-    stub_capture->tracer = tracer_new(&guest, settings, outcome);
-    stub_capture->threads =
+    capture->tracer = tracer_new(&guest, settings, outcome);
+    capture->threads =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
-    stub_capture->last = remote->stop.thread;
-    if (approach_window(&stub_capture->map, settings->from, &approach)) {
-        stepper_init(&stub_capture->stepper, &stub_capture->map);
-        if (remote->stop.thread.process != stub_capture->last.process)
-            enter_child(stub_capture);
-        stub_capture->last = remote->stop.thread;
-        add_thread(stub_capture, !approach.at_program_entry);
-        ending = follow(stub_capture, show_progress);
-        stepper_clear(&stub_capture->stepper);
+    capture->last = remote->stop.thread;
+    if (run_to_window(&capture->map, settings->from, &entry)) {
+        stepper_init(&capture->stepper, &capture->map);
+        if (remote->stop.thread.process != capture->last.process)
+            enter_child(capture);
+        capture->last = remote->stop.thread;
+        add_thread(capture, !entry.at_program_entry);
+        ending = follow(capture, show_progress);
+        stepper_clear(&capture->stepper);
     }
-    outcome->function_found |= approach.function_found;
-    g_hash_table_unref(stub_capture->threads);
-    tracer_finish(stub_capture->tracer, ending);
-    tracer_free(stub_capture->tracer);
+    outcome->function_found |= entry.function_found;
+    g_hash_table_unref(capture->threads);
+    tracer_finish(capture->tracer, ending);
+    tracer_free(capture->tracer);
 }
 
 int stub_capture_run(struct remote *remote, const struct capture_settings *settings,
                      struct capture_outcome *outcome, bool show_progress)
 {
-    struct stub_capture stub_capture = {.remote = remote};
+    struct stub_capture capture = {.remote = remote};
     if (!arch_stepping(remote->arch))
         return connection_fail(&remote->connection, STATUS_BAD_INPUT,
                                "%s can't be captured through a gdb stub", remote->arch->name);
-    if (memory_map_init(&stub_capture.map, remote, settings->program, settings->sysroot))
-        record(&stub_capture, settings, outcome, show_progress);
-    memory_map_clear(&stub_capture.map);
+    if (memory_map_init(&capture.map, remote, settings->program, settings->sysroot))
+        record(&capture, settings, outcome, show_progress);
+    memory_map_clear(&capture.map);
     const struct stop *stop = &remote->stop;
     return stop->kind == STOP_EXITED   ? W_EXITCODE(stop->number, 0)
            : stop->kind == STOP_KILLED ? W_EXITCODE(0, signal_from_gdb(stop->number))

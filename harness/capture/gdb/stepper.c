@@ -1,7 +1,7 @@
 #include "harness/capture/gdb/stepper.h"
 
 #include "arch/stepping.h"
-#include "harness/capture/gdb/injection.h"
+#include "harness/capture/gdb/guest_syscall.h"
 
 #include <sched.h>
 
@@ -21,8 +21,7 @@ static struct guest memory_of(struct remote *remote)
     return (struct guest){.arch = remote->arch, .source = remote, .read_memory = read_memory};
 }
 
-/* Asks the guest for the handlers that it set before the window. A handler is a sigaction's first.
- */
+/* Asks for the handlers that were set before the window. Each is its sigaction's first word. */
 static void learn_handlers(struct stepper *stepper)
 {
     struct remote *remote = stepper->map->remote;
@@ -34,9 +33,9 @@ static void learn_handlers(struct stepper *stepper)
     if (!site || !remote_read(remote, answer, overwritten, sizeof(overwritten)))
         return;
     for (uint64_t number = 1; number <= SIGNAL_COUNT; number++)
-        if (inject_syscall(remote, site, arch_stepping(arch)->rt_sigaction,
-                           (uint64_t[SYSCALL_ARGUMENTS]){number, 0, answer, SIGNAL_SET_SIZE},
-                           &result))
+        if (run_guest_syscall(remote, site, arch_stepping(arch)->rt_sigaction,
+                              (uint64_t[SYSCALL_ARGUMENTS]){number, 0, answer, SIGNAL_SET_SIZE},
+                              &result))
             guest_word(&guest, answer, &stepper->handlers[number]);
     if (remote_alive(remote))
         remote_write(remote, answer, overwritten, sizeof(overwritten));

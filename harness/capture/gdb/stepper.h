@@ -1,4 +1,8 @@
-/* Advances the guest by exactly one instruction, which a stub's own step doesn't always do. */
+/*
+ * A stub's step isn't always one instruction. QEMU's runs the one after a system call too, and any
+ * stop between a load-exclusive and its store makes the store fail, so that the loop never ends.
+ * Wherever a step would be wrong, the guest runs to breakpoints on the possible next instructions.
+ */
 #pragma once
 
 #include "harness/capture/gdb/waiting_threads.h"

@@ -1,7 +1,7 @@
 #include "harness/capture/gdb/waiting_threads.h"
 
 #include "arch/stepping.h"
-#include "harness/capture/gdb/injection.h"
+#include "harness/capture/gdb/guest_syscall.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -11,7 +11,7 @@
 #define POLL_MICROSECONDS 100
 #define MAX_POLL_MICROSECONDS 10000
 
-/* The instructions of the parking code. Each takes MOVE_SIZE bytes, and the signal mask follows. */
+/* The instructions that a thread waits in, of MOVE_SIZE bytes each. The signal mask follows. */
 enum slot {
     SLOT_CALL,
     SLOT_KEEP_RESULT,
@@ -24,12 +24,13 @@ enum slot {
     SLOT_DATA = 16,
 };
 
-enum spare {
-    SPARE_RESULT,
-    SPARE_FLAGS,
-    SPARE_NUMBER,
-    SPARE_MASK,
-    SPARE_MASK_SIZE,
+/* What each of the scratch registers holds meanwhile. */
+enum scratch {
+    SCRATCH_RESULT,
+    SCRATCH_FLAGS,
+    SCRATCH_NUMBER,
+    SCRATCH_MASK,
+    SCRATCH_MASK_SIZE
 };
 
 struct waiting_thread {
@@ -41,7 +42,7 @@ struct waiting_thread {
 enum thread_state {
     THREAD_RUNNING,
     THREAD_BLOCKED, /* in a system call of the guest's, or in the stub */
-    THREAD_PARKED,
+    THREAD_WAITING,
     THREAD_GONE,
 };
 
@@ -55,8 +56,8 @@ void waiting_init(struct waiting *waiting, struct memory_map *map)
     for (int i = 0; i < SYSCALL_ARGUMENTS; i++)
         free &= ~REGISTER_BIT(arch->syscall.arguments[i]);
     FOR_EACH_REGISTER (index, free)
-        if (count < G_N_ELEMENTS(waiting->spare))
-            waiting->spare[count++] = (int)index;
+        if (count < G_N_ELEMENTS(waiting->scratch))
+            waiting->scratch[count++] = (int)index;
 }
 
 void waiting_clear(struct waiting *waiting)
@@ -75,17 +76,18 @@ static bool write_code(struct waiting *waiting, const struct instruction *site)
     const struct arch *arch = remote->arch;
     const struct syscall_abi *abi = &arch->syscall;
     const struct stepping *stepping = arch_stepping(arch);
-    const int *spare = waiting->spare;
+    const int *scratch = waiting->scratch;
     uint8_t code[SLOT_END][MOVE_SIZE], mask[MASK_SIZE];
     if (!remote_read(remote, site->address, code[SLOT_CALL], MOVE_SIZE))
         return false;
-    stepping->encode_move(arch, spare[SPARE_RESULT], abi->result, code[SLOT_KEEP_RESULT]);
-    stepping->encode_move(arch, spare[SPARE_FLAGS],
+    stepping->encode_move(arch, scratch[SCRATCH_RESULT], abi->result, code[SLOT_KEEP_RESULT]);
+    stepping->encode_move(arch, scratch[SCRATCH_FLAGS],
                           abi->error_mask ? abi->error_register : abi->result,
                           code[SLOT_KEEP_FLAGS]);
-    stepping->encode_move(arch, abi->number, spare[SPARE_NUMBER], code[SLOT_NUMBER]);
-    stepping->encode_move(arch, abi->arguments[0], spare[SPARE_MASK], code[SLOT_MASK]);
-    stepping->encode_move(arch, abi->arguments[1], spare[SPARE_MASK_SIZE], code[SLOT_MASK_SIZE]);
+    stepping->encode_move(arch, abi->number, scratch[SCRATCH_NUMBER], code[SLOT_NUMBER]);
+    stepping->encode_move(arch, abi->arguments[0], scratch[SCRATCH_MASK], code[SLOT_MASK]);
+    stepping->encode_move(arch, abi->arguments[1], scratch[SCRATCH_MASK_SIZE],
+                          code[SLOT_MASK_SIZE]);
     memcpy(code[SLOT_SUSPEND], code[SLOT_CALL], MOVE_SIZE);
     memset(mask, 0xff, sizeof(mask));
     arch_put_integer(arch, mask, arch->word_size, ~SIGNAL_BIT(SIGTRAP));
@@ -103,11 +105,11 @@ bool waiting_open(struct waiting *waiting, const struct instruction *site)
         return connection_fail(connection, STATUS_BAD_INPUT,
                                "the guest starts a thread, which QEMU's stub can follow only on a "
                                "unix socket: start it with -g PATH");
-    return (inject_syscall(map->remote, site->address, map->remote->arch->syscall.mmap, arguments,
-                           &waiting->page) &&
+    return (run_guest_syscall(map->remote, site->address, map->remote->arch->syscall.mmap,
+                              arguments, &waiting->page) &&
             write_code(waiting, site)) ||
            connection_fail(connection, STATUS_BROKEN_TOOLS,
-                           "the guest has no room to park threads");
+                           "the guest can't map a page for its threads to wait in");
 }
 
 static const char *status_field(const char *status, const char *name)
@@ -121,8 +123,8 @@ static enum thread_state thread_state(const struct waiting *waiting, uint32_t id
                                       uint64_t *switches)
 {
     /* QEMU blocks SIGSEGV only in sigsuspend, or with every other signal. */
-    const uint64_t telling = SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGILL) |
-                             SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGTTOU);
+    const uint64_t compared = SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGILL) |
+                              SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGTTOU);
     g_autofree char *path = g_strdup_printf("/proc/%d/task/%u/status", waiting->map->emulator, id);
     g_autofree char *status = NULL;
     if (!g_file_get_contents(path, &status, NULL, NULL))
@@ -132,11 +134,12 @@ static enum thread_state thread_state(const struct waiting *waiting, uint32_t id
     *switches += g_ascii_strtoull(status_field(status, "\nvoluntary_ctxt_switches:\t"), NULL, 10);
     if (state != 'S')
         return state == 'Z' ? THREAD_GONE : THREAD_RUNNING;
-    return (blocked & telling) == (telling & ~SIGNAL_BIT(SIGTRAP)) ? THREAD_PARKED : THREAD_BLOCKED;
+    return (blocked & compared) == (compared & ~SIGNAL_BIT(SIGTRAP)) ? THREAD_WAITING
+                                                                     : THREAD_BLOCKED;
 }
 
-/* Returns the first parked thread if all are asleep, and otherwise 0. */
-static uint32_t survey(struct waiting *waiting, uint64_t *switches)
+/* Returns the first waiting thread if all are asleep, and otherwise 0. */
+static uint32_t first_waiting(struct waiting *waiting, uint64_t *switches)
 {
     uint32_t first = 0;
     *switches = 0;
@@ -147,15 +150,15 @@ static uint32_t survey(struct waiting *waiting, uint64_t *switches)
             return 0;
         if (state == THREAD_GONE)
             g_array_remove_index(waiting->threads, i);
-        if (state == THREAD_PARKED)
+        if (state == THREAD_WAITING)
             first = id;
     }
     return first;
 }
 
 /*
- * A thread that is sent a signal enters the stub by itself. So none is woken until two surveys show
- * that all have stayed asleep, with no word from the stub.
+ * A thread that is sent a signal enters the stub by itself. So none is woken until two readings of
+ * /proc show that all have stayed asleep, with no packet from the stub.
  */
 static void wake_next(struct waiting *waiting)
 {
@@ -163,15 +166,15 @@ static void wake_next(struct waiting *waiting)
     for (gint64 pause = POLL_MICROSECONDS; !connection_poll(connection, pause);
          pause = MIN(2 * pause, MAX_POLL_MICROSECONDS)) {
         uint64_t earlier, later;
-        uint32_t next = survey(waiting, &earlier);
-        if (next && survey(waiting, &later) == next && later == earlier &&
+        uint32_t next = first_waiting(waiting, &earlier);
+        if (next && first_waiting(waiting, &later) == next && later == earlier &&
             !connection_poll(connection, 0) &&
             tgkill(waiting->map->emulator, (pid_t)next, SIGTRAP) == 0)
             return;
     }
 }
 
-/* A signal may have stopped the thread anywhere in the code. What we never changed is its own. */
+/* A signal may have stopped the thread anywhere in the code. Only what we changed is put back. */
 static void restore(struct waiting *waiting, const struct waiting_thread *thread)
 {
     struct remote *remote = waiting->map->remote;
@@ -183,8 +186,8 @@ static void restore(struct waiting *waiting, const struct waiting_thread *thread
     uint64_t changed = REGISTER_BIT(arch->pc) | REGISTER_BIT(abi->number) |
                        REGISTER_BIT(abi->arguments[0]) | REGISTER_BIT(abi->arguments[1]) |
                        (abi->error_mask ? REGISTER_BIT(abi->error_register) : 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(waiting->spare); i++)
-        changed |= REGISTER_BIT(waiting->spare[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(waiting->scratch); i++)
+        changed |= REGISTER_BIT(waiting->scratch[i]);
     FOR_EACH_REGISTER (index, changed)
         own.values[index] = before[index];
     bool returned = thread->calling && pc > slot_address(waiting, SLOT_CALL);
@@ -192,10 +195,10 @@ static void restore(struct waiting *waiting, const struct waiting_thread *thread
         bool result_kept = pc > slot_address(waiting, SLOT_KEEP_RESULT);
         bool flags_kept = pc > slot_address(waiting, SLOT_KEEP_FLAGS);
         own.values[arch->pc] += MOVE_SIZE;
-        own.values[abi->result] = now[result_kept ? waiting->spare[SPARE_RESULT] : abi->result];
+        own.values[abi->result] = now[result_kept ? waiting->scratch[SCRATCH_RESULT] : abi->result];
         if (abi->error_mask)
             own.values[abi->error_register] =
-                now[flags_kept ? waiting->spare[SPARE_FLAGS] : abi->error_register];
+                now[flags_kept ? waiting->scratch[SCRATCH_FLAGS] : abi->error_register];
     }
     remote_write_registers(remote, own.values);
     if (returned && thread->starts_thread && !syscall_failed(arch, own.values)) {
@@ -205,16 +208,17 @@ static void restore(struct waiting *waiting, const struct waiting_thread *thread
     }
 }
 
-static void park(struct waiting *waiting, const struct instruction *call, bool starts_thread)
+static void start_waiting(struct waiting *waiting, const struct instruction *call,
+                          bool starts_thread)
 {
     struct remote *remote = waiting->map->remote;
     struct waiting_thread thread = {remote->stop.thread.thread, remote->registers, call,
                                     starts_thread};
     struct register_file changed = remote->registers;
     changed.values[remote->arch->pc] = slot_address(waiting, call ? SLOT_CALL : SLOT_NUMBER);
-    changed.values[waiting->spare[SPARE_NUMBER]] = arch_stepping(remote->arch)->rt_sigsuspend;
-    changed.values[waiting->spare[SPARE_MASK]] = slot_address(waiting, SLOT_DATA);
-    changed.values[waiting->spare[SPARE_MASK_SIZE]] = MASK_SIZE;
+    changed.values[waiting->scratch[SCRATCH_NUMBER]] = arch_stepping(remote->arch)->rt_sigsuspend;
+    changed.values[waiting->scratch[SCRATCH_MASK]] = slot_address(waiting, SLOT_DATA);
+    changed.values[waiting->scratch[SCRATCH_MASK_SIZE]] = MASK_SIZE;
     thread.before.text = NULL;
     g_array_append_val(waiting->threads, thread);
     remote_write_registers(remote, changed.values);
@@ -232,7 +236,7 @@ static int find_thread(const struct waiting *waiting, uint32_t id)
 bool waiting_switch(struct waiting *waiting, const struct instruction *call, bool starts_thread)
 {
     struct remote *remote = waiting->map->remote;
-    park(waiting, call, starts_thread);
+    start_waiting(waiting, call, starts_thread);
     wake_next(waiting);
     if (!remote_wait(remote))
         return false;

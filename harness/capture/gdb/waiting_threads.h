@@ -1,8 +1,8 @@
 /*
- * Threads under QEMU's stub, which stops only the thread that trapped and garbles its replies if
- * two stop at once. So one thread is stepped at a time, and the rest are parked: they wait in a few
- * instructions of ours for a SIGTRAP that we send. Every system call is made from there too, so
- * that a thread that blocks, or is new, parks itself without entering the stub.
+ * QEMU's stub stops only the thread that trapped, and garbles its replies if two stop at once. For
+ * example, a new thread that hits a breakpoint while its parent is stepped corrupts both replies.
+ * So one thread is stepped at a time, and the rest wait in a page of our code for a SIGTRAP from
+ * us. System calls are made from that page, so a thread that blocks, or is new, goes on to wait.
  */
 #pragma once
 
@@ -15,9 +15,9 @@
 struct waiting {
     struct memory_map *map;
     uint64_t page;    /* in the guest; 0 until it starts a thread */
-    int spare[5];     /* registers that a system call leaves alone */
+    int scratch[5];   /* registers that a system call leaves alone */
     GArray *threads;  /* those that aren't stopped in the stub */
-    uint32_t resumed; /* the one that last left the parking code */
+    uint32_t resumed; /* the one that last stopped waiting */
 };
 
 void waiting_init(struct waiting *waiting, struct memory_map *map);
@@ -27,7 +27,7 @@ void waiting_clear(struct waiting *waiting);
 bool waiting_open(struct waiting *waiting, const struct instruction *site);
 
 /*
- * Parks the stopped thread, after making the system call if one is given, and stops the thread
+ * Makes the stopped thread wait, after the system call if one is given, and stops the thread
  * whose turn is next, with its own registers. Returns remote_alive().
  */
 bool waiting_switch(struct waiting *waiting, const struct instruction *call, bool starts_thread);

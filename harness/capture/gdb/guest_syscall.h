@@ -7,8 +7,8 @@
 uint64_t find_syscall_site(struct memory_map *map);
 
 /* Returns false if the call fails. */
-bool inject_syscall(struct remote *remote, uint64_t site, int number,
-                    const uint64_t arguments[SYSCALL_ARGUMENTS], uint64_t *result);
+bool run_guest_syscall(struct remote *remote, uint64_t site, int number,
+                       const uint64_t arguments[SYSCALL_ARGUMENTS], uint64_t *result);
 
 /* Says whether a system call that left these registers has failed. */
 bool syscall_failed(const struct arch *arch, const uint64_t *registers);

@@ -3,10 +3,10 @@
 
 #include "harness/capture/gdb/memory_map.h"
 
-struct approach {
+struct window_entry {
     bool function_found;
     bool at_program_entry; /* the window opens where nothing has been called yet */
 };
 
 /* `from` is as in the capture's settings. Returns false if the guest never gets there. */
-bool approach_window(struct memory_map *map, const char *from, struct approach *approach);
+bool run_to_window(struct memory_map *map, const char *from, struct window_entry *entry);

@@ -1,4 +1,4 @@
-#include "harness/capture/gdb/injection.h"
+#include "harness/capture/gdb/guest_syscall.h"
 
 #include "arch/stepping.h"
 
@@ -40,8 +40,8 @@ bool syscall_failed(const struct arch *arch, const uint64_t *registers)
     return arch_wrap(arch, -registers[abi->result]) - 1 < MAX_ERRNO;
 }
 
-bool inject_syscall(struct remote *remote, uint64_t site, int number,
-                    const uint64_t arguments[SYSCALL_ARGUMENTS], uint64_t *result)
+bool run_guest_syscall(struct remote *remote, uint64_t site, int number,
+                       const uint64_t arguments[SYSCALL_ARGUMENTS], uint64_t *result)
 {
     const struct arch *arch = remote->arch;
     g_autofree char *saved = g_strdup(remote->registers.text);

@@ -1,4 +1,4 @@
-#include "harness/capture/gdb/approach.h"
+#include "harness/capture/gdb/window_entry.h"
 
 #include "harness/capture/tracer.h"
 
@@ -52,20 +52,20 @@ static void find_entries(struct memory_map *map, const char *from, GArray *entri
         search_region(map, &g_array_index(regions, struct region, i), from, entries, hooks);
 }
 
-bool approach_window(struct memory_map *map, const char *from, struct approach *approach)
+bool run_to_window(struct memory_map *map, const char *from, struct window_entry *entry)
 {
     struct remote *remote = map->remote;
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) stops = g_array_new(false, false, sizeof(uint64_t));
     /* A stub that has attached to a process reports a SIGSTOP that isn't the guest's. */
     int signal = 0;
-    *approach = (struct approach){0};
+    *entry = (struct window_entry){0};
     while (remote_alive(remote)) {
         if (!signal)
             find_entries(map, from, entries, stops);
-        approach->function_found |= entries->len > 0;
+        entry->function_found |= entries->len > 0;
         if (!signal && contains(entries, remote_pc(remote))) {
-            approach->at_program_entry = remote_pc(remote) == map->bias + map->program->code_entry;
+            entry->at_program_entry = remote_pc(remote) == map->bias + map->program->code_entry;
             return true;
         }
         if (!signal && contains(stops, remote_pc(remote))) {
