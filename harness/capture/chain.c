@@ -1,3 +1,8 @@
+/*
+ * A snapshot needs the bytes of every stack that its chain crosses, but nothing announces a change
+ * of stack: `mov sp, x0` may make room for an array, or move to a buffer on the heap. The rule: an
+ * sp that is above the current stack's top, or is assigned far below its sp, is on another stack.
+ */
 #include "harness/capture/chain.h"
 
 #include "harness/recording/format.h"

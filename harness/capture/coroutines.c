@@ -1,3 +1,8 @@
+/*
+ * A switch of context doesn't name the coroutine that it resumes: swapcontext() only loads an sp
+ * and jumps. The rule: a suspended chain is known by the pc and sp of its innermost caller, or,
+ * since longjmp() resumes an outer frame, by having the frame that lies nearest below the new sp.
+ */
 #include "harness/capture/coroutines.h"
 
 void coroutines_init(struct coroutines *all, const struct arch *arch)

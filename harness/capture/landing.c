@@ -1,6 +1,9 @@
 /*
- * A return or a computed jump may stay in its function, make a tail call, return, leave several
- * frames, resume a coroutine or start one. The instruction doesn't say which; where it lands does.
+ * A return or a computed jump doesn't say what it does to the chain. For example, the same `br x16`
+ * ends a switch statement, a tail call, longjmp() and swapcontext(). The rule is to decide by the
+ * pc and sp at which it lands. Those of the innermost caller mean a return, and those of a
+ * suspended chain resume it. An sp in an outer frame drops the frames below it, and a new sp at a
+ * function's entry starts a chain. Any other jump leaves the chain as it is.
  */
 #include "harness/capture/shadow_stack.h"
 
@@ -44,7 +47,7 @@ static void start_chain(struct shadow_stack *stack, const struct landing *landin
     const struct activation *top = chain_top(stack->chain);
     uint64_t link = frame_strip(arch, now, now->registers[arch->link]);
     struct chain *chain = chain_new(landing->sp, landing->sp + STACK_SLACK, true);
-    /* A link register that the switch left as it was, or used for the jump, returns nowhere. */
+    /* The link register is a return address only if the switch loaded it for that purpose. */
     if (stack->restored >> arch->link & 1 && link && link != landing->pc &&
         (!top || link != top->caller.registers[arch->pc]) &&
         (landing->at_entry || !landing->symbol)) {
@@ -129,8 +132,8 @@ static void land_unusually(struct shadow_stack *stack, const struct frame *now)
             chain_follow_sp(stack->chain, landing.sp, false);
         }
     } else if (top && !stack->sp_assigned && landing.sp < top_sp && !stack->in_sigreturn) {
-        /* riscv's __riscv_save_N returns with its caller's frame made. A jump that lands there is
-         * a recursive function's own, to the label that follows its call. */
+        /* A helper such as __riscv_save_N makes its caller's frame, so it returns with a lower sp.
+         * A plain jump to the same pc is no return: a recursive function can make one. */
         if (landing.pc == top->caller.registers[arch->pc] &&
             stack->pending.class == INSTRUCTION_RETURN)
             shadow_stack_unwind(stack, depth - 1, false);

@@ -1,3 +1,9 @@
+/*
+ * The truth must not come from the stack's bytes or from tables, since those are under test. After
+ * `bl f` at 0x100, the caller resumes at 0x104 with today's sp, wherever f keeps that address. The
+ * rule: a call or a signal adds the registers of that instant to the chain, and only a return or a
+ * jump (see landing.c) removes them. Each instruction is applied once the next one's pc is known.
+ */
 #include "harness/capture/shadow_stack.h"
 
 #include "unwind/snapshot.h"
