@@ -1,0 +1,54 @@
+/* Lists of pointers: GPtrArrays, for which NULL stands for an empty one. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+static inline unsigned list_length(const GPtrArray *list)
+{
+    return list ? list->len : 0;
+}
+
+static inline void *list_slot(const GPtrArray *list, unsigned index)
+{
+    return list_length(list) ? list->pdata + index : NULL;
+}
+
+/* Declares `item` as a pointer to `type`. The list must not change meanwhile. */
+#define FOR_EACH(type, item, list)                                                  \
+    for (__typeof__(type) *item, **item##_slot = list_slot(list, 0),                \
+                                 **item##_end = list_slot(list, list_length(list)); \
+         item##_slot != item##_end && (item = *item##_slot, true); item##_slot++)
+
+/* Appends a copy of a struct, and returns the copy. It makes the list if there is none. */
+#define LIST_ADD(list, type, ...) list_add(list, g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
+void *list_add(GPtrArray **list, void *item);
+/* The first of a list of structs that each start with their name, or NULL. */
+void *list_find(const GPtrArray *list, const char *name);
+
+/* Items sorted into groups by name. The groups keep the order in which they first appeared. */
+struct groups {
+    GPtrArray *all; /* struct group */
+    GHashTable *by_name;
+};
+
+struct group {
+    const char *name; /* interned */
+    GPtrArray *items; /* borrowed */
+};
+
+struct groups *groups_new(void);
+void groups_add(struct groups *groups, const char *name, const void *item);
+/* Groups structs by the string at this offset in each. */
+struct groups *group_by(const GPtrArray *list, size_t offset);
+/* NULL if there is no such group. */
+GPtrArray *group_items(const struct groups *groups, const char *name);
+/* "one, two, three" */
+char *groups_names(const struct groups *groups);
+void groups_free(struct groups *groups);
+typedef struct groups groups;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(groups, groups_free)
+
+/* Text that lasts as long as the process, and is valid UTF-8. NULL stays NULL. */
+const char *intern_text(const char *text);
+const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
