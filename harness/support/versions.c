@@ -1,44 +1,54 @@
 #include "harness/support/versions.h"
 
-static unsigned index_of(const struct versions *versions, const char *name)
-{
-    unsigned index = 0;
-    while (index < versions->count && !g_str_equal(versions->tools[index].name, name))
-        index++;
-    return index;
-}
+const struct field tool_version_field = {NULL, TEXT_AT(struct tool_version, version)};
 
 void versions_set(struct versions *versions, const char *name, const char *version)
 {
-    if (!version)
-        return;
-    unsigned index = index_of(versions, name);
-    if (index == versions->count) {
-        versions->tools = g_renew(struct tool_version, versions->tools, ++versions->count);
-        versions->tools[index] = (struct tool_version){g_strdup(name), NULL};
-    }
-    g_free(versions->tools[index].version);
-    versions->tools[index].version = g_strdup(version);
+    struct tool_version *tool = list_find(versions->tools, name);
+    if (version && !tool)
+        tool = LIST_ADD(&versions->tools, struct tool_version, .name = intern_text(name));
+    if (version)
+        tool->version = intern_text(version);
 }
 
 void versions_set_all(struct versions *versions, const struct versions *others)
 {
     FOR_EACH_VERSION (tool, others)
         versions_set(versions, tool->name, tool->version);
+    FOR_EACH (const char, name, others->ports)
+        versions_mark_port(versions, name);
 }
 
 const char *versions_get(const struct versions *versions, const char *name)
 {
-    unsigned index = index_of(versions, name);
-    return index < versions->count ? versions->tools[index].version : NULL;
+    const struct tool_version *tool = list_find(versions->tools, name);
+    return tool ? tool->version : NULL;
+}
+
+void versions_mark_port(struct versions *versions, const char *name)
+{
+    if (!versions_is_port(versions, name))
+        list_add(&versions->ports, (char *)intern_text(name));
+}
+
+bool versions_is_port(const struct versions *versions, const char *name)
+{
+    return versions->ports && g_ptr_array_find(versions->ports, g_intern_string(name), NULL);
+}
+
+void versions_migrate_ports(struct versions *versions)
+{
+    FOR_EACH_VERSION (tool, versions)
+        if (strstr(tool->version, " with stepwind's csky port"))
+            versions_mark_port(versions, tool->name);
 }
 
 void versions_clear(struct versions *versions)
 {
-    for (unsigned i = 0; i < versions->count; i++) {
-        g_free(versions->tools[i].name);
-        g_free(versions->tools[i].version);
-    }
-    g_clear_pointer(&versions->tools, g_free);
-    versions->count = 0;
+    static const struct field fields[] = {
+        {"tools", MAP_AT(struct versions, tools, struct tool_version, &tool_version_field)},
+        {"ports", TEXTS_AT(struct versions, ports)},
+        {0},
+    };
+    fields_clear(versions, fields);
 }

@@ -1,27 +1,33 @@
 /* Tools and their versions, in the order in which they were first named. */
 #pragma once
 
-#include <glib.h>
+#include "harness/support/json_fields.h"
 
 struct tool_version {
-    char *name, *version;
+    const char *name, *version; /* interned */
 };
 
 /* One that is all zeros is empty. */
 struct versions {
-    struct tool_version *tools;
-    unsigned count;
+    GPtrArray *tools; /* struct tool_version */
+    GPtrArray *ports; /* the names of those that are stepwind's own ports */
 };
 
-/* Copies both. A tool that is named again keeps its place. A NULL version changes nothing. */
+/* For MAP_AT(), with a `tools` member. */
+extern const struct field tool_version_field;
+
+/* A tool that is named again keeps its place. A NULL version changes nothing. */
 void versions_set(struct versions *versions, const char *name, const char *version);
 void versions_set_all(struct versions *versions, const struct versions *others);
 /* NULL for a tool that isn't listed. */
 const char *versions_get(const struct versions *versions, const char *name);
+void versions_mark_port(struct versions *versions, const char *name);
+bool versions_is_port(const struct versions *versions, const char *name);
+/* The first release's files have no list of ports: each port's version ends in a fixed phrase. */
+void versions_migrate_ports(struct versions *versions);
 void versions_clear(struct versions *versions);
 typedef struct versions versions;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(versions, versions_clear)
 
-#define FOR_EACH_VERSION(tool, versions)                                                           \
-    for (const struct tool_version *tool = (versions)->tools;                                      \
-         tool && tool < (versions)->tools + (versions)->count; tool++)
+#define FOR_EACH_VERSION(tool, versions) \
+    FOR_EACH (const struct tool_version, tool, (versions)->tools)
