@@ -40,9 +40,9 @@ TEST_UNWINDERS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/unwinders/*.c))
 all: $(PRODUCT) $(BUILD)/include/stepwind/unwinder.h
 
 # The build keeps its own copy of the pinned libdw, so that it outlives the cache.
-$(BUILD)/prepared: ci/build-inputs.sh ci/setup/elfutils.sh
+$(BUILD)/prepared: toolchains/build-inputs.sh toolchains/recipes/elfutils.sh
 	@ci/host-packages.sh build
-	@ci/build-inputs.sh $(BUILD)
+	@toolchains/build-inputs.sh $(BUILD)
 	@ln -sfnr . $(BUILD)/data
 	@touch $@
 
@@ -60,6 +60,10 @@ $(BUILD)/objects/%.o: %.c | $(BUILD)/prepared
 $(BUILD)/sanitized/%.o: %.c | $(BUILD)/prepared-tests
 	@mkdir -p $(@D)
 	$(call quietly,CC) $(COMPILE) $(SANITIZE) -c $< -o $@
+
+# The assembler includes these, so the compiler doesn't list them.
+$(foreach kind,objects sanitized,$(BUILD)/$(kind)/harness/report/html.o): \
+    $(wildcard harness/report/page/*)
 
 $(BUILD)/objects/library.a: $(LIBRARY:%.c=$(BUILD)/objects/%.o)
 $(BUILD)/sanitized/library.a: $(LIBRARY:%.c=$(BUILD)/sanitized/%.o)
@@ -102,7 +106,7 @@ unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do G_SLICE=always-malloc $$test || status=1; done; exit $$status
 
 e2e: all $(TEST_TOOLS) $(TEST_UNWINDERS) $(BUILD)/prepared-tests
-	@ci/end-to-end.sh $(BUILD) $(TESTS)
+	@tests/e2e/run.sh $(BUILD) $(TESTS)
 
 # The quick set, and the same slice of all profiles every time.
 cases: all
@@ -124,5 +128,6 @@ format:
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard ci/make/*.mk)
+include fixtures/fixtures.mk packaging/install.mk results/publish.mk tests/bench/bench.mk \
+    tests/fuzz/fuzz.mk toolchains/syscall-table/syscall-table.mk
 -include $(shell find $(BUILD)/objects $(BUILD)/sanitized -name '*.d' 2>/dev/null)

@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
 # Puts tools in the cache, and prints where they are as a key file with a group for each.
 #
-#   ci/setup.sh COMPONENT...
-#   ci/setup.sh --if-ready COMPONENT   builds nothing, and fails if it is not in the cache
+#   ci/setup.sh [--jobs N] [--libunwind DIR] [--if-ready] COMPONENT...
+#
+#   --jobs N          parallel jobs in each build; the default is STEPWIND_JOBS, or all processors
+#   --libunwind DIR   the libunwind source to build; the default is STEPWIND_LIBUNWIND, or Debian's
+#   --if-ready        builds nothing, and fails if a component is not in the cache
 #
 # The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
-# gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints.
+# gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints,
+# and their recipes are in toolchains/recipes/.
 # Progress goes to standard error. The exit status is 3 if a tool can't be had.
 #
 # shellcheck disable=SC2034,SC2154 # the recipes share these variables
@@ -17,7 +21,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 
 root=$(dirname "$(dirname "$(realpath "$0")")")
 exec {progress}>&2
-for recipe in "$root"/ci/setup/{stage,*}.sh; do
+for recipe in "$root"/toolchains/recipes/{stage,*}.sh; do
     # shellcheck source=/dev/null
     source "$recipe"
 done
@@ -32,14 +36,36 @@ setup_component() {
     printf '[%s]\n%s\n' "$1" "$facts" | cat
 }
 
-if [[ ${1:-} == --if-ready ]]; then
-    export STEPWIND_IF_READY=1
-    shift
-fi
+usage() {
+    say "$1"
+    say "usage: $0 [--jobs N] [--libunwind DIR] [--if-ready] COMPONENT..."
+    exit 2
+}
+
+options=()
+while [[ ${1:-} == -* ]]; do
+    words=2
+    case $1 in
+    --jobs)
+        [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || usage "--jobs needs a positive number"
+        jobs=$2
+        ;;
+    --libunwind)
+        [[ -n ${2:-} ]] || usage "--libunwind needs a directory"
+        libunwind_tree=$2 libunwind_setting="--libunwind $2"
+        ;;
+    --if-ready) if_ready=yes words=1 ;;
+    *) usage "no such option: $1" ;;
+    esac
+    options+=("${@:1:words}")
+    shift "$words"
+done
+(($#)) || usage "name a component"
+
 if (($# == 1)); then
-    [[ -n ${STEPWIND_IF_READY:-} ]] || mkdir -p "$cache" ||
+    [[ -n $if_ready ]] || mkdir -p "$cache" ||
         die "can't create the cache, $cache; STEPWIND_CACHE names another"
     setup_component "$1"
 else
-    printf '%s\0' "$@" | xargs -0 -r -n 1 -P "$((jobs + 1))" bash "$0" || exit 3
+    printf '%s\0' "$@" | xargs -0 -n 1 -P "$((jobs + 1))" bash "$0" "${options[@]}" || exit 3
 fi

@@ -3,8 +3,8 @@
 #
 #   ci/trim-cache.sh
 set -euo pipefail
-# shellcheck source=ci/setup/stage.sh
-source "$(dirname "$(realpath "$0")")/setup/stage.sh"
+# shellcheck source=toolchains/recipes/stage.sh
+source "$(dirname "$(realpath "$0")")/../toolchains/recipes/stage.sh"
 
 # Any cache has this, so a mistaken STEPWIND_CACHE costs nobody their own `work`.
 [[ -d $cache/locks ]] || exit 0

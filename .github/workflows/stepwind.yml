@@ -36,7 +36,7 @@ jobs:
         uses: actions/cache/restore@v4
         with:
           path: ${{ env.STEPWIND_CACHE }}
-          key: stepwind-${{ matrix.target }}-${{ hashFiles('stepwind/ci/**') }}
+          key: stepwind-${{ matrix.target }}-${{ hashFiles('stepwind/toolchains/**') }}
           restore-keys: stepwind-${{ matrix.target }}-
       # Build your library or compiler here, and add --libdw, --libunwind or --cc below.
       - run: stepwind/ci/matrix-job.sh stepwind-results "$TARGET"
@@ -67,7 +67,7 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: ${{ env.STEPWIND_CACHE }}
-          key: stepwind-riscv64-${{ hashFiles('stepwind/ci/**') }}
+          key: stepwind-riscv64-${{ hashFiles('stepwind/toolchains/**') }}
       - uses: actions/download-artifact@v4
         with:
           pattern: stepwind-results-*

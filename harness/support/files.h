@@ -30,7 +30,7 @@ bool copy_file(const char *source, const char *path, GError **error);
 
 /* The worker, the plugin and the like. */
 char *library_path(const char *name);
-/* What is in the source tree's ci/, targets/, results/ and fixtures/, wherever it is installed. */
+/* A file of the source tree, such as targets/profiles.ini, wherever it is installed. */
 char *data_path(const char *name);
 char *cache_path(const char *name);
 /* How to call this program in a printed command. */

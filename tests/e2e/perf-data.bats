@@ -46,7 +46,7 @@ walk_as_kernel() {
     for_each_kernel walk_as_kernel
 }
 
-# The chains that ci/kernel/guest.c can have. A sample that the kernel takes in rt_sigreturn has
+# The chains that fixtures/kernel/src/guest.c can have. A sample that the kernel takes in rt_sigreturn has
 # its pc just after the trampoline, where there is no symbol.
 calls='outer(;inner(;leaf)?)?'
 signal="take_signal(;interrupted(;\[unknown\]|;SIGRETURN(;handler(;$calls)?)?)?)?"

@@ -16,7 +16,7 @@ setup() {
 set -euo pipefail
 shopt -s inherit_errexit
 exec {progress}>&2
-source "$root/ci/setup/stage.sh"
+source "$root/toolchains/recipes/stage.sh"
 first() { echo first >>"$notes/runs"; }
 second() {
     echo second >>"$notes/runs"
@@ -149,11 +149,24 @@ REQUESTS
     [[ $(fact libunwind:csky version) == *" with stepwind's csky port" ]]
 }
 
+@test "options replace the variables, and reach each of several components" {
+    export STEPWIND_CACHE=$scratch_cache
+    STEPWIND_LIBUNWIND=other run -3 "$root/ci/setup.sh" --libunwind 'my tree' libunwind:{arm64,ppc64}
+    [[ $(grep -c -e "--libunwind my tree is not the top" <<<"$output") == 2 ]]
+    STEPWIND_JOBS=-9 run -3 "$root/ci/setup.sh" --jobs 1 --if-ready lld mold
+    [[ -z $output && -z $(ls "$scratch_cache") ]]
+    run -2 "$root/ci/setup.sh" --jobs 0 lld
+    [[ $output == *'--jobs needs a positive number'* ]]
+    run -2 "$root/ci/setup.sh" --fast lld
+    [[ $output == *'no such option: --fast'* ]]
+}
+
 @test "a libunwind tree of one's own is built, left untouched, and known by its content" {
     local tree="$PWD/my libunwind"
     mkdir "$tree"
     # shellcheck disable=SC2016
-    bash -ec 'progress=2; source "$root/ci/setup/stage.sh"; source "$root/ci/setup/debian.sh"
+    bash -ec 'progress=2; source "$root/toolchains/recipes/stage.sh"
+              source "$root/toolchains/recipes/debian.sh"
               unpack_source "$1" libunwind' - "$tree"
     sed -i 's/^define(pkg_extra, .*/define(pkg_extra, -mine)/' "$tree/configure.ac"
     find "$tree" | sort >before

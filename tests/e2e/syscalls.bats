@@ -7,7 +7,7 @@ load core
 
 @test "the committed table is the one that the kernel's headers give" {
     [[ -z ${ARCH:-} ]] || skip "it needs the toolchain of every target"
-    "$root/ci/syscall-table.sh" >table
+    "$root/toolchains/syscall-table/generate.sh" >table
     diff "$root/arch/syscall_table.inc" table
 }
 

@@ -1,0 +1,16 @@
+# make bench      times the unwinders; ARCH=, WORKLOAD= and UNWINDER= narrow it
+# make bench-pipeline   times capture and judging, on riscv64 or ARCH=
+.PHONY: bench bench-framehop bench-pipeline
+bench: all
+	@$(BUILD)/stepwind bench $(call option,ARCH,--arch) $(call option,WORKLOAD,--workload) \
+	    $(call option,UNWINDER,--unwinder) $(FLAGS)
+
+# Times framehop too, which needs Rust and has only arm64.
+bench-framehop: all
+	@facts=$$(ci/setup.sh framehop) && $(BUILD)/stepwind bench --arch arm64 --where-exact \
+	    --unwinder libdw,cached --unwinder "$$(echo "$$facts" | sed -n 's/^adapter=//p')" \
+	    $(call option,WORKLOAD,--workload) $(FLAGS)
+
+bench-pipeline: all
+	@ci/host-packages.sh bench
+	@tests/bench/pipeline.sh $(BUILD)/stepwind $(call option,ARCH)
