@@ -21,6 +21,9 @@ describe_libunwind() {
     port_flags+=(-DUNW_REMOTE_ONLY -D_GNU_SOURCE "-DTARGET_BYTE_ORDER=__${order}_ENDIAN")
 }
 
+# Upstream has no csky port, but the user's own tree may have one.
+needs_our_port() { [[ $port == csky && ! (-n $own_source && -d $own_source/src/csky) ]]; }
+
 # Leaves the source in the working directory, and its version in $out/version.
 fetch_libunwind() {
     if [[ -n $own_source ]]; then
@@ -30,7 +33,7 @@ fetch_libunwind() {
     fi
     printf '%s.%s.%s' "$(version_part major)" "$(version_part minor)" "$(version_part extra)" |
         sed 's/\.\(-\|$\)/\1/' >"$out/version"
-    if [[ $port == csky && ! -d src/csky ]]; then
+    if needs_our_port; then
         cp -r "$root"/toolchains/ports/libunwind-csky/{include,src} .
         printf " with stepwind's csky port" >>"$out/version"
     fi
@@ -114,4 +117,5 @@ setup_libunwind() {
     report adapter "$staged/libunwind.so"
     report include "$library/include"
     report version "$(<"$library/version")"
+    ! needs_our_port || report port true
 }

@@ -43,4 +43,5 @@ setup_qemu_csky() {
         locked qemu-csky-tree build_qemu_csky "$key"
     report program "$staged/qemu-csky"
     report version "$(<"$staged/version") with stepwind's csky port"
+    report port true
 }
