@@ -61,11 +61,10 @@ static bool add_register(struct parser *parser, const char **names, const char *
     return true;
 }
 
-static void start_element(GMarkupParseContext *context, const char *element, const char **names,
-                          const char **values, void *parser, GError **error)
+static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element,
+                          const char **names, const char **values, void *parser, GError **error)
 {
     const char *included = attribute(names, values, "href");
-    (void)context;
     if (g_str_equal(element, "reg"))
         add_register(parser, names, values, error);
     else if (g_str_equal(element, "xi:include") && included)

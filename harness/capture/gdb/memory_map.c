@@ -35,12 +35,11 @@ static void read_emulator_regions(struct memory_map *map)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", map->emulator), *text = NULL;
     const struct segment *first = &g_array_index(map->program->segments, struct segment, 0);
-    struct region *regions;
     unsigned found = 0;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return;
     parse_regions(map->regions, text);
-    regions = (struct region *)map->regions->data;
+    struct region *regions = (struct region *)map->regions->data;
     while (found < map->regions->len &&
            g_strcmp0(regions[found].mapping.path, map->program_path) != 0)
         found++;

@@ -63,10 +63,9 @@ static void enter_child(struct stub_capture *capture)
         capture->map.emulator = (pid_t)child.process;
 }
 
-static gboolean has_ended(void *id, void *thread, void *argument)
+static gboolean has_ended(void *id, G_GNUC_UNUSED void *thread, void *argument)
 {
     const struct stub_capture *capture = argument;
-    (void)thread;
     return GPOINTER_TO_UINT(id) != capture->remote->stop.thread.thread &&
            !waiting_holds(&capture->stepper.waiting, GPOINTER_TO_UINT(id));
 }

@@ -24,7 +24,6 @@ enum slot {
     SLOT_DATA = 16,
 };
 
-/* What each of the scratch registers holds meanwhile. */
 enum scratch {
     SCRATCH_RESULT,
     SCRATCH_FLAGS,
