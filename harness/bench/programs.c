@@ -126,11 +126,11 @@ char *program_record(const struct program *program, const struct arch *arch,
     g_autofree char *home = g_path_get_dirname(path), *sysroot = recipe_sysroot(&recipe, path);
     g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
     g_autofree char *script = own_file(program->script);
-    json_auto_t *facts = json_pack("{ss ss so}", "case", program->name, "profile", PROFILE, "tools",
-                                   recipe_tools(&recipe));
+    g_auto(head)
+        head = {.test_case = program->name, .profile = PROFILE, .tools = recipe_tools(&recipe)};
     if (program->component)
-        json_object_set_new(json_object_get(facts, "tools"), program->component,
-                            json_string(tools_fact(program->component, NULL, "version")));
+        versions_set(&head.tools, program->component,
+                     tools_fact(program->component, NULL, "version"));
     struct capture_request request = {
         .arch = arch,
         .arguments = (char *[]){script ? "--run-stdin" : NULL, NULL},
@@ -140,7 +140,7 @@ char *program_record(const struct program *program, const struct arch *arch,
         .input = script,
         .stride = program->stride,
         .timeout = RECORDING_SECONDS,
-        .facts = facts,
+        .head = &head,
         .recording = recording,
     };
     struct capture_result result;

@@ -188,11 +188,10 @@ static json_t *describe(const struct contender *contender, const struct contende
 static void describe_all(const GPtrArray *contenders, const struct workload *workload,
                          json_t *bench)
 {
-    const char *arch = workload->arch->name, *tool;
+    const char *arch = workload->arch->name;
     const struct contender *reference = NULL;
-    json_t *version;
-    json_object_foreach (workload->tools, tool, version)
-        results_note_tool(bench, arch, tool, json_string_value(version));
+    FOR_EACH_VERSION (tool, &workload->tools)
+        results_note_tool(bench, arch, tool->name, tool->version);
     for (unsigned i = 0; i < contenders->len; i++) {
         const struct contender *contender = contenders->pdata[i];
         const struct column *column = contender->worker->column;

@@ -18,7 +18,7 @@ struct sampler {
 void workload_free(struct workload *workload)
 {
     g_clear_pointer(&workload->batch, batch_free);
-    json_decref(workload->tools);
+    versions_clear(&workload->tools);
     g_free(workload->name);
     g_free(workload);
 }
@@ -127,7 +127,7 @@ static struct workload *take_samples(const char *path, const char *name, unsigne
         return NULL;
     workload->name = g_strdup(name);
     workload->arch = reader->arch;
-    workload->tools = json_incref(json_object_get(reader->head, "tools"));
+    versions_set_all(&workload->tools, &reader->head.tools);
     encoder_init(&sampler.encoder, reader->arch);
     if (sample_all(&sampler, reader, error))
         workload->batch = finish_batch(&sampler.encoder, reader->files);
@@ -158,7 +158,8 @@ struct workload *workload_without(const struct workload *whole, const bool *drop
     struct sampler sampler = {workload, .addresses = addresses, .dropped = dropped,
                               .wanted = whole->batch->count};
     *workload = (struct workload){g_strdup_printf("%s, where all are exact", whole->name),
-                                  whole->arch, .tools = json_incref(whole->tools)};
+                                  .arch = whole->arch};
+    versions_set_all(&workload->tools, &whole->tools);
     encoder_init(&sampler.encoder, whole->arch);
     g_auto(replay) replay;
     for (replay_init(&replay, whole->arch, whole->batch); replay_next(&replay, NULL);)

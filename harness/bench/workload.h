@@ -9,7 +9,7 @@ struct workload {
     char *name;
     const struct arch *arch;
     struct batch *batch;
-    json_t *tools;
+    struct versions tools;
     uint64_t frames, return_addresses; /* of the true chains; the second counts distinct ones */
 };
 

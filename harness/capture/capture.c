@@ -134,13 +134,13 @@ static bool start_emulator(const struct capture_request *request, const char *op
 static bool create_recording(const struct capture_request *request, const char *source,
                              bool emulated, GError **error)
 {
-    g_autofree char *base = g_path_get_basename(request->program);
-    g_autofree char *name = g_utf8_make_valid(base, -1);
-    json_auto_t *facts =
-        json_pack("{ss sI ss sb}", "program", name, "stride", (json_int_t)MAX(request->stride, 1),
-                  "capture", source, "emulated", emulated);
-    json_object_update(facts, request->facts);
-    return recording_create(request->recording, request->arch, facts, error);
+    g_autofree char *name = g_path_get_basename(request->program);
+    struct head head = *request->head;
+    head.program = name;
+    head.stride = MAX(request->stride, 1);
+    head.capture = source;
+    head.emulated = emulated;
+    return recording_create(request->recording, request->arch, &head, error);
 }
 
 static bool capture_by_plugin(const struct capture_request *request, struct capture_result *result,

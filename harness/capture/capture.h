@@ -3,9 +3,8 @@
 
 #include "arch/arch.h"
 #include "harness/capture/settings.h"
+#include "harness/recording/head.h"
 #include "unwind/error.h"
-
-#include <jansson.h>
 
 enum capture_source {
     CAPTURE_UNCHOSEN, /* the plugin, unless request_emulator() finds that it can't be loaded */
@@ -29,8 +28,8 @@ struct capture_request {
     const char *from;
     uint64_t stride, limit;
     bool follow_child;
-    double timeout; /* in seconds; 0 for none */
-    json_t *facts;  /* for the recording's HEAD */
+    double timeout;    /* in seconds; 0 for none */
+    struct head *head; /* the case, the profile and the tools; capture adds the rest */
     const char *recording;
     const char *output; /* where all that the guest prints goes; NULL for standard error */
     bool show_progress;

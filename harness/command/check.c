@@ -1,7 +1,6 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
-#include "harness/import/import.h"
 #include "harness/judge/agreement.h"
 #include "harness/report/console.h"
 #include "harness/results/results.h"
@@ -35,7 +34,7 @@ static bool choose_available(GPtrArray *available, GPtrArray *missing, const str
 static bool add_cells(json_t *results, const struct cell_name *name, struct reader *reader,
                       const struct judge_options *options, GError **error)
 {
-    if (reader_has_truth(reader))
+    if (!reader->head.lacks_truth)
         return cells_judge(results, name, reader, options, error);
     g_autoptr(GPtrArray) voters = choose_witnesses(options->columns, reader->arch);
     return cells_compare(results, name, reader, options, voters, error);

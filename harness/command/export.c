@@ -4,7 +4,6 @@
 #include "harness/export/core.h"
 #include "harness/export/perf_data.h"
 #include "harness/export/reproducer.h"
-#include "harness/import/import.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 

@@ -108,11 +108,11 @@ static bool open_recording(struct input *input, const char *path, GError **error
     if (!reader)
         return false;
     input->recording = g_strdup(path);
-    input->name = g_strdup(reader_fact(reader, "case", reader_fact(reader, "program", "")));
-    input->profile = g_strdup(reader_fact(reader, "profile", "given"));
+    input->name = g_strdup(head_name(&reader->head, ""));
+    input->profile = g_strdup(reader->head.profile ? reader->head.profile : "given");
     input->arch = reader->arch;
     input->live = false;
-    input->lacks_truth = !reader_has_truth(reader);
+    input->lacks_truth = reader->head.lacks_truth;
     return true;
 }
 

@@ -68,8 +68,9 @@ static bool record_file(struct input *input, const char *path, const struct reci
                         char *const *arguments, GError **error)
 {
     const struct guest_flags *flags = &guest_flags;
-    json_auto_t *facts = json_pack("{ss ss so}", "case", input->name, "profile", input->profile,
-                                   "tools", recipe ? recipe_tools(recipe) : json_object());
+    g_auto(head) head = {.test_case = input->name,
+                         .profile = input->profile,
+                         .tools = recipe ? recipe_tools(recipe) : (struct versions){0}};
     g_autoptr(elf_file) file = elf_file_open(path, error);
     if (!file || !check_architecture(recipe ? "what --cc built" : path, file->arch, error))
         return false;
@@ -100,7 +101,7 @@ static bool record_file(struct input *input, const char *path, const struct reci
         .limit = flags->limit,
         .follow_child = flags->follow_child,
         .timeout = flags->timeout,
-        .facts = facts,
+        .head = &head,
         .recording = input->recording,
         .show_progress = true,
     };

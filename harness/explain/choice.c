@@ -1,6 +1,5 @@
 #include "harness/explain/choice.h"
 
-#include "harness/import/import.h"
 #include "harness/judge/agreement.h"
 #include "harness/recording/position.h"
 

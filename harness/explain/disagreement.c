@@ -115,18 +115,16 @@ static void print_votes(const struct disagreement *disagreement)
 
 static void focus_on(struct disagreement *disagreement, const struct walk *walk, size_t level)
 {
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
-    chain_links(links, &disagreement->explanation->position->replay, walk);
+    g_autoptr(GArray) links = callchain_of(&disagreement->explanation->position->replay, walk);
     if (level < links->len)
-        disagreement->focus = g_array_index(links, struct link, level);
+        disagreement->focus = g_array_index(links, struct chain_frame, level);
 }
 
 static void print_recorded(struct disagreement *disagreement)
 {
     const struct replay *replay = &disagreement->explanation->position->replay;
-    json_auto_t *note = note_of(replay);
-    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
-    struct walk walk = recorded_walk(chain, replay, note);
+    g_autoptr(note) note = note_of(replay);
+    struct walk walk = recorded_walk(replay, note);
     if (!can_be_unwound(&replay->snapshot))
         print_paragraph(COLOUR_NONE, 0,
                         "This sample has no registers and stack to unwind. perf records those with "

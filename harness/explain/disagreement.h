@@ -8,7 +8,7 @@ struct disagreement {
     const struct explanation *explanation;
     char *outcome; /* for the title */
     /* The last frame that the chains share. Its pc is 0 if the snapshot has no frame at all. */
-    struct link focus;
+    struct chain_frame focus;
 
     GPtrArray *voting;
     GArray *answers;         /* one for each of the panel, owning its pcs */

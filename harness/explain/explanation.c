@@ -7,7 +7,6 @@
 #include "harness/explain/side_by_side.h"
 #include "harness/explain/words.h"
 #include "harness/export/excerpt.h"
-#include "harness/import/import.h"
 #include "harness/report/chains.h"
 #include "harness/results/causes.h"
 #include "harness/support/files.h"
@@ -40,10 +39,10 @@ static char *outcome_text(const struct attempt *attempt)
 static void print_title(const struct position *position, const char *outcome)
 {
     const struct reader *reader = position->reader;
-    const char *profile = reader_fact(reader, "profile", NULL);
+    const char *profile = reader->head.profile;
     print_paragraph(COLOUR_BOLD, 0, "%s %s%s%s, snapshot %" PRIu64 ": %s", reader->arch->name,
-                    reader_fact(reader, "case", reader_fact(reader, "program", "guest")),
-                    profile ? "/" : "", profile ? profile : "", position->replay.number, outcome);
+                    head_name(&reader->head, "guest"), profile ? "/" : "", profile ? profile : "",
+                    position->replay.number, outcome);
 }
 
 static void print_others(const GPtrArray *attempts, const struct attempt *subject)
@@ -82,10 +81,9 @@ static void print_summary(const struct explanation *explanation, const GPtrArray
 /* What it means that the recording has no snapshot at an instruction. */
 static const char *absence_text(const struct reader *reader)
 {
-    if (json_object_get(reader->head, "excerpt"))
+    if (reader->head.excerpt)
         return "not in this excerpt";
-    return json_integer_value(json_object_get(reader->head, "stride")) > 1 ? "never sampled"
-                                                                           : "never run";
+    return reader->head.stride > 1 ? "never sampled" : "never run";
 }
 
 static void print_code_heading(const struct routine *routine)
@@ -237,7 +235,7 @@ static bool explain_without_truth(const struct explanation *explanation, GError 
         return false;
     print_title(position, disagreement->outcome);
     print_disagreement(disagreement);
-    const struct link *focus = &disagreement->focus;
+    const struct chain_frame *focus = &disagreement->focus;
     if (focus->pc) {
         printf("\n");
         print_row_alone(&position->replay.snapshot, frame_place(focus->kind, focus->pc));

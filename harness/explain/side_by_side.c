@@ -27,20 +27,21 @@ static const char *walk_end_text(enum walk_end end)
     return texts[end];
 }
 
-static const struct link *link_at(const struct table *table, int side, size_t level)
+static const struct chain_frame *link_at(const struct table *table, int side, size_t level)
 {
     const GArray *links = table->links[side];
-    return level < links->len ? &g_array_index(links, struct link, level) : NULL;
+    return level < links->len ? &g_array_index(links, struct chain_frame, level) : NULL;
 }
 
 /* A frame's function, and its source line or else its module. */
-static void describe(const struct link *link, size_t level, char **function, char **where)
+static void describe(const struct chain_frame *link, size_t level, char **function, char **where)
 {
     const struct place *place = &link->place;
     uint64_t own = link->pc - (place->module ? place->module->bias : 0);
     g_autofree char *name = printable(place_function_name(*place));
     g_autofree char *module = printable(place_module_name(*place));
-    enum frame_kind kind = level && !link->interrupted ? FRAME_CALLER : FRAME_INTERRUPTED;
+    enum frame_kind kind =
+        level && !(level && link->kind == FRAME_INTERRUPTED) ? FRAME_CALLER : FRAME_INTERRUPTED;
     g_autofree char *line = source_line(place->module, frame_place(kind, link->pc));
     *function = place->symbol ? g_strdup_printf("%s+0x%" PRIx64, name, own - place->symbol->start)
                               : g_strdup_printf("0x%" PRIx64, own);
@@ -49,13 +50,13 @@ static void describe(const struct link *link, size_t level, char **function, cha
                         line            ? line
                         : place->module ? module
                                         : "in no file",
-                        link->interrupted ? ", interrupted" : "");
+                        (level && link->kind == FRAME_INTERRUPTED) ? ", interrupted" : "");
 }
 
 /* One or two lines, and then NULL. */
 static void cell_lines(const struct table *table, int side, size_t level, char *lines[2])
 {
-    const struct link *link = link_at(table, side, level);
+    const struct chain_frame *link = link_at(table, side, level);
     const struct chain_text *chain_text = table->chain_texts[side];
     if (!link) {
         if (chain_text && chain_text->walk && level == chain_text->walk->depth)
@@ -151,7 +152,8 @@ static void print_levels(const struct table *table)
 static size_t find_parting(const struct table *table)
 {
     for (size_t level = 0; table->chain_texts[1] && level < table->rows; level++) {
-        const struct link *left = link_at(table, 0, level), *right = link_at(table, 1, level);
+        const struct chain_frame *left = link_at(table, 0, level),
+                                 *right = link_at(table, 1, level);
         if (!left || !right || left->pc != right->pc)
             return level;
     }
@@ -161,11 +163,9 @@ static size_t find_parting(const struct table *table)
 void print_columns(const struct replay *replay, const struct chain_text *left,
                    const struct chain_text *right, size_t culprit)
 {
-    g_autoptr(GArray) left_links = g_array_new(false, false, sizeof(struct link));
-    g_autoptr(GArray) right_links = g_array_new(false, false, sizeof(struct link));
-    chain_links(left_links, replay, left->walk);
-    if (right)
-        chain_links(right_links, replay, right->walk);
+    g_autoptr(GArray) left_links = callchain_of(replay, left->walk);
+    g_autoptr(GArray) right_links =
+        right ? callchain_of(replay, right->walk) : g_array_new(false, false, 1);
     struct table table = {replay,
                           {left, right},
                           {left_links, right_links},

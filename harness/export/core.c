@@ -212,7 +212,7 @@ bool export_core(const struct position *position, uint64_t stack_size, const cha
 {
     const GArray *modules = position->replay.snapshot.modules;
     const struct module *executable =
-        find_program(modules, reader_fact(position->reader, "program", ""));
+        find_program(modules, head_program(&position->reader->head, ""));
     g_autoptr(export_target) target =
         export_target_open(path, executable ? executable->file->name : "", error);
     if (!target)

@@ -24,6 +24,17 @@ void excerpt_free(struct excerpt *excerpt)
     g_free(excerpt);
 }
 
+GArray *excerpt_earlier_numbers(const struct excerpt *excerpt)
+{
+    GArray *numbers = g_array_new(false, false, sizeof(uint64_t));
+    for (unsigned i = 0; i < excerpt->earlier->len; i++) {
+        uint64_t number =
+            excerpt->last->batch->first + g_array_index(excerpt->earlier, uint32_t, i);
+        g_array_append_val(numbers, number);
+    }
+    return numbers;
+}
+
 static void encode_kept_modules(const struct excerpt *excerpt, struct encoder *encoder)
 {
     const GArray *modules = excerpt->last->snapshot.modules;

@@ -16,6 +16,8 @@ void excerpt_free(struct excerpt *excerpt);
 typedef struct excerpt excerpt;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(excerpt, excerpt_free)
 
+/* uint64_t: the numbers that the earlier snapshots have in the recording. */
+GArray *excerpt_earlier_numbers(const struct excerpt *excerpt);
 bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error);
 /* Finds out whether an unwinder walks the last snapshot just as it did in the whole batch. */
 bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *attempt,

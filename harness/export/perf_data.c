@@ -293,18 +293,16 @@ bool export_perf_data(const char *recording, struct perf_export *request, const 
                                     ? position_open(recording, request->snapshot, error)
                                     : position_open_first(recording, error);
     g_autoptr(export_target) target =
-        first ? export_target_open(path, reader_fact(first->reader, "program", "guest"), error)
-              : NULL;
+        first ? export_target_open(path, head_program(&first->reader->head, "guest"), error) : NULL;
     if (!target)
         return false;
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) mapped = g_array_new(false, false, sizeof(struct module));
     g_autoptr(GString) record = g_string_new(NULL);
-    json_int_t stride = json_integer_value(json_object_get(first->reader->head, "stride"));
     struct perf_writer writer = {.arch = first->reader->arch,
                                  .request = request,
                                  .target = target,
-                                 .period = MAX(stride, 1),
+                                 .period = MAX(first->reader->head.stride, 1),
                                  .registers = registers_in_perf(&first->replay.snapshot),
                                  .process = MAX(thread_of(&first->replay), 1),
                                  .threads = threads,

@@ -2,9 +2,9 @@
 
 #include "harness/export/excerpt.h"
 #include "harness/recording/writer.h"
-#include "harness/report/chains.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
+#include "harness/worker/callchain.h"
 
 #include <inttypes.h>
 
@@ -17,10 +17,9 @@ static void add_file(GPtrArray *files, const struct module *module)
 static void add_files_of_chain(GPtrArray *files, const struct replay *replay,
                                const struct walk *walk)
 {
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
-    chain_links(links, replay, walk);
-    for (unsigned i = 0; i < links->len; i++)
-        add_file(files, g_array_index(links, struct link, i).place.module);
+    g_autoptr(GArray) callchain = callchain_of(replay, walk);
+    for (unsigned i = 0; i < callchain->len; i++)
+        add_file(files, callchain_at(callchain, i)->place.module);
 }
 
 /* The files that some frame is in, whether it is a true one or an unwinder's. */
@@ -78,24 +77,14 @@ static bool reduce(struct excerpt *excerpt, const GPtrArray *attempts,
                           lost->column->name, excerpt->last->number));
 }
 
-static json_t *excerpt_facts(const struct position *position, const struct excerpt *excerpt)
-{
-    json_t *facts = json_copy(position->reader->head), *numbers = json_array();
-    for (unsigned i = 0; i <= excerpt->earlier->len; i++) {
-        uint32_t index = i < excerpt->earlier->len ? g_array_index(excerpt->earlier, uint32_t, i)
-                                                   : position->replay.done - 1;
-        json_array_append_new(numbers, json_integer((json_int_t)position->batch->first + index));
-    }
-    json_object_set_new(facts, "excerpt", numbers);
-    return facts;
-}
-
 static bool write_excerpt(const struct position *position, const struct excerpt *excerpt,
                           const char *path, GError **error)
 {
-    json_auto_t *facts = excerpt_facts(position, excerpt);
+    g_autoptr(GArray) numbers = excerpt_earlier_numbers(excerpt);
+    struct head head = position->reader->head;
+    head.excerpt = g_array_append_val(numbers, position->replay.number);
     g_autoptr(writer) writer = writer_new(path);
-    bool fine = recording_create(path, position->reader->arch, facts, error);
+    bool fine = recording_create(path, position->reader->arch, &head, error);
     for (unsigned i = 0, number; fine && i < excerpt->files->len; i++)
         fine = writer_add_file(writer, excerpt->files->pdata[i], &number, error);
     struct encoder encoder;

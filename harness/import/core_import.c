@@ -131,12 +131,13 @@ static bool add_thread(struct gatherer *gatherer, const struct core_thread *thre
 {
     const struct core_file *core = gatherer->core;
     g_autoptr(GArray) areas = areas_new();
-    json_auto_t *note =
-        json_pack("{so* si si}", "comm", core->comm && core->comm[0] ? note_text(core->comm) : NULL,
-                  "pid", (int)core->pid, "tid", (int)thread->tid);
+    g_autoptr(note) note = note_new();
+    note->comm = core->comm && core->comm[0] ? core->comm : NULL;
+    note->pid = (int)core->pid;
+    note->tid = (int)thread->tid;
     /* The thread that took the signal comes first, and the others repeat its number. */
-    if (thread->signal && thread == (const void *)core->threads->data)
-        json_object_set_new(note, "signal", json_integer(thread->signal));
+    if (thread == (const void *)core->threads->data)
+        note->signal = (int)thread->signal;
     struct imported_snapshot snapshot = {thread->frame, areas, mappings, note};
     infer_signature_mask(core->arch, mappings, &snapshot.frame);
     gather_memory(gatherer, &snapshot);
@@ -146,9 +147,9 @@ static bool add_thread(struct gatherer *gatherer, const struct core_thread *thre
 bool import_core(struct cursor content, struct sink *sink, GError **error)
 {
     g_autoptr(core_file) core = core_file_open(content, error);
-    json_auto_t *facts = json_pack("{ss}", "profile", "core");
+    struct head head = {.profile = "core"};
     if (!core || !within_limit(core->threads->len, MAX_DUMPED_THREADS, "threads", error) ||
-        !sink_start(sink, core->arch, facts, core->damage, error))
+        !sink_start(sink, core->arch, &head, core->damage, error))
         return false;
     g_autoptr(GArray) mappings = core_mappings(core, sink);
     struct gatherer gatherer = {.core = core};

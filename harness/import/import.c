@@ -28,12 +28,3 @@ bool import_bytes(const char *path, GBytes *content, const struct import_options
                         : fail(error, STATUS_BAD_INPUT, "neither perf.data nor a core file");
     return (imported && sink_finish(sink, error)) || fail_in(error, "%s: ", path);
 }
-
-bool import_was_whole(const struct reader *reader, GError **error)
-{
-    const char *damage = reader_fact(reader, "damage", NULL);
-    bool excerpt = json_object_get(reader->head, "excerpt");
-    return !damage || excerpt ||
-           fail(error, STATUS_BAD_INPUT, "%s: %s",
-                reader_fact(reader, "imported_from", reader->name), damage);
-}

@@ -18,11 +18,3 @@ bool is_importable(const char *path);
  */
 bool import_bytes(const char *path, GBytes *content, const struct import_options *options,
                   const char *recording, GError **error);
-
-/* Fails, with the offset, if the recording was made from a damaged file, and is no excerpt. */
-bool import_was_whole(const struct reader *reader, GError **error);
-
-static inline bool reader_has_truth(const struct reader *reader)
-{
-    return !json_is_false(json_object_get(reader->head, "truth"));
-}

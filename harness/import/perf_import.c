@@ -116,46 +116,43 @@ static void follow_mapping(struct perf_reader *perf_reader, const struct perf_en
     perf_reader->mappings += mappings->len;
 }
 
-static json_t *describe_sample(const struct perf_reader *perf_reader,
-                               const struct perf_entry *entry)
+static char *comm_of(const struct perf_reader *perf_reader, uint32_t tid)
+{
+    const char *known = g_hash_table_lookup(perf_reader->comms, GUINT_TO_POINTER(tid));
+    return known ? g_strdup(known) : tid ? g_strdup_printf(":%d", (int)tid) : g_strdup("swapper");
+}
+
+static struct note *describe_sample(const struct perf_entry *entry, const char *comm)
 {
     const struct perf_event *event = entry->sample.event;
-    const char *known = g_hash_table_lookup(perf_reader->comms, GUINT_TO_POINTER(entry->tid));
-    g_autofree char *comm = known        ? g_strdup(known)
-                            : entry->tid ? g_strdup_printf(":%d", (int)entry->tid)
-                                         : g_strdup("swapper");
-    json_t *note = json_pack("{so si si so sI}", "comm", note_text(comm), "pid", (int)entry->pid,
-                             "tid", (int)entry->tid, "event", note_text(event->name), "period",
-                             (json_int_t)entry->sample.period);
-    if (event->sample_type & PERF_SAMPLE_TIME)
-        json_object_set_new(note, "time", json_integer((json_int_t)entry->time));
-    if (event->sample_type & PERF_SAMPLE_CPU)
-        json_object_set_new(note, "cpu", json_integer(entry->sample.cpu));
+    struct note *note = note_new();
+    note->comm = comm;
+    note->pid = (int)entry->pid;
+    note->tid = (int)entry->tid;
+    note->event = event->name;
+    note->period = entry->sample.period;
+    note->has_time = event->sample_type & PERF_SAMPLE_TIME;
+    note->time = entry->time;
+    note->has_cpu = event->sample_type & PERF_SAMPLE_CPU;
+    note->cpu = entry->sample.cpu;
     return note;
 }
 
-/* Splits the recorded chain between the note's keys, and returns its first user address, or 0. */
-static uint64_t describe_chain(json_t *note, const struct perf_entry *entry)
+/* Splits the recorded chain between the note's lists, and returns its first user address, or 0. */
+static uint64_t describe_chain(struct note *note, const struct perf_entry *entry)
 {
-    json_auto_t *kernel = json_array(), *user = json_array();
     bool in_user = perf_entry_is_user(entry);
-    uint64_t first = 0;
     for (struct cursor chain = entry->sample.chain; cursor_more(&chain);) {
         uint64_t address = cursor_integer(&chain, 8);
         if (address >= (uint64_t)PERF_CONTEXT_MAX) {
             in_user = address == (uint64_t)PERF_CONTEXT_USER;
             continue;
         }
-        first = in_user && !json_array_size(user) ? address : first;
-        json_array_append_new(in_user ? user : kernel, note_address(address));
+        g_array_append_val(in_user ? note->chain : note->kernel, address);
     }
-    if (!perf_entry_is_user(entry) && !json_array_size(kernel) && entry->sample.ip)
-        json_array_append_new(kernel, note_address(entry->sample.ip));
-    if (json_array_size(kernel))
-        json_object_set(note, "kernel", kernel);
-    if (json_array_size(user))
-        json_object_set(note, "chain", user);
-    return first;
+    if (!perf_entry_is_user(entry) && !note->kernel->len && entry->sample.ip)
+        g_array_append_val(note->kernel, entry->sample.ip);
+    return note->chain->len ? g_array_index(note->chain, uint64_t, 0) : 0;
 }
 
 static void read_registers(const struct arch *arch, const struct perf_entry *entry,
@@ -178,7 +175,8 @@ static bool add_sample(struct perf_reader *perf_reader, const struct perf_entry 
 {
     const struct arch *arch = perf_reader->sink->arch;
     g_autoptr(GArray) areas = areas_new();
-    json_auto_t *note = describe_sample(perf_reader, entry);
+    g_autofree char *comm = comm_of(perf_reader, entry->tid);
+    g_autoptr(note) note = describe_sample(entry, comm);
     struct imported_snapshot snapshot = {
         .areas = areas, .mappings = mappings_of(perf_reader, entry->pid), .note = note};
     struct frame *frame = &snapshot.frame;
@@ -274,9 +272,8 @@ bool import_perf(struct cursor content, struct sink *sink, GError **error)
     if (!arch || !survey.samples)
         return refuse(&survey, damage, error);
 
-    json_auto_t *facts =
-        json_pack("{ss s{so* so*}}", "profile", "perf", "tools", "linux",
-                  file->release ? note_text(file->release) : NULL, "perf",
-                  file->version && file->version[0] ? note_text(file->version) : NULL);
-    return sink_start(sink, arch, facts, damage, error) && add_samples(&survey, error);
+    g_auto(head) head = {.profile = "perf"};
+    versions_set(&head.tools, "linux", file->release);
+    versions_set(&head.tools, "perf", file->version && file->version[0] ? file->version : NULL);
+    return sink_start(sink, arch, &head, damage, error) && add_samples(&survey, error);
 }

@@ -1,7 +1,5 @@
 #include "harness/import/sink.h"
 
-#include "harness/recording/note.h"
-
 #define BATCH_SNAPSHOTS 4096
 #define BATCH_BYTES (16 << 20)
 /* More than a FILE chunk spends on anything but the images. */
@@ -50,18 +48,17 @@ void sink_name_missing(struct sink *sink, struct binary *binary)
     binary->reported = true;
 }
 
-bool sink_start(struct sink *sink, const struct arch *arch, json_t *facts, const GError *damage,
+bool sink_start(struct sink *sink, const struct arch *arch, struct head *head, const GError *damage,
                 GError **error)
 {
     g_autofree char *name = g_path_get_basename(sink->input);
     sink->arch = sink->binaries->arch = arch;
     encoder_init(&sink->encoder, arch);
-    json_object_set_new(facts, "truth", json_false());
-    json_object_set_new(facts, "imported_from", note_text(sink->input));
-    json_object_set_new(facts, "program", note_text(name));
-    if (damage)
-        json_object_set_new(facts, "damage", note_text(damage->message));
-    return recording_create(sink->recording, arch, facts, error);
+    head->lacks_truth = true;
+    head->imported_from = sink->input;
+    head->program = name;
+    head->damage = damage ? damage->message : NULL;
+    return recording_create(sink->recording, arch, head, error);
 }
 
 static void use(const struct arch *arch, const struct imported_snapshot *snapshot, uint64_t word)
@@ -83,8 +80,7 @@ static void use(const struct arch *arch, const struct imported_snapshot *snapsho
  */
 static void mark_used(const struct arch *arch, const struct imported_snapshot *snapshot)
 {
-    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
-    note_addresses(snapshot->note, "chain", chain);
+    const GArray *chain = snapshot->note->chain;
     for (unsigned i = 0; i < chain->len; i++)
         use(arch, snapshot, g_array_index(chain, uint64_t, i));
     FOR_EACH_REGISTER (index, snapshot->frame.valid)
@@ -95,16 +91,6 @@ static void mark_used(const struct arch *arch, const struct imported_snapshot *s
         for (uint64_t at = -area->start % word; at + word <= area->end - area->start; at += word)
             use(arch, snapshot, arch_integer(arch, area->bytes + at, word));
     }
-}
-
-static void note_missing(json_t *note, const struct mapped_code *mapping)
-{
-    if (!json_object_get(note, "missing"))
-        json_object_set_new(note, "missing", json_array());
-    json_array_append_new(json_object_get(note, "missing"),
-                          json_pack("{so so so}", "start", note_address(mapping->start), "end",
-                                    note_address(mapping->end), "path",
-                                    note_text(mapping->binary->path)));
 }
 
 static bool is_same_module(const GArray *modules, unsigned index, struct mapped_file module)
@@ -143,7 +129,8 @@ static bool list_modules(struct sink *sink, struct imported_snapshot *snapshot, 
         struct mapped_file module = {.file = binary->number};
         if (!binary->file) {
             sink_name_missing(sink, binary);
-            note_missing(snapshot->note, code);
+            struct missing_binary missing = {code->start, code->end, binary->path};
+            g_array_append_val(snapshot->note->missing, missing);
         } else if (mappings_bias(snapshot->mappings, code, &module.bias) &&
                    !(modules->len && is_same_module(modules, modules->len - 1, module))) {
             g_array_append_val(modules, module);
@@ -178,7 +165,7 @@ bool sink_add(struct sink *sink, struct imported_snapshot *snapshot, GError **er
     mark_used(arch, snapshot);
     if (!list_modules(sink, snapshot, modules, error))
         return false;
-    g_autofree char *note = json_dumps(snapshot->note, JSON_COMPACT);
+    g_autofree char *note = note_json(snapshot->note);
     state_modules(sink, modules);
     encode_areas(encoder, snapshot->areas);
     encode_note(encoder, note);

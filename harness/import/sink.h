@@ -4,6 +4,7 @@
 #include "harness/import/import.h"
 #include "harness/import/mappings.h"
 #include "harness/import/parsing.h"
+#include "harness/recording/note.h"
 #include "harness/recording/writer.h"
 
 struct sink {
@@ -21,8 +22,8 @@ struct sink {
 struct imported_snapshot {
     struct frame frame;
     GArray *areas;
-    GArray *mappings; /* of its process */
-    json_t *note;     /* it names the thread, so that one batch can hold those that take turns */
+    GArray *mappings;  /* of its process */
+    struct note *note; /* it names the thread, so that one batch can hold those that take turns */
 };
 
 /* It borrows its arguments. */
@@ -32,8 +33,8 @@ void sink_free(struct sink *sink);
 typedef struct sink sink;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sink, sink_free)
 
-/* `facts` are added to and go in the HEAD. `damage` may be NULL. */
-bool sink_start(struct sink *sink, const struct arch *arch, json_t *facts, const GError *damage,
+/* It completes `head`, and writes it. `damage` may be NULL. */
+bool sink_start(struct sink *sink, const struct arch *arch, struct head *head, const GError *damage,
                 GError **error);
 bool sink_add(struct sink *sink, struct imported_snapshot *snapshot, GError **error);
 bool sink_finish(struct sink *sink, GError **error);

@@ -1,11 +1,10 @@
 #include "harness/judge/agreement.h"
 
-#include "harness/import/import.h"
 #include "harness/judge/vote.h"
 #include "harness/recording/note.h"
-#include "harness/report/chains.h"
 #include "harness/results/results.h"
 #include "harness/support/terminal.h"
+#include "harness/worker/callchain.h"
 #include "harness/worker/pool.h"
 
 #include <inttypes.h>
@@ -40,11 +39,10 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
                                       const struct column *column)
 {
     const struct snapshot *snapshot = &replay->snapshot;
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     struct walk walk = answer_walk(answer);
     walk.depth = answer->shared;
-    chain_links(links, replay, walk.depth ? &walk : NULL);
-    const struct link *last = &g_array_index(links, struct link, links->len - 1);
+    g_autoptr(GArray) callchain = callchain_of(replay, walk.depth ? &walk : NULL);
+    const struct chain_frame *last = callchain_at(callchain, callchain->len - 1);
     uint64_t pc = last->pc, address = frame_place(last->kind, pc);
     struct place place = last->place;
     uint64_t bias = place.module ? place.module->bias : 0;
@@ -63,8 +61,7 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
 
 static void count_recorded(struct comparison *comparison, const struct vote *vote)
 {
-    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
-    note_addresses(vote->note, "chain", chain);
+    const GArray *chain = vote->note->chain;
     if (!chain->len)
         return;
     size_t depth = chain->len - (chain->len > 1 && !g_array_index(chain, uint64_t, chain->len - 1));
@@ -138,10 +135,8 @@ static void describe(const struct comparison *comparison, unsigned index, json_t
 
 static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *voting)
 {
-    const char *tool;
-    json_t *version;
-    json_object_foreach (json_object_get(reader->head, "tools"), tool, version)
-        results_note_tool(results, reader->arch->name, tool, json_string_value(version));
+    FOR_EACH_VERSION (tool, &reader->head.tools)
+        results_note_tool(results, reader->arch->name, tool->name, tool->version);
     for (unsigned i = 0; i < voting->len; i++) {
         const struct column *column = voting->pdata[i];
         if (column->library)
@@ -160,7 +155,7 @@ bool cells_compare(json_t *results, const struct cell_name *name, struct reader 
         json_object_size(comparison->missing))
         g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT,
                     "%s: every snapshot is in a missing binary; --sysroot says where they are",
-                    reader_fact(reader, "imported_from", reader->name));
+                    reader->head.imported_from ? reader->head.imported_from : reader->name);
     size_t first = json_array_size(results_cells(results));
     if (cause)
         cells_add_unjudged(results, name, columns, "error", cause->message);

@@ -24,10 +24,8 @@ void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPt
 
 static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *columns)
 {
-    const char *tool;
-    json_t *version;
-    json_object_foreach (json_object_get(reader->head, "tools"), tool, version)
-        results_note_tool(results, reader->arch->name, tool, json_string_value(version));
+    FOR_EACH_VERSION (tool, &reader->head.tools)
+        results_note_tool(results, reader->arch->name, tool->name, tool->version);
     for (unsigned i = 0; i < columns->len; i++) {
         const struct column *column = columns->pdata[i];
         if (column->library)
@@ -40,15 +38,16 @@ static void note_tools(json_t *results, const struct reader *reader, const GPtrA
 static json_t *common_facts(const struct reader *reader, const struct judge_options *options)
 {
     json_t *facts = json_object();
-    if (number_of(reader->head, "stride") > 1)
-        json_object_set(facts, "stride", json_object_get(reader->head, "stride"));
-    json_object_set(facts, "seed", json_object_get(reader->head, "seed"));
+    if (reader->head.stride > 1)
+        json_object_set_new(facts, "stride", json_integer((json_int_t)reader->head.stride));
+    if (reader->head.has_seed)
+        json_object_set_new(facts, "seed", json_integer(reader->head.seed));
     if (options->walk.stack_size)
         json_object_set_new(facts, "stack_size",
                             json_integer((json_int_t)options->walk.stack_size));
     for (unsigned i = 0; i < reader->files->len; i++) {
         const struct elf_file *file = reader->files->pdata[i];
-        if (g_str_equal(file->name, reader_fact(reader, "program", "")))
+        if (g_str_equal(file->name, head_program(&reader->head, "")))
             json_object_set_new(facts, "code_bytes",
                                 json_integer((json_int_t)elf_file_code_size(file)));
     }

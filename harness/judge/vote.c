@@ -144,7 +144,7 @@ static bool hear_all(const GArray *testimonies, const GPtrArray *columns, struct
             answers[i].pcs = &g_array_index(testimony->pcs, uint64_t, answers[i].shared);
             answers[i].shared = 0;
         }
-        json_auto_t *note = note_of(replay);
+        g_autoptr(note) note = note_of(replay);
         struct vote vote = {.replay = replay, .note = note, .answers = answers};
         deliberate(&vote, answers, columns);
         visit(data, &vote);

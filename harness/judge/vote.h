@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/judge/judge.h"
+#include "harness/recording/note.h"
 
 /* What one unwinder made of a snapshot. */
 struct answer {
@@ -21,7 +22,7 @@ static inline struct walk answer_walk(const struct answer *answer)
 
 struct vote {
     const struct replay *replay;
-    const json_t *note;           /* or NULL */
+    const struct note *note;
     const struct answer *answers; /* one for each unwinder */
     /* The chain that most of the DWARF unwinders give; NULL if there was nothing to compare. */
     const struct answer *prevailing;

@@ -1,49 +1,111 @@
 #include "harness/recording/note.h"
 
+#include "harness/support/json.h"
+
 #include <inttypes.h>
 
-json_t *note_text(const char *text)
+struct note *note_new(void)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
+    struct note *note = g_new0(struct note, 1);
+    note->kernel = g_array_new(false, false, sizeof(uint64_t));
+    note->chain = g_array_new(false, false, sizeof(uint64_t));
+    note->missing = g_array_new(false, false, sizeof(struct missing_binary));
+    return note;
 }
 
-json_t *note_address(uint64_t address)
+void note_free(struct note *note)
 {
-    return json_sprintf("0x%" PRIx64, address);
+    g_array_unref(note->kernel);
+    g_array_unref(note->chain);
+    g_array_unref(note->missing);
+    json_decref(note->parsed);
+    g_free(note);
 }
 
-json_t *note_of(const struct replay *replay)
-{
-    return replay->note ? json_loads(replay->note, 0, NULL) : NULL;
-}
-
-uint32_t thread_of(const struct replay *replay)
-{
-    json_auto_t *note = note_of(replay);
-    return note ? json_integer_value(json_object_get(note, "tid")) : replay->batch->thread;
-}
-
-static uint64_t address_of(const json_t *text)
+static uint64_t parse_address(const json_t *text)
 {
     return json_is_string(text) ? g_ascii_strtoull(json_string_value(text), NULL, 16) : 0;
 }
 
-void note_addresses(const json_t *note, const char *key, GArray *addresses)
+static void parse_addresses(const json_t *list, GArray *addresses)
 {
-    const json_t *list = json_object_get(note, key);
     g_array_set_size(addresses, json_array_size(list));
     for (unsigned i = 0; i < addresses->len; i++)
-        g_array_index(addresses, uint64_t, i) = address_of(json_array_get(list, i));
+        g_array_index(addresses, uint64_t, i) = parse_address(json_array_get(list, i));
 }
 
-const char *note_missing_at(const json_t *note, uint64_t address)
+struct note *note_of(const struct replay *replay)
 {
-    const json_t *missing;
+    struct note *note = note_new();
+    json_t *object = note->parsed = replay->note ? json_loads(replay->note, 0, NULL) : NULL, *entry;
+    note->comm = json_text_at(object, "comm");
+    note->pid = (int)json_integer_at(object, "pid");
+    note->tid = (int)json_integer_at(object, "tid");
+    note->event = json_text_at(object, "event");
+    note->period = json_integer_at(object, "period");
+    note->has_time = json_object_get(object, "time");
+    note->time = json_integer_at(object, "time");
+    note->has_cpu = json_object_get(object, "cpu");
+    note->cpu = json_integer_at(object, "cpu");
+    note->signal = (int)json_integer_at(object, "signal");
+    parse_addresses(json_object_get(object, "kernel"), note->kernel);
+    parse_addresses(json_object_get(object, "chain"), note->chain);
     size_t i;
-    json_array_foreach (json_object_get(note, "missing"), i, missing)
-        if (address >= address_of(json_object_get(missing, "start")) &&
-            address < address_of(json_object_get(missing, "end")))
-            return json_string_value(json_object_get(missing, "path"));
+    json_array_foreach (json_object_get(object, "missing"), i, entry) {
+        struct missing_binary missing = {parse_address(json_object_get(entry, "start")),
+                                         parse_address(json_object_get(entry, "end")),
+                                         json_text_at(entry, "path")};
+        g_array_append_val(note->missing, missing);
+    }
+    return note;
+}
+
+static json_t *address_json(uint64_t address)
+{
+    return json_sprintf("0x%" PRIx64, address);
+}
+
+char *note_json(const struct note *note)
+{
+    json_auto_t *object = json_object();
+    json_set_text(object, "comm", note->comm);
+    json_object_set_new(object, "pid", json_integer(note->pid));
+    json_object_set_new(object, "tid", json_integer(note->tid));
+    json_set_text(object, "event", note->event);
+    if (note->event)
+        json_object_set_new(object, "period", json_integer((json_int_t)note->period));
+    if (note->has_time)
+        json_object_set_new(object, "time", json_integer((json_int_t)note->time));
+    if (note->has_cpu)
+        json_object_set_new(object, "cpu", json_integer(note->cpu));
+    if (note->signal)
+        json_object_set_new(object, "signal", json_integer(note->signal));
+    for (unsigned i = 0; i < note->kernel->len; i++)
+        json_append_at(object, "kernel", address_json(g_array_index(note->kernel, uint64_t, i)));
+    for (unsigned i = 0; i < note->chain->len; i++)
+        json_append_at(object, "chain", address_json(g_array_index(note->chain, uint64_t, i)));
+    for (unsigned i = 0; i < note->missing->len; i++) {
+        struct missing_binary missing = g_array_index(note->missing, struct missing_binary, i);
+        json_t *entry = json_pack("{so so}", "start", address_json(missing.start), "end",
+                                  address_json(missing.end));
+        json_set_text(entry, "path", missing.path);
+        json_append_at(object, "missing", entry);
+    }
+    return json_dumps(object, JSON_COMPACT);
+}
+
+uint32_t thread_of(const struct replay *replay)
+{
+    g_autoptr(note) note = replay->note ? note_of(replay) : NULL;
+    return note && note->parsed ? (uint32_t)note->tid : replay->batch->thread;
+}
+
+const char *note_missing_at(const struct note *note, uint64_t address)
+{
+    for (unsigned i = 0; i < note->missing->len; i++) {
+        struct missing_binary missing = g_array_index(note->missing, struct missing_binary, i);
+        if (address >= missing.start && address < missing.end)
+            return missing.path;
+    }
     return NULL;
 }

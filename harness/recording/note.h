@@ -6,20 +6,39 @@
 
 #include "harness/recording/replay.h"
 
-#include <jansson.h>
+/* Where a binary that could not be found was mapped. */
+struct missing_binary {
+    uint64_t start, end;
+    const char *path;
+};
 
-/* Any bytes, made valid UTF-8. */
-json_t *note_text(const char *text);
-json_t *note_address(uint64_t address);
+/* Any string may be NULL. A note that is being filled in borrows its strings. */
+struct note {
+    const char *comm;
+    int pid, tid;
+    const char *event; /* of a sample, with its period */
+    uint64_t period;
+    bool has_time, has_cpu;
+    uint64_t time; /* in nanoseconds */
+    uint32_t cpu;
+    int signal;             /* that a core's thread took, or 0 */
+    GArray *kernel, *chain; /* uint64_t: the kernel's and the user's part of the recorded chain */
+    GArray *missing;        /* struct missing_binary */
+    void *parsed;           /* what it was read from, which owns the strings */
+};
 
-/* NULL if the snapshot has no note. */
-json_t *note_of(const struct replay *replay);
-/* Replaces the array's uint64_t with those listed under the key. */
-void note_addresses(const json_t *note, const char *key, GArray *addresses);
+struct note *note_new(void);
+/* It is empty if the snapshot has none. */
+struct note *note_of(const struct replay *replay);
+char *note_json(const struct note *note);
+void note_free(struct note *note);
+typedef struct note note;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(note, note_free)
+
 /* The note's, where there is one. */
 uint32_t thread_of(const struct replay *replay);
 /* The path of the missing binary that holds an address, or NULL. */
-const char *note_missing_at(const json_t *note, uint64_t address);
+const char *note_missing_at(const struct note *note, uint64_t address);
 
 /* A sample of `--call-graph fp` has only a pc, and one of a kernel thread not even that. */
 static inline bool can_be_unwound(const struct snapshot *snapshot)

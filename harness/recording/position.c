@@ -37,7 +37,7 @@ struct position *position_open(const char *path, int64_t number, GError **error)
     if (!position || (position->replay.done && position->replay.number == (uint64_t)number))
         return g_steal_pointer(&position);
     g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64,
-                reader_fact(position->reader, "program", path), number);
+                head_program(&position->reader->head, path), number);
     return NULL;
 }
 

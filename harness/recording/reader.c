@@ -87,7 +87,7 @@ static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **erro
     struct cursor cursor = {.bytes = raw, .size = fread(raw, 1, sizeof(raw), reader->stream)};
     struct chunk_header *header = &chunk->header;
     chunk->offset = reader->offset;
-    if (cursor.size == 0 && reader->tail)
+    if (cursor.size == 0 && reader->ending)
         return false;
     header->type = cursor_integer(&cursor, 4);
     header->stored_size = cursor_integer(&cursor, 4);
@@ -103,7 +103,7 @@ static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **erro
         return damaged(reader, chunk, excess, error);
 
     reader->offset += CHUNK_HEADER_SIZE + header->stored_size;
-    g_clear_pointer(&reader->tail, json_decref);
+    g_clear_pointer(&reader->ending, g_free);
     if (header->count && header->first + header->count <= reader->wanted)
         return fseeko(reader->stream, header->stored_size, SEEK_CUR) == 0 ||
                damaged(reader, chunk, "the file is cut short", error);
@@ -134,14 +134,15 @@ static GBytes *expand(const struct reader *reader, const struct chunk *chunk, GE
     return NULL;
 }
 
-static bool read_json(const struct reader *reader, const struct chunk *chunk, json_t **json,
-                      GError **error)
+static bool read_head_or_tail(struct reader *reader, const struct chunk *chunk, GError **error)
 {
     g_autoptr(GBytes) content = expand(reader, chunk, error);
     if (!content)
         return false;
-    *json = json_loadb(g_bytes_get_data(content, NULL), g_bytes_get_size(content), 0, NULL);
-    return json_is_object(*json) || damaged(reader, chunk, "a chunk holds no JSON object", error);
+    bool parsed = chunk->header.type == CHUNK_HEAD
+                      ? head_parse(&reader->head, &reader->arch, content)
+                      : (reader->ending = tail_parse_ending(content)) != NULL;
+    return parsed || damaged(reader, chunk, "a chunk holds no JSON object", error);
 }
 
 static bool read_file(struct reader *reader, const struct chunk *chunk, GError **error)
@@ -187,9 +188,8 @@ static bool read_start(struct reader *reader, GError **error)
         return false;
     if (chunk.header.type != CHUNK_HEAD || !chunk.stored)
         return damaged(reader, &chunk, "it has no heading", error);
-    if (!read_json(reader, &chunk, &reader->head, error))
+    if (!read_head_or_tail(reader, &chunk, error))
         return false;
-    reader->arch = arch_by_name(reader_fact(reader, "arch", ""));
     return reader->arch || damaged(reader, &chunk, "its architecture is unknown", error);
 }
 
@@ -225,8 +225,8 @@ void reader_free(struct reader *reader)
 {
     (void)fclose(reader->stream);
     g_ptr_array_unref(reader->files);
-    json_decref(reader->head);
-    json_decref(reader->tail);
+    head_clear(&reader->head);
+    g_free(reader->ending);
     g_free(reader->name);
     g_free(reader);
 }
@@ -262,20 +262,22 @@ struct batch *reader_next(struct reader *reader, GError **error)
         if (type == CHUNK_FILE)
             fine = read_file(reader, &chunk, error);
         else if (type == CHUNK_TAIL)
-            fine = read_json(reader, &chunk, &reader->tail, error);
+            fine = read_head_or_tail(reader, &chunk, error);
         else if (type == CHUNK_TRUTH || type == CHUNK_SNAPSHOTS)
             fine = read_batch_part(reader, &chunk, batch, error);
         if (!fine)
             return NULL;
     }
     reader->next_snapshot = batch->first + batch->count;
-    batch->emulated = json_is_true(json_object_get(reader->head, "emulated"));
+    batch->emulated = reader->head.emulated;
     batch->files = g_ptr_array_copy(reader->files, share_file, NULL);
     return g_steal_pointer(&batch);
 }
 
-const char *reader_fact(const struct reader *reader, const char *key, const char *fallback)
+bool import_was_whole(const struct reader *reader, GError **error)
 {
-    const char *fact = json_string_value(json_object_get(reader->head, key));
-    return fact ? fact : fallback;
+    const struct head *head = &reader->head;
+    return !head->damage || head->excerpt ||
+           fail(error, STATUS_BAD_INPUT, "%s: %s",
+                head->imported_from ? head->imported_from : reader->name, head->damage);
 }

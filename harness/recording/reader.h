@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/recording/format.h"
+#include "harness/recording/head.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 #define MAX_JSON_SIZE (UINT32_C(1) << 20)
@@ -12,8 +12,8 @@
 struct reader {
     char *name; /* what errors call it */
     const struct arch *arch;
-    json_t *head;
-    json_t *tail;     /* NULL until it is read */
+    struct head head;
+    char *ending;     /* from the TAIL; NULL until that is read */
     GPtrArray *files; /* those read so far */
     /* Batches that end before this snapshot are skipped without being read. */
     uint64_t wanted;
@@ -34,5 +34,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)
 /* Returns NULL at the end, where `error` stays unset, or at a damaged chunk. */
 struct batch *reader_next(struct reader *reader, GError **error);
 
-/* A string from the HEAD, or `fallback`. */
-const char *reader_fact(const struct reader *reader, const char *key, const char *fallback);
+/* Fails, with the offset, if the recording was imported from a damaged file, and is no excerpt. */
+bool import_was_whole(const struct reader *reader, GError **error);

@@ -76,30 +76,15 @@ static bool add_bytes(struct writer *writer, struct chunk_header header, GBytes 
                      error);
 }
 
-static bool add_json(struct writer *writer, enum chunk_type type, const json_t *json,
-                     GError **error)
+bool recording_create(const char *path, const struct arch *arch, const struct head *head,
+                      GError **error)
 {
-    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
-    return add_chunk(writer, (struct chunk_header){.type = type}, text, strlen(text), error);
-}
-
-bool recording_create(const char *path, const struct arch *arch, json_t *facts, GError **error)
-{
-    json_t *registers = json_array();
-    for (int i = 0; i < arch->register_count; i++) {
-        const struct arch_register *own = &arch->registers[i];
-        json_array_append_new(registers, json_pack("{ss si sb}", "name", own->name, "dwarf",
-                                                   own->dwarf, "in_perf", own->perf != NO_NUMBER));
-    }
-    json_auto_t *head =
-        json_pack("{ss so ss si}", "arch", arch->name, "registers", registers, "signal_frame",
-                  arch->signal_frame.layout, "red_zone", arch->red_zone);
-    json_object_update_missing(head, facts);
-
+    g_autofree char *json = head_json(head, arch);
     g_autoptr(GString) start = g_string_new_len(RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
     put_integer(start, RECORDING_VERSION, 4);
     g_autoptr(writer) writer = writer_new(path);
-    return put_in_file(path, "we", start, error) && add_json(writer, CHUNK_HEAD, head, error);
+    return put_in_file(path, "we", start, error) &&
+           add_chunk(writer, (struct chunk_header){.type = CHUNK_HEAD}, json, strlen(json), error);
 }
 
 bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigned *number,
@@ -141,7 +126,6 @@ void writer_skip_to(struct writer *writer, uint64_t number)
 bool writer_finish(struct writer *writer, const char *ending, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
-    json_auto_t *tail =
-        json_pack("{ss sI}", "ending", ending, "snapshots", (json_int_t)writer->next_snapshot);
-    return add_json(writer, CHUNK_TAIL, tail, error);
+    g_autofree char *json = tail_json(ending, writer->next_snapshot);
+    return add_chunk(writer, (struct chunk_header){.type = CHUNK_TAIL}, json, strlen(json), error);
 }

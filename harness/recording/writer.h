@@ -5,13 +5,13 @@
 #pragma once
 
 #include "harness/recording/encoder.h"
-
-#include <jansson.h>
+#include "harness/recording/head.h"
 
 struct writer;
 
-/* Makes the file, with its HEAD: `facts`, which may be NULL, and those of the architecture. */
-bool recording_create(const char *path, const struct arch *arch, json_t *facts, GError **error);
+/* Makes the file, with its HEAD. */
+bool recording_create(const char *path, const struct arch *arch, const struct head *head,
+                      GError **error);
 
 /* Continues a file that holds only its HEAD. */
 struct writer *writer_new(const char *path);

@@ -1,48 +1,11 @@
 #include "harness/report/chains.h"
 
-#include "arch/trampoline.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool is_trampoline(const struct snapshot *snapshot, uint64_t pc)
-{
-    size_t available;
-    const uint8_t *code = snapshot_bytes(snapshot, pc, &available);
-    return code && trampoline_size(snapshot->arch, code, available);
-}
-
-/* A walk doesn't say what each pc is, but the code there does. */
-static enum frame_kind kind_in_walk(const struct snapshot *snapshot, const struct walk *walk,
-                                    size_t level)
-{
-    int pc = snapshot->arch->pc;
-    if (level == 0 || is_trampoline(snapshot, walk_register(walk, level - 1, pc)))
-        return FRAME_INTERRUPTED;
-    return is_trampoline(snapshot, walk_register(walk, level, pc)) ? FRAME_TRAMPOLINE
-                                                                   : FRAME_CALLER;
-}
-
-void chain_links(GArray *links, const struct replay *replay, const struct walk *walk)
-{
-    const struct snapshot *snapshot = &replay->snapshot;
-    int index = snapshot->arch->pc;
-    g_array_set_size(links, walk ? walk->depth : replay_depth(replay));
-    for (size_t level = 0; level < links->len; level++) {
-        const struct frame *frame =
-            !walk || level < replay_depth(replay) ? replay_frame(replay, level) : NULL;
-        uint64_t pc = walk ? walk_register(walk, level, index) : frame->registers[index];
-        enum frame_kind kind = !walk || (frame && frame->registers[index] == pc)
-                                   ? frame->kind
-                                   : kind_in_walk(snapshot, walk, level);
-        g_array_index(links, struct link, level) =
-            (struct link){pc, place_of(snapshot->modules, frame_place(kind, pc)),
-                          level && kind == FRAME_INTERRUPTED, kind};
-    }
-}
-
-char *link_text(const struct link *link)
+char *link_text(const struct chain_frame *link)
 {
     const struct place *place = &link->place;
     g_autofree char *offset =
@@ -57,7 +20,7 @@ char *link_text(const struct link *link)
 void print_links(const GArray *links)
 {
     for (unsigned i = 0; i < links->len; i++) {
-        const struct link *link = &g_array_index(links, struct link, i);
+        const struct chain_frame *link = &g_array_index(links, struct chain_frame, i);
         g_autofree char *text = link_text(link);
         printf("\t%16" PRIx64 " %s\n", link->pc, text);
     }
@@ -78,8 +41,9 @@ void folded_add(GTree *folded, const GArray *links)
 {
     GString *stack = g_string_new(links->len ? "" : "[unknown]");
     for (unsigned i = links->len; i-- > 0;) {
-        for (const char *at = place_function_name(g_array_index(links, struct link, i).place); *at;
-             at++)
+        for (const char *at =
+                 place_function_name(g_array_index(links, struct chain_frame, i).place);
+             *at; at++)
             g_string_append_c(stack, *at == ';' || g_ascii_iscntrl(*at) ? '?' : *at);
         if (i)
             g_string_append_c(stack, ';');

@@ -1,21 +1,10 @@
 /* Callchains as text. */
 #pragma once
 
-#include "harness/worker/walks.h"
-
-/* One frame of a chain, ready to print. */
-struct link {
-    uint64_t pc;
-    struct place place;
-    bool interrupted; /* by a signal, so the pc is no return address */
-    enum frame_kind kind;
-};
-
-/* Fills the array with the true chain, or with a walk's if there is one, innermost first. */
-void chain_links(GArray *links, const struct replay *replay, const struct walk *walk);
+#include "harness/worker/callchain.h"
 
 /* "function+0x10 (module)" */
-char *link_text(const struct link *link);
+char *link_text(const struct chain_frame *link);
 /* In the layout of `perf script`. */
 void print_links(const GArray *links);
 

@@ -1,6 +1,5 @@
 #include "harness/report/listing.h"
 
-#include "harness/import/import.h"
 #include "harness/judge/verdict.h"
 #include "harness/recording/note.h"
 #include "harness/report/listing_json.h"
@@ -45,7 +44,7 @@ static void print_remark(const struct replay *replay, const struct walk *walk)
 static void list_chain(struct listing *listing, const struct replay *replay,
                        const struct walk *walk)
 {
-    chain_links(listing->links, replay, walk);
+    listing->links = callchain_of(replay, walk);
     if (listing->options->folded || listing->json)
         return;
     printf("%s %5u snapshot %" PRIu64 ":", listing->program, replay->batch->thread, replay->number);
@@ -63,9 +62,9 @@ static void list_chain(struct listing *listing, const struct replay *replay,
 static void list_sample(struct listing *listing, const struct replay *replay,
                         const struct walk *walk)
 {
-    json_auto_t *note = note_of(replay);
+    g_autoptr(note) note = note_of(replay);
     listing->unwound += can_be_unwound(&replay->snapshot);
-    sample_links(listing->links, replay, note, walk);
+    listing->links = sample_links(replay, note, walk);
     if (!listing->options->folded && !listing->json)
         print_sample(replay, note, listing->program, listing->links);
 }
@@ -84,6 +83,7 @@ static bool list_snapshot(void *argument, const struct replay *replay, const str
             folded_add(listing->folded, listing->links);
         if (listing->json)
             listing_json_add(listing->json, replay, listing->links, listing->shown == 1);
+        g_array_unref(listing->links);
     }
     return (any || replay->number < (uint64_t)options->snapshot) && !ferror(stdout);
 }
@@ -160,10 +160,11 @@ static bool account_for_syscalls(const struct listing *listing, const struct rea
                                  GError **error)
 {
     const struct listing_options *options = listing->options;
-    json_int_t stride = json_integer_value(json_object_get(reader->head, "stride"));
+    uint64_t stride = reader->head.stride;
     (void)fflush(stdout);
     if (stride > 1)
-        say("only one instruction in %lld was kept, so most system calls are missing", stride);
+        say("only one instruction in %" PRIu64 " was kept, so most system calls are missing",
+            stride);
     if (listing->shown)
         return true;
     return fail(error, STATUS_BAD_INPUT, "%s: %s", listing->program,
@@ -175,11 +176,10 @@ static bool account_for_syscalls(const struct listing *listing, const struct rea
 
 bool print_listing(struct reader *reader, const struct listing_options *options, GError **error)
 {
-    g_autofree char *program = printable(reader_fact(reader, "program", "guest"));
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    g_autofree char *program = printable(head_program(&reader->head, "guest"));
     g_autoptr(GTree) folded = folded_new();
-    struct listing listing = {options, program,         links,
-                              folded,  options->column, .has_truth = reader_has_truth(reader)};
+    struct listing listing = {options, program,         NULL,
+                              folded,  options->column, .has_truth = !reader->head.lacks_truth};
     if (!listing.has_truth && !listing.column)
         listing.column = default_unwinder();
     bool whole = (options->json_path ? list_as_json : list_all)(&listing, reader, error) &&

@@ -21,7 +21,7 @@ static json_t *frames_of(const GArray *links)
 {
     json_t *frames = json_array();
     for (unsigned i = 0; i < links->len; i++) {
-        const struct link *link = &g_array_index(links, struct link, i);
+        const struct chain_frame *link = &g_array_index(links, struct chain_frame, i);
         json_t *frame = json_pack("{s:o}", "pc", json_sprintf("0x%" PRIx64, link->pc));
         set_text(frame, "function", place_function_name(link->place));
         set_text(frame, "module", place_module_name(link->place));

@@ -27,7 +27,7 @@ bool request_emulator(struct capture_request *request, const struct job_tools *t
         request->source = qemu->refusal ? CAPTURE_GDB : tools->source;
         version = qemu->version;
     }
-    json_object_set_new(json_object_get(request->facts, "tools"), "qemu", json_string(version));
+    versions_set(&request->head->tools, "qemu", version);
     return true;
 }
 
@@ -65,9 +65,12 @@ char *job_record_with(const struct job *job, const struct job_tools *tools,
     g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
     g_autofree char *output = g_build_filename(directory, "guest.log", NULL);
     g_autofree char *from = case_value(test_case, "from", job->arch);
-    json_auto_t *facts = json_pack("{ss ss so}", "case", test_case->name, "profile",
-                                   job->profile->name, "tools", recipe_tools(&recipe));
-    json_object_update_recursive(facts, extras->facts);
+    g_auto(head) head = {.test_case = test_case->name,
+                         .profile = job->profile->name,
+                         .tools = recipe_tools(&recipe),
+                         .has_seed = extras->head.has_seed,
+                         .seed = extras->head.seed};
+    versions_set_all(&head.tools, &extras->head.tools);
     struct capture_request request = {
         .arch = job->arch,
         .emulator_options = (char **)options->pdata,
@@ -78,7 +81,7 @@ char *job_record_with(const struct job *job, const struct job_tools *tools,
         .stride = test_case->stride,
         .limit = extras->limit,
         .timeout = extras->timeout,
-        .facts = facts,
+        .head = &head,
         .recording = recording,
         .output = output,
     };

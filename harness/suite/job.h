@@ -27,7 +27,7 @@ char *job_record(const struct job *job, const struct job_tools *tools, double ti
 /* What a program that isn't in the catalogue is recorded with. */
 struct job_extras {
     const char *cflags;
-    json_t *facts; /* added to the recording's; or NULL */
+    struct head head; /* its seed and tools are added to the recording's */
     uint64_t limit;
     double timeout;
     bool reusable; /* its build is kept in the cache */
@@ -36,6 +36,6 @@ struct job_extras {
 char *job_record_with(const struct job *job, const struct job_tools *tools,
                       const struct job_extras *extras, const char *directory, GError **error);
 
-/* Sets the request's emulator and source, and adds the version to the facts' `tools`. */
+/* Sets the request's emulator and source, and adds the version to its head's tools. */
 bool request_emulator(struct capture_request *request, const struct job_tools *tools,
                       GError **error);

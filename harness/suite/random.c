@@ -49,10 +49,9 @@ char *random_record(const struct job *job, const struct job_tools *tools, double
     const char *seed = generated->name + strlen(RANDOM_PREFIX);
     g_autofree char *include = g_shell_quote(tools_fact("csmith", NULL, "include"));
     g_autofree char *cflags = g_strconcat("-w -fno-inline -I", include, NULL);
-    json_auto_t *facts =
-        json_pack("{sI s{ss}}", "seed", (json_int_t)g_ascii_strtoll(seed, NULL, 10), "tools",
-                  "csmith", tools_fact("csmith", NULL, "version"));
-    struct job_extras extras = {cflags, facts, instruction_limit, timeout, .reusable = false};
+    g_auto(head) head = {.has_seed = true, .seed = g_ascii_strtoll(seed, NULL, 10)};
+    versions_set(&head.tools, "csmith", tools_fact("csmith", NULL, "version"));
+    struct job_extras extras = {cflags, head, instruction_limit, timeout, .reusable = false};
     return generate(seed, generated->path, directory, error)
                ? job_record_with(job, tools, &extras, directory, error)
                : NULL;

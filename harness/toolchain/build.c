@@ -41,26 +41,23 @@ static char *ask_compiler(const char *compiler, const char *option)
     return g_strndup(answer, strcspn(answer, "\n"));
 }
 
-json_t *recipe_tools(const struct recipe *recipe)
+struct versions recipe_tools(const struct recipe *recipe)
 {
     const struct profile *profile = recipe->profile;
-    json_t *tools = json_object();
+    struct versions tools = {0};
     if (recipe->compiler) {
-        g_autofree char *line = ask_compiler(recipe->compiler, "--version");
-        g_autofree char *version = line ? g_utf8_make_valid(line, -1) : NULL;
-        json_object_set_new(tools, "cc", json_string(version));
+        g_autofree char *version = ask_compiler(recipe->compiler, "--version");
+        versions_set(&tools, "cc", version);
         return tools;
     }
     static const char *const parts[] = {"gcc", "binutils", "glibc"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        json_object_set_new(tools, parts[i],
-                            json_string(tools_fact("gcc", recipe->arch, parts[i])));
+        versions_set(&tools, parts[i], tools_fact("gcc", recipe->arch, parts[i]));
     if (!g_str_equal(profile->compiler, "gcc"))
-        json_object_set_new(tools, profile->compiler,
-                            json_string(tools_fact(profile->compiler, recipe->arch, "version")));
+        versions_set(&tools, profile->compiler,
+                     tools_fact(profile->compiler, recipe->arch, "version"));
     if (profile->linker)
-        json_object_set_new(tools, profile->linker,
-                            json_string(tools_fact(profile->linker, NULL, "version")));
+        versions_set(&tools, profile->linker, tools_fact(profile->linker, NULL, "version"));
     return tools;
 }
 

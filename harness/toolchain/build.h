@@ -1,9 +1,8 @@
 /* Cross-compiles guest programs. */
 #pragma once
 
+#include "harness/support/versions.h"
 #include "harness/toolchain/profiles.h"
-
-#include <jansson.h>
 
 struct recipe {
     const struct arch *arch;
@@ -23,7 +22,7 @@ void add_guest_components(GPtrArray *components, const struct arch *arch,
 char *build_guest(const struct recipe *recipe, const char *directory, GError **error);
 
 /* The versions of the tools that build a recipe. */
-json_t *recipe_tools(const struct recipe *recipe);
+struct versions recipe_tools(const struct recipe *recipe);
 /* Where the libraries are that a program which it built runs with. */
 char *recipe_sysroot(const struct recipe *recipe, const char *program);
 /* The root under which a user's compiler has this loader. NULL if it has none, or either is NULL.

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "harness/import/import.h"
-#include "harness/recording/note.h"
-#include "harness/report/sample_listing.h"
+#include "harness/report/chains.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>
@@ -13,14 +12,12 @@
 
 static void name_frames(const struct replay *replay)
 {
-    json_auto_t *note = note_of(replay);
-    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(uint64_t));
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
-    struct walk walk = recorded_walk(chain, replay, note);
-    g_assert_nonnull(note);
-    chain_links(links, replay, &walk);
+    g_autoptr(note) note = note_of(replay);
+    struct walk walk = recorded_walk(replay, note);
+    g_assert_nonnull(note->parsed);
+    g_autoptr(GArray) links = callchain_of(replay, &walk);
     for (unsigned i = 0; i < links->len; i++)
-        g_free(link_text(&g_array_index(links, struct link, i)));
+        g_free(link_text(&g_array_index(links, struct chain_frame, i)));
 }
 
 /* Whatever an import accepts must give a recording that is whole. */

@@ -56,10 +56,9 @@ static void judge_snapshot(struct tally *tally, const struct replay *replay)
     static struct collected collected;
     walk_snapshot(&collected, &replay->snapshot);
 
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
-    chain_links(links, replay, &collected.walk);
+    g_autoptr(GArray) links = callchain_of(replay, &collected.walk);
     for (unsigned i = 0; i < links->len; i++)
-        g_free(link_text(&g_array_index(links, struct link, i)));
+        g_free(link_text(&g_array_index(links, struct chain_frame, i)));
 
     struct verdict verdict;
     bool exact = verdict_compare(&verdict, replay, &collected.walk);

@@ -37,7 +37,7 @@ static void converse(const struct arch *arch, const uint8_t *replies, size_t siz
     char path[PATH_MAX];
     struct remote remote;
     int recording = file_holding(replies, 0, control->settings.recording);
-    g_assert_true(recording_create(control->settings.recording, arch, NULL, NULL));
+    g_assert_true(recording_create(control->settings.recording, arch, &(struct head){0}, NULL));
     if (remote_open(&remote, file_holding(replies, size, path), arch, 0, false)) {
         session_run(&remote, &control->settings, &control->outcome, false);
         g_assert_true(control->outcome.finished || remote_failed(&remote));

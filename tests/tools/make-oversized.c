@@ -48,13 +48,13 @@ static void encode_batch(struct encoder *encoder)
 static bool write_recording(const struct elf_file *file, const char *path, GError **error)
 {
     g_autofree char *padding = g_strnfill(amount_of("heading", 0), ' ');
-    json_auto_t *facts = json_pack("{ss}", "padding", padding);
+    struct head head = {.capture = padding};
     g_autoptr(writer) writer = writer_new(path);
     struct encoder encoder;
     unsigned number;
     encoder_init(&encoder, file->arch);
     encode_batch(&encoder);
-    bool written = recording_create(path, file->arch, facts, error) &&
+    bool written = recording_create(path, file->arch, &head, error) &&
                    writer_add_file(writer, file, &number, error) &&
                    writer_add_batch(writer, &encoder, 0, error) &&
                    writer_finish(writer, "exit", error);

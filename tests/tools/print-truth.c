@@ -55,8 +55,8 @@ int main(int count, char **words)
         (void)fprintf(stderr, "%s\n", error->message);
         return 1;
     }
-    (void)fprintf(stderr, "capture=%s emulated=%d\n", reader_fact(reader, "capture", ""),
-                  json_is_true(json_object_get(reader->head, "emulated")));
+    (void)fprintf(stderr, "capture=%s emulated=%d\n",
+                  reader->head.capture ? reader->head.capture : "", reader->head.emulated);
     for (struct batch *batch; !error && (batch = reader_next(reader, &error)); batch_free(batch)) {
         g_auto(replay) replay;
         replay_init(&replay, reader->arch, batch);
@@ -66,6 +66,6 @@ int main(int count, char **words)
     if (error)
         (void)fprintf(stderr, "%s\n", error->message);
     else
-        printf("ending=%s\n", json_string_value(json_object_get(reader->tail, "ending")));
+        printf("ending=%s\n", reader->ending);
     return error != NULL;
 }

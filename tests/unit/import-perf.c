@@ -274,14 +274,13 @@ static void check_sample(int number, const struct event *event, uint32_t tid)
     ck_assert(size == STACK_COPIED && stack[0] == tid && stack[size - 1] == tid);
     ck_assert(is_in_guest(position));
 
-    json_auto_t *note = note_of(&position->replay);
-    g_autoptr(GArray) kernel = g_array_new(false, false, sizeof(uint64_t));
-    note_addresses(note, "kernel", kernel);
+    g_autoptr(note) note = note_of(&position->replay);
+    const GArray *kernel = note->kernel;
     ck_assert_uint_eq(thread_of(&position->replay), tid);
-    ck_assert_str_eq(text_of(note, "comm"), "guest");
-    ck_assert_str_eq(text_of(note, "event"), event == events ? "cpu-clock" : "task-clock");
-    ck_assert_uint_eq(number_of(note, "period"), event->fields & PERF_SAMPLE_PERIOD ? 999 : 5000);
-    ck_assert_uint_eq(number_of(note, "cpu"), event->fields & PERF_SAMPLE_CPU ? 3 : 0);
+    ck_assert_str_eq(note->comm, "guest");
+    ck_assert_str_eq(note->event, event == events ? "cpu-clock" : "task-clock");
+    ck_assert_uint_eq(note->period, event->fields & PERF_SAMPLE_PERIOD ? 999 : 5000);
+    ck_assert_uint_eq(note->cpu, event->fields & PERF_SAMPLE_CPU ? 3 : 0);
     ck_assert_uint_eq(kernel->len, !!(event->fields & PERF_SAMPLE_CALLCHAIN));
     ck_assert(!kernel->len || g_array_index(kernel, uint64_t, 0) == KERNEL_PC);
 }

@@ -164,7 +164,7 @@ static GBytes *record(const struct arch *arch, unsigned seed, unsigned longest, 
     int fd = memfd_create("recording", 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
     g_autoptr(writer) writer = writer_new(path);
-    ck_assert(recording_create(path, arch, NULL, NULL));
+    ck_assert(recording_create(path, arch, &(struct head){0}, NULL));
     add_files(writer, arch);
     encoder_init(&history.encoder, arch);
     history.now.frame.kind = FRAME_INTERRUPTED;
