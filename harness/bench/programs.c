@@ -4,7 +4,6 @@
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 #include "harness/support/process.h"
-#include "harness/support/terminal.h"
 #include "harness/toolchain/build.h"
 #include "harness/toolchain/tools.h"
 
@@ -74,43 +73,47 @@ static char *build(const struct program *program, struct recipe recipe, const ch
     return build_guest(&recipe, directory, error);
 }
 
-struct order {
+struct pending_build {
     const struct program *program;
     struct recipe recipe;
+    progress_function *progress;
 };
 
 /* What goes wrong here is reported when the program is built again, to be recorded. */
 static void build_ahead(void *argument, void *unused)
 {
-    g_autofree struct order *order = argument;
+    g_autofree struct pending_build *pending = argument;
     g_autofree char *directory = scratch_directory(NULL);
     (void)unused;
-    progress_show("building %s for %s", order->program->name, order->recipe.arch->name);
+    pending->progress("building %s for %s", pending->program->name, pending->recipe.arch->name);
     if (directory)
-        g_free(build(order->program, order->recipe, directory, NULL));
+        g_free(build(pending->program, pending->recipe, directory, NULL));
 }
 
 bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
-                      const struct job_tools *tools, int jobs, GError **error)
+                      const struct job_tools *tools, int jobs, progress_function *progress,
+                      GError **error)
 {
     const struct profile *profile = find_profile(error);
     g_autoptr(GPtrArray) components = arguments_new();
     if (!profile)
         return false;
-    for (unsigned i = 0; i < arches->len; i++)
-        add_guest_components(components, arches->pdata[i], profile);
-    for (unsigned i = 0; i < programs->len; i++)
-        if (((const struct program *)programs->pdata[i])->component)
-            components_add(components, ((struct program *)programs->pdata[i])->component, NULL);
+    FOR_EACH (const struct arch, arch, arches)
+        add_guest_components(components, arch, profile);
+    FOR_EACH (const struct program, program, programs)
+        if (program->component)
+            components_add(components, program->component, NULL);
     GThreadPool *pool = tools_set_up(components, error)
                             ? g_thread_pool_new(build_ahead, NULL, jobs, true, error)
                             : NULL;
     if (!pool)
         return false;
     for (unsigned i = 0; !tools->compiler && i < arches->len * programs->len; i++) {
-        struct order order = {programs->pdata[i % programs->len],
-                              {.arch = arches->pdata[i / programs->len], .profile = profile}};
-        g_thread_pool_push(pool, g_memdup2(&order, sizeof(order)), NULL);
+        struct pending_build pending = {
+            programs->pdata[i % programs->len],
+            {.arch = arches->pdata[i / programs->len], .profile = profile},
+            progress};
+        g_thread_pool_push(pool, g_memdup2(&pending, sizeof(pending)), NULL);
     }
     g_thread_pool_free(pool, false, true);
     return true;

@@ -1,7 +1,7 @@
 #include "harness/bench/workload.h"
 
 #include "harness/recording/encoder.h"
-#include "harness/worker/stopwatch.h"
+#include "harness/worker/timed_walks.h"
 
 /* Every timed worker holds all the samples. */
 #define MAX_SAMPLE_BYTES ((size_t)128 << 20)
@@ -19,7 +19,6 @@ void workload_free(struct workload *workload)
 {
     g_clear_pointer(&workload->batch, batch_free);
     versions_clear(&workload->tools);
-    g_free(workload->name);
     g_free(workload);
 }
 
@@ -46,7 +45,7 @@ static void take_modules(struct encoder *encoder, const struct replay *replay)
     encode_modules(encoder, mapped, modules->len);
 }
 
-/* A recording keeps a stack at its deepest so far, and most of that is dead. */
+/* A recording keeps a stack down to its deepest use, but unwinders read only the live part. */
 static void take_areas(struct encoder *encoder, const struct snapshot *snapshot)
 {
     g_autoptr(GArray) areas = areas_new();
@@ -104,38 +103,43 @@ static bool sample_all(struct sampler *sampler, struct reader *reader, GError **
            (sampler->taken || fail(error, STATUS_BAD_INPUT, "there is no snapshot to time"));
 }
 
-static struct batch *finish_batch(const struct encoder *encoder, GPtrArray *files)
+static void sampler_start(struct sampler *sampler, const char *name, const struct arch *arch)
 {
+    sampler->workload = g_new(struct workload, 1);
+    *sampler->workload = (struct workload){.name = intern_text(name), .arch = arch};
+    sampler->addresses = g_hash_table_new(NULL, NULL);
+    encoder_init(&sampler->encoder, arch);
+}
+
+/* Frees the sampler. Returns the workload, or NULL if sampling failed. */
+static struct workload *sampler_finish(struct sampler *sampler, bool succeeded, GPtrArray *files)
+{
+    g_autoptr(workload) workload = sampler->workload;
     struct batch batch = {
-        .count = encoder->count,
-        .snapshots = g_bytes_new(encoder->snapshots->str, encoder->snapshots->len),
-        .truth = encoder_truth(encoder),
+        .count = sampler->encoder.count,
+        .snapshots = g_bytes_new(sampler->encoder.snapshots->str, sampler->encoder.snapshots->len),
+        .truth = encoder_truth(&sampler->encoder),
         .files = g_ptr_array_ref(files),
     };
-    return g_memdup2(&batch, sizeof(batch));
+    workload->batch = g_memdup2(&batch, sizeof(batch));
+    workload->return_addresses = g_hash_table_size(sampler->addresses);
+    g_hash_table_unref(sampler->addresses);
+    encoder_clear(&sampler->encoder);
+    return succeeded ? g_steal_pointer(&workload) : NULL;
 }
 
 static struct workload *take_samples(const char *path, const char *name, unsigned wanted,
                                      GError **error)
 {
-    g_autoptr(workload) workload = g_new0(struct workload, 1);
-    g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
-    struct sampler sampler = {workload, .addresses = addresses, .wanted = wanted};
+    struct sampler sampler = {.wanted = wanted};
     g_autoptr(reader) reader =
         count_snapshots(path, &sampler.total, error) ? reader_open(path, error) : NULL;
     if (!reader)
         return NULL;
-    workload->name = g_strdup(name);
-    workload->arch = reader->arch;
-    versions_set_all(&workload->tools, &reader->head.tools);
-    encoder_init(&sampler.encoder, reader->arch);
-    if (sample_all(&sampler, reader, error))
-        workload->batch = finish_batch(&sampler.encoder, reader->files);
-    else
-        g_prefix_error(error, "%s: ", name);
-    encoder_clear(&sampler.encoder);
-    workload->return_addresses = g_hash_table_size(addresses);
-    return workload->batch ? g_steal_pointer(&workload) : NULL;
+    sampler_start(&sampler, name, reader->arch);
+    versions_set_all(&sampler.workload->tools, &reader->head.tools);
+    bool sampled = sample_all(&sampler, reader, error) || fail_in(error, "%s: ", name);
+    return sampler_finish(&sampler, sampled, reader->files);
 }
 
 struct workload *workload_sample(const char *path, const char *name, unsigned wanted,
@@ -153,23 +157,13 @@ struct workload *workload_sample(const char *path, const char *name, unsigned wa
 
 struct workload *workload_without(const struct workload *whole, const bool *dropped, GError **error)
 {
-    g_autoptr(workload) workload = g_new(struct workload, 1);
-    g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
-    struct sampler sampler = {workload, .addresses = addresses, .dropped = dropped,
-                              .wanted = whole->batch->count};
-    *workload = (struct workload){g_strdup_printf("%s, where all are exact", whole->name),
-                                  .arch = whole->arch};
-    versions_set_all(&workload->tools, &whole->tools);
-    encoder_init(&sampler.encoder, whole->arch);
+    struct sampler sampler = {.dropped = dropped, .wanted = whole->batch->count};
+    sampler_start(&sampler, intern_printf("%s, where all are exact", whole->name), whole->arch);
+    versions_set_all(&sampler.workload->tools, &whole->tools);
     g_auto(replay) replay;
     for (replay_init(&replay, whole->arch, whole->batch); replay_next(&replay, NULL);)
         consider(&sampler, &replay);
-    if (sampler.taken)
-        workload->batch = finish_batch(&sampler.encoder, whole->batch->files);
-    else
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "%s: on no snapshot is every unwinder exact", whole->name);
-    encoder_clear(&sampler.encoder);
-    workload->return_addresses = g_hash_table_size(addresses);
-    return workload->batch ? g_steal_pointer(&workload) : NULL;
+    bool sampled = sampler.taken || fail(error, STATUS_BAD_INPUT,
+                                         "%s: on no snapshot is every unwinder exact", whole->name);
+    return sampler_finish(&sampler, sampled, whole->batch->files);
 }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "harness/suite/job.h"
+#include "harness/support/versions.h"
 
 #define MAX_SAMPLES MAX_BATCH_SNAPSHOTS
 
+typedef void progress_function(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 struct workload {
-    char *name;
+    const char *name; /* interned */
     const struct arch *arch;
     struct batch *batch;
     struct versions tools;
@@ -41,4 +44,5 @@ char *program_record(const struct program *program, const struct arch *arch,
                      const struct job_tools *tools, const char *directory, GError **error);
 /* Sets up the tools, and builds into the cache, side by side. */
 bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
-                      const struct job_tools *tools, int jobs, GError **error);
+                      const struct job_tools *tools, int jobs, progress_function *progress,
+                      GError **error);

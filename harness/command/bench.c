@@ -1,8 +1,8 @@
-#include "harness/bench/figures.h"
 #include "harness/bench/timing.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
+#include "harness/report/bench_tables.h"
 #include "harness/report/loading.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
@@ -48,20 +48,22 @@ static bool check_flags(char *const *files, GError **error)
 }
 
 static bool time_recording(const char *path, const char *name, unsigned usual_samples,
-                           const struct race_options *options, json_t *bench, GError **error)
+                           const struct timing_options *options, struct benchmark *bench,
+                           GError **error)
 {
     g_autoptr(workload) whole =
         workload_sample(path, name, samples > 0 ? (unsigned)samples : usual_samples, error);
     if (!whole || !set_up_unwinders(options->columns, whole->arch, error) ||
-        !race(whole, options, bench, error))
+        !time_unwinders(whole, options, bench, error))
         return false;
     if (!exact_too)
         return true;
     g_autoptr(workload) exact = where_all_are_exact(whole, options, error);
-    return exact && race(exact, options, bench, error);
+    return exact && time_unwinders(exact, options, bench, error);
 }
 
-static bool time_programs(const struct race_options *options, json_t *bench, GError **error)
+static bool time_programs(const struct timing_options *options, struct benchmark *bench,
+                          GError **error)
 {
     struct job_tools tools = chosen_job_tools();
     g_autoptr(GPtrArray) arches = choose_architectures(guest_flags.architectures, error);
@@ -71,7 +73,8 @@ static bool time_programs(const struct race_options *options, json_t *bench, GEr
     for (unsigned i = arches->len; !guest_flags.architectures && i-- > 0;)
         if (is_slow_to_set_up(arches->pdata[i]))
             g_ptr_array_remove_index(arches, i);
-    bool fine = programs_prepare(programs, arches, &tools, judging_flags.jobs, error);
+    bool fine =
+        programs_prepare(programs, arches, &tools, judging_flags.jobs, progress_show, error);
     for (unsigned i = 0; fine && i < programs->len * arches->len; i++) {
         const struct program *program = programs->pdata[i / arches->len];
         const struct arch *arch = arches->pdata[i % arches->len];
@@ -85,7 +88,7 @@ static bool time_programs(const struct race_options *options, json_t *bench, GEr
 }
 
 static bool time_file(const struct invocation *invocation, char *file,
-                      const struct race_options *options, json_t *bench, GError **error)
+                      const struct timing_options *options, struct benchmark *bench, GError **error)
 {
     char *operands[] = {file, NULL};
     g_autofree char *name = g_utf8_make_valid(file, -1);
@@ -99,37 +102,51 @@ static bool time_file(const struct invocation *invocation, char *file,
     return arches;
 }
 
-static enum status compare(const json_t *old, const json_t *bench, GError **error)
+static void say_regression(const struct regression *worse)
 {
-    unsigned compared;
-    g_autoptr(GPtrArray) worse = bench_regressions(old, bench, tolerance, &compared);
-    if (!compared)
-        return fail(error, STATUS_BAD_INPUT, "%s has none of these results", compare_path);
-    if (!json_equal(json_object_get(old, "processor"), json_object_get(bench, "processor")))
-        say("%s may be from another processor", compare_path);
-    for (unsigned i = 0; i < worse->len; i++)
-        say("regression: %s", (char *)worse->pdata[i]);
-    if (!worse->len)
-        say("no regression in the %u results that %s has too", compared, compare_path);
-    return worse->len ? STATUS_UNEXPECTED : STATUS_EXPECTED;
+    const char *name = bench_result_name(worse->result);
+    if (worse->kind == REGRESSION_UNTIMED)
+        say("regression: %s: %s", name, worse->result->reason);
+    else if (worse->kind == REGRESSION_EXACTNESS)
+        say("regression: %s: %.2f%% exact, down from %.2f%%", name, 100 * worse->now,
+            100 * worse->before);
+    else
+        say("regression: %s, %s: %.1f ns a frame, up %.0f%% from %.1f", name,
+            worse->kind == REGRESSION_WARM ? "warm" : "cold", worse->now,
+            100 * (worse->now / worse->before - 1), worse->before);
 }
 
-static enum status conclude(const json_t *bench, const json_t *old, GError **error)
+static enum status compare(const struct benchmark *old, const struct benchmark *bench,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) regressions = g_ptr_array_new_with_free_func(g_free);
+    unsigned compared = benchmark_compare(old, bench, tolerance, regressions);
+    if (!compared)
+        return fail(error, STATUS_BAD_INPUT, "%s has none of these results", compare_path);
+    if (!old->processor || old->processor != bench->processor)
+        say("%s may be from another processor", compare_path);
+    FOR_EACH (const struct regression, regression, regressions)
+        say_regression(regression);
+    if (!regressions->len)
+        say("no regression in the %u results that %s has too", compared, compare_path);
+    return regressions->len ? STATUS_UNEXPECTED : STATUS_EXPECTED;
+}
+
+static enum status conclude(const struct benchmark *bench, const struct benchmark *old,
+                            GError **error)
 {
     g_autoptr(GString) table = g_string_new(NULL);
-    const json_t *result;
-    size_t i;
     progress_clear();
     bench_print(table, bench);
     if (g_strcmp0(json_path, "-") != 0)
         printf("%.*s", (int)table->len - 1, table->str);
     (void)fflush(stdout);
-    if (json_path && !write_json(bench, json_path, error))
+    if (json_path && !fields_write(bench, benchmark_fields, json_path, error))
         return STATUS_BROKEN_TOOLS;
     if (old)
         return compare(old, bench, error);
-    json_array_foreach (bench_results(bench), i, result)
-        if (json_object_get(result, "reason"))
+    FOR_EACH (const struct bench_result, result, bench->results)
+        if (!result->timed)
             return STATUS_UNEXPECTED;
     return STATUS_EXPECTED;
 }
@@ -147,13 +164,16 @@ static enum status bench(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     if (old && !results_bench(old))
         return fail(error, STATUS_BAD_INPUT, "%s: not the results of bench", compare_path);
+    g_auto(benchmark) earlier = {0};
+    if (old)
+        results_benchmark(old, &earlier, compare_path, NULL);
 
-    struct race_options options = {judge.columns, judge.walk, rounds};
-    json_auto_t *results = bench_new(&options);
-    bool fine = *files || time_programs(&options, results, error);
+    struct timing_options options = {judge.columns, judge.walk, rounds, progress_show};
+    g_auto(benchmark) results = benchmark_start(&options);
+    bool fine = *files || time_programs(&options, &results, error);
     for (; fine && *files; files++)
-        fine = time_file(invocation, *files, &options, results, error);
-    return fine ? conclude(results, results_bench(old), error) : STATUS_BAD_INPUT;
+        fine = time_file(invocation, *files, &options, &results, error);
+    return fine ? conclude(&results, old ? &earlier : NULL, error) : STATUS_BAD_INPUT;
 }
 
 const struct command bench_command = {

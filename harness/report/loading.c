@@ -16,6 +16,14 @@ json_t *results_bench(const json_t *results)
     return json_is_array(json_object_get(bench, "results")) ? (json_t *)bench : NULL;
 }
 
+bool results_benchmark(const json_t *results, struct benchmark *bench, const char *path,
+                       GError **error)
+{
+    g_autofree char *text = json_dumps(results_bench(results), 0);
+    return !text || (fields_parse(bench, benchmark_fields, text, strlen(text), path, error) &&
+                     (benchmark_check(bench, error) || fail_in(error, "%s: ", path)));
+}
+
 static bool has_texts(const json_t *object, const char *const *keys, GError **error)
 {
     for (; *keys; keys++)
@@ -86,9 +94,6 @@ static bool check_results(const json_t *results, GError **error)
     json_array_foreach (cells, i, item)
         if (!check_cell(item, error))
             return fail_in(error, "cell %zu: ", i + 1);
-    json_array_foreach (timings, i, item)
-        if (!has_texts(item, (const char *[]){"arch", "unwinder", NULL}, error))
-            return fail_in(error, "result %zu: ", i + 1);
     return check_distinct(cells, error);
 }
 
@@ -102,5 +107,6 @@ json_t *results_load(const char *path, GError **error)
                     fault.line, fault.text);
     if (results && !check_results(results, error) && !fail_in(error, "%s: ", path))
         return NULL;
-    return json_incref(results);
+    g_auto(benchmark) bench = {0};
+    return results_benchmark(results, &bench, path, error) ? json_incref(results) : NULL;
 }

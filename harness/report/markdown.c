@@ -1,6 +1,6 @@
 #include "harness/report/formats.h"
 
-#include "harness/bench/figures.h"
+#include "harness/report/bench_tables.h"
 #include "harness/report/loading.h"
 #include "harness/report/table.h"
 #include "harness/results/causes.h"
@@ -183,8 +183,9 @@ void format_markdown(GString *out, const json_t *results)
     append_unexpected(out, results);
     append_causes(out, results);
     append_frame_pointers(out, results);
-    if (results_bench(results))
-        bench_print(g_string_append(out, "## Throughput\n\n"), results_bench(results));
+    g_auto(benchmark) bench = {0};
+    if (results_bench(results) && results_benchmark(results, &bench, "", NULL))
+        bench_print(g_string_append(out, "## Throughput\n\n"), &bench);
     append_section(out, "Registers and endings\n\n" SCORES_CAPTION, scores_table(results, matrix),
                    2);
     append_skipped(out, results);

@@ -1,6 +1,5 @@
 #include "harness/results/merge.h"
 
-#include "harness/bench/figures.h"
 #include "harness/report/loading.h"
 #include "harness/results/summary.h"
 
@@ -110,13 +109,16 @@ static bool add_bench(struct merger *merger, json_t *bench, const char *path, GE
 {
     json_t *into = json_object_get(merger->results, "bench"), *result;
     size_t i;
-    json_array_foreach (bench_results(bench), i, result)
-        if (!claim(merger, "the timing of", bench_result_name(result), path, error))
+    json_array_foreach (json_object_get(bench, "results"), i, result)
+        if (!claim(merger, "the timing of",
+                   g_strdup_printf("%s on %s, %s", text_of(result, "unwinder"),
+                                   text_of(result, "arch"), text_of(result, "workload")),
+                   path, error))
             return false;
     if (!into)
         return json_object_set(merger->results, "bench", bench) == 0;
     add_tools(into, bench);
-    json_array_extend(bench_results(into), bench_results(bench));
+    json_array_extend(json_object_get(into, "results"), json_object_get(bench, "results"));
     json_array_extend(json_object_get(into, "workloads"), json_object_get(bench, "workloads"));
     if (!json_equal(json_object_get(into, "processor"), json_object_get(bench, "processor")))
         json_object_set_new(into, "processor", json_string("several processors"));

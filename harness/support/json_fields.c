@@ -98,7 +98,8 @@ static bool read_object(void *object, const struct field *fields, const json_t *
         return fail(error, STATUS_BAD_INPUT, "not a JSON object");
     for (const struct field *field = fields; field->key; field++) {
         json_t *value = json_object_get(json, field->key);
-        if (!value && field->presence == REQUIRED)
+        if (!value && field->presence == REQUIRED &&
+            (!field->flag || G_STRUCT_MEMBER(bool, object, field->flag - 1)))
             return fail(error, STATUS_BAD_INPUT, "\"%s\" is missing", field->key);
         if (value && !read_value(object, field, value, error))
             return false;

@@ -64,7 +64,7 @@ struct field {
 #define TEXTS_AT(owner, member) LIST_AT(owner, member, char, NULL)
 #define MAP_AT(owner, member, item, field) \
     MEMBER_AT(FIELD_MAP, owner, member, GPtrArray *), NULL, field, sizeof(item)
-/* The key is written only if this bool is set, and reading the key sets it. */
+/* The key is written, or REQUIRED, only if this bool is set, and reading the key sets it. */
 #define ONLY_IF(owner, member) \
     .flag = _Generic(((owner *)0)->member, bool : offsetof(owner, member) + 1)
 

@@ -2,7 +2,7 @@
 #include "harness/recording/replay.h"
 #include "harness/worker/back_end.h"
 #include "harness/worker/protocol.h"
-#include "harness/worker/stopwatch.h"
+#include "harness/worker/timed_walks.h"
 #include "unwind/walk.h"
 
 #include <dlfcn.h>
@@ -21,7 +21,7 @@ struct worker {
     const struct arch *arch;
     const struct sw_unwinder *unwinder;
     const struct sw_variant *variants; /* or NULL */
-    struct stopwatch *stopwatch;
+    struct timed_walks *timed;
     struct worker_memory *memory;
     GPtrArray *files;
     struct walker *walker;
@@ -218,14 +218,13 @@ static void hold_batch(struct worker *worker, const struct request *request)
             varied.create = worker->variants[i].create;
     }
     g_strlcpy(worker->memory->text, names->str, sizeof(worker->memory->text));
-    worker->stopwatch =
-        stopwatch_new(request->variant ? &varied : worker->unwinder, worker->memory);
+    worker->timed = timed_walks_new(request->variant ? &varied : worker->unwinder, worker->memory);
 
     g_auto(replay) replay;
     replay_init(&replay, worker->arch, batch);
     replay.snapshot.stack_size = request->stack_size;
     while (replay_next(&replay, NULL))
-        stopwatch_hold(worker->stopwatch, &replay);
+        timed_walks_add(worker->timed, &replay);
 }
 
 static void serve(struct worker *worker, const struct request *request)
@@ -239,13 +238,13 @@ static void serve(struct worker *worker, const struct request *request)
         hold_batch(worker, request);
         break;
     case REQUEST_WARM_UP:
-        stopwatch_warm_up(worker->stopwatch);
+        timed_walks_prepare(worker->timed);
         break;
     case REQUEST_TIME_WARM:
-        stopwatch_time_warm(worker->stopwatch, request->size);
+        timed_walks_run_warm(worker->timed, request->size);
         break;
     default:
-        stopwatch_time_cold(worker->stopwatch, request->size);
+        timed_walks_run_cold(worker->timed, request->size);
     }
     reply(REPLY_DONE);
 }

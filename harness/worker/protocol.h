@@ -20,7 +20,7 @@ enum request_type {
     REQUEST_WALK, /* followed by file numbers, the batch and chosen snapshots (uint32_t) */
     REQUEST_MORE,
     REQUEST_STOP,
-    /* For a benchmark, as harness/worker/stopwatch.h describes. */
+    /* For a benchmark, as harness/worker/timed_walks.h describes. */
     REQUEST_HOLD, /* laid out as REQUEST_WALK; `text` then names the variants, one on a line */
     REQUEST_WARM_UP,
     REQUEST_TIME_WARM,

@@ -96,6 +96,23 @@ compare() {
     says 'old.json has none of these results'
 }
 
+@test "a key that is misspelt, or has a value of the wrong type, is named with its file" {
+    local key
+    bench 0 "$recording" --unwinder fp
+    mv bench.json first.json
+    for key in rounds frames snapshots ns_per_frame highest peak_bytes cold; do
+        sed "s/\"$key\":/\"${key}x\":/" first.json >old.json
+        refuses 2 "\"$key\"" bench "$recording" --compare old.json
+        says old.json
+    done
+    compare 2 '.results[0] |= (.nanoseconds = .ns_per_frame | del(.ns_per_frame))'
+    says 'needs either a positive "ns_per_frame" or a "reason"'
+    compare 2 '.results[0].cold.lowest = "fast"'
+    says 'old.json: result 1: "cold": "lowest" is not a number'
+    compare 2 '.results[0].exact = 1.5'
+    says '"exact" is not a count'
+}
+
 @test "bad usage and bad input are refused" {
     refuses 2 '--rounds must be from 1' bench --rounds 0
     refuses 2 '--samples must be from 1' bench --samples 0

@@ -53,7 +53,8 @@ hostile_results() {
          (unjudged("a/skipped/c/d"; "skip"; $x) | named)] |
         results + {tools: {($x): $x}, tools_by_arch: {($x): {($x): $x}},
                    baseline_tools: {($x): {($x): $x}},
-                   bench: {processor: $x, results: [{arch: $x, unwinder: $x, workload: $x, reason: $x}]}}' \
+                   bench: {format: 1, processor: $x, rounds: 1, stack_size: 0, workloads: [],
+                           results: [{arch: $x, unwinder: $x, workload: $x, snapshots: 1, reason: $x}]}}' \
         --arg x "$hostile"
 }
 
@@ -75,8 +76,10 @@ frame_pointer_results() {
 
 timings() {
     build "$1" '
-        def timing($unwinder; $time): {arch: "arm64", workload: "real", $unwinder, snapshots: 10,
-            exact: 10, ns_per_frame: $time, lowest: $time, highest: $time, speedup: (1200 / $time),
-            walks_per_second: 1000, cold: {ns_per_frame: ($time * 4)}};
-        {format: 1, processor: "a processor", results: [timing("libdw"; 1200), timing("cached"; 15)]}'
+        def times($time): {ns_per_frame: $time, lowest: $time, highest: $time, walks_per_second: 1000};
+        def timing($unwinder; $time): times($time) + {arch: "arm64", workload: "real", $unwinder,
+            snapshots: 10, exact: 10, speedup: (1200 / $time), frames_per_walk: 5, peak_bytes: 0,
+            cold: times($time * 4)};
+        {format: 1, processor: "a processor", rounds: 1, stack_size: 0, workloads: [],
+         results: [timing("libdw"; 1200), timing("cached"; 15)]}'
 }

@@ -9,16 +9,17 @@
 size_t areas_add_visible(GArray *areas, const struct snapshot *snapshot);
 
 /* It lasts as long as the worker. */
-struct stopwatch *stopwatch_new(const struct sw_unwinder *unwinder, struct worker_memory *memory);
+struct timed_walks *timed_walks_new(const struct sw_unwinder *unwinder,
+                                    struct worker_memory *memory);
 /* Keeps a copy of the replay's snapshot. */
-void stopwatch_hold(struct stopwatch *stopwatch, const struct replay *replay);
+void timed_walks_add(struct timed_walks *timed, const struct replay *replay);
 
 /*
  * These fill the memory's `timing`. The first makes the states and walks every snapshot once, to
  * find the peak of memory. The others repeat a pass until it has taken `nanoseconds` in all.
  */
-void stopwatch_warm_up(struct stopwatch *stopwatch);
+void timed_walks_prepare(struct timed_walks *timed);
 /* It leaves the walks of its last pass in the memory's records, with one word, the pc, a frame. */
-void stopwatch_time_warm(struct stopwatch *stopwatch, uint64_t nanoseconds);
-/* Each walk has a state of its own, whose making and freeing are timed with it. */
-void stopwatch_time_cold(struct stopwatch *stopwatch, uint64_t nanoseconds);
+void timed_walks_run_warm(struct timed_walks *timed, uint64_t nanoseconds);
+/* Each walk has a state of its own, and creating and destroying that is timed too. */
+void timed_walks_run_cold(struct timed_walks *timed, uint64_t nanoseconds);

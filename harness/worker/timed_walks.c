@@ -1,4 +1,4 @@
-#include "harness/worker/stopwatch.h"
+#include "harness/worker/timed_walks.h"
 
 #include "unwind/walk.h"
 
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* Samples are timed a block at a time. One fits a level 2 cache, and dwarfs reading the clock. */
+/* Samples are timed in blocks that fit a level 2 cache, and take far longer than a clock read. */
 #define BLOCK_BYTES (384 << 10)
 #define CACHE_LINE 64
 #define COLD_WALKS 128
@@ -14,7 +14,7 @@
 #define SPARE_FRAMES 64
 
 struct sample {
-    struct snapshot_walk walk; /* first, so that the unwinder's pointer leads here */
+    struct snapshot_walk walk; /* first, so that on_frame() can cast it to the sample */
     uint64_t *next, *limit;    /* where its frames go */
     int pc;
     uint32_t most_frames;
@@ -28,20 +28,21 @@ struct process_view {
     struct walker *walker;
 };
 
-struct stopwatch {
+struct timed_walks {
     const struct sw_unwinder *unwinder;
     struct worker_memory *memory;
     GPtrArray *samples, *views;
     struct process_view *view; /* of the last sample */
 };
 
-struct stopwatch *stopwatch_new(const struct sw_unwinder *unwinder, struct worker_memory *memory)
+struct timed_walks *timed_walks_new(const struct sw_unwinder *unwinder,
+                                    struct worker_memory *memory)
 {
-    struct stopwatch stopwatch = {unwinder, memory, g_ptr_array_new(), g_ptr_array_new(), NULL};
-    return g_memdup2(&stopwatch, sizeof(stopwatch));
+    struct timed_walks timed = {unwinder, memory, g_ptr_array_new(), g_ptr_array_new(), NULL};
+    return g_memdup2(&timed, sizeof(timed));
 }
 
-/* What a profiler does with a frame. */
+/* Stores the pc and nothing else, as a profiler does. */
 static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid)
 {
     struct sample *sample = (struct sample *)walk;
@@ -51,10 +52,10 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     return true;
 }
 
-static struct process_view *find_view(struct stopwatch *stopwatch, GArray *modules)
+static struct process_view *find_view(struct timed_walks *timed, GArray *modules)
 {
-    for (unsigned i = 0; i < stopwatch->views->len; i++) {
-        struct process_view *view = stopwatch->views->pdata[i];
+    for (unsigned i = 0; i < timed->views->len; i++) {
+        struct process_view *view = timed->views->pdata[i];
         if (view->modules->len == modules->len &&
             (!modules->len ||
              memcmp(view->modules->data, modules->data, modules->len * sizeof(struct module)) == 0))
@@ -62,7 +63,7 @@ static struct process_view *find_view(struct stopwatch *stopwatch, GArray *modul
     }
     struct process_view *view = g_new0(struct process_view, 1);
     view->modules = g_array_copy(modules);
-    g_ptr_array_add(stopwatch->views, view);
+    g_ptr_array_add(timed->views, view);
     return view;
 }
 
@@ -80,13 +81,13 @@ size_t areas_add_visible(GArray *areas, const struct snapshot *snapshot)
     return size;
 }
 
-void stopwatch_hold(struct stopwatch *stopwatch, const struct replay *replay)
+void timed_walks_add(struct timed_walks *timed, const struct replay *replay)
 {
     const struct snapshot *snapshot = &replay->snapshot;
     struct sample *sample = g_new0(struct sample, 1);
-    if (replay->modules_changed || !stopwatch->view)
-        stopwatch->view = find_view(stopwatch, snapshot->modules);
-    sample->view = stopwatch->view;
+    if (replay->modules_changed || !timed->view)
+        timed->view = find_view(timed, snapshot->modules);
+    sample->view = timed->view;
     sample->pc = snapshot->arch->pc;
     sample->snapshot = *snapshot;
     sample->snapshot.modules = sample->view->modules;
@@ -97,8 +98,8 @@ void stopwatch_hold(struct stopwatch *stopwatch, const struct replay *replay)
     snapshot_walk_offer_stack(&sample->walk);
     sample->walk.public.report = on_frame;
     sample->walk.public.ignored = ~REGISTER_BIT(sample->pc);
-    g_ptr_array_add(stopwatch->samples, sample);
-    stopwatch->memory->progress++;
+    g_ptr_array_add(timed->samples, sample);
+    timed->memory->progress++;
 }
 
 static uint64_t thread_nanoseconds(void)
@@ -109,16 +110,15 @@ static uint64_t thread_nanoseconds(void)
 }
 
 /* A stack holds fewer frames than words, and the samples' size is capped, so the records fit. */
-static inline void walk_sample(const struct stopwatch *stopwatch, unsigned index, void *state)
+static inline void walk_sample(const struct timed_walks *timed, unsigned index, void *state)
 {
-    struct worker_memory *memory = stopwatch->memory;
-    struct sample *sample = stopwatch->samples->pdata[index];
+    struct worker_memory *memory = timed->memory;
+    struct sample *sample = timed->samples->pdata[index];
     struct walk_record *record = (void *)(memory->records + memory->used);
     sample->next = record->words;
     sample->limit = record->words + sample->most_frames;
     memory->progress++;
-    bool ended =
-        state && stopwatch->unwinder->walk(state, &sample->walk.public) == SW_END_OUTERMOST;
+    bool ended = state && timed->unwinder->walk(state, &sample->walk.public) == SW_END_OUTERMOST;
     *record = (struct walk_record){index, ended ? WALK_OUTERMOST : WALK_ERROR,
                                    sample->next - record->words};
     memory->used = (uint8_t *)sample->next - memory->records;
@@ -133,7 +133,7 @@ static size_t touch(const void *bytes, size_t size)
     return size;
 }
 
-/* Brings samples into the processor's cache, where a profiler that has just read them has them. */
+/* Loads a block into the processor's cache, since a profiler walks a sample that it just read. */
 static unsigned fetch_block(const GPtrArray *samples, unsigned next)
 {
     for (size_t size = 0; next < samples->len && size < BLOCK_BYTES; next++) {
@@ -144,43 +144,43 @@ static unsigned fetch_block(const GPtrArray *samples, unsigned next)
     return next;
 }
 
-static void *warm_state(const struct stopwatch *stopwatch, unsigned index)
+static void *warm_state(const struct timed_walks *timed, unsigned index)
 {
-    return ((const struct sample *)stopwatch->samples->pdata[index])->view->walker->state;
+    return ((const struct sample *)timed->samples->pdata[index])->view->walker->state;
 }
 
-void stopwatch_time_warm(struct stopwatch *stopwatch, uint64_t nanoseconds)
+void timed_walks_run_warm(struct timed_walks *timed, uint64_t nanoseconds)
 {
-    struct timing *timing = &stopwatch->memory->timing;
+    struct timing *timing = &timed->memory->timing;
     *timing = (struct timing){0};
     do {
-        stopwatch->memory->used = 0;
-        for (unsigned i = 0; i < stopwatch->samples->len;) {
-            unsigned end = fetch_block(stopwatch->samples, i);
+        timed->memory->used = 0;
+        for (unsigned i = 0; i < timed->samples->len;) {
+            unsigned end = fetch_block(timed->samples, i);
             uint64_t start = thread_nanoseconds();
             for (; i < end; i++)
-                walk_sample(stopwatch, i, warm_state(stopwatch, i));
+                walk_sample(timed, i, warm_state(timed, i));
             timing->nanoseconds += thread_nanoseconds() - start;
         }
     } while (timing->nanoseconds < nanoseconds);
 }
 
-void stopwatch_time_cold(struct stopwatch *stopwatch, uint64_t nanoseconds)
+void timed_walks_run_cold(struct timed_walks *timed, uint64_t nanoseconds)
 {
-    const struct sw_unwinder *unwinder = stopwatch->unwinder;
-    struct timing *timing = &stopwatch->memory->timing;
-    unsigned total = stopwatch->samples->len, count = MIN(total, COLD_WALKS);
+    const struct sw_unwinder *unwinder = timed->unwinder;
+    struct timing *timing = &timed->memory->timing;
+    unsigned total = timed->samples->len, count = MIN(total, COLD_WALKS);
     *timing = (struct timing){0};
     do {
-        stopwatch->memory->used = 0;
+        timed->memory->used = 0;
         uint64_t start = thread_nanoseconds();
         for (unsigned i = 0; i < count; i++) {
             unsigned index = (2 * i + 1) * total / (2 * count);
             const struct process_view *view =
-                ((const struct sample *)stopwatch->samples->pdata[index])->view;
+                ((const struct sample *)timed->samples->pdata[index])->view;
             void *state =
                 unwinder->create(&view->walker->target, view->walker->modules, view->modules->len);
-            walk_sample(stopwatch, index, state);
+            walk_sample(timed, index, state);
             if (state)
                 unwinder->destroy(state);
         }
@@ -198,22 +198,22 @@ static uint64_t anonymous_bytes(void)
     return line ? g_ascii_strtoull(strchr(line, ':') + 1, NULL, 10) << 10 : 0;
 }
 
-void stopwatch_warm_up(struct stopwatch *stopwatch)
+void timed_walks_prepare(struct timed_walks *timed)
 {
-    const GPtrArray *samples = stopwatch->samples;
+    const GPtrArray *samples = timed->samples;
     malloc_trim(0);
     uint64_t before = anonymous_bytes(), peak = before;
-    stopwatch->memory->used = 0;
+    timed->memory->used = 0;
     for (unsigned i = 0; i < samples->len; i++) {
         const struct sample *sample = samples->pdata[i];
         struct process_view *view = sample->view;
         if (!view->walker)
-            view->walker = walker_new(stopwatch->unwinder, sample->snapshot.arch, view->modules);
-        walk_sample(stopwatch, i, view->walker->state);
+            view->walker = walker_new(timed->unwinder, sample->snapshot.arch, view->modules);
+        walk_sample(timed, i, view->walker->state);
         if ((samples->len - 1 - i) % (samples->len / MEMORY_READINGS + 1) == 0) {
             uint64_t now = anonymous_bytes();
             peak = MAX(peak, now);
         }
     }
-    stopwatch->memory->timing = (struct timing){.peak_bytes = peak - before};
+    timed->memory->timing = (struct timing){.peak_bytes = peak - before};
 }
