@@ -22,10 +22,14 @@ struct port {
 
 extern const struct field arch_versions_field, port_fields[];
 /* The keys of a struct that has a `struct tools_used tools`. */
-#define TOOLS_USED_FIELDS(owner) \
+#define TOOLS_USED_FIELDS(owner)                                                           \
     {"tools", MAP_AT(owner, tools.first.tools, struct tool_version, &tool_version_field)}, \
-    {"tools_by_arch", MAP_AT(owner, tools.by_arch, struct arch_versions, &arch_versions_field)}, \
-    {"ports", LIST_AT(owner, tools.ports, struct port, port_fields), ONLY_IF(owner, tools.has_ports)}
+        {"tools_by_arch",                                                                  \
+         MAP_AT(owner, tools.by_arch, struct arch_versions, &arch_versions_field)},        \
+    {                                                                                      \
+        "ports", LIST_AT(owner, tools.ports, struct port, port_fields),                    \
+            ONLY_IF(owner, tools.has_ports)                                                \
+    }
 
 /* An architecture's entry in a list of struct arch_versions, which is added if need be. */
 struct versions *arch_versions_of(GPtrArray **list, const char *arch);
@@ -39,4 +43,4 @@ void tools_used_merge(struct tools_used *tools, const struct tools_used *more);
 /* Finds the ports, if the file that was read is of the first release and doesn't list them. */
 void tools_used_migrate(struct tools_used *tools);
 /* With no tool, says whether any is a port. */
-bool has_port(const struct tools_used *tools, const char *arch, const char *tool);
+bool uses_port(const struct tools_used *tools, const char *arch, const char *tool);
