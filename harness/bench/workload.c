@@ -62,7 +62,7 @@ static void take_truth(struct sampler *sampler, const struct replay *replay)
     for (unsigned i = 0; i < truth->frames->len; i++) {
         struct frame frame = g_array_index(truth->frames, struct frame, i);
         frame.valid = REGISTER_BIT(pc);
-        encode_frame(&sampler->encoder, &frame);
+        encode_frame(&sampler->encoder, &frame, NULL);
         g_hash_table_add(sampler->addresses, GSIZE_TO_POINTER(frame.registers[pc]));
     }
     sampler->workload->frames += replay_depth(replay);

@@ -2,6 +2,7 @@
  * A snapshot needs the bytes of every stack that its chain crosses, but nothing announces a change
  * of stack: `mov sp, x0` may make room for an array, or move to a buffer on the heap. The rule: an
  * sp that is above the current stack's top, or is assigned far below its sp, is on another stack.
+ * So is any lower sp that is loaded from memory, since no function makes its frame that way.
  */
 #include "harness/capture/chain.h"
 
@@ -21,6 +22,16 @@ struct chain *chain_new(uint64_t sp, uint64_t top, bool whole)
     return chain;
 }
 
+struct chain *chain_copy_outer(const struct chain *chain)
+{
+    struct chain *copy = g_memdup2(chain, sizeof(*chain));
+    copy->capacity = copy->depth = chain_stack(chain)->depth;
+    copy->activations = g_memdup2(chain->activations, copy->depth * sizeof(struct activation));
+    copy->stacks = g_array_set_size(g_array_copy(chain->stacks), chain->stacks->len - 1);
+    copy->copied_depth = 0;
+    return copy;
+}
+
 void chain_free(void *argument)
 {
     struct chain *chain = argument;
@@ -37,6 +48,10 @@ struct activation *chain_push(struct chain *chain, const struct frame *caller)
     }
     struct activation *activation = &chain->activations[chain->depth++];
     activation->caller = *caller;
+    activation->amendment = (struct amendment){0};
+    activation->shared = activation->tentative = false;
+    activation->link = NO_REGISTER;
+    activation->gap = chain->depth > 1 ? activation[-1].gap : 0;
     activation->signal_sp = activation->saved = activation->rewritten_at = 0;
     activation->slot_count = 0;
     return activation;
@@ -48,39 +63,45 @@ static void leave_stack(struct chain *chain)
     chain->stacks_changed = true;
 }
 
-uint64_t chain_truncate(struct chain *chain, size_t depth)
+void chain_truncate(struct chain *chain, size_t depth)
 {
-    uint64_t first = 0;
-    for (; chain->depth > depth; chain->depth--) {
-        uint64_t rewritten_at = chain_top(chain)->rewritten_at;
-        if (rewritten_at && (!first || rewritten_at < first))
-            first = rewritten_at;
-    }
+    chain->depth = MIN(chain->depth, depth);
     chain->unchanged = MIN(chain->unchanged, depth);
     while (chain_stack(chain)->depth > depth)
         leave_stack(chain);
-    return first;
+}
+
+struct activation *chain_renew(struct chain *chain, size_t index)
+{
+    chain->unchanged = MIN(chain->unchanged, index);
+    chain->activations[index].amendment.id = 0;
+    chain->activations[index].shared = false;
+    return &chain->activations[index];
 }
 
 void chain_enter_stack(struct chain *chain, uint64_t sp, uint64_t top)
 {
-    struct stack stack = {top, sp, chain->depth};
+    struct stack stack = {top, sp, chain->depth, false};
     g_array_append_val(chain->stacks, stack);
     chain->stacks_changed = true;
 }
 
-void chain_follow_sp(struct chain *chain, uint64_t sp, bool assigned)
+void chain_follow_sp(struct chain *chain, uint64_t sp, enum sp_origin origin)
 {
+    uint64_t reach = origin == SP_LOADED     ? 0
+                     : origin >= SP_RESTORED ? MAX_ASSIGNED_GROWTH
+                                             : MAX_STACK_SIZE;
     for (;; leave_stack(chain)) {
         struct stack *stack = chain_stack(chain);
-        uint64_t reach = assigned ? MAX_ASSIGNED_GROWTH : MAX_STACK_SIZE;
         if (sp <= stack->top && (sp >= stack->sp || stack->sp - sp <= reach)) {
             stack->sp = sp;
             return;
         }
-        if (chain->stacks->len == 1 || stack->depth < chain->depth)
-            return chain_enter_stack(chain, sp, sp + STACK_SLACK);
+        if (!chain_is_crossing(chain))
+            break;
     }
+    chain_enter_stack(chain, sp, sp + STACK_SLACK);
+    chain_stack(chain)->loaded = origin == SP_LOADED;
 }
 
 /* Among the activations from `low` up to `high`, the first whose caller's sp is at most this. */
@@ -113,30 +134,27 @@ bool chain_find_sp(const struct chain *chain, int sp_index, uint64_t sp, size_t 
     return false;
 }
 
-void activation_add_slot(struct activation *activation, uint64_t address, uint64_t value)
+void activation_add_slot(struct activation *activation, int index, uint64_t address, uint64_t value)
 {
-    if (activation->slot_count < MAX_SLOTS)
-        activation->slots[activation->slot_count++] = (struct slot){address, value};
+    if (activation->slot_count == MAX_SLOTS)
+        return;
+    activation->saved |= REGISTER_BIT(index);
+    activation->slot_registers[activation->slot_count] = (int8_t)index;
+    activation->slots[activation->slot_count++] = (struct slot){address, value};
 }
 
-bool chain_note_write(struct chain *chain, const struct arch *arch, uint64_t address,
-                      const uint8_t *bytes, size_t size, uint64_t now)
+struct activation *chain_note_write(struct chain *chain, const struct arch *arch, uint64_t address,
+                                    uint64_t value, int *index)
 {
     size_t above = first_at_or_below(chain, arch->sp, chain_stack(chain)->depth, chain->depth,
                                      address - arch->linkage_area);
-    if (above == 0)
-        return false;
-    struct activation *owner = &chain->activations[above - 1];
-    for (unsigned i = 0; i < owner->slot_count && !owner->rewritten_at; i++) {
-        const struct slot *slot = &owner->slots[i];
-        if (slot->address >= address + size || address >= slot->address + arch->word_size)
-            continue;
-        bool whole = slot->address >= address && slot->address + arch->word_size <= address + size;
-        if (!whole ||
-            arch_integer(arch, bytes + (slot->address - address), arch->word_size) != slot->value) {
-            owner->rewritten_at = now;
-            return true;
+    struct activation *owner = above ? &chain->activations[above - 1] : NULL;
+    for (unsigned i = 0; owner && i < owner->slot_count; i++) {
+        if (owner->slots[i].address == address && owner->slots[i].value != value) {
+            owner->slots[i].value = value;
+            *index = (int)owner->slot_registers[i];
+            return owner;
         }
     }
-    return false;
+    return NULL;
 }

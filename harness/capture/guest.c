@@ -41,6 +41,22 @@ size_t guest_read_some(const struct guest *guest, uint64_t address, uint8_t *buf
     return done;
 }
 
+bool guest_decode(const struct guest *guest, uint64_t address, struct instruction *instruction)
+{
+    uint8_t code[MAX_INSTRUCTION_SIZE];
+    return arch_decode(guest->arch, address, code, guest_read_some(guest, address, code, sizeof(code)), instruction);
+}
+
+bool guest_follows_call(const struct guest *guest, uint64_t address)
+{
+    unsigned step = guest->arch->instruction_alignment;
+    struct instruction call;
+    for (unsigned size = step; size <= MAX_INSTRUCTION_SIZE; size += step)
+        if (guest_decode(guest, address - size, &call) && call.class == INSTRUCTION_CALL && call.size == size)
+            return true;
+    return false;
+}
+
 bool guest_is_trampoline(const struct guest *guest, uint64_t address)
 {
     uint8_t code[MAX_TRAMPOLINE_SIZE];

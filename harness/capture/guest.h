@@ -29,6 +29,10 @@ bool guest_word(const struct guest *guest, uint64_t address, uint64_t *value);
 /* Reads as much as there is, and returns how much that was. */
 size_t guest_read_some(const struct guest *guest, uint64_t address, uint8_t *buffer, size_t size);
 
+bool guest_decode(const struct guest *guest, uint64_t address, struct instruction *instruction);
+/* Says whether the bytes before an address could be a call. */
+bool guest_follows_call(const struct guest *guest, uint64_t address);
+
 bool guest_is_trampoline(const struct guest *guest, uint64_t address);
 /* Replaces registers with those saved in the signal frame at `sp`. */
 bool guest_signal_frame(const struct guest *guest, uint64_t sp, struct frame *interrupted);

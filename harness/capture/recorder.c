@@ -4,14 +4,17 @@
 #define BATCH_SNAPSHOTS 16384
 #define MAX_BATCH_BYTES (16 << 20)
 #define GROWTH_STEP 256
+/* The upper bits of a frame's id are the number of the thread that first recorded it. */
+#define THREAD_ID_SHIFT 40
 
 void recorder_init(struct recorder *recorder, struct shadow_stack *shadow,
-                   const struct module_view *view)
+                   const struct module_view *view, uint32_t thread)
 {
     *recorder = (struct recorder){
         .guest = shadow->guest,
         .shadow = shadow,
         .view = view,
+        .next_id = ((uint64_t)thread << THREAD_ID_SHIFT) + 1,
         .areas = areas_new(),
         .code_pages = g_array_new(false, false, sizeof(uint64_t)),
     };
@@ -57,7 +60,7 @@ static void refresh(struct recorder *recorder, const struct area *area, uint64_t
             continue;
         for (size_t from = 0, to; from < size; from = to + word) {
             for (to = from; to < size && memcmp(held + to, fresh + to, word) != 0; to += word)
-                shadow_stack_note_write(recorder->shadow, start + to, fresh + to, word);
+                shadow_stack_note_write(recorder->shadow, start + to, arch_integer(recorder->guest->arch, fresh + to, word));
             if (to > from) {
                 encode_write(&recorder->encoder, start + from, fresh + from, to - from);
                 areas_write(recorder->areas, start + from, fresh + from, to - from);
@@ -186,6 +189,33 @@ bool recorder_follow(struct recorder *recorder, const struct frame *frame, GErro
     return true;
 }
 
+static void record_frame(struct recorder *recorder, struct activation *activation)
+{
+    struct amendment *amendment = &activation->amendment;
+    if (!amendment->id)
+        amendment->id = recorder->next_id++;
+    activation->shared |= (amendment->id ^ recorder->next_id) >> THREAD_ID_SHIFT != 0;
+    encode_frame(&recorder->encoder, &activation->caller, amendment);
+}
+
+void recorder_amend(struct recorder *recorder, uint64_t stride, uint64_t since_snapshot)
+{
+    struct shadow_stack *shadow = recorder->shadow;
+    struct encoder *encoder = &recorder->encoder;
+    if (shadow->switch_length > since_snapshot) {
+        uint64_t back = (shadow->switch_length - since_snapshot - 1) / stride + 1;
+        encode_unjudged(encoder, encoder->count - MIN(back, encoder->count));
+    }
+    shadow->switch_length = 0;
+    for (unsigned i = 0; i < shadow->amendments->len; i++) {
+        const struct late_amendment *late = &g_array_index(shadow->amendments, struct late_amendment, i);
+        bool own = encoder->count && !late->shared && late->amendment.id >= recorder->first_id &&
+                   late->amendment.id < recorder->next_id;
+        put_amendment(own ? encoder->amendments : encoder->far_amendments, &late->amendment);
+    }
+    g_array_set_size(shadow->amendments, 0);
+}
+
 void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uint64_t changed)
 {
     struct encoder *encoder = &recorder->encoder;
@@ -195,6 +225,8 @@ void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uin
     if (first || recorder->generation != view->generation)
         encode_modules(encoder, (struct mapped_file *)view->numbers->data, view->numbers->len);
     recorder->generation = view->generation;
+    if (first)
+        recorder->first_id = recorder->next_id;
     encode_snapshot(encoder, frame, changed);
 
     size_t kept = first ? 0 : chain->unchanged;
@@ -202,7 +234,7 @@ void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uin
         return;
     encode_chain(encoder, kept, chain->depth - kept, MAX(chain->window_depth, 1) - 1, chain->whole);
     for (size_t i = kept; i < chain->depth; i++)
-        encode_frame(encoder, &chain->activations[i].caller);
+        record_frame(recorder, &chain->activations[i]);
     chain->unchanged = recorder->depth = chain->depth;
 }
 

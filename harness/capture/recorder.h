@@ -15,6 +15,7 @@ struct recorder {
     GArray *code_pages;  /* uint64_t: those with no file that the thread has been in */
     unsigned generation; /* of the modules in the recording */
     size_t depth;        /* of the chain in the recording */
+    uint64_t next_id, first_id; /* for a frame, and the first that this batch gave */
     bool areas_stale;    /* they must be chosen anew */
     bool bytes_stale;    /* any byte may have changed */
     unsigned store_count;
@@ -24,7 +25,7 @@ struct recorder {
 };
 
 void recorder_init(struct recorder *recorder, struct shadow_stack *shadow,
-                   const struct module_view *view);
+                   const struct module_view *view, uint32_t thread);
 void recorder_clear(struct recorder *recorder);
 
 /* The pending instruction may have changed these bytes. */
@@ -36,5 +37,7 @@ void recorder_note_code(struct recorder *recorder, uint64_t address);
 /* Brings memory up to date for this sp. Fails if a stack or the chain is beyond the limits. */
 bool recorder_follow(struct recorder *recorder, const struct frame *frame, GError **error);
 void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uint64_t changed);
+/* Applies what the shadow stack has learnt about snapshots that were taken already. */
+void recorder_amend(struct recorder *recorder, uint64_t stride, uint64_t since_snapshot);
 /* Says that this is the moment to end the batch. */
 bool recorder_is_full(const struct recorder *recorder);

@@ -4,13 +4,8 @@
  * rule: a call or a signal adds the registers of that instant to the chain, and only a return or a
  * jump (see landing.c) removes them. Each instruction is applied once the next one's pc is known.
  */
-#include "harness/capture/shadow_stack.h"
-
+#include "harness/capture/shadow_parts.h"
 #include "unwind/snapshot.h"
-
-#define MAX_SIGNALS_AT_ONCE 64
-/* An exception lands within this many instructions of rewriting the first saved register. */
-#define LANDING_LENGTH 8192
 
 void shadow_stack_init(struct shadow_stack *stack, const struct guest *guest,
                        struct coroutines *coroutines, const GArray *modules,
@@ -27,7 +22,7 @@ void shadow_stack_init(struct shadow_stack *stack, const struct guest *guest,
         .coroutines = coroutines,
         .modules = modules,
         .chain = chain_new(sp, top, !joined),
-        .now = 1,
+        .amendments = g_array_new(false, false, sizeof(struct late_amendment)),
         .sp = sp,
         .return_sites = g_hash_table_new(NULL, NULL),
     };
@@ -41,47 +36,106 @@ void shadow_stack_init(struct shadow_stack *stack, const struct guest *guest,
 void shadow_stack_clear(struct shadow_stack *stack)
 {
     chain_free(stack->chain);
+    g_array_unref(stack->amendments);
     g_hash_table_unref(stack->return_sites);
 }
 
-/* Some code calls a label of its own only to learn the pc. */
+/* A call to the next instruction only reads the pc, unless another function starts there. */
 static bool only_reads_pc(const struct shadow_stack *stack, uint64_t target)
 {
     const struct instruction *call = &stack->pending;
-    bool to_next = target == instruction_end(call);
+    if (target != instruction_end(call) || !RULE("call-to-next"))
+        return false;
+    const struct symbol *symbol = call->direct ? place_of(stack->modules, call->address).symbol : NULL;
+    return call->conditional ||
+           (call->direct && (!symbol || place_of(stack->modules, target).symbol == symbol));
+}
+
+/* Such a call may be to a subroutine, or may read the pc and skip some data. Only time tells. */
+static bool calls_own_label(const struct shadow_stack *stack)
+{
+    const struct instruction *call = &stack->pending;
     struct place place = call->direct ? place_of(stack->modules, call->address) : (struct place){0};
-    if (!place.symbol)
-        return to_next && (call->direct || call->conditional);
-    uint64_t own = target - place.module->bias;
-    if (own >= place.symbol->start && own < place.symbol->end)
-        return !symbol_is_entry(place.symbol, own);
-    return to_next && call->conditional;
+    uint64_t own = place.symbol ? call->target - place.module->bias : 0;
+    return place.symbol && own >= place.symbol->start && own < place.symbol->end &&
+           !symbol_is_entry(place.symbol, own);
+}
+
+/* A call can't return once its return address is in no slot and no register. */
+static void drop_if_cannot_return(struct shadow_stack *stack, const struct frame *now)
+{
+    const struct arch *arch = stack->guest->arch;
+    const struct activation *top = chain_top(stack->chain);
+    if (top->saved >> arch->pc & 1 || !RULE("call-that-never-returns"))
+        return;
+    FOR_EACH_REGISTER (index, now->valid & ~REGISTER_BIT(stack->pending.link))
+        if (frame_strip(arch, now, now->registers[index]) == top->caller.registers[arch->pc])
+            return;
+    audit_amend(stack, stack->chain->depth - 1, (struct amendment){.flags = NOT_A_FRAME});
+    switch_pop(stack, stack->chain->depth - 1, now);
 }
 
 static void apply_call(struct shadow_stack *stack, const struct frame *now)
 {
     const struct arch *arch = stack->guest->arch;
-    if (only_reads_pc(stack, now->registers[arch->pc]))
+    struct chain *chain = stack->chain;
+    uint64_t return_address = instruction_end(&stack->pending);
+    bool tentative = calls_own_label(stack);
+    if (only_reads_pc(stack, now->registers[arch->pc]) || !RULE(tentative ? "local-call" : "call"))
         return;
-    struct frame *caller = &chain_push(stack->chain, now)->caller;
-    caller->kind = FRAME_CALLER;
-    caller->registers[arch->pc] = instruction_end(&stack->pending);
+    if (chain->depth && chain_top(chain)->tentative)
+        drop_if_cannot_return(stack, now);
+    if (chain->depth && chain_is_crossing(chain) && chain_stack(chain)->loaded && RULE("scheduler-call"))
+        switch_offer_callers(stack);
+    bool calls_handler = chain->depth && chain_top(chain)->signal_sp == now->registers[arch->sp];
+    struct activation *call = chain_push(chain, now);
+    call->caller.kind = calls_handler ? FRAME_TRAMPOLINE : FRAME_CALLER;
+    call->caller.registers[arch->pc] = return_address;
+    call->link = stack->pending.link;
+    call->tentative = tentative;
 }
 
-static void note_restoring(struct shadow_stack *stack)
+static enum sp_origin origin_of_sp(const struct shadow_stack *stack)
 {
     const struct arch *arch = stack->guest->arch;
     const struct instruction *done = &stack->pending;
-    uint64_t link = REGISTER_BIT(arch->link);
-    uint64_t restored = done->transfer.count && !done->transfer.store
-                            ? done->writes & (arch->callee_saved | link)
-                            : done->writes & link;
-    if ((restored || done->assigns_sp) && !stack->restoring_since)
-        stack->restoring_since = stack->now;
-    stack->restored |= restored;
-    if (done->assigns_sp && !stack->sp_assigned)
-        stack->unassigned_sp = stack->sp;
-    stack->sp_assigned |= done->assigns_sp;
+    const struct sum *sum = &done->sum;
+    if (!done->assigns_sp)
+        return sum->destination == arch->sp && sum->index != NO_REGISTER ? SP_COMPUTED : SP_ADJUSTED;
+    if (stack->approach.loaded >> arch->sp & 1)
+        return SP_LOADED;
+    bool from_frame = sum->destination == arch->sp ? sum->source == arch->fp : done->transfer.count;
+    return from_frame ? SP_RESTORED : SP_REPLACED;
+}
+
+static void note_approach(struct shadow_stack *stack, uint64_t sp)
+{
+    const struct arch *arch = stack->guest->arch;
+    const struct instruction *done = &stack->pending;
+    struct approach *approach = &stack->approach;
+    const struct sum *sum = &done->sum;
+    bool loads = done->transfer.count && !done->transfer.store;
+    uint64_t loaded = loads && done->transfer.base != arch->sp ? done->writes : 0;
+    if (sum->destination != NO_REGISTER) {
+        loaded &= ~REGISTER_BIT(sum->destination);
+        if (sum->source != NO_REGISTER && approach->loaded >> sum->source & 1)
+            loaded |= REGISTER_BIT(sum->destination);
+    }
+    approach->loaded = (approach->loaded & ~done->writes) | loaded;
+
+    uint64_t restored = done->writes & (REGISTER_BIT(arch->link) | (loads ? arch->callee_saved : 0));
+    enum sp_origin origin = done->writes >> arch->sp & 1 ? origin_of_sp(stack) : SP_ADJUSTED;
+    approach->restored |= restored;
+    approach->loaded &= ~REGISTER_BIT(arch->sp);
+    if ((restored || origin != SP_ADJUSTED) && !approach->since)
+        approach->since = stack->now;
+    if (origin >= SP_RESTORED || origin > approach->sp_origin)
+        approach->sp_origin = origin;
+    if (sp != stack->sp || origin == SP_COMPUTED) {
+        approach->sp_computed_last = origin == SP_COMPUTED;
+        approach->sp_unmoved = sp == stack->sp;
+        chain_follow_sp(stack->chain, sp, origin);
+    }
 }
 
 /* A function that tail-calls another leaves its slots for that one to reuse. */
@@ -89,7 +143,7 @@ static void release_slots(struct shadow_stack *stack, uint64_t sp)
 {
     struct activation *top = chain_top(stack->chain);
     if (top && top->caller.registers[stack->guest->arch->sp] == sp && !top->signal_sp)
-        top->saved = top->slot_count = 0;
+        top->rewritten_at = top->saved = top->slot_count = 0;
 }
 
 static void apply_instruction(struct shadow_stack *stack, const struct frame *now)
@@ -98,98 +152,37 @@ static void apply_instruction(struct shadow_stack *stack, const struct frame *no
     const struct instruction *done = &stack->pending;
     uint64_t pc = now->registers[arch->pc], sp = now->registers[arch->sp];
     /* It faulted, or is to be tried again. A recursive function's `pop` can return to itself. */
-    if (!done->size || (pc == done->address && sp == stack->sp))
+    if (!done->size || (pc == done->address && sp == stack->sp) || !audit_step(stack, now))
         return;
-    if (sp != stack->sp)
-        chain_follow_sp(stack->chain, sp, done->assigns_sp || stack->in_sigreturn);
     if (done->class == INSTRUCTION_PLAIN)
-        return note_restoring(stack);
+        return note_approach(stack, sp);
+    if (sp != stack->sp)
+        chain_follow_sp(stack->chain, sp, stack->in_sigreturn ? SP_REPLACED : SP_ADJUSTED);
     if (done->class == INSTRUCTION_BRANCH)
         return release_slots(stack, sp);
     if (done->conditional && pc == instruction_end(done))
         return;
     if (done->class == INSTRUCTION_CALL) {
         apply_call(stack, now);
-    } else if (done->class == INSTRUCTION_RETURN || done->class == INSTRUCTION_JUMP) {
-        shadow_stack_land(stack, now);
-        release_slots(stack, sp);
+        stack->approach = (struct approach){0};
     } else if (stack->in_sigreturn) {
-        shadow_stack_land(stack, now);
-    } else {
-        return;
+        landing_settle(stack, now);
+    } else if (done->class == INSTRUCTION_RETURN || done->class == INSTRUCTION_JUMP) {
+        landing_settle(stack, now);
+        release_slots(stack, sp);
     }
-    stack->restoring_since = stack->restored = 0;
-    stack->sp_assigned = false;
 }
 
-static bool could_follow(const struct shadow_stack *stack, uint64_t pc, uint64_t sp)
-{
-    const struct arch *arch = stack->guest->arch;
-    const struct instruction *done = &stack->pending;
-    if (stack->in_sigreturn)
-        return pc == stack->sigreturn_target.registers[arch->pc] &&
-               sp == stack->sigreturn_target.registers[arch->sp];
-    if (pc == done->address && sp == stack->sp)
-        return true;
-    if (done->class == INSTRUCTION_PLAIN)
-        return pc == instruction_end(done);
-    /* Only a return that pops its registers moves sp, and by less than a signal frame. */
-    if (sp - stack->sp > done->transfer.count * (uint64_t)arch->word_size)
-        return false;
-    if (done->class == INSTRUCTION_SYSCALL || done->class == INSTRUCTION_TRAP)
-        return pc == instruction_end(done);
-    return !done->direct || pc == done->target ||
-           (done->conditional && pc == instruction_end(done));
-}
-
-bool shadow_stack_interrupted(const struct shadow_stack *stack, const struct frame *now)
-{
-    const struct arch *arch = stack->guest->arch;
-    return stack->pending.size &&
-           !could_follow(stack, now->registers[arch->pc], now->registers[arch->sp]) &&
-           guest_is_trampoline(stack->guest, now->registers[arch->link]);
-}
-
-static void push_signal(struct shadow_stack *stack, const struct frame *interrupted,
-                        const struct frame *handler)
-{
-    const struct arch *arch = stack->guest->arch;
-    uint64_t sp = handler->registers[arch->sp], start, size;
-    struct activation *trampoline = chain_push(stack->chain, interrupted);
-    trampoline->signal_sp = sp;
-    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
-                                  REGISTER_BIT(arch->link))
-        activation_add_slot(trampoline, sp + arch_signal_slot(arch, (int)index),
-                            interrupted->registers[index]);
-
-    if (guest_signal_stack(stack->guest, sp, &start, &size) && sp - start < size &&
-        interrupted->registers[arch->sp] - start >= size)
-        chain_enter_stack(stack->chain, sp, start + size);
-    else
-        chain_follow_sp(stack->chain, sp, false);
-    struct frame *caller = &chain_push(stack->chain, handler)->caller;
-    caller->kind = FRAME_TRAMPOLINE;
-    caller->registers[arch->pc] = handler->registers[arch->link];
-    stack->restoring_since = stack->restored = 0;
-    stack->sp_assigned = false;
-}
-
-/* Several signals may be delivered before any handler runs, each interrupting the one before. */
 static void apply_signals(struct shadow_stack *stack, const struct frame *now)
 {
-    const struct guest *guest = stack->guest;
     struct frame states[MAX_SIGNALS_AT_ONCE + 1];
-    size_t count = 0;
     states[0] = *now;
-    do {
-        states[count + 1] = states[count];
-        if (!guest_signal_frame(guest, states[count].registers[guest->arch->sp],
-                                &states[count + 1]))
-            break;
-    } while (++count < MAX_SIGNALS_AT_ONCE && shadow_stack_interrupted(stack, &states[count]));
+    size_t count = signals_read(stack, states);
+    if (!count)
+        return audit_lose(stack, now, LOST_AT_SIGNAL_FRAME);
     apply_instruction(stack, &states[count]);
     for (; count > 0; count--)
-        push_signal(stack, &states[count], &states[count - 1]);
+        signals_push(stack, &states[count], &states[count - 1]);
 }
 
 void shadow_stack_advance(struct shadow_stack *stack, const struct frame *now, bool interrupted)
@@ -218,8 +211,7 @@ static void note_saves(struct shadow_stack *stack, const struct transfer *transf
         else if (!(arch->callee_saved >> index & 1) || value != top->caller.registers[index])
             continue;
         if (!(top->saved >> index & 1))
-            activation_add_slot(top, address, value);
-        top->saved |= REGISTER_BIT(index);
+            activation_add_slot(top, index, address, value);
     }
 }
 
@@ -227,7 +219,9 @@ void shadow_stack_expect(struct shadow_stack *stack, const struct instruction *n
                          const struct frame *now)
 {
     const struct arch *arch = stack->guest->arch;
+    stack->now++;
     stack->pending = *next;
+    stack->link = now->registers[arch->link];
     stack->sp = now->registers[arch->sp];
     if (next->transfer.store)
         note_saves(stack, &next->transfer, now);
@@ -242,15 +236,27 @@ void shadow_stack_expect(struct shadow_stack *stack, const struct instruction *n
     }
 }
 
-void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, const uint8_t *bytes,
-                             size_t size)
+void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint64_t value)
 {
-    if (chain_note_write(stack->chain, stack->guest->arch, address, bytes, size, stack->now))
-        stack->last_rewrite = stack->now;
+    const struct arch *arch = stack->guest->arch;
+    struct chain *chain = stack->chain;
+    int index;
+    struct activation *owner = chain_note_write(chain, arch, address, value, &index);
+    if (!owner)
+        return;
+    size_t position = owner - chain->activations;
+    if (owner->signal_sp && !owner->amendment.reason) {
+        chain_renew(chain, position)->amendment.reason = UNJUDGED_EDITED_SIGNAL_FRAME;
+    } else if (!owner->signal_sp) {
+        if (index == arch->pc)
+            chain_renew(chain, position)->amendment.replacement = frame_strip(arch, &owner->caller, value);
+        if (!owner->rewritten_at)
+            stack->last_rewrite = owner->rewritten_at = stack->now;
+    }
 }
 
 bool shadow_stack_settled(const struct shadow_stack *stack)
 {
-    return !stack->restoring_since &&
-           (!stack->last_rewrite || stack->now - stack->last_rewrite > LANDING_LENGTH);
+    return !stack->approach.since &&
+           (!stack->last_rewrite || stack->now - stack->last_rewrite > MAX_LANDING_LENGTH);
 }

@@ -5,28 +5,29 @@
 #pragma once
 
 #include "harness/capture/coroutines.h"
-#include "harness/capture/guest.h"
+
+/* An amendment to a frame that has been recorded. */
+struct late_amendment {
+    struct amendment amendment;
+    bool shared; /* by more than one thread */
+};
 
 struct shadow_stack {
     const struct guest *guest;
     struct coroutines *coroutines;
     const GArray *modules; /* for the bounds of functions */
     struct chain *chain;
-    /* The owner keeps this at one more than the number of snapshots taken. */
-    uint64_t now;
+    uint64_t now; /* the number of the pending instruction, from 1 */
 
     /* For the owner to act on and reset. */
-    uint64_t unjudged_since; /* a switch of context has ended that began then; or 0 */
-    bool window_left;
+    uint64_t switch_length; /* a switch of context has ended that took this many instructions */
+    GArray *amendments;     /* struct late_amendment */
 
     struct instruction pending; /* the one that was about to run; its size is 0 at first */
-    uint64_t sp;                /* before it */
+    uint64_t sp, link;          /* before it */
     bool in_sigreturn;
     struct frame sigreturn_target;
-    /* Since the last call, return or jump. */
-    uint64_t restoring_since, restored;
-    bool sp_assigned;
-    uint64_t unassigned_sp; /* what sp was before that */
+    struct approach approach;
     uint64_t last_rewrite;
     GHashTable *return_sites;
 };
@@ -44,12 +45,9 @@ void shadow_stack_advance(struct shadow_stack *stack, const struct frame *now, b
 /* Makes the instruction that is about to run the pending one. */
 void shadow_stack_expect(struct shadow_stack *stack, const struct instruction *next,
                          const struct frame *now);
-void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, const uint8_t *bytes,
-                             size_t size);
+/* A word of the stack has changed. */
+void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint64_t value);
 /* Says that the snapshots so far can no longer turn out to be part of a switch of context. */
 bool shadow_stack_settled(const struct shadow_stack *stack);
-
-/* Settles where a return or a computed jump has led. */
-void shadow_stack_land(struct shadow_stack *stack, const struct frame *now);
-/* Drops activations that are left in the ordinary way, or by a switch of context. */
-void shadow_stack_unwind(struct shadow_stack *stack, size_t depth, bool switched);
+/* Makes the amendments that are due because another thread has resumed part of the chain. */
+void shadow_stack_review(struct shadow_stack *stack);

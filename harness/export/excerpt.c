@@ -61,6 +61,22 @@ static void encode_visible_memory(struct encoder *encoder, const struct snapshot
     encode_areas(encoder, visible);
 }
 
+/* Each frame gets an id of its own. A reason for not judging goes on one more, which is no frame. */
+static void encode_truth(struct encoder *encoder, const struct truth *truth)
+{
+    bool amended = truth->unjudged && truth->unjudged != UNJUDGED_SWITCH;
+    encode_chain(encoder, 0, truth->frames->len + amended, truth->outside, truth->whole);
+    for (unsigned i = 0; i < truth->frames->len; i++) {
+        struct amendment amendment = g_array_index(truth->amendments, struct amendment, i);
+        amendment.id = encoder->last_id + 1;
+        encode_frame(encoder, &g_array_index(truth->frames, struct frame, i), &amendment);
+    }
+    if (amended)
+        encode_frame(encoder, &encoder->last, &(struct amendment){encoder->last_id + 1, NOT_A_FRAME, truth->unjudged, truth->lost_at, 0});
+    else if (truth->unjudged)
+        encode_unjudged(encoder, encoder->count - 1);
+}
+
 static void encode_whole(struct encoder *encoder, const struct replay *replay)
 {
     const struct truth *truth = &replay->truth;
@@ -72,13 +88,8 @@ static void encode_whole(struct encoder *encoder, const struct replay *replay)
     encode_snapshot(encoder, &replay->snapshot.frame, ALL_REGISTERS);
     if (replay->has_result)
         encode_result(encoder, replay->result);
-    if (!replay->batch->truth)
-        return;
-    encode_chain(encoder, 0, truth->frames->len, truth->outside, truth->whole);
-    for (unsigned i = 0; i < truth->frames->len; i++)
-        encode_frame(encoder, &g_array_index(truth->frames, struct frame, i));
-    if (truth->unjudged)
-        encode_unjudged(encoder, encoder->count - 1);
+    if (replay->batch->truth)
+        encode_truth(encoder, truth);
 }
 
 bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)

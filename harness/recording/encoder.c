@@ -8,6 +8,8 @@ void encoder_init(struct encoder *encoder, const struct arch *arch)
         .arch = arch,
         .snapshots = g_string_new(NULL),
         .chains = g_string_new(NULL),
+        .amendments = g_string_new(NULL),
+        .far_amendments = g_string_new(NULL),
         .unjudged = g_array_new(false, false, sizeof(uint32_t)),
     };
 }
@@ -16,6 +18,8 @@ void encoder_clear(struct encoder *encoder)
 {
     g_string_free(encoder->snapshots, true);
     g_string_free(encoder->chains, true);
+    g_string_free(encoder->amendments, true);
+    g_string_free(encoder->far_amendments, true);
     g_array_unref(encoder->unjudged);
 }
 
@@ -23,9 +27,11 @@ void encoder_reset(struct encoder *encoder)
 {
     g_string_truncate(encoder->snapshots, 0);
     g_string_truncate(encoder->chains, 0);
+    g_string_truncate(encoder->amendments, 0);
     g_array_set_size(encoder->unjudged, 0);
     encoder->last = (struct frame){0};
     encoder->count = encoder->last_chain = 0;
+    encoder->last_id = 0;
     encoder->has_areas = false;
 }
 
@@ -128,9 +134,14 @@ void encode_chain(struct encoder *encoder, size_t kept, size_t added, size_t out
 }
 
 /* A new frame is nearly the snapshot's own registers, so it is stored as its difference. */
-void encode_frame(struct encoder *encoder, const struct frame *frame)
+void encode_frame(struct encoder *encoder, const struct frame *frame, const struct amendment *amendment)
 {
     uint64_t changed = differing(frame, &encoder->last, ALL_REGISTERS);
+    uint64_t id = amendment ? amendment->id : 0;
+    if (amendment && amends_anything(amendment))
+        put_amendment(encoder->amendments, amendment);
+    put_difference(encoder->chains, id - encoder->last_id);
+    encoder->last_id = id;
     put_number(encoder->chains, frame->kind);
     put_number(encoder->chains, frame->valid ^ encoder->last.valid);
     put_number(encoder->chains, changed);
@@ -160,6 +171,7 @@ GBytes *encoder_truth(const struct encoder *encoder)
         put_number(ranges, g_array_index(encoder->unjudged, uint32_t, i));
     GString *out = g_string_new(NULL);
     put_sized(out, ranges->str, ranges->len);
+    put_sized(out, encoder->amendments->str, encoder->amendments->len);
     put_bytes(out, encoder->chains->str, encoder->chains->len);
     return g_string_free_to_bytes(out);
 }

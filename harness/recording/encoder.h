@@ -1,16 +1,20 @@
 /* Builds one batch. Memory and modules are given first, then the snapshot that sees them. */
 #pragma once
 
+#include "harness/recording/amendment.h"
 #include "harness/recording/format.h"
 
 struct encoder {
     const struct arch *arch;
     GString *snapshots, *chains;
+    GString *amendments;     /* to frames that are in no other batch */
+    GString *far_amendments; /* to the others */
     GArray *unjudged;  /* pairs of uint32_t: from, and up to */
     struct frame last; /* the registers of the last snapshot */
     uint32_t count;    /* of snapshots */
     bool has_areas;
     uint32_t last_chain; /* the snapshot at which the chain last changed */
+    uint64_t last_id;    /* of a frame */
 };
 
 void encoder_init(struct encoder *encoder, const struct arch *arch);
@@ -39,8 +43,10 @@ void encode_snapshot(struct encoder *encoder, const struct frame *frame, uint64_
  * window. If `whole`, the chain reaches the end of its stack.
  */
 void encode_chain(struct encoder *encoder, size_t kept, size_t added, size_t outside, bool whole);
-void encode_frame(struct encoder *encoder, const struct frame *frame);
-/* Marks the snapshots from this index to the last. */
+/* The amendment gives the frame its id. It may be NULL. */
+void encode_frame(struct encoder *encoder, const struct frame *frame,
+                  const struct amendment *amendment);
+/* Marks the snapshots from this index to the last as a switch of context. */
 void encode_unjudged(struct encoder *encoder, uint32_t from);
 
 /* The content of the batch's TRUE chunk, or NULL if no chain was given. */

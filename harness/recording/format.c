@@ -8,6 +8,7 @@ void batch_free(struct batch *batch)
     g_bytes_unref(batch->snapshots);
     g_bytes_unref(batch->truth);
     g_clear_pointer(&batch->files, g_ptr_array_unref);
+    g_clear_pointer(&batch->amendments, g_hash_table_unref);
     g_free(batch);
 }
 

@@ -5,7 +5,7 @@
 
 #define RECORDING_MAGIC "\x89SWR\r\n\x1a\n"
 #define RECORDING_MAGIC_SIZE 8
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 #define CHUNK_HEADER_SIZE 32
 #define FILE_ALIGNMENT 64
 
@@ -24,6 +24,7 @@ enum chunk_type {
     CHUNK_FILE = CHUNK_TYPE('F', 'I', 'L', 'E'),
     CHUNK_SNAPSHOTS = CHUNK_TYPE('S', 'N', 'A', 'P'),
     CHUNK_TRUTH = CHUNK_TYPE('T', 'R', 'U', 'E'),
+    CHUNK_AMENDMENTS = CHUNK_TYPE('A', 'M', 'N', 'D'),
     CHUNK_TAIL = CHUNK_TYPE('T', 'A', 'I', 'L'),
 };
 
@@ -64,9 +65,11 @@ struct batch {
     uint64_t first;
     uint64_t offset; /* in the file */
     bool emulated;   /* the vDSO and the signal frames are QEMU's, and not a kernel's */
+    bool version_1;  /* its truth has no ids or amendments */
     GBytes *snapshots;
     GBytes *truth;    /* or NULL */
     GPtrArray *files; /* struct elf_file, by number */
+    GHashTable *amendments; /* those of the whole recording, or NULL */
 };
 
 void batch_free(struct batch *batch);

@@ -1,6 +1,6 @@
 #include "harness/recording/reader.h"
 
-#include "harness/support/cursor.h"
+#include "harness/recording/amendment.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -184,6 +184,7 @@ static bool read_start(struct reader *reader, GError **error)
 
     g_auto(chunk) chunk = {0};
     reader->offset = cursor.size;
+    reader->version_1 = version == 1;
     if (!read_chunk(reader, &chunk, error))
         return false;
     if (chunk.header.type != CHUNK_HEAD || !chunk.stored)
@@ -191,6 +192,43 @@ static bool read_start(struct reader *reader, GError **error)
     if (!read_head_or_tail(reader, &chunk, error))
         return false;
     return reader->arch || damaged(reader, &chunk, "its architecture is unknown", error);
+}
+
+static bool read_amendments(struct reader *reader, const struct chunk *chunk, GError **error)
+{
+    g_autoptr(GBytes) content = expand(reader, chunk, error);
+    if (!content)
+        return false;
+    struct cursor cursor = cursor_over(content);
+    amendments_read(reader->amendments, &cursor);
+    if (g_hash_table_size(reader->amendments) > MAX_AMENDMENTS)
+        return damaged(reader, chunk, "it has more amendments than the format allows", error);
+    return !cursor.failed || damaged(reader, chunk, "an amendment is malformed", error);
+}
+
+/*
+ * Amendments follow the snapshots that they apply to, so they are read first. Damage to any other
+ * chunk ends the search, and is reported when the batches before it have been read.
+ */
+static bool find_amendments(struct reader *reader, GError **error)
+{
+    uint64_t start = reader->offset;
+    uint8_t raw[8];
+    for (uint64_t offset = start; fseeko(reader->stream, (off_t)offset, SEEK_SET) == 0 &&
+                                  fread(raw, sizeof(raw), 1, reader->stream) == 1;) {
+        struct cursor cursor = {.bytes = raw, .size = sizeof(raw)};
+        if (cursor_integer(&cursor, 4) == CHUNK_AMENDMENTS) {
+            g_auto(chunk) chunk = {0};
+            reader->offset = offset;
+            (void)fseeko(reader->stream, (off_t)offset, SEEK_SET);
+            if (!read_chunk(reader, &chunk, error) || !read_amendments(reader, &chunk, error))
+                return false;
+        }
+        offset += CHUNK_HEADER_SIZE + cursor_integer(&cursor, 4);
+    }
+    reader->offset = start;
+    return fseeko(reader->stream, (off_t)start, SEEK_SET) == 0 ||
+           fail(error, STATUS_BAD_INPUT, "%s: %s", reader->name, g_strerror(errno));
 }
 
 bool is_recording(const char *path)
@@ -209,7 +247,8 @@ struct reader *reader_new(FILE *stream, const char *name, GError **error)
     reader->name = g_strdup(name);
     reader->stream = stream;
     reader->files = g_ptr_array_new_with_free_func(elf_file_unref);
-    return read_start(reader, error) ? g_steal_pointer(&reader) : NULL;
+    reader->amendments = amendments_new();
+    return read_start(reader, error) && find_amendments(reader, error) ? g_steal_pointer(&reader) : NULL;
 }
 
 struct reader *reader_open(const char *path, GError **error)
@@ -225,6 +264,7 @@ void reader_free(struct reader *reader)
 {
     (void)fclose(reader->stream);
     g_ptr_array_unref(reader->files);
+    g_hash_table_unref(reader->amendments);
     head_clear(&reader->head);
     g_free(reader->ending);
     g_free(reader->name);
@@ -270,6 +310,8 @@ struct batch *reader_next(struct reader *reader, GError **error)
     }
     reader->next_snapshot = batch->first + batch->count;
     batch->emulated = reader->head.emulated;
+    batch->version_1 = reader->version_1;
+    batch->amendments = g_hash_table_ref(reader->amendments);
     batch->files = g_ptr_array_copy(reader->files, share_file, NULL);
     return g_steal_pointer(&batch);
 }

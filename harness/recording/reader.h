@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define MAX_JSON_SIZE (UINT32_C(1) << 20)
+#define MAX_AMENDMENTS (1 << 22)
 #define MAX_TOTAL_FILE_SIZE (UINT64_C(4) << 30)
 
 struct reader {
@@ -19,6 +20,8 @@ struct reader {
     uint64_t wanted;
 
     FILE *stream;
+    bool version_1;
+    GHashTable *amendments;
     uint64_t offset, next_snapshot, file_bytes;
 };
 

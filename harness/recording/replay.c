@@ -5,6 +5,22 @@
 /* A stack at the limit is recorded with its red zone, and grows in steps. */
 #define STACK_MARGIN 4096
 
+/* A frame as it was recorded, with what follows from its amendments and those of its callers. */
+struct recorded_frame {
+    size_t depth;    /* how many true frames there are, out from this one */
+    size_t detached; /* how many of them lie beyond a call that never returns */
+    enum unjudged reason;
+    size_t reason_depth; /* how many recorded frames there are, out from the one with the reason */
+    uint64_t instruction;
+};
+
+static struct cursor read_part(struct cursor *cursor)
+{
+    uint64_t size = cursor_number(cursor);
+    const uint8_t *bytes = cursor_bytes(cursor, size);
+    return (struct cursor){.bytes = bytes, .size = bytes ? size : 0};
+}
+
 void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch)
 {
     *replay = (struct replay){
@@ -14,13 +30,17 @@ void replay_init(struct replay *replay, const struct arch *arch, const struct ba
                      .areas = areas_new(),
                      .modules = g_array_new(false, false, sizeof(struct module))},
         .truth.frames = g_array_new(false, false, sizeof(struct frame)),
+        .truth.amendments = g_array_new(false, false, sizeof(struct amendment)),
+        .recorded = g_array_new(false, false, sizeof(struct recorded_frame)),
         .records = cursor_over(batch->snapshots),
     };
     if (batch->truth) {
         replay->chains = cursor_over(batch->truth);
-        uint64_t size = cursor_number(&replay->chains);
-        const uint8_t *ranges = cursor_bytes(&replay->chains, size);
-        replay->ranges = (struct cursor){.bytes = ranges, .size = ranges ? size : 0};
+        replay->ranges = read_part(&replay->chains);
+        struct cursor own = batch->version_1 ? (struct cursor){0} : read_part(&replay->chains);
+        if (own.size)
+            amendments_read(replay->amendments = amendments_new(), &own);
+        replay->chains.failed |= own.failed;
         replay->next_chain = cursor_number(&replay->chains);
     }
 }
@@ -30,6 +50,9 @@ void replay_clear(struct replay *replay)
     g_array_unref(replay->snapshot.areas);
     g_array_unref(replay->snapshot.modules);
     g_array_unref(replay->truth.frames);
+    g_array_unref(replay->truth.amendments);
+    g_array_unref(replay->recorded);
+    g_clear_pointer(&replay->amendments, g_hash_table_unref);
     g_free(replay->note);
 }
 
@@ -153,27 +176,72 @@ static void look_for_result(struct replay *replay)
     replay->has_result = follows && !ahead.failed;
 }
 
+static struct amendment read_amendment(struct replay *replay, struct cursor *cursor)
+{
+    GHashTable *const sets[] = {replay->amendments, replay->batch->amendments};
+    replay->last_id += replay->batch->version_1 ? 0 : cursor_difference(cursor);
+    struct amendment all = {.id = replay->last_id};
+    for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
+        const struct amendment *found = sets[i] ? g_hash_table_lookup(sets[i], &all.id) : NULL;
+        if (found)
+            amendment_merge(&all, found);
+    }
+    return all;
+}
+
+static struct recorded_frame recorded_at(const struct replay *replay, size_t depth)
+{
+    return depth ? g_array_index(replay->recorded, struct recorded_frame, depth - 1)
+                 : (struct recorded_frame){0};
+}
+
+static void read_frame(struct replay *replay, struct cursor *cursor)
+{
+    struct amendment amendment = read_amendment(replay, cursor);
+    struct frame frame = replay->snapshot.frame;
+    uint64_t kind = cursor_number(cursor);
+    frame.kind = cursor_expect(cursor, kind <= FRAME_PLANTED) ? kind : FRAME_CALLER;
+    frame.valid ^= cursor_number(cursor) & existing_registers(replay);
+    FOR_EACH_REGISTER (index, cursor_number(cursor) & existing_registers(replay))
+        frame.registers[index] += cursor_difference(cursor);
+
+    struct recorded_frame recorded = recorded_at(replay, replay->recorded->len);
+    if (amendment.flags & NEVER_RETURNS)
+        recorded.detached = recorded.depth;
+    if (amendment.reason && (is_lost(amendment.reason) || !is_lost(recorded.reason))) {
+        recorded.reason = amendment.reason;
+        recorded.reason_depth = replay->recorded->len + 1;
+        recorded.instruction = amendment.instruction;
+    }
+    if (!(amendment.flags & NOT_A_FRAME)) {
+        recorded.depth++;
+        g_array_append_val(replay->truth.frames, frame);
+        g_array_append_val(replay->truth.amendments, amendment);
+    }
+    g_array_append_val(replay->recorded, recorded);
+}
+
 static void read_chain(struct replay *replay, struct cursor *cursor)
 {
     struct truth *truth = &replay->truth;
     uint64_t kept = cursor_number(cursor), added = cursor_number(cursor);
-    uint64_t extent = cursor_number(cursor);
-    if (!cursor_expect(cursor, kept <= truth->frames->len && added <= cursor->size &&
-                                   extent >> 1 <= kept + added) ||
+    uint64_t extent = cursor_number(cursor), outside = extent >> 1;
+    if (!cursor_expect(cursor, kept <= replay->recorded->len && added <= cursor->size &&
+                                   outside <= kept + added) ||
         !within(replay, cursor, kept + added, MAX_DEPTH, "frames"))
         return;
-    truth->outside = extent >> 1;
-    truth->whole = extent & 1;
-    g_array_set_size(truth->frames, kept + added);
-    for (uint64_t i = kept; i < kept + added; i++) {
-        struct frame *frame = &g_array_index(truth->frames, struct frame, i);
-        *frame = replay->snapshot.frame;
-        uint64_t kind = cursor_number(cursor);
-        frame->kind = cursor_expect(cursor, kind <= FRAME_PLANTED) ? kind : FRAME_CALLER;
-        frame->valid ^= cursor_number(cursor) & existing_registers(replay);
-        FOR_EACH_REGISTER (index, cursor_number(cursor) & existing_registers(replay))
-            frame->registers[index] += cursor_difference(cursor);
-    }
+    g_array_set_size(replay->recorded, kept);
+    g_array_set_size(truth->frames, recorded_at(replay, kept).depth);
+    g_array_set_size(truth->amendments, truth->frames->len);
+    for (uint64_t i = 0; i < added; i++)
+        read_frame(replay, cursor);
+
+    struct recorded_frame top = recorded_at(replay, kept + added);
+    truth->outside = MAX(recorded_at(replay, outside).depth, top.detached);
+    truth->whole = extent & 1 && !top.reason && !top.detached;
+    truth->lost_at = top.instruction;
+    /* A frame beyond the window isn't judged, so a doubt about it spoils nothing. */
+    replay->amended_reason = top.reason_depth > outside ? top.reason : JUDGED;
     replay->next_chain += cursor_more(cursor) ? cursor_number(cursor) : 0;
 }
 
@@ -186,7 +254,9 @@ static void read_truth(struct replay *replay)
         replay->unjudged_from = cursor_number(&replay->ranges);
         replay->unjudged_to = cursor_number(&replay->ranges);
     }
-    replay->truth.unjudged = index >= replay->unjudged_from && index < replay->unjudged_to;
+    replay->truth.unjudged = replay->amended_reason;
+    if (!replay->amended_reason && index >= replay->unjudged_from && index < replay->unjudged_to)
+        replay->truth.unjudged = UNJUDGED_SWITCH;
 }
 
 bool replay_next(struct replay *replay, GError **error)

@@ -1,14 +1,16 @@
 /* Steps through the snapshots of a batch. */
 #pragma once
 
+#include "harness/recording/amendment.h"
 #include "harness/recording/format.h"
-#include "harness/support/cursor.h"
 
 struct truth {
     GArray *frames; /* struct frame: the callers, outermost first */
-    size_t outside; /* how many of the outermost lie beyond the window */
+    GArray *amendments; /* struct amendment: one for each */
+    size_t outside; /* how many of the outermost are not judged, as those beyond the window */
     bool whole;     /* the chain reaches the end of its stack */
-    bool unjudged;  /* context is being switched */
+    enum unjudged unjudged;
+    uint64_t lost_at; /* if the truth is lost, the instruction that showed it */
 };
 
 struct replay {
@@ -24,7 +26,10 @@ struct replay {
     char *note; /* a JSON object, or NULL */
 
     struct cursor records, chains, ranges;
-    uint64_t next_chain, unjudged_from, unjudged_to;
+    GHashTable *amendments; /* the batch's own, or NULL */
+    GArray *recorded;       /* the frames as they were recorded */
+    enum unjudged amended_reason;
+    uint64_t last_id, next_chain, unjudged_from, unjudged_to;
     uint64_t limit;           /* one that the batch has gone beyond */
     const char *limited_unit; /* what that counts, or NULL */
 };
@@ -54,6 +59,13 @@ static inline const struct frame *replay_frame(const struct replay *replay, size
     const GArray *frames = replay->truth.frames;
     return level ? &g_array_index(frames, struct frame, frames->len - level)
                  : &replay->snapshot.frame;
+}
+
+/* What else is known of a caller, whose level is at least 1. */
+static inline const struct amendment *replay_amendment(const struct replay *replay, size_t level)
+{
+    const GArray *amendments = replay->truth.amendments;
+    return &g_array_index(amendments, struct amendment, amendments->len - level);
 }
 
 /* Where a true frame is. */

@@ -100,10 +100,15 @@ bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigne
 bool writer_add_batch(struct writer *writer, struct encoder *encoder, uint32_t thread,
                       GError **error)
 {
-    if (encoder->count == 0)
-        return true;
     g_autoptr(GBytes) truth = encoder_truth(encoder);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    GString *far = encoder->far_amendments;
+    if (far->len && !add_chunk(writer, (struct chunk_header){.type = CHUNK_AMENDMENTS}, far->str,
+                               far->len, error))
+        return false;
+    g_string_truncate(far, 0);
+    if (encoder->count == 0)
+        return true;
     struct chunk_header header = {.type = CHUNK_TRUTH,
                                   .thread = thread,
                                   .first = writer->next_snapshot,

@@ -40,7 +40,7 @@ static void encode_batch(struct encoder *encoder)
     encode_snapshot(encoder, &frame, ALL_REGISTERS);
     encode_chain(encoder, 0, depth, 0, true);
     while (depth--)
-        encode_frame(encoder, &frame);
+        encode_frame(encoder, &frame, NULL);
     while (encoder->count < amount_of("snapshots", 1))
         encode_snapshot(encoder, &frame, 0);
 }

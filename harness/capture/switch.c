@@ -1,0 +1,81 @@
+/*
+ * Leaves frames and chains.
+ *
+ * A scheduler needn't save a coroutine by a jump. Go's loads the sp of its own stack and makes a
+ * call that never returns, and meanwhile any thread may resume the frames that led to the call.
+ * Yet the same instructions also make a call on another stack that does return. So the chain goes
+ * on through such a call, and a copy of its outer part is suspended until the call returns. If it
+ * is left in another way, those outer frames were never its callers, and are not judged.
+ */
+#include "harness/capture/shadow_parts.h"
+
+void switch_offer_callers(struct shadow_stack *stack)
+{
+    struct chain *chain = stack->chain;
+    if (chain->copied_depth)
+        coroutines_drop_copy(stack->coroutines, chain);
+    chain->copy_ticket = coroutines_suspend(stack->coroutines, chain_copy_outer(chain));
+    chain->copied_depth = chain->depth;
+}
+
+static void detach_callers(struct shadow_stack *stack)
+{
+    size_t index = stack->chain->copied_depth;
+    if (!(stack->chain->activations[index].amendment.flags & NEVER_RETURNS))
+        audit_amend(stack, index, (struct amendment){.flags = NEVER_RETURNS});
+}
+
+void shadow_stack_review(struct shadow_stack *stack)
+{
+    if (stack->chain->copied_depth && !coroutines_hold_copy(stack->coroutines, stack->chain))
+        detach_callers(stack);
+}
+
+void switch_pop(struct shadow_stack *stack, size_t depth, const struct frame *now)
+{
+    struct chain *chain = stack->chain;
+    if (chain->copied_depth && depth <= chain->copied_depth) {
+        coroutines_drop_copy(stack->coroutines, chain);
+        chain->copied_depth = 0;
+    }
+    chain_truncate(chain, depth);
+    chain_follow_sp(chain, now->registers[stack->guest->arch->sp], SP_ADJUSTED);
+}
+
+/* From the first register that was restored, or that an exception rewrote, to the last jump. */
+static uint64_t switch_length(const struct shadow_stack *stack)
+{
+    const struct approach *approach = &stack->approach;
+    const struct activation *top = chain_top(stack->chain);
+    uint64_t length = approach->since ? stack->now - approach->since : 0;
+    length = MIN(length, MAX_SWITCH_LENGTH + approach->paused);
+    if (top && top->rewritten_at && approach->sp_origin < SP_REPLACED &&
+        stack->now - top->rewritten_at <= MAX_LANDING_LENGTH)
+        length = MAX(length, stack->now - top->rewritten_at);
+    return length + 1;
+}
+
+static void suspend(struct shadow_stack *stack)
+{
+    struct chain *chain = stack->chain;
+    if (chain->copied_depth) {
+        detach_callers(stack);
+        if (!coroutines_hold_copy(stack->coroutines, chain))
+            return chain_free(chain);
+        chain_renew(chain, chain->copied_depth)->amendment.flags &= ~NEVER_RETURNS;
+    }
+    coroutines_suspend(stack->coroutines, chain);
+}
+
+void switch_context(struct shadow_stack *stack, struct chain *chain, size_t depth,
+                    const struct frame *now)
+{
+    stack->switch_length = switch_length(stack);
+    if (chain != stack->chain) {
+        suspend(stack);
+        stack->chain = chain;
+        chain->unchanged = 0;
+        chain->stacks_changed = true;
+    }
+    switch_pop(stack, depth, now);
+}
