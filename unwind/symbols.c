@@ -234,12 +234,18 @@ const struct symbol *symbol_at(struct elf_file *file, uint64_t address)
     return low && address < symbols[low - 1].end ? &symbols[low - 1] : NULL;
 }
 
+/* What compilers add to the name of a copy of a function, as in f.constprop.0 or f.llvm.123. */
+#define CLONE_SUFFIXES                                                                         \
+    "^(\\.([0-9]+|constprop|isra|part|clone|lto_priv|localalias|llvm|__uniq|specialized|abi0|" \
+    "default|_M\\w+|(arch|cpu)_\\w+))*$"
+
+/* Any other name with a dot is another function's: f.cold is no entry, and Go has main.init. */
 static bool goes_by(const struct symbol *symbol, const char *name)
 {
     if (!g_str_has_prefix(symbol->name, name))
         return false;
     const char *rest = symbol->name + strlen(name);
-    return !rest[0] || (rest[0] == '.' && !strstr(rest, ".cold"));
+    return !rest[0] || (rest[0] == '.' && g_regex_match_simple(CLONE_SUFFIXES, rest, 0, 0));
 }
 
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries)

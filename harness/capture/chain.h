@@ -38,7 +38,7 @@ struct chain {
     GArray *stacks;      /* struct stack; the last is the current one */
     size_t unchanged;    /* the least depth since the chain was last recorded */
     bool stacks_changed; /* since they were last recorded */
-    size_t window_depth; /* the window closes when the chain gets shorter than this */
+    size_t window_depth; /* its depth in the window's function, or 0 outside it */
     bool whole;          /* it was followed from the start of its stack */
 };
 

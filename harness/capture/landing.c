@@ -19,7 +19,6 @@ struct landing {
 void shadow_stack_unwind(struct shadow_stack *stack, size_t depth, bool switched)
 {
     uint64_t rewritten_at = chain_truncate(stack->chain, depth);
-    stack->window_left |= depth < stack->chain->window_depth;
     if (switched)
         stack->unjudged_since = MIN(stack->restoring_since ? stack->restoring_since : stack->now,
                                     rewritten_at ? rewritten_at : stack->now);

@@ -104,6 +104,12 @@ static void choose_code_pages(struct recorder *recorder, const struct frame *fra
     }
 }
 
+void recorder_resume(struct recorder *recorder, const struct frame *frame)
+{
+    choose_code_pages(recorder, frame);
+    recorder->bytes_stale = true;
+}
+
 static bool is_mapped(const struct guest *guest, uint64_t address)
 {
     uint8_t probe;
@@ -198,9 +204,11 @@ void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uin
     encode_snapshot(encoder, frame, changed);
 
     size_t kept = first ? 0 : chain->unchanged;
-    if (!first && kept == chain->depth && kept == recorder->depth)
+    size_t outside = MAX(chain->window_depth, 1) - 1;
+    if (!first && kept == chain->depth && kept == recorder->depth && outside == recorder->outside)
         return;
-    encode_chain(encoder, kept, chain->depth - kept, MAX(chain->window_depth, 1) - 1, chain->whole);
+    encode_chain(encoder, kept, chain->depth - kept, outside, chain->whole);
+    recorder->outside = outside;
     for (size_t i = kept; i < chain->depth; i++)
         encode_frame(encoder, &chain->activations[i].caller);
     chain->unchanged = recorder->depth = chain->depth;

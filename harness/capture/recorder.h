@@ -15,6 +15,7 @@ struct recorder {
     GArray *code_pages;  /* uint64_t: those with no file that the thread has been in */
     unsigned generation; /* of the modules in the recording */
     size_t depth;        /* of the chain in the recording */
+    size_t outside;      /* how many of its frames lie beyond the window */
     bool areas_stale;    /* they must be chosen anew */
     bool bytes_stale;    /* any byte may have changed */
     unsigned store_count;
@@ -33,6 +34,8 @@ void recorder_note_store(struct recorder *recorder, uint64_t address, uint64_t s
 void recorder_apply_stores(struct recorder *recorder);
 void recorder_note_code(struct recorder *recorder, uint64_t address);
 
+/* The thread has been running outside the window, where its stores aren't noted. */
+void recorder_resume(struct recorder *recorder, const struct frame *frame);
 /* Brings memory up to date for this sp. Fails if a stack or the chain is beyond the limits. */
 bool recorder_follow(struct recorder *recorder, const struct frame *frame, GError **error);
 void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uint64_t changed);

@@ -17,7 +17,6 @@ struct shadow_stack {
 
     /* For the owner to act on and reset. */
     uint64_t unjudged_since; /* a switch of context has ended that began then; or 0 */
-    bool window_left;
 
     struct instruction pending; /* the one that was about to run; its size is 0 at first */
     uint64_t sp;                /* before it */

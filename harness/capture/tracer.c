@@ -1,14 +1,9 @@
 #include "harness/capture/tracer.h"
 
 #include "harness/capture/recorder.h"
+#include "harness/capture/window.h"
 
 #define MAX_ERRNO 4095
-
-enum phase {
-    PHASE_WAITING,
-    PHASE_OPEN,
-    PHASE_CLOSED,
-};
 
 struct tracer {
     const struct guest *guest;
@@ -17,8 +12,7 @@ struct tracer {
     struct writer *writer;
     struct address_space space;
     struct coroutines coroutines;
-    _Atomic enum phase phase;
-    const char *_Atomic ending; /* why the window closed */
+    struct window window;
     _Atomic uint64_t instructions;
     GMutex lock;
     GPtrArray *threads;
@@ -51,6 +45,7 @@ struct tracer *tracer_new(const struct guest *guest, const struct capture_settin
     tracer->settings = settings;
     tracer->outcome = outcome;
     tracer->writer = writer_new(settings->recording);
+    tracer->window.from = settings->from;
     tracer->threads = g_ptr_array_new();
     address_space_init(&tracer->space, guest, settings, tracer->writer);
     coroutines_init(&tracer->coroutines, guest->arch);
@@ -70,17 +65,11 @@ void tracer_free(struct tracer *tracer)
     g_free(tracer);
 }
 
-static void close_window(struct tracer *tracer, const char *ending)
-{
-    if (atomic_exchange(&tracer->phase, PHASE_CLOSED) != PHASE_CLOSED)
-        tracer->ending = ending;
-}
-
 static void give_up(struct tracer *tracer, GError *error)
 {
     if (g_atomic_int_compare_and_exchange(&tracer->outcome->status, 0, error_status(error)))
         g_strlcpy(tracer->outcome->message, error->message, sizeof(tracer->outcome->message));
-    close_window(tracer, NULL);
+    tracer->window.closed = true;
     g_error_free(error);
 }
 
@@ -104,7 +93,6 @@ struct traced_thread *tracer_add_thread(struct tracer *tracer, void *source, boo
     thread->source = source;
     thread->id = tracer->next_id++;
     thread->joined = joined;
-    thread->recording = tracer->phase == PHASE_OPEN;
     thread->frame.kind = FRAME_INTERRUPTED;
     thread->entries = g_array_new(false, false, sizeof(uint64_t));
     module_view_init(&thread->view);
@@ -113,15 +101,28 @@ struct traced_thread *tracer_add_thread(struct tracer *tracer, void *source, boo
     return thread;
 }
 
+static void stop_thread(struct traced_thread *thread)
+{
+    if (!thread->started)
+        return;
+    flush_thread(thread);
+    window_end_thread(&thread->tracer->window, thread->shadow.chain);
+    recorder_clear(&thread->recorder);
+    shadow_stack_clear(&thread->shadow);
+    thread->started = thread->recording = false;
+}
+
+void tracer_rejoin_thread(struct traced_thread *thread)
+{
+    stop_thread(thread);
+    thread->joined = true;
+}
+
 void tracer_remove_thread(struct traced_thread *thread)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&thread->tracer->lock);
     g_ptr_array_remove(thread->tracer->threads, thread);
-    flush_thread(thread);
-    if (thread->started) {
-        recorder_clear(&thread->recorder);
-        shadow_stack_clear(&thread->shadow);
-    }
+    stop_thread(thread);
     module_view_clear(&thread->view);
     g_array_unref(thread->entries);
     g_mutex_clear(&thread->lock);
@@ -142,20 +143,23 @@ void tracer_finish(struct tracer *tracer, const char *ending)
 {
     GError *error = NULL;
     tracer_flush(tracer);
-    if (!tracer->outcome->status &&
-        !writer_finish(tracer->writer, tracer->ending ? tracer->ending : ending, &error))
+    if (tracer->outcome->limited)
+        ending = ENDING_LIMIT;
+    else if (!window_is_open(&tracer->window))
+        ending = ENDING_RETURN;
+    if (!tracer->outcome->status && !writer_finish(tracer->writer, ending, &error))
         give_up(tracer, error);
     tracer->outcome->finished = true;
 }
 
 bool tracer_is_closed(const struct tracer *tracer)
 {
-    return tracer->phase == PHASE_CLOSED;
+    return tracer->window.closed;
 }
 
-bool tracer_is_recording(const struct traced_thread *thread)
+bool tracer_is_open(const struct tracer *tracer)
 {
-    return thread->recording && thread->tracer->phase == PHASE_OPEN;
+    return window_is_open(&tracer->window);
 }
 
 void tracer_store(struct traced_thread *thread, uint64_t address, uint64_t size)
@@ -180,7 +184,7 @@ static void update_modules(struct traced_thread *thread)
     module_view_update(&thread->view, &tracer->space);
     thread->code_size = 0;
     g_array_set_size(thread->entries, 0);
-    for (unsigned i = 0; tracer->phase == PHASE_WAITING && i < thread->view.modules->len; i++) {
+    for (unsigned i = 0; i < thread->view.modules->len; i++) {
         const struct module *module = &g_array_index(thread->view.modules, struct module, i);
         unsigned from = thread->entries->len;
         window_entries(module->file, module->file == tracer->space.program, tracer->settings->from,
@@ -249,18 +253,13 @@ static void start_thread(struct traced_thread *thread)
     meet_callers(thread);
 }
 
-/* Before the window opens, only what the shadow stack can't do without is read. */
+/* Outside the window too, since a frame that is made there may be judged later. */
 static bool read_changes(struct traced_thread *thread, bool uninterrupted)
 {
     const struct arch *arch = thread->tracer->guest->arch;
     const struct instruction *done = &thread->shadow.pending;
     uint64_t essential = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link);
-    uint64_t wanted = done->writes | (uninterrupted ? 0 : essential);
-    if (!thread->recording && done->class != INSTRUCTION_SYSCALL) {
-        wanted &= essential;
-        thread->frame.valid = essential | REGISTER_BIT(arch->pc);
-    }
-    read_registers(thread, wanted);
+    read_registers(thread, done->writes | (uninterrupted ? 0 : essential));
     bool interrupted = !uninterrupted && shadow_stack_interrupted(&thread->shadow, &thread->frame);
     if (interrupted)
         read_registers(thread, ALL_REGISTERS);
@@ -296,26 +295,25 @@ static void apply_last_step(struct traced_thread *thread, bool uninterrupted)
     }
 }
 
-static void try_window(struct traced_thread *thread, uint64_t pc)
+static void follow_window(struct traced_thread *thread, uint64_t pc)
 {
-    struct tracer *tracer = thread->tracer;
+    struct window *window = &thread->tracer->window;
+    struct chain *chain = thread->shadow.chain;
+    if (chain->depth < chain->window_depth)
+        window_leave(window, chain, pc);
     bool at_entry = thread->joined;
+    thread->joined = false;
     for (unsigned i = 0; i < thread->entries->len; i++)
         at_entry |= g_array_index(thread->entries, uint64_t, i) == pc;
-    enum phase waiting = PHASE_WAITING;
-    if (!at_entry || !atomic_compare_exchange_strong(&tracer->phase, &waiting, PHASE_OPEN))
-        return;
+    if (at_entry)
+        window_enter(window, thread->tracer->guest->arch, chain);
 
-    thread->recording = true;
-    read_registers(thread, ALL_REGISTERS);
-    struct chain *chain = thread->shadow.chain;
-    chain->window_depth = chain->depth;
-    if (chain->depth) {
-        struct frame *caller = &chain_top(chain)->caller;
-        FOR_EACH_REGISTER (index, thread->frame.valid & ~caller->valid)
-            caller->registers[index] = thread->frame.registers[index];
-        caller->valid |= thread->frame.valid;
+    bool open = window_is_open(window);
+    if (open && !thread->recording) {
+        read_registers(thread, ALL_REGISTERS);
+        recorder_resume(&thread->recorder, &thread->frame);
     }
+    thread->recording = open;
 }
 
 static void record_step(struct traced_thread *thread, const struct instruction *next)
@@ -325,7 +323,8 @@ static void record_step(struct traced_thread *thread, const struct instruction *
     GError *error = NULL;
     if (tracer->settings->limit && tracer->instructions++ >= tracer->settings->limit) {
         tracer->outcome->limited = true;
-        return close_window(tracer, ENDING_LIMIT);
+        tracer->window.closed = true;
+        return;
     }
     if (!recorder_follow(recorder, &thread->frame, &error))
         return give_up(tracer, error);
@@ -353,10 +352,7 @@ static void take_step(struct traced_thread *thread, const struct instruction *ne
         (!thread->syscall_recorded || thread->recorder.encoder.count == MAX_BATCH_SNAPSHOTS))
         flush_thread(thread);
     thread->syscall_recorded = false;
-    if (thread->shadow.window_left)
-        return close_window(tracer, ENDING_RETURN);
-    if (tracer->phase == PHASE_WAITING)
-        try_window(thread, next->address);
+    follow_window(thread, next->address);
     /* A chain that is too deep is refused before the window too, or it would grow without end. */
     if (thread->recording || thread->shadow.chain->depth > MAX_DEPTH)
         record_step(thread, next);
@@ -372,8 +368,7 @@ static void take_step(struct traced_thread *thread, const struct instruction *ne
 bool tracer_step(struct traced_thread *thread, const struct instruction *next, bool uninterrupted)
 {
     struct tracer *tracer = thread->tracer;
-    enum phase phase = tracer->phase;
-    if (phase == PHASE_WAITING || (phase == PHASE_OPEN && thread->recording)) {
+    if (!tracer->window.closed) {
         g_mutex_lock(&thread->lock);
         take_step(thread, next, uninterrupted);
         g_mutex_unlock(&thread->lock);

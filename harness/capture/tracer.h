@@ -17,6 +17,8 @@ void tracer_free(struct tracer *tracer);
  * followed from its start: its first step is the entry of the window's function.
  */
 struct traced_thread *tracer_add_thread(struct tracer *tracer, void *source, bool joined);
+/* The thread has run unwatched, and its next step is again the entry of the window's function. */
+void tracer_rejoin_thread(struct traced_thread *thread);
 void tracer_remove_thread(struct traced_thread *thread);
 
 /* The thread's last instruction may have written these bytes. It is cheap for those off the stack.
@@ -32,14 +34,10 @@ bool tracer_step(struct traced_thread *thread, const struct instruction *next, b
 
 /* Says that no further step will be recorded. */
 bool tracer_is_closed(const struct tracer *tracer);
-/* Says that the window is open, and this thread's steps count. */
-bool tracer_is_recording(const struct traced_thread *thread);
+/* Says that the window is open. One that is neither open nor closed may open again. */
+bool tracer_is_open(const struct tracer *tracer);
 
 /* Writes out every thread, and the TAIL. After an exec that fails, tracing can go on. */
 void tracer_finish(struct tracer *tracer, const char *ending);
 /* Writes out every thread, so that a forked child can take over. */
 void tracer_flush(struct tracer *tracer);
-
-/* Appends the uint64_t addresses, in the file, at which the window would open. */
-struct elf_file;
-void window_entries(struct elf_file *file, bool is_program, const char *from, GArray *entries);

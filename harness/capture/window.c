@@ -1,4 +1,4 @@
-#include "harness/capture/tracer.h"
+#include "harness/capture/window.h"
 
 #include "unwind/symbols.h"
 
@@ -9,4 +9,35 @@ void window_entries(struct elf_file *file, bool is_program, const char *from, GA
         symbol_entries(file, from[0] ? from : "main", entries);
     if (!from[0] && is_program && entries->len == before)
         g_array_append_val(entries, file->code_entry);
+}
+
+static bool is_whole_program(const struct window *window)
+{
+    return !window->from[0] || g_str_equal(window->from, "main");
+}
+
+/* A function with no caller can't return, so its call is never taken off the count. */
+void window_enter(struct window *window, const struct arch *arch, struct chain *chain)
+{
+    if (chain->window_depth || (is_whole_program(window) && window->calls))
+        return;
+    chain->window_depth = chain->depth;
+    if (is_whole_program(window) && chain->depth)
+        window->return_pc = chain_top(chain)->caller.registers[arch->pc];
+    window->calls++;
+}
+
+void window_leave(struct window *window, struct chain *chain, uint64_t pc)
+{
+    chain->window_depth = 0;
+    if (!is_whole_program(window))
+        window->calls--;
+    else if (pc == window->return_pc)
+        window->closed = true;
+}
+
+void window_end_thread(struct window *window, struct chain *chain)
+{
+    if (chain->window_depth && !is_whole_program(window))
+        window->calls--;
 }

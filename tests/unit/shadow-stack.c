@@ -192,7 +192,7 @@ START_TEST(longjmp_drops_frames_and_is_unjudged_from_its_first_load)
     switch_context(0x208, MAIN_STACK - 32);
     ck_assert_str_eq(chain(), "104");
     ck_assert_uint_eq(shadow.unjudged_since, first_load);
-    ck_assert(!shadow.window_left);
+    ck_assert(shadow.chain->depth >= shadow.chain->window_depth);
 }
 
 START_TEST(leaving_the_windows_function_by_any_way_is_noticed)
@@ -201,7 +201,7 @@ START_TEST(leaving_the_windows_function_by_any_way_is_noticed)
     shadow.chain->window_depth = shadow.chain->depth;
     call(0x300);
     switch_context(0x104, MAIN_STACK);
-    ck_assert(shadow.window_left);
+    ck_assert(shadow.chain->depth < shadow.chain->window_depth);
 }
 
 START_TEST(a_rewritten_return_address_starts_a_switch)

@@ -123,13 +123,40 @@ static void release(struct remote *remote, int signal)
         signal = remote->stop.number;
 }
 
-/* A waiting thread is in our code and can't be let go, so stepping goes on until none is left. */
+/*
+ * A waiting thread is in our code and can't be let go, so stepping goes on until none is left.
+ * Other threads that are followed must stay so, if the window can open again.
+ */
+static bool needs_steps(const struct stub_capture *capture)
+{
+    if (capture->stepper.waiting.threads->len || tracer_is_open(capture->tracer))
+        return true;
+    return !tracer_is_closed(capture->tracer) &&
+           (capture->stepper.signal ||
+            (!capture->remote->is_qemu && g_hash_table_size(capture->threads) > 1));
+}
+
+static void join_window(struct stub_capture *capture, const struct window_entry *entry)
+{
+    struct thread_id id = capture->remote->stop.thread;
+    void *thread = NULL;
+    if (id.process != capture->last.process)
+        enter_child(capture);
+    capture->last = id;
+    g_hash_table_steal_extended(capture->threads, GUINT_TO_POINTER(id.thread), NULL, &thread);
+    g_hash_table_remove_all(capture->threads);
+    if (!thread)
+        return add_thread(capture, !entry->at_program_entry);
+    tracer_rejoin_thread(thread);
+    g_hash_table_insert(capture->threads, GUINT_TO_POINTER(id.thread), thread);
+}
+
+/* Steps through one opening of the window. Returns the ending, or NULL if it may open again. */
 static const char *follow(struct stub_capture *capture, bool show_progress)
 {
     struct remote *remote = capture->remote;
     struct stepper *stepper = &capture->stepper;
-    while (remote_alive(remote) && !stepper->replaced &&
-           (!tracer_is_closed(capture->tracer) || stepper->waiting.threads->len)) {
+    do {
         if (!take_step(capture)) {
             if (remote->is_qemu)
                 connection_send(&remote->connection, "k");
@@ -139,7 +166,9 @@ static const char *follow(struct stub_capture *capture, bool show_progress)
         }
         if (show_progress && ++capture->steps % PROGRESS_STEPS == 0)
             progress_show("stepping: %" PRIu64 " instructions", capture->steps);
-    }
+    } while (remote_alive(remote) && !stepper->replaced && needs_steps(capture));
+    if (remote_alive(remote) && !stepper->replaced && !tracer_is_closed(capture->tracer))
+        return NULL;
     if (remote_alive(remote))
         release(remote, stepper->signal);
     /* QEMU's socket closes at an exec, and after the window nothing else can be lost. */
@@ -154,23 +183,20 @@ static void record(struct stub_capture *capture, const struct capture_settings *
     struct remote *remote = capture->remote;
     const struct guest guest = {remote->arch, capture, read_memory, find_mapping, read_registers};
     struct window_entry entry;
-    const char *ending = ENDING_EXIT;
+    const char *ending = NULL;
     capture->tracer = tracer_new(&guest, settings, outcome);
     capture->threads =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
     capture->last = remote->stop.thread;
-    if (run_to_window(&capture->map, settings->from, &entry)) {
+    while (!ending && run_to_window(&capture->map, settings->from, &entry)) {
         stepper_init(&capture->stepper, &capture->map);
-        if (remote->stop.thread.process != capture->last.process)
-            enter_child(capture);
-        capture->last = remote->stop.thread;
-        add_thread(capture, !entry.at_program_entry);
+        join_window(capture, &entry);
         ending = follow(capture, show_progress);
         stepper_clear(&capture->stepper);
     }
     outcome->function_found |= entry.function_found;
+    tracer_finish(capture->tracer, ending ? ending : ENDING_EXIT);
     g_hash_table_unref(capture->threads);
-    tracer_finish(capture->tracer, ending);
     tracer_free(capture->tracer);
 }
 

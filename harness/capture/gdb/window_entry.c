@@ -1,6 +1,6 @@
 #include "harness/capture/gdb/window_entry.h"
 
-#include "harness/capture/tracer.h"
+#include "harness/capture/window.h"
 
 /* glibc's and musl's loaders call this whenever the set of libraries changes. */
 #define LOADER_HOOK "_dl_debug_state"
