@@ -13,15 +13,11 @@
 
 /* Strides are prime, so that they don't keep step with a loop. */
 static const struct program all[] = {
-    {"shallow", NULL, {"chains.c"}, "-DDEPTH=3", NULL, 101, 512},
-    {"deep", NULL, {"chains.c"}, "-DDEPTH=128", NULL, 101, 64},
-    {"real",
-     "duktape",
-     {"duktape.c", "duk_cmdline.c"},
-     "-Os -fno-inline -g0 -w",
-     "tour.js",
-     251,
-     16384},
+    {"shallow", "chains.c", "-DDEPTH=3", .stride = 101, .samples = 512},
+    {"deep", "chains.c", "-DDEPTH=128", .stride = 101, .samples = 64},
+    {"real", "clock.c", "-Os -fno-inline -g0 -w", .stride = 251, .samples = 16384,
+     .script = "tour.js", .component = "duktape",
+     .component_sources = {"duktape.c", "duk_cmdline.c"}},
 };
 
 GPtrArray *programs_choose(char *const *lists, GError **error)
@@ -59,12 +55,10 @@ static char *build(const struct program *program, struct recipe recipe, const ch
                    GError **error)
 {
     g_autoptr(GPtrArray) sources = arguments_new();
-    for (const char *const *name = program->sources; *name; name++)
+    g_ptr_array_add(sources, own_file(program->source));
+    for (const char *const *name = program->component_sources; *name; name++)
         g_ptr_array_add(
-            sources,
-            program->component
-                ? g_build_filename(tools_fact(program->component, NULL, "source"), *name, NULL)
-                : own_file(*name));
+            sources, g_build_filename(tools_fact(program->component, NULL, "source"), *name, NULL));
     recipe.name = program->component ? program->component : program->name;
     recipe.sources = (char **)sources->pdata;
     recipe.libraries = (char *[]){NULL};

@@ -29,12 +29,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(workload, workload_free)
 /* A program that the benchmark records for itself. */
 struct program {
     const char *name;
-    const char *component; /* of set-up, which has the sources; NULL if targets/bench/ has */
-    const char *sources[3];
+    const char *source; /* in targets/bench/ */
     const char *cflags;
-    const char *script; /* in targets/bench/, for its standard input */
     uint64_t stride;
     unsigned samples;
+    const char *script;    /* in targets/bench/, for its standard input; or NULL */
+    const char *component; /* of set-up, which has more sources; or NULL */
+    const char *component_sources[3];
 };
 
 /* Chooses const struct program pointers by name. No names choose all. */

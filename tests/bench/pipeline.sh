@@ -36,7 +36,7 @@ trap 'rm -rf "$work"' EXIT
 "$stepwind" setup --arch "$arch" >/dev/null
 build=("$(fact "gcc:$arch" bin)/cc" -O2 -w -fasynchronous-unwind-tables '-Wl,-z,now')
 duktape=$(fact duktape source)
-"${build[@]}" "$duktape"/{duktape,duk_cmdline}.c -lm -o "$work/duktape"
+"${build[@]}" "$duktape"/{duktape,duk_cmdline}.c targets/bench/clock.c -lm -o "$work/duktape"
 "${build[@]}" -Itargets/include tests/e2e/stub/deep.c -o "$work/deep"
 { echo 'for (;;) (function () {' && cat targets/bench/tour.js && echo '})();'; } >"$work/endless.js"
 tour=(--stdin "$work/endless.js" -- --run-stdin)

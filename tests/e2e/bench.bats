@@ -66,12 +66,18 @@ plant() {
     holds bench.json 'all(.results[]; .exact == .snapshots)'
 }
 
-# Duktape seeds itself from the clock, so the samples vary, and one may fall in wrong CFI of glibc's.
-@test "the real program has some 2,000 return addresses, and cached is as exact on it as libdw+" {
-    bench 0 --arch "$arch" --workload real --unwinder cached,libdw+
-    holds bench.json '.workloads[0].return_addresses >= 1800'
-    holds bench.json '.results[0].exact == .results[1].exact'
-    holds bench.json '.results[0] | .snapshots > 10000 and .exact / .snapshots > 0.999'
+@test "the real program has thousands of return addresses, and cached is exact on it" {
+    bench 0 --arch "$arch" --workload real --unwinder cached
+    holds bench.json '.workloads[0].return_addresses >= 2000'
+    holds bench.json '.results[0] | .snapshots > 10000 and .exact == .snapshots'
+}
+
+@test "two recordings of the real program give the same counts" {
+    local counts='[.workloads, (.results[] | .snapshots, .exact, .frames_per_walk)]'
+    bench 0 --arch "$arch" --workload real --unwinder fp
+    mv bench.json first.json
+    bench 0 --arch "$arch" --workload real --unwinder fp
+    diff <(jq "$counts" first.json) <(jq "$counts" bench.json)
 }
 
 # compare STATUS FILTER: against ./first.json as the filter changes it.
