@@ -107,6 +107,40 @@ function coroutines(n) {
     return Duktape.Thread.resume(thread, Duktape.Thread.resume(thread, n));
 }
 
+function hooks(n) {
+    var callable = new Proxy(function () {}, {
+        apply: function (target, self, args) { return args.length; },
+        construct: function () { return {size: n}; }
+    }), boxed = {};
+    boxed[Symbol.toPrimitive] = function (hint) { return hint.length; };
+    boxed[Symbol.hasInstance] = function () { return true; };
+    boxed[Symbol.toStringTag] = 'Boxed';
+    Object.defineProperties(boxed, {depth: {get: callable, enumerable: true}, toJSON: {value: callable}});
+    return [callable(n), new callable(), boxed * 2, boxed <= text, record instanceof boxed,
+            Object.prototype.toString.call(boxed), JSON.stringify([boxed], ['depth'], '\t'),
+            Reflect.construct(Array, [n]), Reflect.apply(Math.hypot, null, [n, 2])];
+}
+
+function unusualValues(n) {
+    var sparse = [1, , 3], plain = Uint8Array.allocPlain('stack'), pointer = Duktape.Pointer(null);
+    sparse[1000 + n] = n;
+    Object.freeze(sparse).hasOwnProperty(n);
+    (function (a, b) { arguments[0] = b; delete arguments[1]; return arguments[n]; })(1, 2);
+    plain[n] = plain[0] + plain.length;
+    return [Object(plain).buffer.slice(1), String(pointer), Object.keys(text.slice(0, n)),
+            Duktape.enc('jc', [plain, pointer, sparse.length, -Infinity, Math.max]),
+            Duktape.dec('jx', '{a:|6869|,b:(null),c:"\\U00000041",d:-Infinity}'),
+            CBOR.decode(CBOR.encode([plain, -n, 1e-9, 2 ** 40, 'été', undefined]))];
+}
+
+function syntaxErrors(n) {
+    var sources = ['a: a: ;', '"use strict"; 010', '/(?:a/', '({get: 1, [n]: 2,', 'x = "\\u{41}',
+                   'for (const k in 1) break b', '0b11 + 0o7 + 1e', 'new.target = 1', '/[z-a]/'];
+    sources.slice(3 * n, 3 * n + 3).forEach(function (source) {
+        try { eval(source); } catch (error) { String(error.lineNumber); }
+    });
+}
+
 for (var turn = 0; turn < 3; turn++) {
     language(turn);
     objects(turn);
@@ -116,6 +150,9 @@ for (var turn = 0; turn < 3; turn++) {
     formats();
     others(turn);
     coroutines(turn);
+    hooks(turn);
+    unusualValues(turn);
+    syntaxErrors(turn);
 }
 eval('var sum = 0; for (var i = 0; i < 3; i++) sum += i');
 new Function('a', 'b', 'return a ? [b, {b: b}] : typeof b')(1, text);
