@@ -10,7 +10,7 @@ const struct arch *const architectures[] = {
 };
 
 /* A triplet names its architecture before the first hyphen. */
-static bool spells(const char *given, const char *alias)
+static bool matches_alias(const char *given, const char *alias)
 {
     size_t length = strlen(alias);
     if (strncasecmp(given, alias, length) != 0)
@@ -21,10 +21,10 @@ static bool spells(const char *given, const char *alias)
 const struct arch *arch_by_name(const char *name)
 {
     for (const struct arch *const *arch = architectures; *arch; arch++) {
-        if (spells(name, (*arch)->name))
+        if (matches_alias(name, (*arch)->name))
             return *arch;
         for (const char *const *alias = (*arch)->aliases; *alias; alias++)
-            if (spells(name, *alias))
+            if (matches_alias(name, *alias))
                 return *arch;
     }
     return NULL;
@@ -55,6 +55,13 @@ int arch_signal_slot(const struct arch *arch, int index)
     return index < frame->saved_count ? frame->registers + index * arch->word_size : -1;
 }
 
+int arch_core_slot(const struct arch *arch, int index)
+{
+    if (arch->core.slot)
+        return arch->core.slot(index);
+    return index < arch->core.words && arch->registers[index].perf == index ? index : -1;
+}
+
 /* Adds what follows from the transfer, the sum and the class on every architecture. */
 static void complete(const struct arch *arch, struct instruction *out)
 {
@@ -82,8 +89,10 @@ bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes
         return false;
     *out = (struct instruction){
         .address = address,
-        .size = arch->instruction_size(arch, bytes),
+        .size = arch->instruction_size ? arch->instruction_size(arch, bytes)
+                                       : arch->instruction_alignment,
         .link = NO_REGISTER,
+        .transfer = NO_TRANSFER,
         .sum = {NO_REGISTER, NO_REGISTER, NO_REGISTER, 1, 0},
     };
     if (available < out->size)
@@ -91,4 +100,22 @@ bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes
     arch->decode(arch, bytes, out);
     complete(arch, out);
     return true;
+}
+
+uint64_t arch_stored_range(const struct arch *arch, const struct instruction *instruction,
+                           const uint64_t *registers, uint64_t *address)
+{
+    const struct transfer *transfer = &instruction->transfer;
+    *address = 0;
+    if (instruction->bulk_store || transfer->unlocated)
+        return INT64_MAX;
+    if (!transfer->store)
+        return 0;
+    uint64_t base = transfer->base == NO_REGISTER ? 0 : registers[transfer->base];
+    uint64_t index = transfer->index == NO_REGISTER ? 0 : registers[transfer->index];
+    if (transfer->index_form != INDEX_WHOLE)
+        index =
+            transfer->index_form == INDEX_SIGNED_32 ? (uint64_t)(int32_t)index : (uint32_t)index;
+    *address = arch_wrap(arch, base + index * transfer->scale + transfer->offset);
+    return transfer->count ? transfer->count * arch->word_size : MAX_STORE_SIZE;
 }

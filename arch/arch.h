@@ -1,8 +1,6 @@
 /*
  * One descriptor for each instruction set. Nothing outside arch/ knows which one it is serving.
- *
- * To port stepwind, write arch/NAME.c with a `struct arch` and add it to the table in arch.c.
- * docs/porting.md has the rest of the checklist.
+ * The checklist for a port stands above `struct arch`.
  */
 #pragma once
 
@@ -14,6 +12,8 @@
 #define MAX_REGISTERS 40
 #define NO_NUMBER (-1)
 #define SYSCALL_ARGUMENTS 6
+#define MOVE_SIZE 4
+#define CORE_NOTE_WORDS 5
 
 struct arch_register {
     const char *name;      /* as disassembly shows it */
@@ -63,14 +63,46 @@ struct syscall_abi {
     int arguments[SYSCALL_ARGUMENTS];
     int result;
     int rt_sigreturn, execve, execveat, mmap, munmap, mremap;
+    int rt_sigaction, rt_sigsuspend, clone;
+    int fork, vfork; /* NO_NUMBER where there is only clone */
+    uint32_t
+        instruction; /* the plainest one that makes a system call, as arch_integer() reads it */
     /* Only where a failure sets a flag, and the result is then the errno itself. */
     int error_register;
     uint64_t error_mask;
 };
 
+/* A "LINUX" note of a core file, for a register that NT_PRSTATUS lacks. */
+struct core_note {
+    uint32_t type;
+    int index;
+    unsigned offset, size, shift; /* the register is this integer of the note, shifted right */
+    uint64_t hwcap;               /* the bit of AT_HWCAP without which a debugger ignores it */
+    /* Sets the note's first words, and the rest is zero. Returns its size, or 0 to leave it out. */
+    size_t (*fill)(uint64_t value, uint64_t words[CORE_NOTE_WORDS]);
+};
+
+struct core_layout {
+    int words; /* in the elf_gregset_t of NT_PRSTATUS */
+    /* The word that holds a register, or -1. Optional where that is its number in perf. */
+    int (*slot)(int index);
+    const struct core_note *notes;
+    int note_count;
+};
+
+/*
+ * To add an instruction set (docs/porting.md has the sources, the tools and the tests):
+ *
+ *  1. arch/NAME/isa.h: what is odd about the ABI, and the indexes of the registers.
+ *  2. arch/NAME/descriptor.c: the register table and this structure.
+ *  3. arch/NAME/decode.c: the one decoder, for capture, stepping, `explain` and code analysis.
+ *  4. arch/arch.c: add the descriptor to `architectures`.
+ *  5. arch/syscall_table.inc: regenerate it, with `make syscall-table`.
+ */
 struct arch {
     const char *name;
     const char *const *aliases; /* ends with NULL */
+    const char *perf_machine;   /* its name in a perf.data file */
     uint16_t elf_machine;
     uint8_t word_size;
     bool big_endian;
@@ -96,12 +128,18 @@ struct arch {
     struct frame_record frame_record;
     struct signal_frame signal_frame;
     struct syscall_abi syscall;
+    struct core_layout core;
 
     unsigned instruction_alignment;
-    /* The size of the instruction that starts with these `instruction_alignment` bytes. */
+    /* An instruction's size, from its first `instruction_alignment` bytes. Optional if fixed. */
     unsigned (*instruction_size)(const struct arch *arch, const uint8_t *bytes);
-    /* Fills in an instruction that arrives plain, with only its address and size set. */
+    /* Fills in an instruction whose address and size are set, and which so far does nothing. */
     void (*decode)(const struct arch *arch, const uint8_t *bytes, struct instruction *out);
+    /*
+     * An instruction of MOVE_SIZE bytes that copies a general register, or `error_register`, as
+     * arch_integer() reads it. Threads under QEMU's gdb stub wait in code that is made of these.
+     */
+    uint32_t (*encode_move)(int to, int from);
 };
 
 /* Ends with NULL. */
@@ -116,9 +154,19 @@ int arch_register_by_dwarf(const struct arch *arch, int dwarf);
 /* Where a signal frame saves a register, or -1. */
 int arch_signal_slot(const struct arch *arch, int index);
 
+/* The word of NT_PRSTATUS that holds a register, or -1. */
+int arch_core_slot(const struct arch *arch, int index);
+
 /* Returns false if `available` bytes don't hold a whole instruction. */
 bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes, size_t available,
                  struct instruction *out);
+
+/*
+ * Bytes that take in all that an instruction stores, given the registers before it. Returns how
+ * many: perhaps too many, never too few, and 0 if it stores nothing.
+ */
+uint64_t arch_stored_range(const struct arch *arch, const struct instruction *instruction,
+                           const uint64_t *registers, uint64_t *address);
 
 /* An unsigned integer of 2, 4 or 8 bytes in the target's byte order. */
 static inline uint64_t arch_integer(const struct arch *arch, const uint8_t *bytes, size_t size)
@@ -131,6 +179,13 @@ static inline uint64_t arch_integer(const struct arch *arch, const uint8_t *byte
     if (arch->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
         value = __builtin_bswap64(value);
     return arch->big_endian ? value >> (64 - 8 * size) : value;
+}
+
+static inline void arch_put_integer(const struct arch *arch, uint8_t *bytes, size_t size,
+                                    uint64_t value)
+{
+    for (size_t i = 0; i < size; i++, value >>= 8)
+        bytes[arch->big_endian ? size - 1 - i : i] = (uint8_t)value;
 }
 
 /* Wraps a computed value as the target's registers would. */

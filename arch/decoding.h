@@ -1,4 +1,4 @@
-/* The vocabulary that the decoders share. */
+/* What the decoders share: bit fields, and ways to fill in a `struct instruction`. */
 #pragma once
 
 #include "arch/arch.h"
@@ -6,8 +6,10 @@
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Linux's generic system call table. */
-#define GENERIC_SYSCALLS \
-    .rt_sigreturn = 139, .execve = 221, .execveat = 281, .mmap = 222, .munmap = 215, .mremap = 216
+#define GENERIC_SYSCALLS                                                                       \
+    .rt_sigreturn = 139, .execve = 221, .execveat = 281, .mmap = 222, .munmap = 215,           \
+    .mremap = 216, .rt_sigaction = 134, .rt_sigsuspend = 133, .clone = 220, .fork = NO_NUMBER, \
+    .vfork = NO_NUMBER
 
 static inline uint32_t field(uint32_t word, unsigned high, unsigned low)
 {
@@ -24,11 +26,11 @@ static inline int64_t signed_field(uint32_t word, unsigned high, unsigned low)
     return sign_extend(field(word, high, low), high - low + 1);
 }
 
-static inline unsigned always_four_bytes(const struct arch *arch, const uint8_t *bytes)
+/* A field of five bits that names a register, where number 0 reads as zero. */
+static inline int register_at(uint32_t word, unsigned low)
 {
-    (void)arch;
-    (void)bytes;
-    return 4;
+    int number = (int)field(word, low + 4, low);
+    return number ? number : NO_REGISTER;
 }
 
 static inline void may_write(struct instruction *out, int index)
@@ -67,6 +69,26 @@ static inline void combines(struct instruction *out, int destination, int source
     out->sum = (struct sum){(int8_t)destination, (int8_t)source, (int8_t)index, (int8_t)scale, 0};
 }
 
+static inline void accesses(struct instruction *out, bool store, int base, int64_t offset)
+{
+    out->transfer.store = store;
+    out->transfer.base = (int8_t)base;
+    out->transfer.offset = (int32_t)offset;
+}
+
+static inline void accesses_indexed(struct instruction *out, bool store, int base, int index,
+                                    unsigned scale)
+{
+    accesses(out, store, base, 0);
+    out->transfer.index = (int8_t)index;
+    out->transfer.scale = (uint8_t)scale;
+}
+
+static inline void stores_somewhere(struct instruction *out)
+{
+    out->transfer.store = out->transfer.unlocated = true;
+}
+
 static inline void also_transfers(struct instruction *out, int index)
 {
     out->transfer.registers[out->transfer.count++] = (int8_t)index;
@@ -75,6 +97,14 @@ static inline void also_transfers(struct instruction *out, int index)
 static inline void transfers(struct instruction *out, bool store, int index, int base,
                              int64_t offset)
 {
-    out->transfer = (struct transfer){.store = store, .base = (int8_t)base, .offset = offset};
+    accesses(out, store, base, offset);
     also_transfers(out, index);
+}
+
+/* Names a floating-point or vector register that it moves, and that calls preserve. */
+static inline void moves_preserved(struct instruction *out, const char *bank, int number)
+{
+    struct transfer *transfer = &out->transfer;
+    memcpy(transfer->bank, bank, strlen(bank) + 1);
+    transfer->preserved[transfer->preserved[0] != NO_REGISTER] = (int8_t)number;
 }

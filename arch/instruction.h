@@ -16,6 +16,7 @@
 
 #define MAX_INSTRUCTION_SIZE 8
 #define MAX_TRANSFERRED 32
+#define MAX_STORE_SIZE 64 /* of a store that is neither a list of registers nor a `bulk_store` */
 
 enum instruction_class {
     INSTRUCTION_PLAIN,
@@ -27,14 +28,40 @@ enum instruction_class {
     INSTRUCTION_TRAP, /* always raises a signal */
 };
 
-/* Whole registers moved to or from consecutive words at base + offset. */
+/* How much of an index register counts. */
+enum index_form {
+    INDEX_WHOLE,
+    INDEX_UNSIGNED_32,
+    INDEX_SIGNED_32,
+};
+
+/*
+ * A load or a store at base + index * scale + offset, where a term may be NO_REGISTER. Every store
+ * is described. A load is described only if it may restore a register.
+ */
 struct transfer {
     bool store;
+    bool unlocated; /* a store whose address isn't decoded */
+    int8_t base, index;
+    uint8_t scale;
+    uint8_t index_form;
+    int32_t offset;
+
+    /* Whole general registers, in consecutive words, with no index. Unwinding follows these. */
     uint8_t count;
-    int8_t base;
     int8_t registers[MAX_TRANSFERRED]; /* NO_REGISTER for a zero register */
-    int64_t offset;
+
+    /* What else it moves, for a reader of disassembly. */
+    int8_t other_general; /* a general register that is moved in part, or with an index */
+    char bank[3];         /* the prefix of floating-point or vector registers, such as "fs" */
+    int8_t preserved[2];  /* the numbers in that bank of those that calls preserve */
 };
+
+#define NO_TRANSFER                                  \
+    ((struct transfer){.base = NO_REGISTER,          \
+                       .index = NO_REGISTER,         \
+                       .other_general = NO_REGISTER, \
+                       .preserved = {NO_REGISTER, NO_REGISTER}})
 
 /*
  * destination = source + index * scale + addend, computed after any transfer. It describes moves,
@@ -48,6 +75,7 @@ struct sum {
     int64_t addend;
 };
 
+/* Capture copies one of these at every step, so keep it small. */
 struct instruction {
     uint64_t address;
     uint64_t target; /* if `direct` */

@@ -229,7 +229,7 @@ void shadow_stack_expect(struct shadow_stack *stack, const struct instruction *n
     const struct arch *arch = stack->guest->arch;
     stack->pending = *next;
     stack->sp = now->registers[arch->sp];
-    if (next->transfer.store)
+    if (next->transfer.store && next->transfer.count)
         note_saves(stack, &next->transfer, now);
     stack->in_sigreturn =
         next->class == INSTRUCTION_SYSCALL &&

@@ -1,6 +1,5 @@
 #include "harness/explain/remarks.h"
 
-#include "arch/access.h"
 #include "harness/explain/words.h"
 
 #include <inttypes.h>
@@ -76,48 +75,45 @@ static void add_moved(const struct routine *routine, size_t index, int moved, bo
     int preserved = preserved_register(routine, index, moved, store);
     if (preserved == arch->link || preserved == arch->sp ||
         (preserved != NO_REGISTER && is_still_callers(routine, index, moved, store)))
-        g_ptr_array_add(names, (char *)name_of(routine, preserved));
+        g_ptr_array_add(names, g_strdup(name_of(routine, preserved)));
 }
 
-/* Adds the names of the registers that a line saves or restores, and says where. */
-static void find_saves(const struct routine *routine, size_t index, struct access *access,
-                       GPtrArray *names)
+/* The names of the registers that a line saves or restores. */
+static GPtrArray *find_saves(const struct routine *routine, size_t index)
 {
     const struct arch *arch = routine->snapshot->arch;
     const struct line *line = routine_at(routine, index);
     const struct transfer *transfer = &line->instruction.transfer;
-    *access = (struct access){transfer->store, transfer->base, NO_REGISTER, transfer->offset,
-                              .moved = NO_REGISTER};
+    GPtrArray *names = g_ptr_array_new_null_terminated(0, g_free, true);
     if (line->data ||
-        (!transfer->count && !arch_other_access(arch, line->bytes, &line->instruction, access)))
-        return;
-    if (access->base != arch->sp && access->base != arch->fp && access->index != arch->sp)
-        return;
+        (transfer->base != arch->sp && transfer->base != arch->fp && transfer->index != arch->sp))
+        return names;
     for (unsigned i = 0; i < transfer->count; i++)
-        add_moved(routine, index, transfer->registers[i], access->store, names);
-    add_moved(routine, index, access->moved, access->store, names);
-    if (access->name[0])
-        g_ptr_array_add(names, access->name);
+        add_moved(routine, index, transfer->registers[i], transfer->store, names);
+    add_moved(routine, index, transfer->other_general, transfer->store, names);
+    for (size_t i = 0; i < G_N_ELEMENTS(transfer->preserved); i++)
+        if (transfer->preserved[i] != NO_REGISTER)
+            g_ptr_array_add(names, g_strdup_printf("%s%d", transfer->bank, transfer->preserved[i]));
+    return names;
 }
 
 static char *saves_text(const struct routine *routine, size_t index)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
-    struct access access;
-    find_saves(routine, index, &access, names);
+    const struct transfer *transfer = &routine_at(routine, index)->instruction.transfer;
+    g_autoptr(GPtrArray) names = find_saves(routine, index);
     if (!names->len)
         return NULL;
     g_autofree char *list = names->len <= MAX_NAMED ? g_strjoinv(", ", (char **)names->pdata)
                                                     : g_strdup_printf("%u registers", names->len);
-    const char *verb = access.store ? "saves" : "restores";
+    const char *verb = transfer->store ? "saves" : "restores";
     /* Where there is text, it shows a plain offset well enough. */
-    if (access.index == NO_REGISTER && routine_at(routine, index)->text)
+    if (transfer->index == NO_REGISTER && routine_at(routine, index)->text)
         return g_strjoin(" ", verb, list, NULL);
-    const char *base = access.base == NO_REGISTER ? "0" : name_of(routine, access.base);
-    g_autofree char *slot = access.index == NO_REGISTER
-                                ? offset_text(base, access.offset)
-                                : g_strjoin(" + ", base, name_of(routine, access.index), NULL);
-    return g_strjoin(" ", verb, list, access.store ? "at" : "from", slot, NULL);
+    const char *base = transfer->base == NO_REGISTER ? "0" : name_of(routine, transfer->base);
+    g_autofree char *slot = transfer->index == NO_REGISTER
+                                ? offset_text(base, transfer->offset)
+                                : g_strjoin(" + ", base, name_of(routine, transfer->index), NULL);
+    return g_strjoin(" ", verb, list, transfer->store ? "at" : "from", slot, NULL);
 }
 
 static char *sum_text(const struct routine *routine, const struct instruction *instruction)
@@ -170,9 +166,9 @@ bool shapes_frame(const struct routine *routine, size_t index)
 {
     const struct arch *arch = routine->snapshot->arch;
     g_autofree char *sum = sum_text(routine, &routine_at(routine, index)->instruction);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    struct access access;
-    find_saves(routine, index, &access, names);
-    return sum || g_ptr_array_find(names, name_of(routine, arch->link), NULL) ||
-           g_ptr_array_find(names, name_of(routine, arch->fp), NULL);
+    g_autoptr(GPtrArray) names = find_saves(routine, index);
+    return sum ||
+           g_ptr_array_find_with_equal_func(names, name_of(routine, arch->link), g_str_equal,
+                                            NULL) ||
+           g_ptr_array_find_with_equal_func(names, name_of(routine, arch->fp), g_str_equal, NULL);
 }

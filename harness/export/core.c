@@ -1,6 +1,5 @@
 #include "harness/export/core.h"
 
-#include "arch/core_layout.h"
 #include "harness/export/core_memory.h"
 #include "harness/export/elf_bytes.h"
 #include "harness/recording/note.h"
@@ -46,7 +45,7 @@ static void add_status(struct core *core)
     const struct arch *arch = core->arch;
     const struct frame *frame = &core->snapshot.frame;
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree uint64_t *words = g_new0(uint64_t, core_word_count(arch));
+    g_autofree uint64_t *words = g_new0(uint64_t, arch->core.words);
     size_t word = arch->word_size;
     put_target(out, arch, SIGTRAP, 4);
     put_zeros(out, 2 * sizeof(uint32_t));
@@ -55,9 +54,9 @@ static void add_status(struct core *core)
     put_identity(out, core);
     put_zeros(out, 8 * word); /* four times */
     FOR_EACH_REGISTER (index, frame->valid)
-        if (core_slot(arch, (int)index) >= 0)
-            words[core_slot(arch, (int)index)] = frame->registers[index];
-    for (int i = 0; i < core_word_count(arch); i++)
+        if (arch_core_slot(arch, (int)index) >= 0)
+            words[arch_core_slot(arch, (int)index)] = frame->registers[index];
+    for (int i = 0; i < arch->core.words; i++)
         put_word(out, arch, words[i]);
     put_zeros(out, word); /* no floating-point registers */
     put_note(core, "CORE", NT_PRSTATUS, out);
@@ -145,24 +144,35 @@ static void add_mapped_files(struct core *core)
     put_note(core, "CORE", NT_FILE, out);
 }
 
-static void add_notes(struct core *core)
+/* The note for a register that NT_PRSTATUS lacks. It is empty if the snapshot needs none. */
+static GString *extra_note(const struct core *core, const struct core_note *note)
 {
     const struct frame *frame = &core->snapshot.frame;
-    struct core_note extras[MAX_CORE_NOTES];
-    int count = core_notes(core->arch, frame->registers, frame->valid, extras);
+    uint64_t value = frame_has(frame, note->index) ? frame->registers[note->index] : 0;
+    uint64_t words[CORE_NOTE_WORDS] = {0};
+    size_t size = value ? note->fill(value, words) : 0;
+    GString *out = g_string_new(NULL);
+    for (int i = 0; out->len < size; i++)
+        put_word(out, core->arch, i < CORE_NOTE_WORDS ? words[i] : 0);
+    return out;
+}
+
+static void add_notes(struct core *core)
+{
+    const struct core_layout *layout = &core->arch->core;
     uint64_t hwcap = 0;
-    for (int i = 0; i < count; i++)
-        hwcap |= extras[i].hwcap;
+    for (int i = 0; i < layout->note_count; i++) {
+        g_autoptr(GString) out = extra_note(core, &layout->notes[i]);
+        hwcap |= out->len ? layout->notes[i].hwcap : 0;
+    }
     add_status(core);
     add_process(core);
     add_auxiliary_vector(core, hwcap);
     add_mapped_files(core);
-    for (int i = 0; i < count; i++) {
-        g_autoptr(GString) out = g_string_new(NULL);
-        put_zeros(out, extras[i].offset);
-        put_pair(out, core->arch, extras[i].words[0], extras[i].words[1]);
-        put_zeros(out, extras[i].size - out->len);
-        put_note(core, "LINUX", extras[i].type, out);
+    for (int i = 0; i < layout->note_count; i++) {
+        g_autoptr(GString) out = extra_note(core, &layout->notes[i]);
+        if (out->len)
+            put_note(core, "LINUX", layout->notes[i].type, out);
     }
 }
 

@@ -1,7 +1,6 @@
 /* The layout is that of Linux's perf.data-file-format.txt and linux/perf_event.h. */
 #include "harness/export/perf_data.h"
 
-#include "arch/core_layout.h"
 #include "harness/export/elf_bytes.h"
 #include "harness/export/sysroot.h"
 #include "harness/recording/note.h"
@@ -252,7 +251,7 @@ static void write_header(struct perf_writer *writer)
 /* With no processor named, perf asks its own machine, and riscv64's crashes under qemu-user. */
 static void write_features(struct perf_writer *writer)
 {
-    const char *const texts[] = {perf_machine(writer->arch), "unknown"};
+    const char *const texts[] = {writer->arch->perf_machine, "unknown"};
     const uint64_t size = sizeof(uint32_t) + FEATURE_STRING_ALIGNMENT;
     uint64_t start = DATA_OFFSET + writer->data_size + G_N_ELEMENTS(texts) * SECTION_SIZE;
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {

@@ -1,10 +1,7 @@
 #include "harness/import/core_file.h"
 
-#include "arch/core_layout.h"
-
 #include <elf.h>
 
-#define NOTE_RISCV_VECTOR 0x901
 #define COMM_SIZE 16
 #define COMMAND_LINE_SIZE 80
 /* In prpsinfo the pid, its parent, group and session come just before the names, which end it. */
@@ -13,17 +10,6 @@
 
 #define ELF_FIELD(word_size, type, field) \
     ((word_size) == 8 ? offsetof(Elf64_##type, field) : offsetof(Elf32_##type, field))
-
-/* Registers that have a note of their own, which only a machine with that register writes. */
-static const struct extra_register {
-    uint32_t note;
-    const char *name;
-    unsigned offset, size, shift;
-} extra_registers[] = {
-    {NT_ARM_PAC_MASK, "pac_mask", 8, 8, 0}, /* user_pac_mask.insn_mask */
-    {NT_ARM_SVE, "vg", 8, 2, 3},            /* user_sve_header.vl, in bytes */
-    {NOTE_RISCV_VECTOR, "vlenb", 32, 8, 0}, /* __riscv_v_regset_state.vlenb */
-};
 
 static uint64_t integer_at(struct cursor cursor, uint64_t offset, unsigned size)
 {
@@ -82,7 +68,7 @@ static bool read_thread(struct core_file *core, struct cursor status)
     struct core_thread thread = {
         integer_at(status, ids, 4), (int)integer_at(status, STATUS_SIGNAL, 2), {0}};
     for (int i = 0; i < arch->register_count; i++) {
-        int slot = core_slot(arch, i);
+        int slot = arch_core_slot(arch, i);
         if (slot < 0 || registers + (slot + 1) * word > status.size)
             continue;
         thread.frame.registers[i] = integer_at(status, registers + slot * word, word);
@@ -105,18 +91,15 @@ static bool read_process(struct core_file *core, struct cursor info)
     return !info.failed;
 }
 
-static void read_extra(struct core_file *core, const struct extra_register *extra,
-                       struct cursor content)
+static void read_extra(struct core_file *core, const struct core_note *extra, struct cursor content)
 {
     struct frame *frame =
         &g_array_index(core->threads, struct core_thread, core->threads->len - 1).frame;
-    for (int i = 0; i < core->arch->register_count; i++) {
-        if (g_str_equal(core->arch->registers[i].name, extra->name) &&
-            extra->offset + extra->size <= content.size) {
-            frame->registers[i] = integer_at(content, extra->offset, extra->size) >> extra->shift;
-            frame->valid |= REGISTER_BIT(i);
-        }
-    }
+    if (extra->offset + extra->size > content.size)
+        return;
+    frame->registers[extra->index] =
+        integer_at(content, extra->offset, extra->size) >> extra->shift;
+    frame->valid |= REGISTER_BIT(extra->index);
 }
 
 static bool files_are_whole(struct cursor files, unsigned word)
@@ -131,10 +114,11 @@ static bool files_are_whole(struct cursor files, unsigned word)
 
 static bool use_note(struct core_file *core, const struct elf_note *note)
 {
+    const struct core_layout *layout = &core->arch->core;
     if (g_str_equal(note->owner, "LINUX") && core->threads->len)
-        for (size_t i = 0; i < G_N_ELEMENTS(extra_registers); i++)
-            if (extra_registers[i].note == note->type)
-                read_extra(core, &extra_registers[i], note->content);
+        for (int i = 0; i < layout->note_count; i++)
+            if (layout->notes[i].type == note->type)
+                read_extra(core, &layout->notes[i], note->content);
     if (!g_str_equal(note->owner, "CORE"))
         return true;
     if (note->type == NT_PRSTATUS)

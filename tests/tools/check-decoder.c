@@ -132,7 +132,7 @@ static void parse_transfer(char **words, struct transfer *out)
     parse_registers(words[1], out);
     struct linear address = parse_terms(words[2], out->count);
     out->store = g_str_equal(words[0], "store");
-    out->offset = (int64_t)address.constant;
+    out->offset = (int32_t)address.constant;
     out->base = NO_REGISTER;
     for (int i = 0; i < arch->register_count; i++)
         if (address.coefficients[i])

@@ -79,6 +79,45 @@ START_TEST(a_vector_register_is_not_the_general_one_of_its_number)
 }
 END_TEST
 
+/* Every register holds its index times 0x100, with bit 32 set. */
+#define VALUE(index) (UINT64_C(1) << 32 | (index) << 8)
+#define NO_STORE UINT64_MAX
+
+static const struct {
+    const char *arch, *text;
+    uint32_t word; /* as arch_integer() reads it */
+    uint64_t address;
+} stores[] = {
+    {"riscv64", "sb a1, -1(a0)", 0xfeb50fa3, VALUE(10) - 1},
+    {"riscv64", "c.swsp a0, 252(sp)", 0xdfaa, VALUE(2) + 252},
+    {"riscv64", "fld fs0, 8(sp)", 0x00813407, NO_STORE},
+    {"arm64", "str q0, [x1, #32]", 0x3d800820, VALUE(1) + 32},
+    {"arm64", "str w0, [x1, w2, sxtw #2]", 0xb822d820, VALUE(1) + 4 * 0x200},
+    {"arm64", "cas x0, x1, [x2]", 0xc8a07c41, VALUE(2)},
+    {"arm64", "ldrsb x0, [x1]", 0x39800020, NO_STORE},
+    {"ppc64", "stwx r3, r4, r5", 0x7c64292e, VALUE(4) + VALUE(5)},
+    {"ppc64le", "stxv vs52, -16(r1)", 0xf681fffd, VALUE(1) - 16},
+    {"ppc64le", "add r3, r4, r5", 0x7c642a14, NO_STORE},
+    {"loongarch64", "fst.d fs0, sp, 8", 0x2bc02078, VALUE(3) + 8},
+    {"loongarch64", "vstx vr1, a0, a1", 0x38441481, VALUE(4) + VALUE(5)},
+    {"csky", "st.h r0, (r1, 2)", 0xa901, 0x702},
+};
+
+START_TEST(a_store_says_where_it_writes)
+{
+    const struct arch *arch = arch_by_name(stores[_i].arch);
+    uint8_t bytes[4];
+    uint64_t registers[MAX_REGISTERS], address;
+    struct instruction out;
+    for (int i = 0; i < MAX_REGISTERS; i++)
+        registers[i] = arch_wrap(arch, VALUE(i));
+    arch_put_integer(arch, bytes, sizeof(bytes), stores[_i].word);
+    ck_assert(arch_decode(arch, ADDRESS, bytes, sizeof(bytes), &out));
+    uint64_t size = arch_stored_range(arch, &out, registers, &address);
+    ck_assert_msg((size ? address : NO_STORE) == stores[_i].address, "%s", stores[_i].text);
+}
+END_TEST
+
 static bool is_register_or_none(const struct arch *arch, int index)
 {
     return index >= NO_REGISTER && index < arch->register_count && index != arch->pc;
@@ -90,13 +129,14 @@ static bool is_well_formed(const struct arch *arch, const struct instruction *ou
                  is_register_or_none(arch, out->sum.destination) &&
                  is_register_or_none(arch, out->sum.source) &&
                  is_register_or_none(arch, out->sum.index) &&
+                 is_register_or_none(arch, out->transfer.base) &&
+                 is_register_or_none(arch, out->transfer.index) &&
                  (out->class != INSTRUCTION_CALL || out->link != NO_REGISTER) &&
                  (out->class != INSTRUCTION_BRANCH || out->direct) &&
                  (out->writes == ALL_REGISTERS || out->writes >> arch->register_count == 0) &&
                  (!out->assigns_sp || out->writes & REGISTER_BIT(arch->sp));
     for (int i = 0; i < out->transfer.count && sound; i++)
-        sound = is_register_or_none(arch, out->transfer.registers[i]) &&
-                is_register_or_none(arch, out->transfer.base);
+        sound = is_register_or_none(arch, out->transfer.registers[i]);
     return sound;
 }
 
@@ -123,6 +163,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, examples_mean_what_the_manuals_say, 0, G_N_ELEMENTS(examples));
     tcase_add_loop_test(tests, a_vector_register_is_not_the_general_one_of_its_number, 0,
                         G_N_ELEMENTS(loongarch_vectors));
+    tcase_add_loop_test(tests, a_store_says_where_it_writes, 0, G_N_ELEMENTS(stores));
     tcase_add_test(tests, any_bytes_decode_to_something_well_formed);
     suite_add_tcase(suite, tests);
     return suite;

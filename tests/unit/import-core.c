@@ -1,5 +1,4 @@
 /* Forged core files. tests/e2e/cores.bats has those of kernels, gdb and qemu-user. */
-#include "arch/core_layout.h"
 #include "tests/unit/forgery.h"
 
 #include <elf.h>
@@ -40,10 +39,10 @@ static void add_thread(uint32_t tid)
     put_filler(status, 0, 2 + 2 * arch->word_size);
     put(status, tid, 4);
     put_filler(status, 0, 12 + 8 * arch->word_size);
-    for (int slot = 0; slot < core_word_count(arch); slot++) {
+    for (int slot = 0; slot < arch->core.words; slot++) {
         uint64_t value = 0xbad;
         for (int i = 0; i < arch->register_count; i++)
-            value = core_slot(arch, i) == slot ? register_value(i, tid) : value;
+            value = arch_core_slot(arch, i) == slot ? register_value(i, tid) : value;
         put_word(status, value);
     }
     put_word(status, 0);

@@ -1,7 +1,5 @@
 #include "harness/capture/gdb/guest_syscall.h"
 
-#include "arch/stepping.h"
-
 #include <elf.h>
 
 #define MAX_ERRNO 4095
@@ -15,7 +13,7 @@ static uint64_t search_file(const struct elf_file *file, uint64_t bias)
         const uint8_t *code = elf_file_bytes(file, segment->address, &size);
         for (size_t at = 0; code && segment->executable && at + MOVE_SIZE <= size;
              at += arch->instruction_alignment)
-            if (arch_integer(arch, code + at, MOVE_SIZE) == arch_stepping(arch)->syscall_word)
+            if (arch_integer(arch, code + at, MOVE_SIZE) == arch->syscall.instruction)
                 return segment->address + at + bias;
     }
     return 0;

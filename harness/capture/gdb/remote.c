@@ -1,7 +1,5 @@
 #include "harness/capture/gdb/remote.h"
 
-#include "arch/stepping.h"
-
 #include <inttypes.h>
 
 #define MIN_PACKET_SIZE 256

@@ -1,6 +1,5 @@
 #include "harness/capture/gdb/source.h"
 
-#include "arch/stepping.h"
 #include "harness/capture/gdb/stepper.h"
 #include "harness/capture/gdb/window_entry.h"
 #include "harness/capture/tracer.h"
@@ -105,9 +104,10 @@ static bool take_step(struct stub_capture *capture)
     if (fetched && thread) {
         if (!tracer_step(thread, &next, false))
             return false;
-        struct reach reach = stepping_reach(remote->arch, &next, bytes, remote->registers.values);
-        if (reach.size)
-            tracer_store(thread, reach.address, reach.size);
+        uint64_t address;
+        uint64_t size = arch_stored_range(remote->arch, &next, remote->registers.values, &address);
+        if (size)
+            tracer_store(thread, address, size);
     }
     stepper_advance(&capture->stepper, fetched ? &next : NULL);
     return true;
@@ -177,9 +177,6 @@ int stub_capture_run(struct remote *remote, const struct capture_settings *setti
                      struct capture_outcome *outcome, bool show_progress)
 {
     struct stub_capture capture = {.remote = remote};
-    if (!arch_stepping(remote->arch))
-        return connection_fail(&remote->connection, STATUS_BAD_INPUT,
-                               "%s can't be captured through a gdb stub", remote->arch->name);
     if (memory_map_init(&capture.map, remote, settings->program, settings->sysroot))
         record(&capture, settings, outcome, show_progress);
     memory_map_clear(&capture.map);

@@ -1,6 +1,5 @@
 #include "harness/capture/gdb/stepper.h"
 
-#include "arch/stepping.h"
 #include "harness/capture/gdb/guest_syscall.h"
 
 #include <sched.h>
@@ -33,7 +32,7 @@ static void learn_handlers(struct stepper *stepper)
     if (!site || !remote_read(remote, answer, overwritten, sizeof(overwritten)))
         return;
     for (uint64_t number = 1; number <= SIGNAL_COUNT; number++)
-        if (run_guest_syscall(remote, site, arch_stepping(arch)->rt_sigaction,
+        if (run_guest_syscall(remote, site, arch->syscall.rt_sigaction,
                               (uint64_t[SYSCALL_ARGUMENTS]){number, 0, answer, SIGNAL_SET_SIZE},
                               &result))
             guest_word(&guest, answer, &stepper->handlers[number]);
@@ -115,16 +114,15 @@ static void make_syscall(struct stepper *stepper, const struct instruction *call
 {
     struct remote *remote = stepper->map->remote;
     const struct syscall_abi *abi = &remote->arch->syscall;
-    const struct stepping *stepping = arch_stepping(remote->arch);
     const uint64_t *registers = remote->registers.values;
     int number = (int)registers[abi->number];
     uint64_t first = registers[abi->arguments[0]];
-    bool starts_thread = number == stepping->clone && first & CLONE_THREAD;
-    bool forks = (number == stepping->clone && !starts_thread) || number == stepping->fork ||
-                 number == stepping->vfork;
+    bool starts_thread = number == abi->clone && first & CLONE_THREAD;
+    bool forks =
+        (number == abi->clone && !starts_thread) || number == abi->fork || number == abi->vfork;
     uint32_t thread = remote->stop.thread.thread;
     bool execs = number == abi->execve || number == abi->execveat;
-    if (number == stepping->rt_sigaction)
+    if (number == abi->rt_sigaction)
         note_handler(stepper, first, registers[abi->arguments[1]]);
     if (remote->is_qemu && starts_thread && !stepper->waiting.page)
         waiting_open(&stepper->waiting, call);
@@ -171,8 +169,9 @@ static void rerun_sequence(struct stepper *stepper)
 static bool extend_sequence(struct stepper *stepper, const struct instruction *next)
 {
     struct sequence *sequence = &stepper->sequence;
-    bool harmless = next->class == INSTRUCTION_BRANCH ||
-                    (next->class == INSTRUCTION_PLAIN && !next->transfer.store);
+    bool harmless =
+        next->class == INSTRUCTION_BRANCH ||
+        (next->class == INSTRUCTION_PLAIN && !(next->transfer.store && next->transfer.count));
     if (next->load_exclusive) {
         g_free(sequence->before);
         sequence->before = g_strdup(stepper->map->remote->registers.text);

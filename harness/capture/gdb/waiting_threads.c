@@ -1,6 +1,5 @@
 #include "harness/capture/gdb/waiting_threads.h"
 
-#include "arch/stepping.h"
 #include "harness/capture/gdb/guest_syscall.h"
 
 #include <signal.h>
@@ -74,19 +73,21 @@ static bool write_code(struct waiting *waiting, const struct instruction *site)
     struct remote *remote = waiting->map->remote;
     const struct arch *arch = remote->arch;
     const struct syscall_abi *abi = &arch->syscall;
-    const struct stepping *stepping = arch_stepping(arch);
     const int *scratch = waiting->scratch;
     uint8_t code[SLOT_END][MOVE_SIZE], mask[MASK_SIZE];
     if (!remote_read(remote, site->address, code[SLOT_CALL], MOVE_SIZE))
         return false;
-    stepping->encode_move(arch, scratch[SCRATCH_RESULT], abi->result, code[SLOT_KEEP_RESULT]);
-    stepping->encode_move(arch, scratch[SCRATCH_FLAGS],
-                          abi->error_mask ? abi->error_register : abi->result,
-                          code[SLOT_KEEP_FLAGS]);
-    stepping->encode_move(arch, abi->number, scratch[SCRATCH_NUMBER], code[SLOT_NUMBER]);
-    stepping->encode_move(arch, abi->arguments[0], scratch[SCRATCH_MASK], code[SLOT_MASK]);
-    stepping->encode_move(arch, abi->arguments[1], scratch[SCRATCH_MASK_SIZE],
-                          code[SLOT_MASK_SIZE]);
+    arch_put_integer(arch, code[SLOT_KEEP_RESULT], MOVE_SIZE,
+                     arch->encode_move(scratch[SCRATCH_RESULT], abi->result));
+    arch_put_integer(arch, code[SLOT_KEEP_FLAGS], MOVE_SIZE,
+                     arch->encode_move(scratch[SCRATCH_FLAGS],
+                                       abi->error_mask ? abi->error_register : abi->result));
+    arch_put_integer(arch, code[SLOT_NUMBER], MOVE_SIZE,
+                     arch->encode_move(abi->number, scratch[SCRATCH_NUMBER]));
+    arch_put_integer(arch, code[SLOT_MASK], MOVE_SIZE,
+                     arch->encode_move(abi->arguments[0], scratch[SCRATCH_MASK]));
+    arch_put_integer(arch, code[SLOT_MASK_SIZE], MOVE_SIZE,
+                     arch->encode_move(abi->arguments[1], scratch[SCRATCH_MASK_SIZE]));
     memcpy(code[SLOT_SUSPEND], code[SLOT_CALL], MOVE_SIZE);
     memset(mask, 0xff, sizeof(mask));
     arch_put_integer(arch, mask, arch->word_size, ~SIGNAL_BIT(SIGTRAP));
@@ -215,7 +216,7 @@ static void start_waiting(struct waiting *waiting, const struct instruction *cal
                                     starts_thread};
     struct register_file changed = remote->registers;
     changed.values[remote->arch->pc] = slot_address(waiting, call ? SLOT_CALL : SLOT_NUMBER);
-    changed.values[waiting->scratch[SCRATCH_NUMBER]] = arch_stepping(remote->arch)->rt_sigsuspend;
+    changed.values[waiting->scratch[SCRATCH_NUMBER]] = remote->arch->syscall.rt_sigsuspend;
     changed.values[waiting->scratch[SCRATCH_MASK]] = slot_address(waiting, SLOT_DATA);
     changed.values[waiting->scratch[SCRATCH_MASK_SIZE]] = MASK_SIZE;
     thread.before.text = NULL;

@@ -1,51 +1,9 @@
 /*
- * 64-bit PowerPC: big-endian with the ELFv1 ABI, and little-endian with ELFv2.
- *
- * There is no frame pointer to follow. Every frame starts with a back chain to the one before,
- * stored by the instruction that moves sp, and a function saves its return address in its
- * caller's frame, by way of r0, because the link register can't be stored directly. A function
- * may use 288 bytes below sp, so registers are often saved outside what perf copies.
- * `bcl 20,31` links only to read the pc. In ELFv1 a function's symbol names a descriptor in .opd
- * and not its code; in ELFv2 a function has a second entry, for callers that share its TOC.
+ * The manual's names are used. RT is the destination of a load but the source of a store, and logic
+ * writes RA. The D form has a 16-bit offset, and the DS and DQ forms keep part of the opcode in its
+ * low bits. The X form has a second register, RB, and ten more bits of opcode.
  */
-#include "arch/decoding.h"
-
-#include <elf.h>
-
-enum {
-    R0,
-    SP,
-    R3 = 3,
-    R14 = 14,
-    R31 = 31,
-    NIP,
-    MSR,
-    ORIG_R3,
-    CTR,
-    LR,
-    XER,
-    CR
-};
-
-#define R(number)                                                     \
-    {                                                                 \
-        "r" #number, "r" #number, "R" #number, number, number, number \
-    }
-
-/* clang-format off */
-static const struct arch_register registers[] = {
-    R(0),  R(1),  R(2),  R(3),  R(4),  R(5),  R(6),  R(7),  R(8),  R(9),  R(10),
-    R(11), R(12), R(13), R(14), R(15), R(16), R(17), R(18), R(19), R(20), R(21),
-    R(22), R(23), R(24), R(25), R(26), R(27), R(28), R(29), R(30), R(31),
-    {"nip", "pc", "NIP", NIP, NO_NUMBER, 114},
-    {"msr", "msr", "MSR", MSR, NO_NUMBER, NO_NUMBER},
-    {"orig_r3", NULL, "ORIG_R3", ORIG_R3, NO_NUMBER, NO_NUMBER},
-    {"ctr", "ctr", "CTR", CTR, 66, 66},
-    {"lr", "lr", "LINK", LR, 65, 65},
-    {"xer", "xer", "XER", XER, 76, 76},
-    {"cr", "cr", "CCR", CR, NO_NUMBER, NO_NUMBER},
-};
-/* clang-format on */
+#include "arch/ppc64/isa.h"
 
 #define CONDITIONS (REGISTER_BIT(CR) | REGISTER_BIT(XER))
 #define BRANCH_ALWAYS 0x14
@@ -63,7 +21,16 @@ static int ra_of(uint32_t word)
 /* As a base, r0 reads as zero. */
 static int base_of(uint32_t word)
 {
-    return ra_of(word) == R0 ? NO_REGISTER : ra_of(word);
+    return register_at(word, 16);
+}
+
+/* Notes the register that a load or a store moves, if it is of bank "r", "f" or "v". */
+static void moves(struct instruction *out, uint32_t word, const char *bank)
+{
+    if (*bank == 'r')
+        out->transfer.other_general = (int8_t)rt_of(word);
+    else if (rt_of(word) >= (*bank == 'f' ? 14 : 20))
+        moves_preserved(out, bank, rt_of(word));
 }
 
 static void decode_condition(struct instruction *out, uint32_t word)
@@ -114,11 +81,31 @@ static int special_register(uint32_t word)
     return NO_REGISTER;
 }
 
+/* The X form's loads and stores, at rA + rB. The low five bits of the opcode name a family. */
+static void decode_indexed(struct instruction *out, uint32_t word, unsigned extended)
+{
+    unsigned family = extended & 31, load = extended & ~128U;
+    bool atomic = family == 6 && extended > 512;
+    bool accesses_memory =
+        family == 7 || family == 12 || family == 13 || (family >= 20 && family <= 23);
+    if (atomic)
+        accesses(out, true, base_of(word), 0);
+    else if (extended == 658 || extended == 722) /* hashstp, hashst */
+        stores_somewhere(out);
+    else if (accesses_memory)
+        accesses_indexed(out, extended != load, base_of(word), (int)field(word, 15, 11), 1);
+    if (load == 21 || load == 53) /* ldx, ldux, and their stores */
+        moves(out, word, "r");
+    else if (load == 599 || load == 103) /* lfdx, lvx, and their stores */
+        moves(out, word, load == 599 ? "f" : "v");
+}
+
 static void decode_extended(struct instruction *out, uint32_t word)
 {
     int rt = rt_of(word), ra = ra_of(word), rb = (int)field(word, 15, 11);
     unsigned extended = field(word, 10, 1);
 
+    decode_indexed(out, word, extended);
     out->writes |= CONDITIONS;
     switch (extended) {
     case 0:   /* cmp */
@@ -184,8 +171,9 @@ static void decode_extended(struct instruction *out, uint32_t word)
 static void decode_doubleword(struct instruction *out, uint32_t word, bool store)
 {
     int64_t offset = signed_field(word, 15, 2) * 4;
+    accesses(out, store, base_of(word), offset);
     if ((word & 3) < 2)
-        transfers(out, store, rt_of(word), base_of(word), offset);
+        also_transfers(out, rt_of(word));
     else if (!store)
         may_write(out, rt_of(word));
     if ((word & 3) == 1)
@@ -195,6 +183,11 @@ static void decode_doubleword(struct instruction *out, uint32_t word, bool store
 /* Primary opcodes 32 to 55: narrow and floating-point loads and stores. The odd ones update. */
 static void decode_narrow(struct instruction *out, uint32_t word, unsigned opcode)
 {
+    accesses(out, opcode & 4 && opcode != 46, base_of(word), signed_field(word, 15, 0));
+    if (opcode == 32 || opcode == 36) /* lwz, stw */
+        moves(out, word, "r");
+    else if (opcode == 50 || opcode == 54) /* lfd, stfd */
+        moves(out, word, "f");
     if (opcode == 46) /* lmw */
         out->writes |= REGISTER_SPAN(rt_of(word), R31);
     else if (opcode == 47) /* stmw */
@@ -203,6 +196,15 @@ static void decode_narrow(struct instruction *out, uint32_t word, unsigned opcod
         adds(out, ra_of(word), ra_of(word), signed_field(word, 15, 0));
     if (opcode < 44 && !(opcode & 4))
         may_write(out, rt_of(word));
+}
+
+/* Primary opcodes 6 and 61, where two or four low bits of the offset are part of the opcode. */
+static void decode_vector(struct instruction *out, uint32_t word, bool pair)
+{
+    bool quadword = pair || (word & 3) == 1, load = pair ? (word & 15) == 0 : (word & 7) == 1;
+    accesses(out, !load, base_of(word), signed_field(word, 15, 0) & (quadword ? ~15 : ~3));
+    if (!pair && (word & 11) == 9) /* lxv and stxv, of a vector register */
+        moves(out, word, "v");
 }
 
 static void decode_word(struct instruction *out, uint32_t word)
@@ -234,6 +236,10 @@ static void decode_word(struct instruction *out, uint32_t word)
     case 58:
     case 62:
         return decode_doubleword(out, word, opcode == 62);
+    case 6:
+    case 61:
+        decode_vector(out, word, opcode == 6);
+        break;
     case 20 ... 30:             /* rotations and logic, whose destination is the second field */
         if (word != 0x60000000) /* nop */
             may_write(out, ra_of(word));
@@ -253,18 +259,20 @@ static void decode_word(struct instruction *out, uint32_t word)
 }
 
 /* Primary opcode 1 is a prefix to the word that follows. */
-static unsigned instruction_size(const struct arch *arch, const uint8_t *bytes)
+unsigned ppc64_instruction_size(const struct arch *arch, const uint8_t *bytes)
 {
     return arch_integer(arch, bytes, 4) >> 26 == 1 ? 8 : 4;
 }
 
-static void decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
+void ppc64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
 {
     uint32_t word = arch_integer(arch, bytes + out->size - 4, 4);
     if (out->size == 4)
         return decode_word(out, word);
 
     uint32_t prefix = arch_integer(arch, bytes, 4);
+    if (!field(prefix, 24, 24) && field(word, 31, 26) != 14) /* a load or a store */
+        stores_somewhere(out);
     if (field(word, 31, 26) == 14 && !field(prefix, 20, 20)) /* paddi, not pc-relative */
         adds(out, rt_of(word), base_of(word),
              sign_extend((uint64_t)field(prefix, 17, 0) << 16 | field(word, 15, 0), 34));
@@ -272,55 +280,3 @@ static void decode(const struct arch *arch, const uint8_t *bytes, struct instruc
     if (field(word, 31, 26) == 56) /* plq */
         may_write(out, rt_of(word) | 1);
 }
-
-static bool uses_descriptors(uint32_t flags)
-{
-    return (flags & EF_PPC64_ABI) != 2;
-}
-
-static unsigned local_entry(unsigned char other)
-{
-    return PPC64_LOCAL_ENTRY_OFFSET(other);
-}
-
-/* clang-format off */
-#define PPC64_COMMON                                                                             \
-    .elf_machine = EM_PPC64,                                                                     \
-    .word_size = 8,                                                                              \
-    .registers = registers,                                                                      \
-    .register_count = COUNT_OF(registers),                                                       \
-    .pc = NIP,                                                                                   \
-    .sp = SP,                                                                                    \
-    .fp = R31,                                                                                   \
-    .link = LR,                                                                                  \
-    .pac_mask = NO_REGISTER,                                                                     \
-    .callee_saved = REGISTER_SPAN(R14, R31),                                                     \
-    .red_zone = 288,                                                                             \
-    .linkage_area = 24,                                                                          \
-    .uses_descriptors = uses_descriptors,                                                        \
-    .local_entry = local_entry,                                                                  \
-    .frame_record = {.pointer = SP, .previous = 0, .return_address = 16, .alignment = 8,         \
-                     .link_first = true, .back_chain = true},                                    \
-    .signal_frame = {.layout = "linux-ppc64", .ucontext = 128, .registers = 360,                 \
-                     .pc = 360 + 8 * NIP, .saved_count = CR + 1, .minimum_size = 1824,           \
-                     .info_pointer = 1864, .info = 1880, .walked_size = 2296},                   \
-    .syscall = {R0, {R3, 4, 5, 6, 7, 8}, R3, .rt_sigreturn = 172, .execve = 11, .execveat = 362, \
-                .mmap = 90, .munmap = 91, .mremap = 163,                                         \
-                .error_register = CR, .error_mask = 1 << 28},                                    \
-    .instruction_alignment = 4,                                                                  \
-    .instruction_size = instruction_size,                                                        \
-    .decode = decode
-/* clang-format on */
-
-const struct arch arch_ppc64 = {
-    .name = "ppc64",
-    .aliases = (const char *const[]){"powerpc64", "ppc64be", NULL},
-    .big_endian = true,
-    PPC64_COMMON,
-};
-
-const struct arch arch_ppc64le = {
-    .name = "ppc64le",
-    .aliases = (const char *const[]){"powerpc64le", "ppc64el", NULL},
-    PPC64_COMMON,
-};

@@ -1,70 +1,4 @@
-/*
- * C-SKY, ABIv2 with soft float, little-endian: the one 32-bit target.
- *
- * ABIv1 has the same e_machine but other instructions and register numbers, so e_flags decides.
- * perf and the signal frame follow pt_regs, which starts with tls, lr, pc, sr and sp, so that no
- * register's index is its number. A 32-bit instruction is two halfwords, the upper one first.
- * `pop` restores registers and returns in one step, to the lr that it has just loaded. The kernel
- * walks frame records that only the vendor's GCC builds: upstream's points r8 at a save area.
- */
-#include "arch/decoding.h"
-
-#include <elf.h>
-
-enum {
-    TLS,
-    LR,
-    PC,
-    SR,
-    SP,
-    ORIG_A0,
-    R0,
-    R4 = R0 + 4,
-    R7 = R0 + 7,
-    R8,
-    R11 = R0 + 11,
-    R16 = R0 + 14,
-    R17,
-    GB = R16 + 12,
-    HI = R16 + 15,
-    LO,
-    DCSR
-};
-
-/* clang-format off */
-#define R(number, perf_name) \
-    {"r" #number, "r" #number, #perf_name, (number) < 14 ? R0 + (number) : R16 + (number) - 16, \
-     number, number}
-
-static const struct arch_register registers[] = {
-    {"tls", "r31", "TLS", TLS, 31, 31},
-    {"lr", "r15", "LR", LR, 15, 15},
-    {"pc", "pc", "PC", PC, NO_NUMBER, 32},
-    {"sr", "psr", "SR", SR, NO_NUMBER, NO_NUMBER},
-    {"sp", "r14", "SP", SP, 14, 14},
-    {"orig_a0", NULL, "ORIG_A0", ORIG_A0, NO_NUMBER, NO_NUMBER},
-    R(0, A0),        R(1, A1),        R(2, A2),        R(3, A3),        R(4, REGS0),
-    R(5, REGS1),     R(6, REGS2),     R(7, REGS3),     R(8, REGS4),     R(9, REGS5),
-    R(10, REGS6),    R(11, REGS7),    R(12, REGS8),    R(13, REGS9),
-    R(16, EXREGS0),  R(17, EXREGS1),  R(18, EXREGS2),  R(19, EXREGS3),  R(20, EXREGS4),
-    R(21, EXREGS5),  R(22, EXREGS6),  R(23, EXREGS7),  R(24, EXREGS8),  R(25, EXREGS9),
-    R(26, EXREGS10), R(27, EXREGS11), R(28, EXREGS12), R(29, EXREGS13), R(30, EXREGS14),
-    {"hi", "hi", "HI", HI, 36, NO_NUMBER},
-    {"lo", "lo", "LO", LO, 37, NO_NUMBER},
-    {"dcsr", NULL, "DCSR", DCSR, NO_NUMBER, NO_NUMBER},
-};
-/* clang-format on */
-
-#define EF_CSKY_FLOAT 0x2000
-
-static const char *refuse_flags(uint32_t flags)
-{
-    if ((flags & EF_CSKY_ABIMASK) != EF_CSKY_ABIV2)
-        return "it is for csky's ABIv1, and only ABIv2 is supported";
-    if (flags & EF_CSKY_FLOAT)
-        return "it is for csky with hard float, and only soft float is supported";
-    return NULL;
-}
+#include "arch/csky/isa.h"
 
 static int gpr(unsigned number)
 {
@@ -88,7 +22,7 @@ static void also_transfers_span(struct instruction *out, unsigned first, unsigne
 /* The list holds a count from r4, a bit for lr, a count from r16 and a bit for r28. */
 static void decode_push_or_pop(struct instruction *out, bool push, uint32_t list)
 {
-    out->transfer = (struct transfer){.store = push, .base = SP};
+    accesses(out, push, SP, 0);
     also_transfers_span(out, 4, field(list, 3, 0));
     also_transfers_span(out, 15, field(list, 4, 4));
     also_transfers_span(out, 16, field(list, 7, 5));
@@ -97,7 +31,7 @@ static void decode_push_or_pop(struct instruction *out, bool push, uint32_t list
     int64_t size = INT64_C(4) * out->transfer.count;
     adds(out, SP, SP, push ? -size : size);
     if (push)
-        out->transfer.offset = -size;
+        out->transfer.offset = (int32_t)-size;
     else
         goes_through(out, INSTRUCTION_RETURN, LR);
 }
@@ -191,8 +125,8 @@ static void decode_short(struct instruction *out, uint32_t half)
     case 0x98 ... 0x9f: /* the same from sp */
     case 0xb8 ... 0xbf:
         return transfers(out, half >= 0xb000, low, SP, (field(half, 10, 8) << 5 | words) * 4);
-    case 0xa0 ... 0xaf: /* narrow stores */
-        return;
+    case 0xa0 ... 0xaf: /* st.b, st.h */
+        return accesses(out, true, high, words << field(half, 11, 11));
     }
     may_write(out, low); /* shifts and narrow loads */
 }
@@ -257,11 +191,15 @@ static void decode_indexed(struct instruction *out, uint32_t word, bool store)
 {
     int rx = gpr(field(word, 20, 16));
     if (field(word, 15, 10) == 7) { /* ldm, stm */
-        out->transfer = (struct transfer){.store = store, .base = (int8_t)rx};
+        accesses(out, store, rx, 0);
         also_transfers_span(out, field(word, 25, 21), field(word, 4, 0) + 1);
     } else if (field(word, 15, 15)) { /* the DSP extension's, which update their base */
         out->writes = ALL_REGISTERS;
-    } else if (!store) {
+        if (store)
+            stores_somewhere(out);
+    } else if (store) { /* str, whose shift is one bit of four */
+        accesses_indexed(out, true, rx, gpr(field(word, 25, 21)), field(word, 8, 5));
+    } else {
         may_write(out, gpr(field(word, 4, 0)));
     }
 }
@@ -269,9 +207,9 @@ static void decode_indexed(struct instruction *out, uint32_t word, bool store)
 static void decode_memory(struct instruction *out, uint32_t word, bool store)
 {
     unsigned number = field(word, 25, 21), kind = field(word, 15, 12);
+    accesses(out, store, gpr(field(word, 20, 16)), field(word, 11, 0) << (kind & 2 ? 2 : kind & 1));
     if (kind == 2 || kind == 3) { /* one word or two */
-        transfers(out, store, gpr(number), gpr(field(word, 20, 16)), field(word, 11, 0) << 2);
-        also_transfers_span(out, number + 1, kind - 2);
+        also_transfers_span(out, number, kind - 1);
     } else if (!store || kind == 7) {
         out->load_exclusive = kind == 7 && !store;
         out->store_exclusive = kind == 7 && store;
@@ -290,6 +228,8 @@ static void decode_global(struct instruction *out, uint32_t word)
         adds(out, rz, GB, field(word, 17, 0) + 1);
     else if (kind < 4)
         may_write(out, rz);
+    else /* srs.b, srs.h */
+        accesses(out, true, GB, field(word, 17, 0) << (kind - 4));
 }
 
 /* Sixteen bits of immediate: most of the control flow. */
@@ -356,16 +296,18 @@ static void decode_long(struct instruction *out, uint32_t word)
         return decode_immediate(out, word);
     case 11: /* ori */
         return may_write(out, rz);
+    case 13: /* the floating-point unit's */
+        stores_somewhere(out);
     }
     out->writes = ALL_REGISTERS; /* floating point, vectors and coprocessors */
 }
 
-static unsigned instruction_size(const struct arch *arch, const uint8_t *bytes)
+unsigned csky_instruction_size(const struct arch *arch, const uint8_t *bytes)
 {
     return arch_integer(arch, bytes, 2) >= 0xc000 ? 4 : 2;
 }
 
-static void decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
+void csky_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
 {
     uint32_t half = arch_integer(arch, bytes, 2);
     if (out->size == 2)
@@ -373,38 +315,3 @@ static void decode(const struct arch *arch, const uint8_t *bytes, struct instruc
     else
         decode_long(out, half << 16 | arch_integer(arch, bytes + 2, 2));
 }
-
-const struct arch arch_csky = {
-    .name = "csky",
-    .aliases = (const char *const[]){"cskyv2", "c-sky", NULL},
-    .elf_machine = EM_CSKY,
-    .word_size = 4,
-    .unpackaged = true,
-    .refuse_flags = refuse_flags,
-    .registers = registers,
-    .register_count = COUNT_OF(registers),
-    .pc = PC,
-    .sp = SP,
-    .fp = R8,
-    .link = LR,
-    .pac_mask = NO_REGISTER,
-    .callee_saved = REGISTER_SPAN(R4, R11) | REGISTER_SPAN(R16, R17),
-    .plt_header_size = 12,
-    .frame_record = {.pointer = R8,
-                     .previous = 0,
-                     .return_address = 4,
-                     .alignment = 4,
-                     .link_first = true,
-                     .first_unchecked = true},
-    .signal_frame = {.layout = "linux-csky",
-                     .ucontext = 140,
-                     .registers = 160,
-                     .pc = 160 + 4 * PC,
-                     .saved_count = DCSR + 1,
-                     .minimum_size = 720},
-    /* Its mmap is mmap2, which counts the offset in pages. */
-    .syscall = {R7, {R0, R0 + 1, R0 + 2, R0 + 3, R4, R4 + 1}, R0, GENERIC_SYSCALLS},
-    .instruction_alignment = 2,
-    .instruction_size = instruction_size,
-    .decode = decode,
-};

@@ -1,45 +1,4 @@
-/*
- * AArch64.
- *
- * Register number 31 is sp in some encodings and zero in the others. With pointer authentication
- * a saved return address carries a signature in its top bits, which an unwinder must clear with a
- * mask that only the kernel knows: perf doesn't record it, so it is an extra register here. With
- * SVE a frame's size can depend on the vector length, which CFI reads as the pseudo-register VG.
- * The frame record may lie anywhere in the frame, so x29 says nothing about the caller's sp.
- */
-#include "arch/decoding.h"
-
-#include <elf.h>
-
-enum {
-    X8 = 8,
-    X17 = 17,
-    X19 = 19,
-    FP = 29,
-    LR,
-    SP,
-    PC,
-    VG,
-    PAC_MASK
-};
-
-#define X(number)                                                     \
-    {                                                                 \
-        "x" #number, "x" #number, "X" #number, number, number, number \
-    }
-
-/* clang-format off */
-static const struct arch_register registers[] = {
-    X(0),  X(1),  X(2),  X(3),  X(4),  X(5),  X(6),  X(7),  X(8),  X(9),
-    X(10), X(11), X(12), X(13), X(14), X(15), X(16), X(17), X(18), X(19),
-    X(20), X(21), X(22), X(23), X(24), X(25), X(26), X(27), X(28), X(29),
-    {"x30", "x30", "LR", 30, 30, 30},
-    {"sp", "sp", "SP", 31, 31, 31},
-    {"pc", "pc", "PC", 32, NO_NUMBER, 32},
-    {"vg", "vg", "VG", 46, 46, 46},
-    {"pac_mask", "pauth_cmask", NULL, NO_NUMBER, NO_NUMBER, NO_NUMBER},
-};
-/* clang-format on */
+#include "arch/arm64/isa.h"
 
 static int register_or_sp(uint32_t word, unsigned low)
 {
@@ -105,6 +64,12 @@ static void decode_control(struct instruction *out, uint32_t word)
     }
 }
 
+static void moves_double(struct instruction *out, unsigned number)
+{
+    if (number >= 8 && number <= 15)
+        moves_preserved(out, "d", (int)number);
+}
+
 static void decode_pair(struct instruction *out, uint32_t word)
 {
     int rt = register_or_zero(word, 0), rt2 = register_or_zero(word, 10);
@@ -116,13 +81,37 @@ static void decode_pair(struct instruction *out, uint32_t word)
 
     if (mode & 1)
         adds(out, rn, rn, offset);
+    /* After a post-indexed access the offset only moves the base. */
+    accesses(out, !load, rn, mode == 1 ? 0 : offset);
     if (!vector && opc == 2) {
-        transfers(out, !load, rt, rn, mode == 1 ? 0 : offset);
+        also_transfers(out, rt);
         also_transfers(out, rt2);
+    } else if (vector && opc == 1) {
+        moves_double(out, field(word, 4, 0));
+        moves_double(out, field(word, 14, 10));
     } else if (!vector && load) {
         may_write(out, rt);
         may_write(out, rt2);
     }
+}
+
+/* Register offsets, atomics and authenticated loads. */
+static void decode_indexed(struct instruction *out, uint32_t word, bool store, unsigned size)
+{
+    int rn = register_or_sp(word, 5);
+    unsigned mode = field(word, 11, 10);
+    if (mode == 2) {
+        accesses_indexed(out, store, rn, register_or_zero(word, 16),
+                         field(word, 12, 12) ? size : 1);
+        if (!field(word, 13, 13))
+            out->transfer.index_form = field(word, 15, 15) ? INDEX_SIGNED_32 : INDEX_UNSIGNED_32;
+    } else if (mode == 0) {
+        accesses(out, true, rn, 0);
+    } else if (mode == 3) {
+        may_write(out, rn);
+    }
+    if (!field(word, 26, 26) && !(store && mode == 2))
+        may_write(out, register_or_zero(word, 0));
 }
 
 static void decode_single(struct instruction *out, uint32_t word)
@@ -130,20 +119,20 @@ static void decode_single(struct instruction *out, uint32_t word)
     int rt = register_or_zero(word, 0), rn = register_or_sp(word, 5);
     unsigned opc = field(word, 23, 22), mode = field(word, 11, 10);
     bool vector = field(word, 26, 26), scaled = field(word, 24, 24);
+    bool store = vector ? !(opc & 1) : opc == 0;
+    unsigned size = vector && opc >= 2 ? 16 : 1 << field(word, 31, 30);
 
-    if (!scaled && field(word, 21, 21)) { /* register offsets, atomics and authenticated loads */
-        if (!vector && (opc != 0 || mode != 2))
-            may_write(out, rt);
-        if (mode == 3)
-            may_write(out, rn);
-        return;
-    }
-    int64_t offset = scaled ? (int64_t)field(word, 21, 10) * 8 : signed_field(word, 20, 12);
+    if (!scaled && field(word, 21, 21))
+        return decode_indexed(out, word, store, size);
+    int64_t offset = scaled ? (int64_t)field(word, 21, 10) * size : signed_field(word, 20, 12);
     if (!scaled && (mode & 1))
         adds(out, rn, rn, offset);
-    if (!vector && field(word, 31, 30) == 3 && opc < 2)
-        transfers(out, opc == 0, rt, rn, !scaled && mode == 1 ? 0 : offset);
-    else if (!vector && opc != 0)
+    accesses(out, store, rn, !scaled && mode == 1 ? 0 : offset);
+    if (vector && size == 8)
+        moves_double(out, field(word, 4, 0));
+    else if (!vector && size == 8 && opc < 2)
+        also_transfers(out, rt);
+    else if (!vector && !store)
         may_write(out, rt);
 }
 
@@ -159,6 +148,8 @@ static void decode_memory(struct instruction *out, uint32_t word)
         return;
     int rs = register_or_zero(word, 16);
     may_write(out, rs);
+    /* Compare-and-swap has the bit of a load, and stores too. */
+    accesses(out, !field(word, 22, 22) || field(word, 21, 21), register_or_sp(word, 5), 0);
     if (field(word, 29, 24) == 0x08) { /* exclusives and compare-and-swap, pairs included */
         bool exclusive = !field(word, 23, 23) && (word >> 31 || !field(word, 21, 21));
         out->load_exclusive = exclusive && field(word, 22, 22);
@@ -220,7 +211,7 @@ static void decode_registers(struct instruction *out, uint32_t word)
     may_write(out, rd);
 }
 
-static void decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
+void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
 {
     uint32_t word = arch_integer(arch, bytes, 4);
     unsigned group = field(word, 28, 25);
@@ -242,34 +233,3 @@ static void decode(const struct arch *arch, const uint8_t *bytes, struct instruc
         out->bulk_store = (group == 0 || group == 2) && word >> 29 == 7;
     }
 }
-
-const struct arch arch_arm64 = {
-    .name = "arm64",
-    .aliases = (const char *const[]){"aarch64", NULL},
-    .elf_machine = EM_AARCH64,
-    .word_size = 8,
-    .registers = registers,
-    .register_count = COUNT_OF(registers),
-    .pc = PC,
-    .sp = SP,
-    .fp = FP,
-    .link = LR,
-    .pac_mask = PAC_MASK,
-    .callee_saved = REGISTER_SPAN(X19, FP),
-    .plt_header_size = 32,
-    .frame_record = {.pointer = FP,
-                     .previous = 0,
-                     .return_address = 8,
-                     .alignment = 8,
-                     .progress = PROGRESS_AFTER_REPORTING},
-    .signal_frame = {.layout = "linux-arm64",
-                     .ucontext = 128,
-                     .registers = 312,
-                     .pc = 312 + 8 * PC,
-                     .saved_count = 33,
-                     .minimum_size = 1120},
-    .syscall = {X8, {0, 1, 2, 3, 4, 5}, 0, GENERIC_SYSCALLS},
-    .instruction_alignment = 4,
-    .instruction_size = always_four_bytes,
-    .decode = decode,
-};
