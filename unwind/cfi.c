@@ -23,7 +23,8 @@ static struct rule make_rule(const struct arch *arch, const struct cfi_row *row,
     if (starts_anew && operations[0].atom == DW_OP_call_frame_cfa)
         operations++, count--;
 
-    struct rule rule = {kind, 0, true, count, g_memdup2(operations, count * sizeof(*operations))};
+    struct rule rule = {kind, .simple = true, .count = count,
+                        g_memdup2(operations, count * sizeof(*operations))};
     for (size_t i = 0; i < count; i++) {
         Dwarf_Op *operation = &rule.operations[i];
         int number = operand_register(operation), index = arch_register_by_dwarf(arch, number);
@@ -44,13 +45,12 @@ static struct rule make_rule(const struct arch *arch, const struct cfi_row *row,
 }
 
 static struct rule read_rule(const struct arch *arch, const struct cfi_row *row, Dwarf_Frame *frame,
-                             int column)
+                             int column, int index)
 {
     Dwarf_Op storage[3], *operations;
     size_t count;
-    int index = arch_register_by_dwarf(arch, column);
     if (column < 0 || dwarf_frame_register(frame, column, storage, &operations, &count) != 0)
-        return (struct rule){.kind = RULE_UNDEFINED, .simple = true};
+        return (struct rule){.kind = RULE_UNDEFINED, .simple = true, .malformed = column >= 0};
     if (count == 0 && (operations || index == NO_REGISTER))
         return (struct rule){.kind = RULE_UNDEFINED, .simple = true};
     if (count == 0)
@@ -61,56 +61,88 @@ static struct rule read_rule(const struct arch *arch, const struct cfi_row *row,
                      count - computed);
 }
 
-static struct cfi_row *read_row(const struct arch *arch, Dwarf_Frame *frame, uint64_t bias)
+/* .eh_frame is read without a Dwfl, which takes longer to set up than a cold walk does. */
+static bool find_frame(struct cfi_reader *reader, struct elf_file *file, uint64_t address,
+                       Dwarf_Addr *bias)
 {
-    struct cfi_row *row = g_new0(struct cfi_row, 1);
-    Dwarf_Op *operations;
-    size_t count;
-    int column = dwarf_frame_info(frame, &row->start, &row->end, &row->signal_frame);
-    row->start += bias;
-    row->end += bias;
-    row->return_column = arch_register_by_dwarf(arch, column);
-    if (dwarf_frame_cfa(frame, &operations, &count) == 0 && count)
-        row->cfa = make_rule(arch, row, RULE_VALUE, operations, count);
-    for (int i = 0; i < arch->register_count; i++)
-        row->rules[i] =
-            read_rule(arch, row, frame, i == arch->pc ? column : arch->registers[i].dwarf);
-
-    /* By convention the CFA is the caller's sp, unless a rule says otherwise. */
-    if (row->rules[arch->sp].count == 0) {
-        const Dwarf_Op cfa = {.atom = DW_OP_call_frame_cfa};
-        row->rules[arch->sp] = make_rule(arch, row, RULE_VALUE, &cfa, 1);
-    }
-    return row;
+    if (!file->eh_frame)
+        file->eh_frame = dwarf_getcfi_elf(file->elf);
+    reader->row.debug_frame = dwarf_cfi_addrframe(file->eh_frame, address, &reader->frame) != 0;
+    if (!reader->row.debug_frame)
+        return true;
+    Dwarf_CFI *table = dwfl_module_dwarf_cfi(elf_file_dwfl(file), bias);
+    return table && dwarf_cfi_addrframe(table, address - *bias, &reader->frame) == 0;
 }
 
-static void free_row(void *argument)
+bool cfi_reader_open(struct cfi_reader *reader, struct elf_file *file, uint64_t address)
 {
-    struct cfi_row *row = argument;
-    if (!row)
-        return;
+    struct cfi_row *row = &reader->row;
+    Dwarf_Addr bias = 0;
+    if (!find_frame(reader, file, address, &bias))
+        return false;
+    reader->arch = file->arch;
+    reader->done = 0;
+    int column = dwarf_frame_info(reader->frame, &row->start, &row->end, &row->signal_frame);
+    row->start += bias;
+    row->end += bias;
+    row->return_column = arch_register_by_dwarf(file->arch, column);
+    row->cfa = (struct rule){0};
+    Dwarf_Op *operations;
+    size_t count;
+    if (dwarf_frame_cfa(reader->frame, &operations, &count) == 0 && count)
+        row->cfa = make_rule(file->arch, row, RULE_VALUE, operations, count);
+    return true;
+}
+
+const struct rule *cfi_reader_rule(struct cfi_reader *reader, int index)
+{
+    const struct arch *arch = reader->arch;
+    struct rule *rule = &reader->row.rules[index];
+    if (reader->done & REGISTER_BIT(index))
+        return rule;
+    reader->done |= REGISTER_BIT(index);
+    if (index == arch->pc)
+        *rule =
+            read_rule(arch, &reader->row, reader->frame,
+                      dwarf_frame_info(reader->frame, NULL, NULL, NULL), reader->row.return_column);
+    else
+        *rule = read_rule(arch, &reader->row, reader->frame, arch->registers[index].dwarf, index);
+    /* By convention the CFA is the caller's sp, unless a rule says otherwise. */
+    const Dwarf_Op cfa = {.atom = DW_OP_call_frame_cfa};
+    if (index == arch->sp && rule->count == 0)
+        *rule = make_rule(arch, &reader->row, RULE_VALUE, &cfa, 1);
+    return rule;
+}
+
+static void free_rules(struct cfi_row *row, uint64_t registers)
+{
     g_free(row->cfa.operations);
-    for (int i = 0; i < MAX_REGISTERS; i++)
-        g_free(row->rules[i].operations);
+    FOR_EACH_REGISTER (index, registers)
+        g_free(row->rules[index].operations);
+}
+
+void cfi_reader_close(struct cfi_reader *reader)
+{
+    free_rules(&reader->row, reader->done);
+    free(reader->frame);
+}
+
+static void free_row(void *row)
+{
+    if (row)
+        free_rules(row, REGISTER_SPAN(0, MAX_REGISTERS - 1));
     g_free(row);
 }
 
-static struct cfi_row *find_row(struct elf_file *file, uint64_t address)
+static struct cfi_row *read_row(struct elf_file *file, uint64_t address)
 {
-    Dwfl_Module *module = elf_file_dwfl(file);
-    for (int debug_frame = 0; debug_frame <= 1; debug_frame++) {
-        Dwarf_Addr bias;
-        Dwarf_Frame *frame;
-        Dwarf_CFI *table =
-            (debug_frame ? dwfl_module_dwarf_cfi : dwfl_module_eh_cfi)(module, &bias);
-        if (table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0) {
-            struct cfi_row *row = read_row(file->arch, frame, bias);
-            row->debug_frame = debug_frame;
-            free(frame);
-            return row;
-        }
-    }
-    return NULL;
+    struct cfi_reader reader = {0};
+    if (!cfi_reader_open(&reader, file, address))
+        return NULL;
+    for (int i = 0; i < file->arch->register_count; i++)
+        cfi_reader_rule(&reader, i);
+    free(reader.frame);
+    return g_memdup2(&reader.row, sizeof(reader.row));
 }
 
 const struct cfi_row *cfi_row_at(struct elf_file *file, uint64_t address)
@@ -120,7 +152,7 @@ const struct cfi_row *cfi_row_at(struct elf_file *file, uint64_t address)
     if (!file->rows)
         file->rows = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_row);
     if (!g_hash_table_lookup_extended(file->rows, &address, NULL, &row)) {
-        row = find_row(file, address);
+        row = read_row(file, address);
         g_hash_table_insert(file->rows, g_memdup2(&address, sizeof(address)), row);
     }
     return row;

@@ -15,8 +15,9 @@ struct rule {
     enum rule_kind kind;
     uint64_t reads; /* the registers that it needs, the CFA's among them */
     bool simple;    /* one register, or the CFA, and an offset */
+    bool malformed; /* it is undefined because libdw can't parse it */
     size_t count;
-    Dwarf_Op *operations;
+    Dwarf_Op *operations; /* only DW_OP_bregx reads a register, and it gives the index */
 };
 
 struct cfi_row {
@@ -30,6 +31,22 @@ struct cfi_row {
 
 /* The row in force at one of the file's own addresses, or NULL. It lives as long as the file. */
 const struct cfi_row *cfi_row_at(struct elf_file *file, uint64_t address);
+
+/*
+ * Reads only some rules of a row, and keeps nothing: whole rows would make a cold walk slow.
+ * Opening sets all of `row` but its `rules`. The file must not be in use by another thread.
+ */
+struct cfi_reader {
+    const struct arch *arch;
+    Dwarf_Frame *frame;
+    uint64_t done; /* the registers whose rules have been read */
+    struct cfi_row row;
+};
+
+/* Returns false if no row covers the address, and then there is nothing to close. */
+bool cfi_reader_open(struct cfi_reader *reader, struct elf_file *file, uint64_t address);
+const struct rule *cfi_reader_rule(struct cfi_reader *reader, int index);
+void cfi_reader_close(struct cfi_reader *reader);
 
 /* What a rule is applied to. */
 struct cfi_context {

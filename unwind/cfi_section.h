@@ -15,7 +15,12 @@ struct cfi_entry {
     Dwarf_Off offset, next;
     Dwarf_CIE cie;
     Dwarf_FDE fde;
+    unsigned encoding; /* the DW_EH_PE_ form of the FDE's addresses */
 };
+
+/* The size of a pointer in a DW_EH_PE_ form, given the bytes that start with it. */
+size_t cfi_pointer_size(const struct cfi_section *section, unsigned encoding, const uint8_t *bytes,
+                        size_t available);
 
 /* `elf` may be NULL. */
 struct cfi_section cfi_section_find(Elf *elf, bool eh_frame);

@@ -1,6 +1,5 @@
 #include "unwind/elf_file.h"
 
-#include <gelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -72,7 +71,7 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
     file->image = g_bytes_ref(image);
     file->segments = g_array_new(false, false, sizeof(struct segment));
     g_mutex_init(&file->lock);
-    g_autoptr(Elf) elf = open_image(image);
+    Elf *elf = file->elf = open_image(image);
     bool described = false;
     size_t available;
     if (!read_header(file, elf, &described, error) || !read_segments(file, elf, error))
@@ -111,6 +110,8 @@ static void clear(void *argument)
     g_clear_pointer(&file->symbols, g_array_unref);
     g_clear_pointer(&file->symbol_names, g_string_chunk_free);
     dwfl_end(file->dwfl);
+    dwarf_cfi_end(file->eh_frame);
+    elf_end(file->elf);
     g_mutex_clear(&file->lock);
     g_array_unref(file->segments);
     g_bytes_unref(file->debug_image);
@@ -142,6 +143,18 @@ const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, siz
     uint64_t skipped = address - segment->address;
     *available = segment->file_size - skipped;
     return (const uint8_t *)g_bytes_get_data(file->image, NULL) + segment->offset + skipped;
+}
+
+Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) &&
+            g_strcmp0(elf_strptr(elf, names, header->sh_name), wanted) == 0)
+            return section;
+    return NULL;
 }
 
 uint64_t elf_file_code_size(const struct elf_file *file)

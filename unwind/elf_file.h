@@ -26,6 +26,8 @@ struct elf_file {
 
     /* Made on first use. libdw isn't thread-safe, so `lock` guards it and the rows. */
     GMutex lock;
+    Elf *elf;
+    Dwarf_CFI *eh_frame;
     Dwfl *dwfl;
     Dwfl_Module *dwfl_module;
     GArray *symbols;
@@ -45,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(elf_file, elf_file_unref)
 const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address);
 /* The bytes loaded at an address and how many follow, or NULL. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t *available);
+
+/* The first section of that name, or NULL. `elf` may be NULL. */
+Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header);
 
 /* The total size of the sections that hold instructions. */
 uint64_t elf_file_code_size(const struct elf_file *file);

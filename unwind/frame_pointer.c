@@ -5,11 +5,6 @@
 #include "arch/trampoline.h"
 #include "unwind/walk.h"
 
-struct state {
-    const struct arch *arch;
-    const struct sw_target *target;
-};
-
 struct cursor {
     const struct arch *arch;
     const struct sw_target *target;
@@ -63,7 +58,7 @@ static bool is_trampoline(const struct cursor *cursor, uint64_t address)
     return trampoline_size(cursor->arch, code, size);
 }
 
-/* The kernel believes in a signal frame only if that points at its own siginfo and ucontext. */
+/* The kernel accepts a signal frame only if it points at its own siginfo and ucontext. */
 static bool is_sane_signal_frame(const struct cursor *cursor, uint64_t sp)
 {
     const struct signal_frame *frame = &cursor->arch->signal_frame;
@@ -104,26 +99,23 @@ static void follow_back_chain(struct cursor *cursor)
 /* The kernel never says why it stopped. */
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
-    const struct state *state = argument;
-    struct cursor cursor;
-    cursor.arch = state->arch;
-    cursor.target = state->target;
-    cursor.walk = walk;
-    if (!report(&cursor, walk->registers[cursor.arch->pc]) ||
-        !(walk->valid >> cursor.arch->frame_record.pointer & 1))
+    struct cursor *cursor = argument;
+    cursor->walk = walk;
+    if (!report(cursor, walk->registers[cursor->arch->pc]) ||
+        !(walk->valid >> cursor->arch->frame_record.pointer & 1))
         return SW_END_ERROR;
-    if (cursor.arch->frame_record.back_chain)
-        follow_back_chain(&cursor);
+    if (cursor->arch->frame_record.back_chain)
+        follow_back_chain(cursor);
     else
-        follow_records(&cursor);
+        follow_records(cursor);
     return SW_END_OUTERMOST;
 }
 
 static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)
 {
     (void)modules, (void)count;
-    struct state state = {arch_by_name(target->name), target};
-    return state.arch ? g_memdup2(&state, sizeof(state)) : NULL;
+    struct cursor cursor = {arch_by_name(target->name), .target = target};
+    return cursor.arch ? g_memdup2(&cursor, sizeof(cursor)) : NULL;
 }
 
 static const char *version(void)

@@ -1,7 +1,5 @@
 #include "unwind/symbols.h"
 
-#include <gelf.h>
-
 enum {
     RANK_NOT_GLOBAL = 16,
     RANK_LABEL = 64,
@@ -31,7 +29,7 @@ static const char *bare_name(struct elf_file *file, const char *name, bool *stub
     name += name[0] == '.';
     size_t length = strcspn(name, "@");
     const char *suffix = "";
-    /* Most names can hold no mark, and a cold walk waits for all of them. */
+    /* A fast path for names that can hold no mark, since a cold walk reads every symbol. */
     if (!strpbrk(name, ".$") && !g_str_has_prefix(name, "__") && g_str_is_ascii(name))
         return g_string_chunk_insert_len(file->symbol_names, name, (gssize)length);
     for (size_t i = 0; i < G_N_ELEMENTS(stub_namings) && !*stub; i++) {
@@ -95,18 +93,6 @@ static void add_symbol(struct elf_file *file, GArray *symbols, Dwfl_Module *modu
         g_array_append_val(symbols, symbol);
 }
 
-static Elf_Scn *section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
-{
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) &&
-            g_strcmp0(elf_strptr(elf, names, header->sh_name), wanted) == 0)
-            return section;
-    return NULL;
-}
-
 static void add_stub(struct elf_file *file, GArray *symbols, const char *target, uint64_t start,
                      uint64_t size)
 {
@@ -128,7 +114,7 @@ static int by_slot(const void *left, const void *right)
 static bool add_plt_entries(struct elf_file *file, GArray *symbols, Elf *elf, const GElf_Shdr *plt)
 {
     GElf_Shdr header = {0}, table_header;
-    Elf_Data *data = elf_getdata(section_named(elf, ".rela.plt", &header), NULL);
+    Elf_Data *data = elf_getdata(elf_section_named(elf, ".rela.plt", &header), NULL);
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(GElf_Rela));
     GElf_Rela slot;
     for (int i = 0; gelf_getrela(data, i, &slot); i++)
@@ -158,7 +144,7 @@ static void add_plt(struct elf_file *file, GArray *symbols, Elf *elf)
     static const char *const names[] = {".plt", ".iplt", ".plt.got", ".glink"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         GElf_Shdr header;
-        if (!section_named(elf, names[i], &header) || !(header.sh_flags & SHF_EXECINSTR))
+        if (!elf_section_named(elf, names[i], &header) || !(header.sh_flags & SHF_EXECINSTR))
             continue;
         bool named = false;
         for (unsigned j = 0; j < symbols->len && !named; j++) {
@@ -180,8 +166,8 @@ static int by_address(const void *left, const void *right)
     return a->rank != b->rank ? a->rank - b->rank : strcmp(a->name, b->name);
 }
 
-/* Aliases stay, for lookups by name. Labels inside a function go, and the rest end in time. */
-static void tidy(GArray *all)
+/* Keeps aliases, drops labels inside a function, and ends each symbol where the next starts. */
+static void remove_overlaps(GArray *all)
 {
     g_array_sort(all, by_address);
     struct symbol *symbols = (struct symbol *)all->data;
@@ -211,7 +197,7 @@ static GArray *symbols_of(struct elf_file *file)
         for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++)
             add_symbol(file, symbols, module, i);
         add_plt(file, symbols, dwfl_module_getelf(module, &bias));
-        tidy(symbols);
+        remove_overlaps(symbols);
         g_once_init_leave(&file->symbols, symbols);
     }
     return file->symbols;
@@ -234,7 +220,7 @@ const struct symbol *symbol_at(struct elf_file *file, uint64_t address)
     return low && address < symbols[low - 1].end ? &symbols[low - 1] : NULL;
 }
 
-static bool goes_by(const struct symbol *symbol, const char *name)
+static bool has_name(const struct symbol *symbol, const char *name)
 {
     if (!g_str_has_prefix(symbol->name, name))
         return false;
@@ -247,7 +233,7 @@ void symbol_entries(struct elf_file *file, const char *name, GArray *entries)
     const GArray *all = symbols_of(file);
     for (unsigned i = 0; i < all->len; i++) {
         const struct symbol *symbol = &g_array_index(all, struct symbol, i);
-        if (goes_by(symbol, name)) {
+        if (has_name(symbol, name)) {
             g_array_append_val(entries, symbol->start);
             g_array_append_val(entries, symbol->local_entry);
         }
@@ -259,7 +245,7 @@ bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const c
     const GArray *all = symbols_of(file);
     const struct symbol *end = &g_array_index(all, struct symbol, all->len);
     for (const struct symbol *alias = symbol; alias < end && alias->start == symbol->start; alias++)
-        if (goes_by(alias, name))
+        if (has_name(alias, name))
             return true;
     return false;
 }

@@ -46,30 +46,17 @@ static struct cursor between(const uint8_t *start, const uint8_t *end)
     return (struct cursor){.bytes = start, .size = end - start};
 }
 
-static void skip_address(struct cursor *cursor, const struct arch *arch, unsigned encoding)
+static void skip_address(struct cursor *cursor, const struct cfi_section *section,
+                         unsigned encoding)
 {
-    unsigned format = encoding & (DW_EH_PE_signed - 1);
-    if (format == DW_EH_PE_uleb128)
-        cursor_number(cursor);
-    else
-        cursor_bytes(cursor, format == DW_EH_PE_absptr ? arch->word_size : 1U << (format - 1));
-}
-
-static unsigned address_encoding(const struct arch *arch, const Dwarf_CIE *cie)
-{
-    struct cursor data = {.bytes = cie->augmentation_data, .size = cie->augmentation_data_size};
-    for (const char *letter = cie->augmentation; *letter; letter++) {
-        unsigned encoding = strchr("LPR", *letter) ? cursor_integer(&data, 1) : 0;
-        if (*letter == 'P')
-            skip_address(&data, arch, encoding);
-        else if (*letter == 'R')
-            return encoding;
-    }
-    return DW_EH_PE_absptr;
+    size_t left = cursor_more(cursor) ? cursor->size - cursor->offset : 0;
+    cursor_bytes(cursor,
+                 cfi_pointer_size(section, encoding, cursor->bytes + cursor->size - left, left));
 }
 
 /* It stops at an unknown instruction, as libdw does. */
-static uint64_t highest_column(struct cursor cursor, const struct arch *arch, unsigned encoding)
+static uint64_t highest_column(struct cursor cursor, const struct cfi_section *section,
+                               unsigned encoding)
 {
     uint64_t highest = 0;
     while (cursor_more(&cursor)) {
@@ -84,7 +71,7 @@ static uint64_t highest_column(struct cursor cursor, const struct arch *arch, un
             else if (*kinds == 'b')
                 cursor_bytes(&cursor, number);
             else if (*kinds == 'a')
-                skip_address(&cursor, arch, encoding);
+                skip_address(&cursor, section, encoding);
             else if (*kinds != 'n')
                 cursor_bytes(&cursor, *kinds - '0');
         }
@@ -96,15 +83,14 @@ static bool check_section(const struct elf_file *file, struct cfi_section sectio
 {
     for (struct cfi_entry entry = {0}; cfi_section_next(&section, &entry);) {
         const Dwarf_CIE *cie = &entry.cie;
-        unsigned encoding = address_encoding(file->arch, cie);
         struct cursor own = between(entry.fde.start, entry.fde.end);
-        skip_address(&own, file->arch, encoding);
-        skip_address(&own, file->arch, encoding);
+        skip_address(&own, &section, entry.encoding);
+        skip_address(&own, &section, entry.encoding);
         cursor_bytes(&own, cie->augmentation[0] == 'z' ? cursor_number(&own)
                                                        : cie->fde_augmentation_data_size);
         struct cursor initial = between(cie->initial_instructions, cie->initial_instructions_end);
-        uint64_t columns[] = {highest_column(initial, file->arch, encoding),
-                              highest_column(own, file->arch, encoding)};
+        uint64_t columns[] = {highest_column(initial, &section, entry.encoding),
+                              highest_column(own, &section, entry.encoding)};
         if (MAX(columns[0], columns[1]) > MAX_CFI_COLUMN)
             return fail(error, STATUS_BAD_INPUT,
                         "%s: the entry at 0x%" PRIx64 " of %s has a rule for register %" PRIu64

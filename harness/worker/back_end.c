@@ -34,7 +34,7 @@ const struct sw_unwinder *back_end_load(const char *name, bool assisted, GError 
         records ? &frame_pointer_unwinder : load_object(name, error);
     if (!back_end || !assisted)
         return back_end;
-    struct assist assist = records ? assist_frame_pointers(back_end) : assist_library(back_end);
+    struct assist assist = assist_back_end(back_end, !records);
     assists = g_slist_prepend(assists, g_memdup2(&assist, sizeof(assist)));
     return assists->data;
 }

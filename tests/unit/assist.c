@@ -46,7 +46,7 @@ static struct snapshot scene(const char *name, uint64_t pc, const uint32_t *code
 /* Frees the scene. */
 static struct kept_walk walk_scene(struct snapshot *snapshot)
 {
-    struct assist assist = assist_library(&cached_unwinder);
+    struct assist assist = assist_back_end(&cached_unwinder, true);
     struct walker *walker = walker_new(&assist.unwinder, snapshot->arch, snapshot->modules);
     struct kept_walk kept = walk_with(walker, snapshot, false);
     walker_free(walker);

@@ -127,8 +127,8 @@ static bool kernel_can_circle(const struct frame_record *record)
 
 static void expect_every_walk_to_end(const struct snapshot *snapshot)
 {
-    struct assist library = assist_library(&cached_unwinder);
-    struct assist records = assist_frame_pointers(&frame_pointer_unwinder);
+    struct assist library = assist_back_end(&cached_unwinder, true);
+    struct assist records = assist_back_end(&frame_pointer_unwinder, false);
     const struct sw_unwinder *const all[] = {&cached_unwinder, &library.unwinder,
                                              &frame_pointer_unwinder, &records.unwinder};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {

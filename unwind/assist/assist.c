@@ -20,35 +20,18 @@ static void destroy(void *argument)
     g_free(state);
 }
 
-static struct state *state_new(const struct sw_target *target, const struct sw_module *modules,
-                               size_t count)
+static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)
 {
+    const struct assist *assist = (const struct assist *)target->unwinder;
     struct state *state = g_new0(struct state, 1);
     state->target = *target;
-    state->target.unwinder = ((const struct assist *)target->unwinder)->back_end;
-    if (!program_init(&state->program, target, modules, count))
-        g_clear_pointer(&state, destroy);
-    return state;
-}
-
-static void *create_for_library(const struct sw_target *target, const struct sw_module *modules,
-                                size_t count)
-{
-    struct state *state = state_new(target, modules, count);
-    if (state)
-        state->library = library_new(state->target.unwinder, &state->target, &state->program);
-    if (state && !state->library)
-        g_clear_pointer(&state, destroy);
-    return state;
-}
-
-static void *create_for_records(const struct sw_target *target, const struct sw_module *modules,
-                                size_t count)
-{
-    struct state *state = state_new(target, modules, count);
-    if (state)
-        state->records = state->target.unwinder->create(&state->target, modules, count);
-    if (state && !state->records)
+    state->target.unwinder = assist->back_end;
+    bool known = program_init(&state->program, target, modules, count);
+    if (known && assist->reads_cfi)
+        state->library = library_new(assist->back_end, &state->target, &state->program);
+    else if (known)
+        state->records = assist->back_end->create(&state->target, modules, count);
+    if (!state->library && !state->records)
         g_clear_pointer(&state, destroy);
     return state;
 }
@@ -61,14 +44,8 @@ static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
                           : corrected_walk(&state->program, state->target.unwinder, state->records);
 }
 
-struct assist assist_library(const struct sw_unwinder *back_end)
+struct assist assist_back_end(const struct sw_unwinder *back_end, bool reads_cfi)
 {
     return (struct assist){
-        {SW_UNWINDER_ABI, back_end->version, create_for_library, destroy, walk_stack}, back_end};
-}
-
-struct assist assist_frame_pointers(const struct sw_unwinder *back_end)
-{
-    return (struct assist){
-        {SW_UNWINDER_ABI, back_end->version, create_for_records, destroy, walk_stack}, back_end};
+        {SW_UNWINDER_ABI, back_end->version, create, destroy, walk_stack}, back_end, reads_cfi};
 }

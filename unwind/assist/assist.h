@@ -6,9 +6,7 @@
 struct assist {
     struct sw_unwinder unwinder; /* the assisted one */
     const struct sw_unwinder *back_end;
+    bool reads_cfi; /* or else it follows frame records, as the kernel does */
 };
 
-/* For a back end that reads CFI. */
-struct assist assist_library(const struct sw_unwinder *back_end);
-/* For one that follows frame records as the kernel does. */
-struct assist assist_frame_pointers(const struct sw_unwinder *back_end);
+struct assist assist_back_end(const struct sw_unwinder *back_end, bool reads_cfi);

@@ -76,7 +76,7 @@ struct value machine_load(const struct machine *machine, struct value address)
     return value;
 }
 
-/* Only what may be a saved register is worth a place. */
+/* Only values that may be saved registers are kept. */
 static void store(struct machine *machine, struct value address, struct value value)
 {
     unsigned at = find_store(machine, address.number);

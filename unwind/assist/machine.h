@@ -31,7 +31,7 @@ struct machine {
     int *reads_left;
     uint64_t pc;
     bool called;   /* it has passed over a call */
-    bool released; /* its last change of sp gave stack back */
+    bool released; /* its last change of sp raised it */
     struct value registers[MAX_REGISTERS];
     unsigned store_count;
     struct store {

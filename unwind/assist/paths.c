@@ -3,7 +3,7 @@
 enum {
     MAX_INSTRUCTIONS = 8192,
     MAX_HELPER_LENGTH = 40,
-    FILELESS_COST = 16, /* code with no file is read through the walk, whose reads are rationed */
+    FILELESS_COST = 16, /* code with no file is read through the walk, which limits its reads */
 };
 
 struct search {
@@ -65,7 +65,7 @@ static bool calls_helper(struct search *search, const struct instruction *call)
            arch->callee_saved >> first.transfer.registers[0] & 1;
 }
 
-/* The call may never return, so what follows it waits until the surer paths are done. */
+/* The call may never return, so what follows it waits until the paths with fewer calls are done. */
 static void pass_call(struct search *search, struct machine *machine,
                       const struct instruction *call)
 {
@@ -75,10 +75,10 @@ static void pass_call(struct search *search, struct machine *machine,
 }
 
 /* A loop that moves sp, as stack probes do, leaves no way to tell where the frame is. */
-static bool is_new_ground(struct search *search, const struct machine *machine)
+static bool is_first_visit(struct search *search, const struct machine *machine)
 {
     struct value sp = machine->registers[machine->arch->sp];
-    /* A path that has lost sp doesn't bar the way to one that still has it. */
+    /* A path that has lost sp doesn't count as a visit for one that still has it. */
     void *key = GSIZE_TO_POINTER(2 * machine->pc + sp.known), *first;
     void *now = GSIZE_TO_POINTER(sp.origin == ORIGIN_REGISTER && !machine->called ? sp.number : 0);
     if (!g_hash_table_lookup_extended(search->visited, key, NULL, &first))
@@ -93,7 +93,7 @@ static bool advance(struct search *search, struct machine *machine)
 {
     const struct path_visitor *visitor = search->visitor;
     struct instruction instruction;
-    if (!is_new_ground(search, machine))
+    if (!is_first_visit(search, machine))
         return false;
     bool readable = fetch(search, machine->pc, &instruction);
     enum path_choice choice =

@@ -13,8 +13,7 @@ struct path_visitor {
     /* Called before each instruction, which is NULL if it can't be read. Optional. */
     enum path_choice (*arrive)(void *data, const struct machine *machine,
                                const struct instruction *instruction);
-    /* Called after a return or a computed jump has had its effect. True ends the search. Optional.
-     */
+    /* Called after a return or a computed jump has run. True ends the search. Optional. */
     bool (*leave)(void *data, const struct machine *machine, const struct instruction *instruction);
     void *data;
 };

@@ -1,8 +1,9 @@
 /*
  * The kernel can't tell whether the link register holds the caller, so it either ignores it and
  * loses a leaf's caller, or trusts it and reports a stale one. perf asks the CFI, on arm64 and
- * ppc64. So does this: a function that hasn't put its return address on the stack, or has no frame,
- * is stepped over. From there on the records alone are followed, and the link register is ignored.
+ * ppc64, and so does this file: a function that hasn't put its return address on the stack, or has
+ * no frame, is stepped over. From there on the records alone are followed, and the link register is
+ * ignored.
  */
 #include "unwind/assist/records.h"
 
@@ -13,7 +14,7 @@
 /* Signals that arrive in one another's trampolines or first instructions. */
 #define MAX_CORRECTIONS 64
 
-struct rest {
+struct remainder {
     struct sw_walk walk; /* first, so that the unwinder's pointer leads here */
     const struct sw_walk *outer;
     unsigned skipped; /* frames that are still to be dropped */
@@ -21,22 +22,22 @@ struct rest {
 
 static bool read_bytes(const struct sw_walk *walk, uint64_t address, void *buffer, size_t size)
 {
-    const struct sw_walk *outer = ((const struct rest *)walk)->outer;
+    const struct sw_walk *outer = ((const struct remainder *)walk)->outer;
     return outer->read(outer, address, buffer, size);
 }
 
 static bool read_word(const struct sw_walk *walk, uint64_t address, uint64_t *value)
 {
-    const struct sw_walk *outer = ((const struct rest *)walk)->outer;
+    const struct sw_walk *outer = ((const struct remainder *)walk)->outer;
     return outer->read_word(outer, address, value);
 }
 
 static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid)
 {
-    struct rest *rest = (struct rest *)walk;
-    if (!rest->skipped)
-        return rest->outer->report(rest->outer, registers, valid);
-    rest->skipped--;
+    struct remainder *remainder = (struct remainder *)walk;
+    if (!remainder->skipped)
+        return remainder->outer->report(remainder->outer, registers, valid);
+    remainder->skipped--;
     return true;
 }
 
@@ -77,7 +78,7 @@ static bool read_saved_link(const struct program *program, struct frame *frame)
 enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *unwinder, void *state)
 {
     const struct sw_walk *walk = program->walk;
-    struct frame frame = first_frame(program);
+    struct frame frame = interrupted_frame(program->arch, walk->registers, walk->valid);
     for (int corrections = 0;; corrections++) {
         if (!walk->report(walk, frame.registers, REGISTER_BIT(program->arch->pc)) ||
             corrections == MAX_CORRECTIONS)
@@ -91,15 +92,15 @@ enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *un
     if (program->arch->frame_record.link_first && !read_saved_link(program, &frame))
         return SW_END_ERROR;
     /* The first frame has been reported. A back chain gives the link register's entry again. */
-    struct rest rest = {{.registers = frame.registers,
-                         .valid = frame.valid,
-                         .read = read_bytes,
-                         .read_word = read_word,
-                         .report = on_frame,
-                         .stack = walk->stack,
-                         .stack_start = walk->stack_start,
-                         .stack_size = walk->stack_size},
-                        walk,
-                        program->arch->frame_record.back_chain ? 2 : 1};
-    return unwinder->walk(state, &rest.walk);
+    struct remainder remainder = {{.registers = frame.registers,
+                                   .valid = frame.valid,
+                                   .read = read_bytes,
+                                   .read_word = read_word,
+                                   .report = on_frame,
+                                   .stack = walk->stack,
+                                   .stack_start = walk->stack_start,
+                                   .stack_size = walk->stack_size},
+                                  walk,
+                                  program->arch->frame_record.back_chain ? 2 : 1};
+    return unwinder->walk(state, &remainder.walk);
 }

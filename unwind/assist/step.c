@@ -1,18 +1,24 @@
+/*
+ * A library follows a row of CFI even where the row is wrong, and guesses where there is none. For
+ * example, a PLT stub has no row on most targets, and libdw then loses the stub's caller.
+ *
+ * So each step is chosen here. In a signal trampoline it follows the kernel's layout. With a row
+ * whose result follows a call, it is the library's. Otherwise it comes from code analysis.
+ */
 #include "unwind/assist/step.h"
 
 #include "unwind/assist/code.h"
 #include "unwind/assist/signal_frame.h"
 
-/* A walk may fail to climb this often: at leaves, and where it moves to another stack. */
+/* A step may fail to raise sp this often: at leaves, and where it moves to another stack. */
 #define MAX_STALLS 1024
 #define FRAMES_PER_PROBE 1024
 
-struct frame first_frame(const struct program *program)
+struct frame interrupted_frame(const struct arch *arch, const uint64_t *registers, uint64_t valid)
 {
-    struct frame frame = {FRAME_INTERRUPTED, 0, {0}};
-    frame.valid = program->walk->valid & (REGISTER_BIT(program->arch->register_count) - 1);
+    struct frame frame = {FRAME_INTERRUPTED, valid & (REGISTER_BIT(arch->register_count) - 1), {0}};
     FOR_EACH_REGISTER (index, frame.valid)
-        frame.registers[index] = program->walk->registers[index];
+        frame.registers[index] = registers[index];
     return frame;
 }
 
@@ -23,8 +29,8 @@ static void set_register(struct frame *frame, int index, bool known, uint64_t va
 }
 
 /*
- * Registers that calls don't preserve keep their values, for a caller that knows better: ppc64's
- * has its return address in r0 while a helper saves it.
+ * Registers that calls don't preserve keep their values, since the caller's row may need one: a
+ * ppc64 function has its return address in r0 while a helper saves it.
  */
 static bool step_by_code(struct program *program, struct frame *frame)
 {
@@ -40,7 +46,7 @@ static bool step_by_code(struct program *program, struct frame *frame)
     return true;
 }
 
-/* libdw shows a column that has no rule as undefined. Only of the link register is that meant. */
+/* libdw shows a column with no rule as undefined, so such a register keeps its value. */
 static bool recover(const struct cfi_row *row, const struct cfi_context *context, int index,
                     uint64_t *value)
 {
@@ -95,8 +101,8 @@ static bool is_ordinary(const struct arch *arch, const struct cfi_row *row)
 }
 
 /*
- * The library's word stands for every register that it reports and could have known. The row only
- * fills in the rest, which the next step may need.
+ * The library's value is used for each register that it reports and that the row can recover. The
+ * row supplies the rest, which the next step may need.
  */
 static bool step_by_library(const struct arch *arch, struct library *library,
                             const struct frame *frame, struct frame *caller)
@@ -111,8 +117,8 @@ static bool step_by_library(const struct arch *arch, struct library *library,
 }
 
 /*
- * A frame can't be found from its caller's frame register. GCC says so for the rest of a
- * loongarch64 epilogue once it has restored that register.
+ * A row is wrong if it finds the CFA from a frame register that already holds the caller's value.
+ * GCC emits such rows in a loongarch64 epilogue, once it has restored that register.
  */
 static bool contradicts_itself(const struct arch *arch, const struct cfi_row *row)
 {
@@ -129,15 +135,15 @@ static enum step step_by_row(struct program *program, struct library *library,
     bool applies = frame_has(&caller, arch->pc) && frame_has(&caller, arch->sp);
     uint64_t pc = caller.registers[arch->pc];
 
-    /* These are how a chain ends, and how a copy of the stack does. */
+    /* A saved return address of zero ends the chain. One that can't be read ends the copy. */
     if (frame->kind == FRAME_CALLER && row->rules[arch->pc].kind == RULE_SAVED_AT && !pc &&
         frame_has(&caller, arch->sp) && caller.registers[arch->sp] > frame->registers[arch->sp])
         return applies ? STEP_OUTERMOST : STEP_FAILED;
-    /* Where a row is in doubt, the code is the better witness. */
+    /* Code analysis replaces a row that gives no return address, or that contradicts itself. */
     bool credible = applies && (row->signal_frame || is_return_address(program, pc));
     if ((!credible || contradicts_itself(arch, row)) && step_by_code(program, frame))
         return STEP_TAKEN;
-    /* Where a row can't be applied, libraries guess. */
+    /* The library isn't asked about a row that can't be applied, since it would guess. */
     if (!applies)
         return STEP_FAILED;
     if (!pc && !row->signal_frame)
@@ -169,14 +175,14 @@ enum step assisted_step(struct program *program, struct library *library, struct
     return step_by_code(program, frame) ? STEP_TAKEN : STEP_FAILED;
 }
 
-/* Damaged CFI can climb for ever without reading anything, so now and then the stack must exist. */
+/* Damaged CFI can raise sp for ever without reading memory, so sp is checked now and then. */
 static bool is_on_stack(const struct program *program, uint64_t sp)
 {
     uint64_t unused;
     return program->walk->read_word(program->walk, sp - program->arch->word_size, &unused);
 }
 
-/* Nothing of the frame is of use but what a call preserves. */
+/* Says whether the next step needs only the registers that a call preserves. */
 static bool is_plain_caller(const struct arch *arch, const struct frame *frame)
 {
     return frame->kind == FRAME_CALLER && frame_has(frame, arch->fp) &&
@@ -190,7 +196,7 @@ enum sw_end assisted_walk(struct program *program, struct library *library, uint
 {
     const struct arch *arch = program->arch;
     const struct sw_walk *walk = program->walk;
-    struct frame frame = first_frame(program);
+    struct frame frame = interrupted_frame(arch, walk->registers, walk->valid);
     for (uint64_t level = 0, stalls = 0; stalls < MAX_STALLS; level++) {
         if (resume && level > skipped && is_plain_caller(arch, &frame))
             return resume(data, &frame, level);

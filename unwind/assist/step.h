@@ -1,4 +1,4 @@
-/* Chooses who takes each step, and walks a stack that way. */
+/* Takes each step by a signal frame, a row of CFI or code analysis, and walks a stack that way. */
 #pragma once
 
 #include "unwind/assist/library.h"
@@ -9,8 +9,8 @@ enum step {
     STEP_FAILED,
 };
 
-/* The frame that a walk starts in. */
-struct frame first_frame(const struct program *program);
+/* The frame that a walk starts in, given the registers that it starts with. */
+struct frame interrupted_frame(const struct arch *arch, const uint64_t *registers, uint64_t valid);
 
 /* Turns a frame into its caller. With no library, rows of CFI are applied as libdw decodes them. */
 enum step assisted_step(struct program *program, struct library *library, struct frame *frame);

@@ -33,10 +33,8 @@ bool tables_are_needed(struct elf_file *file)
 
 static void put(GByteArray *bytes, const struct arch *arch, uint64_t value, unsigned size)
 {
-    for (unsigned i = 0; i < size; i++) {
-        uint8_t byte = value >> 8 * (arch->big_endian ? size - 1 - i : i);
-        g_byte_array_append(bytes, &byte, 1);
-    }
+    g_byte_array_set_size(bytes, bytes->len + size);
+    arch_put_integer(arch, bytes->data + bytes->len - size, size, value);
 }
 
 /* As a signed LEB128 of a fixed size, which reads the same unsigned if it isn't negative. */
@@ -83,22 +81,16 @@ static void convert_fde(struct builder *builder, const Dwarf_CIE *cie, const Dwa
     g_byte_array_append(bytes, fde->start + word, size - word);
 }
 
-/* The encoding of an FDE's addresses is the last of the data, in the order that compilers write. */
-static bool has_relative_addresses(const Dwarf_CIE *cie)
+static void index_fde(struct builder *builder, const struct cfi_section *section,
+                      const struct cfi_entry *found)
 {
-    return strchr(cie->augmentation, 'R') && cie->augmentation_data_size &&
-           cie->augmentation_data[cie->augmentation_data_size - 1] == RELATIVE;
-}
-
-static void index_fde(struct builder *builder, const struct cfi_section *section, Dwarf_Off offset,
-                      const Dwarf_CIE *cie, const Dwarf_FDE *fde)
-{
-    if (!has_relative_addresses(cie) || fde->end - fde->start < 8 ||
+    const Dwarf_FDE *fde = &found->fde;
+    if (found->encoding != RELATIVE || fde->end - fde->start < 8 ||
         !arch_integer(builder->arch, fde->start + 4, 4))
         return;
     uint64_t field = section->address + (fde->start - (const uint8_t *)section->data->d_buf);
     struct index_entry entry = {field + (int32_t)arch_integer(builder->arch, fde->start, 4),
-                                section->address + offset, false};
+                                section->address + found->offset, false};
     g_array_append_val(builder->index, entry);
 }
 
@@ -106,7 +98,7 @@ static void add_section(struct builder *builder, struct cfi_section section)
 {
     for (struct cfi_entry entry = {0}; cfi_section_next(&section, &entry);)
         if (section.eh_frame)
-            index_fde(builder, &section, entry.offset, &entry.cie, &entry.fde);
+            index_fde(builder, &section, &entry);
         else
             convert_fde(builder, &entry.cie, &entry.fde);
 }

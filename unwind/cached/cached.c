@@ -1,7 +1,11 @@
 /*
+ * Most of a library's time goes on finding a row of CFI and running its instructions again. Here
+ * the answer for each pc is kept as one word: "the CFA is sp + 48, and the return address is at sp
+ * + 40".
+ *
  * A step is one probe of the table and one load from the stack. Only the pc, sp and the frame
  * register are followed, and the last is loaded only when a rule needs it. When a rule needs more,
- * the assist layer walks again from the start with every register, and hands back beyond that
+ * the assist layer walks again from the start with every register, and returns here after that
  * frame. A new set of modules gets a new state, so no rule outlives its code.
  */
 #include "unwind/cached/cached.h"
@@ -16,9 +20,8 @@
 
 /* A chain of signal frames can be a circle. The general path takes over after this many. */
 #define MAX_SIGNALS 64
-/* Each detour starts from the first frame, so after this many the general path finishes the walk.
- */
-#define MAX_DETOURS 2
+/* Each fallback to the general path starts from the first frame. After this many, it finishes. */
+#define MAX_FALLBACKS 2
 #define CACHE_LINE 64
 #define PREFETCH_DISTANCE 512
 
@@ -28,8 +31,8 @@ struct state {
     enum sw_end (*walk)(struct state *state, const struct sw_walk *walk, const uint64_t *registers,
                         uint64_t valid, uint64_t level);
     resume_walk *resume;
-    unsigned signals, detours;
-    struct reducer reducer;
+    unsigned signals, fallbacks;
+    struct program program;
 };
 
 /* How the target's words are stored. It is a constant in each copy of the walk. */
@@ -76,7 +79,7 @@ static ALWAYS_INLINE bool load(struct format format, const struct sw_walk *walk,
     return true;
 }
 
-/* Each load waits for the one before, so the stack is asked for early. */
+/* Each load's address depends on the load before, so the stack is prefetched. */
 static ALWAYS_INLINE void prefetch_stack(const struct sw_walk *walk, uint64_t address)
 {
     uint64_t offset = address - walk->stack_start;
@@ -84,39 +87,31 @@ static ALWAYS_INLINE void prefetch_stack(const struct sw_walk *walk, uint64_t ad
         __builtin_prefetch(walk->stack + offset);
 }
 
-static struct frame frame_from(const struct state *state, const uint64_t *registers, uint64_t valid)
+static struct compact_rule add_rule(struct state *state, struct rule_table *table,
+                                    const struct frame *frame)
 {
-    struct frame frame = {FRAME_INTERRUPTED, 0, {0}};
-    frame.valid = valid & (REGISTER_BIT(state->target.register_count) - 1);
-    FOR_EACH_REGISTER (index, frame.valid)
-        frame.registers[index] = registers[index];
-    return frame;
-}
-
-static struct compact_rule learn(struct state *state, struct rule_table *table,
-                                 const struct frame *frame)
-{
-    struct compact_rule rule = reduce(&state->reducer, frame);
+    struct compact_rule rule = reduce(&state->program, frame);
     uint64_t pc = frame->registers[state->target.pc];
     if (pc)
         rule_table_add(table, pc, rule);
     return rule;
 }
 
-static NEVER_INLINE struct compact_rule learn_interrupted(struct state *state,
-                                                          const uint64_t *registers, uint64_t valid)
+static NEVER_INLINE struct compact_rule
+add_rule_for_interrupted(struct state *state, const uint64_t *registers, uint64_t valid)
 {
-    struct frame frame = frame_from(state, registers, valid);
-    return learn(state, &state->interrupted, &frame);
+    struct frame frame = interrupted_frame(state->program.arch, registers, valid);
+    return add_rule(state, &state->interrupted, &frame);
 }
 
-static NEVER_INLINE struct compact_rule learn_caller(struct state *state, uint64_t pc, uint64_t sp,
-                                                     uint64_t fp, bool fp_is_slot)
+static NEVER_INLINE struct compact_rule
+add_rule_for_caller(struct state *state, uint64_t pc, uint64_t sp, uint64_t fp, bool fp_is_slot)
 {
     const struct sw_target *target = &state->target;
-    const struct sw_walk *walk = state->reducer.program.walk;
+    const struct sw_walk *walk = state->program.walk;
     uint64_t mask = target->pac_mask == NO_REGISTER ? 0 : REGISTER_BIT(target->pac_mask);
-    struct frame frame = frame_from(state, walk->registers, walk->valid & mask);
+    struct frame frame =
+        interrupted_frame(state->program.arch, walk->registers, walk->valid & mask);
     frame.kind = FRAME_CALLER;
     frame.valid |= REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
     frame.registers[target->pc] = pc;
@@ -124,26 +119,28 @@ static NEVER_INLINE struct compact_rule learn_caller(struct state *state, uint64
     frame.registers[target->fp] = fp;
     if (!fp_is_slot || walk->read_word(walk, fp, &frame.registers[target->fp]))
         frame.valid |= REGISTER_BIT(target->fp);
-    return learn(state, &state->callers, &frame);
+    return add_rule(state, &state->callers, &frame);
 }
 
 static NEVER_INLINE enum sw_end walk_generally(struct state *state, uint64_t reported)
 {
-    return assisted_walk(&state->reducer.program, NULL, reported,
-                         state->detours++ < MAX_DETOURS ? state->resume : NULL, state);
+    return assisted_walk(&state->program, NULL, reported,
+                         state->fallbacks++ < MAX_FALLBACKS ? state->resume : NULL, state);
 }
 
 /* Goes on from a frame that has been reported, and whose rule is no ordinary step. */
-static NEVER_INLINE enum sw_end walk_on(struct state *state, struct compact_rule rule, uint64_t sp,
-                                        uint64_t reported)
+static NEVER_INLINE enum sw_end finish_or_cross_signal(struct state *state,
+                                                       struct compact_rule rule, uint64_t sp,
+                                                       uint64_t reported)
 {
-    struct program *program = &state->reducer.program;
+    struct program *program = &state->program;
+    const struct sw_walk *walk = program->walk;
     if (rule.kind != KIND_SIGNAL)
         return rule.kind == KIND_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
-    struct frame frame = first_frame(program);
+    struct frame frame = interrupted_frame(program->arch, walk->registers, walk->valid);
     if (++state->signals > MAX_SIGNALS || !leave_signal_frame(program, sp + rule.cfa, &frame))
         return walk_generally(state, reported);
-    return state->walk(state, program->walk, frame.registers, frame.valid, reported);
+    return state->walk(state, walk, frame.registers, frame.valid, reported);
 }
 
 static ALWAYS_INLINE void leave_frame(struct format format, struct cursor *cursor,
@@ -163,7 +160,7 @@ static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state
     const uint64_t address_bits = signs ? ~walk->registers[target->pac_mask] : UINT64_MAX;
     const uint64_t valid = REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
     uint64_t registers[MAX_REGISTERS];
-    struct compact_rule learnt;
+    struct compact_rule reduced;
 
     for (const uint64_t first = level;; level++) {
         uint64_t pc = cursor.pc & address_bits;
@@ -173,8 +170,8 @@ static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state
             if (!pc && level > first)
                 return SW_END_OUTERMOST;
             if (!entry->pc) {
-                learnt = learn_caller(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
-                rule = &learnt;
+                reduced = add_rule_for_caller(state, pc, cursor.sp, cursor.fp, cursor.fp_is_slot);
+                rule = &reduced;
             }
             if (rule->kind == KIND_GENERAL)
                 return walk_generally(state, level);
@@ -185,7 +182,7 @@ static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state
             return SW_END_ERROR;
         if (G_UNLIKELY(rule->kind != KIND_ON_STACK)) {
             if (rule->kind != KIND_IN_REGISTER)
-                return walk_on(state, *rule, cursor.sp, level + 1);
+                return finish_or_cross_signal(state, *rule, cursor.sp, level + 1);
             if (level > first || rule->from_fp || !(inherited.valid >> rule->holder & 1))
                 return walk_generally(state, level + 1);
             cursor.pc = inherited.registers[rule->holder];
@@ -222,13 +219,14 @@ static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *s
     for (unsigned ahead = 0; ahead < PREFETCH_DISTANCE; ahead += CACHE_LINE)
         prefetch_stack(walk, cursor.sp + ahead);
     const struct rule_entry *entry = rule_table_find(&state->interrupted, cursor.pc);
-    struct compact_rule rule = entry->pc ? entry->rule : learn_interrupted(state, registers, valid);
+    struct compact_rule rule =
+        entry->pc ? entry->rule : add_rule_for_interrupted(state, registers, valid);
     if (G_UNLIKELY(rule.kind == KIND_GENERAL))
         return walk_generally(state, level);
     if (G_UNLIKELY(!walk->report(walk, registers, reported)))
         return SW_END_ERROR;
     if (G_UNLIKELY(rule.kind > KIND_IN_REGISTER))
-        return walk_on(state, rule, cursor.sp, level + 1);
+        return finish_or_cross_signal(state, rule, cursor.sp, level + 1);
 
     uint64_t base = rule.from_fp ? cursor.fp : cursor.sp;
     cursor.pc = registers[rule.holder];
@@ -247,8 +245,7 @@ static ALWAYS_INLINE enum sw_end resume_from(struct format format, struct state 
     const struct sw_target *target = &state->target;
     struct cursor cursor = {frame->registers[target->pc], frame->registers[target->sp],
                             frame->registers[target->fp], false};
-    return walk_callers(format, state, state->reducer.program.walk, cursor, (struct inherited){0},
-                        level);
+    return walk_callers(format, state, state->program.walk, cursor, (struct inherited){0}, level);
 }
 
 #define DEFINE_WALK(name, size, swapped)                                                        \
@@ -270,15 +267,15 @@ DEFINE_WALK(wide_swapped, 8, true)
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
     struct state *state = argument;
-    state->reducer.program.walk = walk;
-    state->signals = state->detours = 0;
+    state->program.walk = walk;
+    state->signals = state->fallbacks = 0;
     return state->walk(state, walk, walk->registers, walk->valid, 0);
 }
 
 static void destroy(void *argument)
 {
     struct state *state = argument;
-    reducer_clear(&state->reducer);
+    program_clear(&state->program);
     rule_table_clear(&state->interrupted);
     rule_table_clear(&state->callers);
     g_free(state);
@@ -298,7 +295,7 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     }
     rule_table_init(&state->interrupted);
     rule_table_init(&state->callers);
-    if (!reducer_init(&state->reducer, target, modules, count))
+    if (!program_init(&state->program, target, modules, count))
         g_clear_pointer(&state, destroy);
     return state;
 }

@@ -4,97 +4,33 @@
 #include "unwind/assist/signal_frame.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
-
-/* Only three columns are read, straight from libdw: whole rows would make a cold walk slow. */
-struct module_cfi {
-    bool opened, debug_opened;
-    Elf *elf, *debug_elf;
-    Dwarf *dwarf;
-    Dwarf_CFI *eh_frame;
-};
 
 static const struct compact_rule general = {.kind = KIND_GENERAL};
 
-bool reducer_init(struct reducer *reducer, const struct sw_target *target,
-                  const struct sw_module *modules, size_t count)
+/* A rule in terms of the frame's registers, if it is a register or the CFA, and an offset. */
+static struct value value_of(const struct rule *rule, struct value cfa)
 {
-    elf_version(EV_CURRENT);
-    reducer->modules = g_new0(struct module_cfi, count);
-    return program_init(&reducer->program, target, modules, count);
-}
-
-void reducer_clear(struct reducer *reducer)
-{
-    for (size_t i = 0; i < reducer->program.module_count; i++) {
-        struct module_cfi *cfi = &reducer->modules[i];
-        dwarf_cfi_end(cfi->eh_frame);
-        dwarf_end(cfi->dwarf);
-        elf_end(cfi->debug_elf);
-        elf_end(cfi->elf);
-    }
-    g_free(reducer->modules);
-    program_clear(&reducer->program);
-}
-
-static Dwarf_CFI *eh_frame_of(struct module_cfi *cfi, const struct sw_module *module)
-{
-    if (!cfi->opened) {
-        cfi->opened = true;
-        cfi->elf = elf_memory((char *)module->image, module->image_size);
-        cfi->eh_frame = dwarf_getcfi_elf(cfi->elf);
-    }
-    return cfi->eh_frame;
-}
-
-static Dwarf_CFI *debug_frame_of(struct module_cfi *cfi, const struct sw_module *module)
-{
-    if (!cfi->debug_opened) {
-        cfi->debug_opened = true;
-        cfi->dwarf = cfi->elf ? dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL) : NULL;
-        if (!cfi->dwarf && module->debug_image)
-            cfi->debug_elf = elf_memory((char *)module->debug_image, module->debug_image_size);
-        if (cfi->debug_elf)
-            cfi->dwarf = dwarf_begin_elf(cfi->debug_elf, DWARF_C_READ, NULL);
-    }
-    return dwarf_getcfi(cfi->dwarf);
-}
-
-static Dwarf_Frame *find_row(struct reducer *reducer, const struct sw_module *module,
-                             uint64_t place)
-{
-    struct module_cfi *cfi = &reducer->modules[module - reducer->program.modules];
-    Dwarf_Frame *row;
-    if (dwarf_cfi_addrframe(eh_frame_of(cfi, module), place - module->bias, &row) == 0 ||
-        dwarf_cfi_addrframe(debug_frame_of(cfi, module), place - module->bias, &row) == 0)
-        return row;
-    return NULL;
-}
-
-/* A column with no rule, or an undefined one, keeps its value, and `undefined` says which. */
-static struct value read_column(const struct arch *arch, Dwarf_Frame *row, int index,
-                                struct value cfa, bool *undefined)
-{
-    Dwarf_Op storage[3], *operations;
-    size_t count;
-    if (dwarf_frame_register(row, arch->registers[index].dwarf, storage, &operations, &count) != 0)
+    const Dwarf_Op *first = rule->operations;
+    if (!rule->simple || !rule->count)
         return (struct value){0};
-    *undefined = count == 0 && operations;
-    if (count == 0 && index == arch->sp)
-        return cfa;
-    if (count == 0 || (count == 1 && operations[0].atom == DW_OP_regx)) {
-        int root = count ? arch_register_by_dwarf(arch, (int)operations[0].number) : index;
-        return (struct value){.origin = root == NO_REGISTER ? ORIGIN_OTHER : ORIGIN_REGISTER,
-                              .root = (int8_t)root};
-    }
-    bool computed = operations[count - 1].atom == DW_OP_stack_value;
-    count -= computed;
-    if (operations[0].atom != DW_OP_call_frame_cfa || count > 2 ||
-        (count == 2 && operations[1].atom != DW_OP_plus_uconst))
+    if (first->atom == DW_OP_bregx && rule->count == 1 && rule->kind == RULE_VALUE && rule->reads)
+        return (struct value){.origin = ORIGIN_REGISTER,
+                              .root = (int8_t)first->number,
+                              .offset = (int64_t)first->number2};
+    if (first->atom != DW_OP_call_frame_cfa)
         return (struct value){0};
-    cfa.offset = (int64_t)(cfa.offset + (count == 2 ? operations[1].number : 0));
-    cfa.origin = computed ? ORIGIN_REGISTER : ORIGIN_SLOT;
+    cfa.offset = (int64_t)(cfa.offset + (rule->count == 2 ? first[1].number : 0));
+    cfa.origin = rule->kind == RULE_VALUE ? ORIGIN_REGISTER : ORIGIN_SLOT;
     return cfa;
+}
+
+/* A register with no rule, or an undefined one, keeps its value. */
+static struct value caller_value(struct cfi_reader *reader, int index, struct value cfa)
+{
+    const struct rule *rule = cfi_reader_rule(reader, index);
+    if (rule->kind < RULE_SAVED_AT && !rule->malformed)
+        return (struct value){.origin = ORIGIN_REGISTER, .root = (int8_t)index};
+    return value_of(rule, cfa);
 }
 
 static uint64_t scratch_registers(const struct arch *arch)
@@ -104,13 +40,10 @@ static uint64_t scratch_registers(const struct arch *arch)
              REGISTER_BIT(arch->link));
 }
 
-static bool has_no_scratch_rule(const struct arch *arch, Dwarf_Frame *row)
+static bool has_no_scratch_rule(struct cfi_reader *reader)
 {
-    bool unused;
-    FOR_EACH_REGISTER (index, scratch_registers(arch))
-        if (arch->registers[index].dwarf >= 0 &&
-            !value_is_initial(read_column(arch, row, (int)index, (struct value){0}, &unused),
-                              (int)index))
+    FOR_EACH_REGISTER (index, scratch_registers(reader->arch))
+        if (!value_is_initial(caller_value(reader, (int)index, (struct value){0}), (int)index))
             return false;
     return true;
 }
@@ -138,7 +71,7 @@ static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, s
                                 (int64_t)return_slot};
     bool fits = rule.cfa == sp.offset && rule.return_slot == (int64_t)return_slot &&
                 rule.fp_slot == fp_slot && fp_saved == (fp_slot != 0);
-    /* A caller that doesn't climb could repeat for ever, and the general path watches for that. */
+    /* A step that doesn't raise sp could repeat for ever, and the general path watches for that. */
     return fits && (rule.from_fp || rule.cfa >= (kind == FRAME_CALLER && on_stack)) ? rule
                                                                                     : general;
 }
@@ -159,35 +92,29 @@ static struct compact_rule reduce_code(struct program *program, const struct fra
 }
 
 static struct compact_rule reduce_row(struct program *program, const struct frame *frame,
-                                      Dwarf_Frame *row)
+                                      struct cfi_reader *reader)
 {
     const struct arch *arch = program->arch;
-    Dwarf_Op *operations;
-    size_t count;
-    bool signal_frame, outermost = false, unused;
-    if (dwarf_frame_info(row, NULL, NULL, &signal_frame) != arch->registers[arch->link].dwarf ||
-        signal_frame || dwarf_frame_cfa(row, &operations, &count) != 0 || count != 1 ||
-        operations[0].atom != DW_OP_bregx)
+    const struct cfi_row *row = &reader->row;
+    struct value cfa = value_of(&row->cfa, (struct value){.root = NO_REGISTER});
+    if (row->return_column != arch->link || row->signal_frame || cfa.origin != ORIGIN_REGISTER)
         return general;
-    struct value cfa = {.origin = ORIGIN_REGISTER,
-                        .root = (int8_t)arch_register_by_dwarf(arch, (int)operations[0].number),
-                        .offset = (int64_t)operations[0].number2};
-    struct value pc = read_column(arch, row, arch->link, cfa, &outermost);
-    if (outermost)
+    const struct rule *link = cfi_reader_rule(reader, arch->link);
+    if (link->kind == RULE_UNDEFINED && !link->malformed)
         return (struct compact_rule){.kind = KIND_OUTERMOST};
-    struct value fp = read_column(arch, row, arch->fp, cfa, &unused);
+    struct value pc = caller_value(reader, arch->link, cfa);
+    struct value fp = caller_value(reader, arch->fp, cfa);
     /* Rows that must be wrong: a call overwrites the link register, and fp is the caller's. */
     if ((frame->kind == FRAME_CALLER && value_is_initial(pc, arch->link)) ||
         (cfa.root == arch->fp && value_is_initial(fp, arch->fp))) {
         struct compact_rule rule = reduce_code(program, frame);
         return rule.kind == KIND_DEAD_END ? general : rule;
     }
-    return pack(arch, frame->kind, read_column(arch, row, arch->sp, cfa, &unused), pc, fp);
+    return pack(arch, frame->kind, caller_value(reader, arch->sp, cfa), pc, fp);
 }
 
-struct compact_rule reduce(struct reducer *reducer, const struct frame *frame)
+struct compact_rule reduce(struct program *program, const struct frame *frame)
 {
-    struct program *program = &reducer->program;
     uint64_t pc = frame->registers[program->arch->pc], place = frame_place(frame->kind, pc);
     const struct sw_module *module = program_module(program, place);
     struct instruction call;
@@ -200,10 +127,14 @@ struct compact_rule reduce(struct reducer *reducer, const struct frame *frame)
     if (frame->kind == FRAME_CALLER && !program_call_before(program, pc, &call))
         return general;
 
-    Dwarf_Frame *row = find_row(reducer, module, place);
-    struct compact_rule rule = row ? reduce_row(program, frame, row) : reduce_code(program, frame);
+    struct elf_file *file = program_file(program, module);
+    struct cfi_reader reader;
+    bool has_row = file && cfi_reader_open(&reader, file, place - module->bias);
+    struct compact_rule rule =
+        has_row ? reduce_row(program, frame, &reader) : reduce_code(program, frame);
     rule.keeps_scratch = frame->kind == FRAME_INTERRUPTED && rule.kind == KIND_IN_REGISTER &&
-                         (!row || has_no_scratch_rule(program->arch, row));
-    free(row);
+                         (!has_row || has_no_scratch_rule(&reader));
+    if (has_row)
+        cfi_reader_close(&reader);
     return rule;
 }

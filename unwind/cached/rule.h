@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 enum step_kind {
-    KIND_GENERAL,     /* it takes more than fits here, or the step that led here is in doubt */
+    KIND_GENERAL,     /* the rule doesn't fit here, or the pc follows no call */
     KIND_ON_STACK,    /* the return address is in a slot */
     KIND_IN_REGISTER, /* it is in `holder`, as the interrupted frame has that register */
     KIND_SIGNAL,      /* a trampoline: the signal frame is at base + cfa */
