@@ -14,7 +14,7 @@ void recorder_init(struct recorder *recorder, struct shadow_stack *shadow,
         .guest = shadow->guest,
         .shadow = shadow,
         .view = view,
-        .next_id = ((uint64_t)thread << THREAD_ID_SHIFT) + 1,
+        .next_id = MAX(recorder->next_id, ((uint64_t)thread << THREAD_ID_SHIFT) + 1),
         .areas = areas_new(),
         .code_pages = g_array_new(false, false, sizeof(uint64_t)),
     };
@@ -204,10 +204,11 @@ static void record_frame(struct recorder *recorder, struct activation *activatio
     encode_frame(&recorder->encoder, &activation->caller, amendment);
 }
 
-void recorder_amend(struct recorder *recorder, uint64_t stride, uint64_t since_snapshot)
+void recorder_amend(struct recorder *recorder, uint64_t stride)
 {
     struct shadow_stack *shadow = recorder->shadow;
     struct encoder *encoder = &recorder->encoder;
+    uint64_t since_snapshot = shadow->now - recorder->snapshot_at;
     if (shadow->switch_length > since_snapshot) {
         uint64_t back = (shadow->switch_length - since_snapshot - 1) / stride + 1;
         encode_unjudged(encoder, encoder->count - MIN(back, encoder->count));
@@ -231,6 +232,7 @@ void recorder_snapshot(struct recorder *recorder, const struct frame *frame, uin
     if (first || recorder->generation != view->generation)
         encode_modules(encoder, (struct mapped_file *)view->numbers->data, view->numbers->len);
     recorder->generation = view->generation;
+    recorder->snapshot_at = recorder->shadow->now + 1;
     if (first)
         recorder->first_id = recorder->next_id;
     encode_snapshot(encoder, frame, changed);

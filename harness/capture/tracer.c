@@ -48,7 +48,7 @@ struct tracer *tracer_new(const struct guest *guest, const struct capture_settin
     tracer->window.from = settings->from;
     tracer->threads = g_ptr_array_new();
     address_space_init(&tracer->space, guest, settings, tracer->writer);
-    coroutines_init(&tracer->coroutines, guest->arch);
+    coroutines_init(&tracer->coroutines, guest);
     g_mutex_init(&tracer->lock);
     return tracer;
 }
@@ -80,6 +80,8 @@ static void flush_thread(struct traced_thread *thread)
     GError *error = NULL;
     if (!thread->started || tracer->outcome->status)
         return;
+    shadow_stack_review(&thread->shadow);
+    recorder_amend(&thread->recorder, tracer->settings->stride);
     __atomic_fetch_add(&tracer->outcome->snapshots, encoder->count, __ATOMIC_RELAXED);
     if (!writer_add_batch(tracer->writer, encoder, thread->id, &error))
         give_up(tracer, error);
@@ -248,7 +250,7 @@ static void start_thread(struct traced_thread *thread)
     thread->frame.valid |= REGISTER_BIT(tracer->guest->arch->pc);
     shadow_stack_init(&thread->shadow, tracer->guest, &tracer->coroutines, thread->view.modules,
                       &thread->frame, thread->joined);
-    recorder_init(&thread->recorder, &thread->shadow, &thread->view);
+    recorder_init(&thread->recorder, &thread->shadow, &thread->view, thread->id);
     thread->started = true;
     meet_callers(thread);
 }
@@ -270,7 +272,6 @@ static void apply_last_step(struct traced_thread *thread, bool uninterrupted)
 {
     const struct guest *guest = thread->tracer->guest;
     struct shadow_stack *shadow = &thread->shadow;
-    const struct chain *chain = shadow->chain;
     bool interrupted = read_changes(thread, uninterrupted);
     bool syscall = shadow->pending.class == INSTRUCTION_SYSCALL;
     if (syscall) {
@@ -285,14 +286,10 @@ static void apply_last_step(struct traced_thread *thread, bool uninterrupted)
     recorder_apply_stores(&thread->recorder);
     thread->recorder.bytes_stale |= syscall || interrupted || shadow->pending.bulk_store;
     shadow_stack_advance(shadow, &thread->frame, interrupted);
-    if (interrupted || shadow->chain != chain)
+    if (interrupted || shadow->switch_length)
         meet_callers(thread);
-    if (shadow->unjudged_since) {
-        uint64_t back = shadow->now - shadow->unjudged_since;
-        struct encoder *encoder = &thread->recorder.encoder;
-        encode_unjudged(encoder, encoder->count - MIN(back, encoder->count));
-        shadow->unjudged_since = 0;
-    }
+    if (shadow->switch_length || shadow->amendments->len)
+        recorder_amend(&thread->recorder, thread->tracer->settings->stride);
 }
 
 static void follow_window(struct traced_thread *thread, uint64_t pc)
@@ -336,7 +333,6 @@ static void record_step(struct traced_thread *thread, const struct instruction *
         encode_syscall(&recorder->encoder);
     recorder_snapshot(recorder, &thread->frame, thread->changed);
     thread->changed = 0;
-    thread->shadow.now++;
 }
 
 static void take_step(struct traced_thread *thread, const struct instruction *next,

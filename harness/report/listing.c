@@ -35,7 +35,9 @@ static void print_remark(const struct replay *replay, const struct walk *walk)
 {
     struct verdict verdict;
     if (replay->truth.unjudged) {
-        printf(" unjudged, in a switch of context");
+        printf(" unjudged, %s", unjudged_reasons[replay->truth.unjudged].phrase);
+        if (is_lost(replay->truth.unjudged))
+            printf(" (0x%" PRIx64 ")", replay->truth.lost_at);
     } else if (walk && replay->batch->truth && !verdict_compare(&verdict, replay, walk)) {
         print_coloured(COLOUR_RED, " %s at frame %zu", kind_names[verdict.kind], verdict.agreed);
     }
