@@ -7,6 +7,9 @@
 #include "harness/capture/shadow_parts.h"
 #include "unwind/snapshot.h"
 
+/* With no symbol to say more, a call that only reads the pc skips at most this many bytes. */
+#define MAX_SKIPPED_DATA 256
+
 void shadow_stack_init(struct shadow_stack *stack, const struct guest *guest,
                        struct coroutines *coroutines, const GArray *modules,
                        const struct frame *first, bool joined)
@@ -55,10 +58,13 @@ static bool only_reads_pc(const struct shadow_stack *stack, uint64_t target)
 static bool calls_own_label(const struct shadow_stack *stack)
 {
     const struct instruction *call = &stack->pending;
-    struct place place = call->direct ? place_of(stack->modules, call->address) : (struct place){0};
-    uint64_t own = place.symbol ? call->target - place.module->bias : 0;
-    return place.symbol && own >= place.symbol->start && own < place.symbol->end &&
-           !symbol_is_entry(place.symbol, own);
+    if (!call->direct)
+        return false;
+    struct place place = place_of(stack->modules, call->address);
+    if (!place.symbol)
+        return call->target - instruction_end(call) <= MAX_SKIPPED_DATA;
+    uint64_t own = call->target - place.module->bias;
+    return own >= place.symbol->start && own < place.symbol->end && !symbol_is_entry(place.symbol, own);
 }
 
 /* A call can't return once its return address is in no slot and no register. */

@@ -76,12 +76,23 @@ void chain_move(struct chain *chain, const struct guest *guest, const struct fra
     int sp = guest->arch->sp;
     uint64_t distance = now->registers[sp] - chain_top(chain)->caller.registers[sp];
     chain->whole &= chain_fit(chain, guest, chain->depth - 1, distance, now).whole;
-    g_array_set_size(chain->stacks, stack_of(chain, chain->depth - 1) + 1);
-    struct stack *stack = chain_stack(chain);
-    stack->top += distance;
-    stack->sp = now->registers[sp];
-    for (size_t i = chain->depth; i-- > stack->depth; now = &chain->activations[i].caller)
+    unsigned index = stack_of(chain, chain->depth - 1);
+    struct stack old = g_array_index(chain->stacks, struct stack, index), new = old;
+    new.top += distance;
+    new.sp = now->registers[sp];
+    old.sp = new.sp - distance;
+    bool old_is_used = false;
+    for (size_t i = chain->depth; i-- > old.depth; now = &chain->activations[i].caller) {
         move_activation(&chain->activations[i], guest, distance, now);
-    chain->unchanged = MIN(chain->unchanged, stack->depth);
+        old_is_used |= chain->activations[i].caller.registers[guest->arch->fp] - old.sp < old.top - old.sp;
+    }
+    /* While a frame pointer still leads into the old stack, snapshots hold that too. */
+    while (index && g_array_index(chain->stacks, struct stack, index - 1).depth == old.depth)
+        index--;
+    g_array_set_size(chain->stacks, index);
+    if (old_is_used)
+        g_array_append_val(chain->stacks, old);
+    g_array_append_val(chain->stacks, new);
+    chain->unchanged = MIN(chain->unchanged, old.depth);
     chain->stacks_changed = true;
 }

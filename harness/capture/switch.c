@@ -42,7 +42,7 @@ void switch_pop(struct shadow_stack *stack, size_t depth, const struct frame *no
     chain_follow_sp(chain, now->registers[stack->guest->arch->sp], SP_ADJUSTED);
 }
 
-/* From the first register that was restored, or that an exception rewrote, to the last jump. */
+/* From just after the first register is restored, or rewritten by an exception, to the last jump. */
 static uint64_t switch_length(const struct shadow_stack *stack)
 {
     const struct approach *approach = &stack->approach;
@@ -52,7 +52,7 @@ static uint64_t switch_length(const struct shadow_stack *stack)
     if (top && top->rewritten_at && approach->sp_origin < SP_REPLACED &&
         stack->now - top->rewritten_at <= MAX_LANDING_LENGTH)
         length = MAX(length, stack->now - top->rewritten_at);
-    return length + 1;
+    return length;
 }
 
 static void suspend(struct shadow_stack *stack)

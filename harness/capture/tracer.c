@@ -272,6 +272,7 @@ static void apply_last_step(struct traced_thread *thread, bool uninterrupted)
 {
     const struct guest *guest = thread->tracer->guest;
     struct shadow_stack *shadow = &thread->shadow;
+    const struct chain *chain = shadow->chain;
     bool interrupted = read_changes(thread, uninterrupted);
     bool syscall = shadow->pending.class == INSTRUCTION_SYSCALL;
     if (syscall) {
@@ -286,7 +287,7 @@ static void apply_last_step(struct traced_thread *thread, bool uninterrupted)
     recorder_apply_stores(&thread->recorder);
     thread->recorder.bytes_stale |= syscall || interrupted || shadow->pending.bulk_store;
     shadow_stack_advance(shadow, &thread->frame, interrupted);
-    if (interrupted || shadow->switch_length)
+    if (interrupted || shadow->chain != chain)
         meet_callers(thread);
     if (shadow->switch_length || shadow->amendments->len)
         recorder_amend(&thread->recorder, thread->tracer->settings->stride);

@@ -1,4 +1,4 @@
-/* Function pointers made from bare addresses. */
+/* Function pointers made from bare addresses, and the reverse. */
 #pragma once
 
 #include "case.h"
@@ -23,4 +23,14 @@ INLINE void *pointer_to_code(void *address)
     ESCAPE(address);
     __asm__ volatile("" : "+r"(address));
     return address;
+}
+
+/* The address of a function's first instruction. */
+INLINE unsigned long code_of(void (*function)(void))
+{
+#ifdef HAS_DESCRIPTORS
+    return (unsigned long)((struct descriptor *)OPAQUE((void *)function))->entry;
+#else
+    return (unsigned long)function;
+#endif
 }

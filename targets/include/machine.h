@@ -43,6 +43,8 @@
 #define SYSTEM_CALL(number) "mov x8, " TEXT(number) "\n svc 0\n"
 #define ILLEGAL_WORD "udf 0\n"
 #define CONTEXT_PC(context) (context)->uc_mcontext.pc
+#define CONTEXT_SP(context) (context)->uc_mcontext.sp
+#define CONTEXT_LINK(context) (context)->uc_mcontext.regs[30]
 
 #elif defined(__riscv)
 #define SP "sp"
@@ -72,6 +74,8 @@
 #define SYSTEM_CALL(number) "li a7, " TEXT(number) "\n ecall\n"
 #define ILLEGAL_WORD "csrrw zero, cycle, zero\n"
 #define CONTEXT_PC(context) (context)->uc_mcontext.__gregs[REG_PC]
+#define CONTEXT_SP(context) (context)->uc_mcontext.__gregs[REG_SP]
+#define CONTEXT_LINK(context) (context)->uc_mcontext.__gregs[REG_RA]
 
 #elif defined(__loongarch64)
 #define SP "$sp"
@@ -101,6 +105,8 @@
 #define SYSTEM_CALL(number) "li.w $a7, " TEXT(number) "\n syscall 0\n"
 #define ILLEGAL_WORD ".word 0\n"
 #define CONTEXT_PC(context) (context)->uc_mcontext.__pc
+#define CONTEXT_SP(context) (context)->uc_mcontext.__gregs[3]
+#define CONTEXT_LINK(context) (context)->uc_mcontext.__gregs[1]
 
 #elif defined(__powerpc64__)
 #define SP "1"
@@ -124,6 +130,7 @@
 #define IF_NONZERO(value, label) "cmpdi " value ", 0\n bne " label "\n"
 #define JUMP(name) "b " #name "\n"
 #define CALL(name) "bl " #name "\n nop\n"
+#define BARE_CALL(name) "bl " #name "\n"
 #if _CALL_ELF == 2
 #define CALL_POINTER(pointer) "mr 12, " pointer "\n mtctr 12\n bctrl\n"
 #else
@@ -134,6 +141,8 @@
 #define SYSTEM_CALL(number) "li 0, " TEXT(number) "\n sc\n"
 #define ILLEGAL_WORD ".long 0\n"
 #define CONTEXT_PC(context) (context)->uc_mcontext.gp_regs[32]
+#define CONTEXT_SP(context) (context)->uc_mcontext.gp_regs[1]
+#define CONTEXT_LINK(context) (context)->uc_mcontext.gp_regs[36]
 #define GROW "stdu 1, -" TEXT(FRAME_SIZE) "(1)\n"
 #define READ_LINK(to) "mflr " to "\n"
 #define WRITE_LINK(from) "mtlr " from "\n"
@@ -171,6 +180,8 @@
     "mov r7, r12\n .cfi_restore 7\n"
 #define ILLEGAL_WORD "rte\n" /* privileged */
 #define CONTEXT_PC(context) (context)->uc_mcontext.__gregs.__pc
+#define CONTEXT_SP(context) (context)->uc_mcontext.__gregs.__usp
+#define CONTEXT_LINK(context) (context)->uc_mcontext.__gregs.__lr
 
 #else
 #error "machine.h doesn't know this architecture"
@@ -182,6 +193,9 @@
 #define WRITE_LINK(from) MOVE(LINK, from)
 #define SAVE_LINK STORE(LINK, SP, LINK_SLOT)
 #define RELOAD_LINK LOAD(LINK, SP, LINK_SLOT)
+#endif
+#ifndef BARE_CALL
+#define BARE_CALL(name) CALL(name) /* with nothing after it */
 #endif
 #define SHRINK ADD(SP, SP, FRAME_SIZE)
 /* clang-format on */

@@ -46,7 +46,8 @@ prove() {
     chains_match "$guests/$1" guest
     mkdir -p stripped
     cross objcopy --strip-all --keep-symbol main guest stripped/guest
-    [[ $1 == threads.c || $1 == coroutines.c || $1 == processes.c ]] ||
+    [[ $1 == threads.c || $1 == coroutines.c || $1 == shared-stack.c ||
+        $1 == processes.c ]] ||
         diff <(addresses guest) <(cd stripped && addresses guest) | head -n 20 | diff /dev/null -
 }
 
@@ -82,6 +83,36 @@ prove_exceptions() { [[ $arch == csky ]] || stride=17 prove exceptions.cc -lstdc
 
 @test "a call on another stack" {
     for_each_arch prove other-stack.c
+}
+
+# prove_case NAME: a case has the chains that it lists, with and without symbols, and none is lost.
+prove_case() {
+    guests=$root/targets prove "$1.c"
+    run -1 grep lost <(stepwind show guest)
+}
+
+@test "a call to a label in the same symbol is a frame only if it returns" {
+    for_each_arch prove_case local-call
+}
+
+@test "outlined code that pops its caller's frame" {
+    for_each_arch prove_case outlined-epilogue
+}
+
+@test "a stack that is moved while live" {
+    for_each_arch prove_case moved-stack
+}
+
+@test "coroutines that share one stack by copying" {
+    for_each_arch prove_case shared-stack
+}
+
+@test "a call that a signal handler injects" {
+    for_each_arch prove_case injected-call
+}
+
+@test "a return address that a tracer replaces" {
+    for_each_arch prove_case return-hook
 }
 
 prove_library() {
