@@ -77,7 +77,8 @@ static void complete(const struct arch *arch, struct instruction *out)
         out->assigns_sp |= out->sum.source != arch->sp && out->sum.index != arch->sp;
     if (out->class == INSTRUCTION_CALL)
         out->writes |= REGISTER_BIT(out->link);
-    if (out->class == INSTRUCTION_SYSCALL)
+    out->bulk_store |= out->class == INSTRUCTION_UNKNOWN;
+    if (out->class == INSTRUCTION_SYSCALL || out->class == INSTRUCTION_UNKNOWN)
         out->writes = ALL_REGISTERS;
     out->target = arch_wrap(arch, out->target);
 }

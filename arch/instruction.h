@@ -25,7 +25,8 @@ enum instruction_class {
     INSTRUCTION_CALL,
     INSTRUCTION_RETURN,
     INSTRUCTION_SYSCALL,
-    INSTRUCTION_TRAP, /* always raises a signal */
+    INSTRUCTION_TRAP,    /* always raises a signal */
+    INSTRUCTION_UNKNOWN, /* reserved or custom: it may write anything, and go anywhere */
 };
 
 /* How much of an index register counts. */

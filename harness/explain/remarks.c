@@ -139,10 +139,13 @@ static char *sum_text(const struct routine *routine, const struct instruction *i
 
 static char *control_text(const struct routine *routine, const struct instruction *instruction)
 {
-    static const char *const words[] = {
-        [INSTRUCTION_BRANCH] = "branch",       [INSTRUCTION_JUMP] = "indirect jump",
-        [INSTRUCTION_CALL] = "call",           [INSTRUCTION_RETURN] = "return",
-        [INSTRUCTION_SYSCALL] = "system call", [INSTRUCTION_TRAP] = "trap"};
+    static const char *const words[] = {[INSTRUCTION_BRANCH] = "branch",
+                                        [INSTRUCTION_JUMP] = "indirect jump",
+                                        [INSTRUCTION_CALL] = "call",
+                                        [INSTRUCTION_RETURN] = "return",
+                                        [INSTRUCTION_SYSCALL] = "system call",
+                                        [INSTRUCTION_TRAP] = "trap",
+                                        [INSTRUCTION_UNKNOWN] = "unknown instruction"};
     bool leaves = instruction->class == INSTRUCTION_BRANCH && routine->is_function &&
                   !routine_line(routine, instruction->target);
     return g_strdup(leaves ? "branch out" : words[instruction->class]);

@@ -123,7 +123,7 @@ static bool advance(struct search *search, struct machine *machine)
         search->found = visitor->leave && visitor->leave(visitor->data, machine, &instruction);
         return instruction.conditional && !search->found;
     default:
-        return instruction.class != INSTRUCTION_TRAP;
+        return instruction.class != INSTRUCTION_TRAP && instruction.class != INSTRUCTION_UNKNOWN;
     }
 }
 

@@ -198,7 +198,8 @@ static void run_instruction(struct stepper *stepper, const struct instruction *n
         uint32_t thread = remote->stop.thread.thread;
         step(stepper, 0);
         bool stuck = remote->stop.thread.thread == thread && remote_pc(remote) == next->address;
-        if (stuck && (next->class == INSTRUCTION_TRAP || next->class == INSTRUCTION_PLAIN))
+        if (stuck && (next->class == INSTRUCTION_TRAP || next->class == INSTRUCTION_PLAIN ||
+                      next->class == INSTRUCTION_UNKNOWN))
             stepper->signal = remote->stop.number;
     }
 }
