@@ -66,6 +66,7 @@ int arch_core_slot(const struct arch *arch, int index)
 static void complete(const struct arch *arch, struct instruction *out)
 {
     const struct transfer *transfer = &out->transfer;
+    out->bulk_store |= out->class == INSTRUCTION_UNKNOWN;
     for (int i = 0; i < transfer->count && !transfer->store; i++) {
         if (transfer->registers[i] != NO_REGISTER)
             out->writes |= REGISTER_BIT(transfer->registers[i]);
@@ -77,7 +78,6 @@ static void complete(const struct arch *arch, struct instruction *out)
         out->assigns_sp |= out->sum.source != arch->sp && out->sum.index != arch->sp;
     if (out->class == INSTRUCTION_CALL)
         out->writes |= REGISTER_BIT(out->link);
-    out->bulk_store |= out->class == INSTRUCTION_UNKNOWN;
     if (out->class == INSTRUCTION_SYSCALL || out->class == INSTRUCTION_UNKNOWN)
         out->writes = ALL_REGISTERS;
     out->target = arch_wrap(arch, out->target);

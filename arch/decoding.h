@@ -39,6 +39,11 @@ static inline void may_write(struct instruction *out, int index)
         out->writes |= REGISTER_BIT(index);
 }
 
+static inline void is_unknown(struct instruction *out)
+{
+    out->class = INSTRUCTION_UNKNOWN;
+}
+
 static inline void goes_to(struct instruction *out, enum instruction_class class, int64_t distance)
 {
     out->class = class;

@@ -15,6 +15,8 @@ static void decode_register_branch(struct instruction *out, uint32_t word)
 {
     bool authenticated = field(word, 11, 11);
     int rn = register_or_zero(word, 5);
+    if (field(word, 20, 12) != 0x1f0)
+        return is_unknown(out);
     switch (field(word, 23, 21)) {
     case 0:
         return goes_through(out, INSTRUCTION_JUMP, rn);
@@ -23,6 +25,7 @@ static void decode_register_branch(struct instruction *out, uint32_t word)
     case 2:
         return goes_through(out, INSTRUCTION_RETURN, authenticated ? LR : rn);
     }
+    is_unknown(out);
 }
 
 static void decode_system(struct instruction *out, uint32_t word)
@@ -31,6 +34,8 @@ static void decode_system(struct instruction *out, uint32_t word)
         out->class = INSTRUCTION_SYSCALL;
     } else if (field(word, 31, 24) == 0xd4) {
         out->class = INSTRUCTION_TRAP;
+    } else if (field(word, 31, 22) != 0x354) {
+        is_unknown(out);
     } else if ((word & 0xfffff01f) == 0xd503201f) { /* hints: some sign or authenticate */
         unsigned hint = field(word, 11, 5);
         if (hint == 7 || (hint >= 24 && hint <= 31))
@@ -105,6 +110,8 @@ static void decode_indexed(struct instruction *out, uint32_t word, bool store, u
                          field(word, 12, 12) ? size : 1);
         if (!field(word, 13, 13))
             out->transfer.index_form = field(word, 15, 15) ? INDEX_SIGNED_32 : INDEX_UNSIGNED_32;
+    } else if ((word & 0xfffffc00) == 0xf83fd000) { /* ld64b */
+        out->writes = ALL_REGISTERS;
     } else if (mode == 0) {
         accesses(out, true, rn, 0);
     } else if (mode == 3) {
@@ -218,6 +225,8 @@ void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
 
     if (word >> 16 == 0) {
         out->class = INSTRUCTION_TRAP;
+    } else if (group == 1 || group == 3 || (group == 0 && !(word >> 31))) {
+        is_unknown(out);
     } else if (group >> 1 == 4) {
         decode_immediate(out, word);
     } else if (group >> 1 == 5) {

@@ -50,7 +50,7 @@ static void decode_short_stack(struct instruction *out, uint32_t half)
     else if ((half & 0xffa0) == 0x1480)
         decode_push_or_pop(out, field(half, 6, 6), field(half, 4, 0));
     else /* the interrupt and Java instructions */
-        out->writes = ALL_REGISTERS;
+        is_unknown(out);
 }
 
 /* 0x6000 to 0x7fff: two registers of the first sixteen. */
@@ -148,8 +148,10 @@ static void decode_system(struct instruction *out, uint32_t word)
         return may_write(out, SR);
     }
     unsigned group = field(word, 15, 10);
-    if (group != 0x01 && group != 0x21) /* sync and bar change nothing */
+    if (group == 0x18 || group == 0x19) /* mfcr, mtcr */
         out->writes = ALL_REGISTERS;
+    else if (group != 0x01 && group != 0x21) /* sync and bar change nothing */
+        is_unknown(out);
 }
 
 static void decode_registers(struct instruction *out, uint32_t word)
@@ -266,7 +268,7 @@ static void decode_immediate(struct instruction *out, uint32_t word)
     case 0x1e ... 0x1f:
         return decode_push_or_pop(out, field(word, 21, 21), field(word, 8, 0));
     }
-    out->writes = ALL_REGISTERS;
+    is_unknown(out);
 }
 
 static void decode_long(struct instruction *out, uint32_t word)
@@ -297,9 +299,10 @@ static void decode_long(struct instruction *out, uint32_t word)
     case 11: /* ori */
         return may_write(out, rz);
     case 13: /* the floating-point unit's */
-        stores_somewhere(out);
+        out->writes = ALL_REGISTERS;
+        return stores_somewhere(out);
     }
-    out->writes = ALL_REGISTERS; /* floating point, vectors and coprocessors */
+    is_unknown(out); /* the DSP's, vectors and coprocessors */
 }
 
 unsigned csky_instruction_size(const struct arch *arch, const uint8_t *bytes)

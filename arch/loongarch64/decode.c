@@ -115,12 +115,22 @@ static void decode_arithmetic(struct instruction *out, uint32_t word)
         may_write(out, rj);
 }
 
+/* Reserved and privileged groups, and binary translation's jumps through a scratch register. */
+static bool is_reserved(uint32_t word)
+{
+    unsigned opcode = field(word, 31, 26), call = field(word, 31, 15);
+    return opcode == 0x01 || opcode == 0x0d || opcode == 0x0f || opcode > 0x1d ||
+           (opcode == 0x12 && field(word, 9, 9)) || call == 0x55 || call == 0x57;
+}
+
 void loongarch64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
 {
     uint32_t word = arch_integer(arch, bytes, 4);
     unsigned opcode = field(word, 31, 26);
 
-    if (opcode >= 0x10 && opcode <= 0x1b) {
+    if (is_reserved(word)) {
+        is_unknown(out);
+    } else if (opcode >= 0x10 && opcode <= 0x1b) {
         decode_control(out, word);
     } else if (field(word, 31, 15) == 0x56) {
         out->class = INSTRUCTION_SYSCALL;

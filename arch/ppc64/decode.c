@@ -53,10 +53,12 @@ static void decode_direct(struct instruction *out, uint32_t word, int64_t distan
 static void decode_register_branch(struct instruction *out, uint32_t word)
 {
     unsigned extended = field(word, 10, 1);
-    if (extended != 16 && extended != 528 && extended != 560) { /* logic on cr, and addpcis */
+    if (extended != 16 && extended != 528 && extended != 560) {
         out->writes |= REGISTER_BIT(CR);
-        if (field(word, 5, 1) == 2)
+        if (field(word, 5, 1) == 2) /* addpcis */
             may_write(out, rt_of(word));
+        else if (field(word, 5, 1) != 1 && extended != 0 && extended != 150)
+            is_unknown(out); /* all but logic on cr, mcrf and isync */
         return;
     }
     decode_condition(out, word);
@@ -214,6 +216,10 @@ static void decode_word(struct instruction *out, uint32_t word)
     case 0:
         out->class = INSTRUCTION_TRAP;
         return;
+    case 5:
+    case 9:
+    case 22:
+        return is_unknown(out);
     case 14:
     case 15:
         return adds(out, rt_of(word), base_of(word),
@@ -222,8 +228,8 @@ static void decode_word(struct instruction *out, uint32_t word)
         decode_condition(out, word);
         return decode_direct(out, word, signed_field(word, 15, 2) * 4,
                              (word & 1) && !(rt_of(word) == BRANCH_ALWAYS && ra_of(word) == 31));
-    case 17:
-        out->class = INSTRUCTION_SYSCALL;
+    case 17: /* sc, scv */
+        out->class = word & 3 ? INSTRUCTION_SYSCALL : INSTRUCTION_UNKNOWN;
         return;
     case 18:
         return decode_direct(out, word, signed_field(word, 25, 2) * 4, word & 1);
@@ -240,7 +246,8 @@ static void decode_word(struct instruction *out, uint32_t word)
     case 61:
         decode_vector(out, word, opcode == 6);
         break;
-    case 20 ... 30:             /* rotations and logic, whose destination is the second field */
+    case 20 ... 21:
+    case 23 ... 30:             /* rotations and logic, whose destination is the second field */
         if (word != 0x60000000) /* nop */
             may_write(out, ra_of(word));
         break;

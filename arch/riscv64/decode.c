@@ -34,13 +34,33 @@ static void decode_jal(struct instruction *out, uint32_t word)
     may_write(out, rd);
 }
 
+/* Of those with no register, only wrs.nto and wrs.sto run on in user mode. */
 static void decode_system(struct instruction *out, uint32_t word)
 {
     if (word == 0x00000073)
         out->class = INSTRUCTION_SYSCALL;
     else if (word == 0x00100073 || word == 0xc0001073) /* ebreak, unimp */
         out->class = INSTRUCTION_TRAP;
+    else if (field(word, 14, 12) == 0 && word != 0x00d00073 && word != 0x01d00073)
+        is_unknown(out);
     may_write(out, register_at(word, 7));
+}
+
+/* The custom and reserved major opcodes, and the gaps among loads, stores, branches and jumps. */
+static bool is_reserved(unsigned opcode, unsigned funct3)
+{
+    switch (opcode) {
+    case 0x03:
+        return funct3 == 7;
+    case 0x23:
+        return funct3 > 3;
+    case 0x63:
+        return funct3 == 2 || funct3 == 3;
+    case 0x67:
+        return funct3 != 0;
+    }
+    return (opcode & 0x1f) == 0x1f || opcode == 0x0b || opcode == 0x2b || opcode == 0x5b ||
+           opcode == 0x6b || opcode == 0x7b;
 }
 
 /* Integers, floating point and vectors. */
@@ -64,6 +84,8 @@ static void decode_full(struct instruction *out, uint32_t word)
     unsigned funct3 = field(word, 14, 12), funct7 = field(word, 31, 25);
     int64_t immediate = signed_field(word, 31, 20);
 
+    if (is_reserved(field(word, 6, 0), funct3))
+        return is_unknown(out);
     switch (field(word, 6, 0)) {
     case 0x6f:
         return decode_jal(out, word);
@@ -103,6 +125,8 @@ static void decode_full(struct instruction *out, uint32_t word)
         accesses(out, funct7 >> 2 != 2, rs1, 0);
         out->load_exclusive = funct7 >> 2 == 2;
         out->store_exclusive = funct7 >> 2 == 3;
+        if (funct3 == 4 && rd != NO_REGISTER) /* amocas.q */
+            may_write(out, rd | 1);
         break;
     }
     may_write(out, rd);
@@ -143,6 +167,18 @@ static int64_t compressed_sp_addend(uint32_t half)
                        10);
 }
 
+/* c.addi16sp and c.lui. With no immediate they are reserved, or Zcmop's, which do nothing. */
+static void decode_compressed_upper(struct instruction *out, uint32_t half, int64_t immediate)
+{
+    int rd = register_at(half, 7);
+    if (immediate && rd == SP)
+        adds(out, SP, SP, compressed_sp_addend(half));
+    else if (immediate)
+        adds(out, rd, NO_REGISTER, immediate * 4096);
+    else if ((half & 0x0880) != 0x0080)
+        is_unknown(out);
+}
+
 /* Loads and stores at an offset from sp. */
 static void decode_compressed_stack(struct instruction *out, uint32_t half)
 {
@@ -174,6 +210,8 @@ static void decode_compressed(struct instruction *out, uint32_t half)
     case 000: /* c.addi4spn, or the illegal instruction */
         if (half == 0)
             out->class = INSTRUCTION_TRAP;
+        else if (field(half, 12, 5) == 0)
+            is_unknown(out);
         else
             adds(out, low, SP,
                  field(half, 10, 7) << 6 | field(half, 12, 11) << 4 | field(half, 5, 5) << 3 |
@@ -182,6 +220,8 @@ static void decode_compressed(struct instruction *out, uint32_t half)
     case 002: /* c.lw */
         return may_write(out, low);
     case 004: /* Zcb's narrow loads and stores, whose offsets are below 4 */
+        if (field(half, 12, 12))
+            return is_unknown(out);
         accesses(out, field(half, 11, 11), high, 0);
         return may_write(out, low);
     case 003: /* c.ld */
@@ -195,10 +235,8 @@ static void decode_compressed(struct instruction *out, uint32_t half)
         return adds(out, rd, rd, immediate);
     case 012:
         return adds(out, rd, NO_REGISTER, immediate);
-    case 013: /* c.addi16sp, c.lui */
-        if (rd == SP)
-            return adds(out, SP, SP, compressed_sp_addend(half));
-        return adds(out, rd, NO_REGISTER, immediate * 4096);
+    case 013:
+        return decode_compressed_upper(out, half, immediate);
     case 014:
         return may_write(out, high);
     case 015:

@@ -162,9 +162,10 @@ check_decoder() {
     ((${output%% *} > 200000))
     compare_with_objdump "$(find "$libraries/" -maxdepth 1 -name 'ld*.so.?' | head -n 1)"
     compare_with_objdump "$libraries/libgcc_s.so.1"
+    compare_with_objdump "$("$bin/cc" -print-file-name=libstdc++.so)"
 }
 
-@test "the decoders agree with objdump on all of libc, the loader and libgcc" {
+@test "the decoders know all of libc, the loader, libgcc and libstdc++, and agree with objdump" {
     for_each_arch check_decoder
 }
 

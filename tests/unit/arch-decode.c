@@ -19,6 +19,16 @@ static const struct example {
     {"riscv64", "jr t0", "\x82\x82", 2, INSTRUCTION_RETURN, 0, false},
     {"riscv64", "ld sp, 104(a0)", "\x03\x31\x85\x06", 4, INSTRUCTION_PLAIN, 0, true},
     {"riscv64", "addi sp, sp, -16", "\x41\x11", 2, INSTRUCTION_PLAIN, 0, false},
+    {"riscv64", "custom-0", "\x0b\x00\x00\x00", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"riscv64", "jalr with funct3 1", "\x67\x90\x00\x00", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"riscv64", "sret", "\x73\x00\x20\x10", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"riscv64", "c.mop.1", "\x81\x60", 2, INSTRUCTION_PLAIN, 0, false},
+    {"riscv64", "c.addi16sp sp, 0", "\x01\x61", 2, INSTRUCTION_UNKNOWN, 0, false},
+    {"arm64", "eret", "\xe0\x03\x9f\xd6", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"arm64", "a later kind of branch", "\x20\x00\x00\x74", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"ppc64", "rfebb", "\x4c\x00\x09\x24", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"loongarch64", "jiscr1", "\x00\x03\x00\x48", 4, INSTRUCTION_UNKNOWN, 0, false},
+    {"csky", "rte", "\x00\xc0\x20\x40", 4, INSTRUCTION_UNKNOWN, 0, false},
     {"arm64", "retaa", "\xff\x0b\x5f\xd6", 4, INSTRUCTION_RETURN, 0, false},
     {"arm64", "blraa x1, x2", "\x22\x08\x3f\xd7", 4, INSTRUCTION_CALL, 0, false},
     {"arm64", "mov sp, x5", "\xbf\x00\x00\x91", 4, INSTRUCTION_PLAIN, 0, true},
@@ -132,6 +142,7 @@ static bool is_well_formed(const struct arch *arch, const struct instruction *ou
                  is_register_or_none(arch, out->transfer.base) &&
                  is_register_or_none(arch, out->transfer.index) &&
                  (out->class != INSTRUCTION_CALL || out->link != NO_REGISTER) &&
+                 (out->class != INSTRUCTION_UNKNOWN || out->writes == ALL_REGISTERS) &&
                  (out->class != INSTRUCTION_BRANCH || out->direct) &&
                  (out->writes == ALL_REGISTERS || out->writes >> arch->register_count == 0) &&
                  (!out->assigns_sp || out->writes & REGISTER_BIT(arch->sp));
