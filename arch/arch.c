@@ -83,7 +83,7 @@ static void complete(const struct arch *arch, struct instruction *out)
     out->target = arch_wrap(arch, out->target);
 }
 
-bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes, size_t available,
+bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, const uint8_t *bytes, size_t available,
                  struct instruction *out)
 {
     if (available < arch->instruction_alignment)
@@ -98,7 +98,7 @@ bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes
     };
     if (available < out->size)
         return false;
-    arch->decode(arch, bytes, out);
+    (extended ? arch->extension->decode : arch->decode)(arch, bytes, out);
     complete(arch, out);
     return true;
 }

@@ -91,6 +91,18 @@ struct core_layout {
 };
 
 /*
+ * An extension that gives other meanings to encodings that the base instruction set uses, so that
+ * the bytes alone don't say what an instruction does. The CPU decides, and a file says what it needs.
+ */
+struct extension {
+    void (*decode)(const struct arch *arch, const uint8_t *bytes, struct instruction *out);
+    const char *cpu;                    /* a value of QEMU's -cpu that has it */
+    bool (*is_in_cpu)(const char *cpu); /* given any such value */
+    const char *section;                /* where an ELF file says what it was built for */
+    bool (*is_in_section)(const void *bytes, size_t size);
+};
+
+/*
  * To add an instruction set (docs/porting.md has the sources, the tools and the tests):
  *
  *  1. arch/NAME/isa.h: what is odd about the ABI, and the indexes of the registers.
@@ -135,6 +147,7 @@ struct arch {
     unsigned (*instruction_size)(const struct arch *arch, const uint8_t *bytes);
     /* Fills in an instruction whose address and size are set, and which so far does nothing. */
     void (*decode)(const struct arch *arch, const uint8_t *bytes, struct instruction *out);
+    const struct extension *extension; /* optional */
     /*
      * An instruction of MOVE_SIZE bytes that copies a general register, or `error_register`, as
      * arch_integer() reads it. Threads under QEMU's gdb stub wait in code that is made of these.
@@ -157,9 +170,19 @@ int arch_signal_slot(const struct arch *arch, int index);
 /* The word of NT_PRSTATUS that holds a register, or -1. */
 int arch_core_slot(const struct arch *arch, int index);
 
-/* Returns false if `available` bytes don't hold a whole instruction. */
-bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes, size_t available,
-                 struct instruction *out);
+/*
+ * Returns false if `available` bytes don't hold a whole instruction. `extended` says that the
+ * architecture's `extension` is in force.
+ */
+bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, const uint8_t *bytes,
+                    size_t available, struct instruction *out);
+
+/* For what no extension changes: the size of an instruction, or the code of a signal trampoline. */
+static inline bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes,
+                               size_t available, struct instruction *out)
+{
+    return arch_decode_as(arch, false, address, bytes, available, out);
+}
 
 /*
  * Bytes that take in all that an instruction stores, given the registers before it. Returns how

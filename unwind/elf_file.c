@@ -64,6 +64,14 @@ static bool read_segments(struct elf_file *file, Elf *elf, GError **error)
     return file->start < file->end || fail(error, STATUS_BAD_INPUT, "has nothing to load");
 }
 
+static bool needs_extension(const struct extension *extension, Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = extension ? elf_section_named(elf, extension->section, &header) : NULL;
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    return data && data->d_buf && extension->is_in_section(data->d_buf, data->d_size);
+}
+
 struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
 {
     g_autoptr(elf_file) file = g_atomic_rc_box_new0(struct elf_file);
@@ -76,6 +84,7 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
     size_t available;
     if (!read_header(file, elf, &described, error) || !read_segments(file, elf, error))
         return NULL;
+    file->extended = needs_extension(file->arch->extension, elf);
     const uint8_t *descriptor = described ? elf_file_bytes(file, file->entry, &available) : NULL;
     file->code_entry = descriptor && available >= file->arch->word_size
                            ? arch_integer(file->arch, descriptor, file->arch->word_size)

@@ -18,6 +18,7 @@ struct elf_file {
     GBytes *debug_image; /* the separate debug file, or NULL */
     bool vdso;           /* it was found in memory, with no file behind it */
     const struct arch *arch;
+    bool extended; /* it was built for the architecture's `extension` */
     uint64_t start, end, entry;
     uint64_t code_entry;   /* where `entry` leads, if that is a descriptor; or `entry` */
     uint64_t eh_frame_hdr; /* or 0 */

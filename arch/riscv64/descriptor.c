@@ -73,5 +73,6 @@ const struct arch arch_riscv64 = {
     .instruction_alignment = 2,
     .instruction_size = riscv64_instruction_size,
     .decode = riscv64_decode,
+    .extension = &riscv64_zcm,
     .encode_move = encode_move,
 };

@@ -30,5 +30,7 @@ enum {
     VLENB = 32
 };
 
+extern const struct extension riscv64_zcm;
+
 unsigned riscv64_instruction_size(const struct arch *arch, const uint8_t *bytes);
 void riscv64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out);

@@ -116,13 +116,14 @@ static const char *text_at(GHashTable *texts, uint64_t address)
 void routine_decode(struct routine *routine, GHashTable *texts)
 {
     const struct arch *arch = routine->snapshot->arch;
+    bool extended = routine->place.module && routine->place.module->file->extended;
     for (uint64_t at = routine->start; at < routine->end;) {
         const char *text = text_at(texts, at);
         struct line line = {.bytes = routine->bytes + (at - routine->start),
                             .text = g_strdup(text)};
         bool literal = text && text[0] == '.' && !g_str_has_prefix(text, ".ins");
         line.data =
-            literal || !arch_decode(arch, at, line.bytes, routine->end - at, &line.instruction);
+            literal || !arch_decode_as(arch, extended, at, line.bytes, routine->end - at, &line.instruction);
         if (line.data) {
             uint8_t size = 1;
             while (at + size < routine->end && size < 4 && !text_at(texts, at + size))

@@ -6,7 +6,7 @@
  * The rules say what each line of disassembly means; tests/e2e/arch/README.md has their syntax.
  * Prints each kind of disagreement once, then a count, and exits with 1 if there was any.
  */
-#include "arch/arch.h"
+#include "unwind/elf_file.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -35,6 +35,7 @@ struct meaning {
 };
 
 static const struct arch *arch;
+static bool extended;
 
 static G_NORETURN void refuse(const char *what, const char *text)
 {
@@ -282,7 +283,7 @@ static bool decode_at(Elf *elf, uint64_t address, struct instruction *out)
             continue;
         uint64_t offset = address - header.sh_addr;
         if (offset < header.sh_size)
-            return arch_decode(arch, address, (uint8_t *)elf_rawdata(section, NULL)->d_buf + offset,
+            return arch_decode_as(arch, extended, address, (uint8_t *)elf_rawdata(section, NULL)->d_buf + offset,
                                header.sh_size - offset, out);
     }
     return false;
@@ -336,6 +337,8 @@ int main(int argc, char **argv)
     checker.elf = elf_begin(open(argv[3], O_RDONLY), ELF_C_READ_MMAP, NULL);
     if (!checker.elf)
         refuse("can't read", argv[3]);
+    g_autoptr(elf_file) file = elf_file_open(argv[3], NULL);
+    extended = file && file->extended;
     checker.rules = read_rules(argv[2]);
     checker.meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     checker.reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

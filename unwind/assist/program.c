@@ -81,7 +81,8 @@ bool program_decode(struct program *program, uint64_t address, struct instructio
 {
     uint8_t code[MAX_INSTRUCTION_SIZE];
     size_t size = program_code(program, address, code, sizeof(code));
-    return arch_decode(program->arch, address, code, size, out);
+    const struct elf_file *file = program_file(program, program_module(program, address));
+    return arch_decode_as(program->arch, file && file->extended, address, code, size, out);
 }
 
 bool program_call_before(struct program *program, uint64_t address, struct instruction *call)
