@@ -83,8 +83,8 @@ static void complete(const struct arch *arch, struct instruction *out)
     out->target = arch_wrap(arch, out->target);
 }
 
-bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, const uint8_t *bytes, size_t available,
-                 struct instruction *out)
+bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, const uint8_t *bytes,
+                    size_t available, struct instruction *out)
 {
     if (available < arch->instruction_alignment)
         return false;

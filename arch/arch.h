@@ -92,7 +92,8 @@ struct core_layout {
 
 /*
  * An extension that gives other meanings to encodings that the base instruction set uses, so that
- * the bytes alone don't say what an instruction does. The CPU decides, and a file says what it needs.
+ * the bytes alone don't say what an instruction does. The CPU decides, and a file says what it
+ * needs.
  */
 struct extension {
     void (*decode)(const struct arch *arch, const uint8_t *bytes, struct instruction *out);

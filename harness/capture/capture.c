@@ -1,5 +1,6 @@
 #include "harness/capture/capture.h"
 
+#include "harness/capture/cpu.h"
 #include "harness/capture/gdb/source.h"
 #include "harness/capture/limits.h"
 #include "harness/capture/qemu/qemu.h"
@@ -33,6 +34,7 @@ static void fill_settings(struct capture_settings *settings, const struct captur
     settings->stride = MAX(request->stride, 1);
     settings->limit = request->limit;
     settings->follow_child = request->follow_child;
+    settings->extended = choose_cpu(request).extended;
 }
 
 /* Nothing of the host reaches the guest: not its limits, nor its random addresses. */
@@ -55,6 +57,9 @@ static GPtrArray *emulator_command(const struct capture_request *request, const 
         if (!strchr(*setting, ','))
             arguments_add(command, "-E", *setting, NULL);
     arguments_add_all(command, request->emulator_options);
+    const char *cpu = choose_cpu(request).model;
+    if (cpu)
+        arguments_add(command, "-cpu", cpu, NULL);
     arguments_add(command, option, value, program, NULL);
     arguments_add_all(command, request->arguments);
     return command;

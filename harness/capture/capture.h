@@ -15,6 +15,7 @@ enum capture_source {
 struct capture_request {
     const struct arch *arch;
     const char *emulator;
+    const char *cpu;    /* the user's value for QEMU's -cpu, or NULL */
     const char *remote; /* the address of a gdb stub that is running `program` already; or NULL */
     enum capture_source source;
     char *const *emulator_options; /* these lists end with NULL, and may be NULL */

@@ -14,6 +14,7 @@ struct capture_settings {
     uint64_t stride; /* at least 1 */
     uint64_t limit;  /* of instructions in the window, or 0 */
     bool follow_child;
+    bool extended; /* the CPU has the architecture's `extension` */
 };
 
 /* Why a recording has no more snapshots, as its TAIL says. */

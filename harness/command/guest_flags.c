@@ -15,6 +15,8 @@ const GOptionEntry guest_entries[] = {
      "COMMAND"},
     {"qemu", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.emulator, "Run under this qemu-user",
      "PATH"},
+    {"cpu", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.cpu,
+     "Run on this CPU, as QEMU's -cpu names it", "MODEL"},
     {"capture", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.capture,
      "Capture by QEMU's plugin, or by its gdb stub", "plugin|gdb"},
     {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &guest_flags.sysroot,
@@ -82,6 +84,7 @@ static bool check_capture(GError **error)
     const struct guest_flags *flags = &guest_flags;
     bool plugin = g_strcmp0(flags->capture, "plugin") == 0;
     const char *clash = flags->emulator      ? "--qemu"
+                        : flags->cpu         ? "--cpu"
                         : flags->environment ? "--env"
                         : flags->input       ? "--stdin"
                         : plugin             ? "--capture plugin"
@@ -126,8 +129,8 @@ struct job_tools chosen_job_tools(void)
     enum capture_source source = !flags->capture                      ? CAPTURE_UNCHOSEN
                                  : g_str_equal(flags->capture, "gdb") ? CAPTURE_GDB
                                                                       : CAPTURE_PLUGIN;
-    return (struct job_tools){flags->compiler, flags->emulator, flags->sysroot, source,
-                              flags->remote};
+    return (struct job_tools){flags->compiler, flags->emulator, flags->sysroot,
+                              source,          flags->remote,   flags->cpu};
 }
 
 void append_guest_flags(GString *command)
@@ -135,6 +138,7 @@ void append_guest_flags(GString *command)
     const struct guest_flags *flags = &guest_flags;
     append_flag(command, "--cc", flags->compiler);
     append_flag(command, "--qemu", flags->emulator);
+    append_flag(command, "--cpu", flags->cpu);
     append_flag(command, "--capture", flags->capture);
     append_flag(command, "--remote", flags->remote);
     append_flag(command, "--sysroot", flags->sysroot);

@@ -6,7 +6,7 @@
 struct guest_flags {
     /* For the cases and for a user's program. */
     char **architectures;
-    char *compiler, *emulator, *capture, *sysroot, *profiles;
+    char *compiler, *emulator, *cpu, *capture, *sysroot, *profiles;
     double timeout;
     /* Only for a user's program. */
     char *cflags, *from, *input, *debug_directory, *remote;

@@ -122,8 +122,8 @@ void routine_decode(struct routine *routine, GHashTable *texts)
         struct line line = {.bytes = routine->bytes + (at - routine->start),
                             .text = g_strdup(text)};
         bool literal = text && text[0] == '.' && !g_str_has_prefix(text, ".ins");
-        line.data =
-            literal || !arch_decode_as(arch, extended, at, line.bytes, routine->end - at, &line.instruction);
+        line.data = literal || !arch_decode_as(arch, extended, at, line.bytes, routine->end - at,
+                                               &line.instruction);
         if (line.data) {
             uint8_t size = 1;
             while (at + size < routine->end && size < 4 && !text_at(texts, at + size))

@@ -28,7 +28,8 @@ bool request_emulator(struct capture_request *request, const struct job_tools *t
         version = qemu->version;
     }
     versions_set(&request->head->tools, "qemu", version);
-    return true;
+    request->cpu = tools->cpu;
+    return !tools->cpu || qemu_check_cpu(request->emulator, tools->cpu, error);
 }
 
 /* A case checks itself, so any other ending means that it didn't do what it is about. */

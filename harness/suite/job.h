@@ -18,6 +18,7 @@ struct job_tools {
     const char *compiler, *emulator, *sysroot;
     enum capture_source source;
     bool remote; /* a stub is running some program already, so nothing built anew will do */
+    const char *cpu;
 };
 
 /* Builds the case and records it in `directory`. Returns the recording's path. */
@@ -36,6 +37,6 @@ struct job_extras {
 char *job_record_with(const struct job *job, const struct job_tools *tools,
                       const struct job_extras *extras, const char *directory, GError **error);
 
-/* Sets the request's emulator and source, and adds the version to its head's tools. */
+/* Sets the request's emulator, CPU and source, and adds the version to its head's tools. */
 bool request_emulator(struct capture_request *request, const struct job_tools *tools,
                       GError **error);

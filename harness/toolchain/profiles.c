@@ -12,6 +12,7 @@ static const struct {
     {"only", NULL},
     {"skip", NULL},
     {"qemu", NULL},
+    {"cases", NULL},
     {"quick-tags", NULL},
     {"quick", (const char *const[]){"true", "false", NULL}},
     {"static", (const char *const[]){"true", "false", NULL}},

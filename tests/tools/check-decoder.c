@@ -283,8 +283,9 @@ static bool decode_at(Elf *elf, uint64_t address, struct instruction *out)
             continue;
         uint64_t offset = address - header.sh_addr;
         if (offset < header.sh_size)
-            return arch_decode_as(arch, extended, address, (uint8_t *)elf_rawdata(section, NULL)->d_buf + offset,
-                               header.sh_size - offset, out);
+            return arch_decode_as(arch, extended, address,
+                                  (uint8_t *)elf_rawdata(section, NULL)->d_buf + offset,
+                                  header.sh_size - offset, out);
     }
     return false;
 }

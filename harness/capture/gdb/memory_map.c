@@ -170,9 +170,10 @@ bool memory_map_decode(struct memory_map *map, uint64_t address,
     const struct arch *arch = map->remote->arch;
     size_t first = MIN(MAX_INSTRUCTION_SIZE, LINE_SIZE - address % LINE_SIZE);
     return address % arch->instruction_alignment == 0 && read_line(map, address, bytes, first) &&
-           (arch_decode(arch, address, bytes, first, instruction) ||
+           (arch_decode_as(arch, map->extended, address, bytes, first, instruction) ||
             (read_line(map, address + first, bytes + first, MAX_INSTRUCTION_SIZE - first) &&
-             arch_decode(arch, address, bytes, MAX_INSTRUCTION_SIZE, instruction)));
+             arch_decode_as(arch, map->extended, address, bytes, MAX_INSTRUCTION_SIZE,
+                            instruction)));
 }
 
 /* The ELF header is left out, since stripping a copy for the board changes it. */

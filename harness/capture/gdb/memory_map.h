@@ -15,6 +15,7 @@ struct memory_map {
     const char *program_path, *sysroot;
     struct elf_file *program;
     uint64_t bias; /* the program's */
+    bool extended; /* as in the settings */
     /* Where a stub has no /proc to offer, the map is read from the emulator's own. */
     pid_t emulator;
 

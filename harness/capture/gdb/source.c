@@ -183,6 +183,7 @@ static void record(struct stub_capture *capture, const struct capture_settings *
     const struct guest guest = {remote->arch, capture, read_memory, find_mapping, read_registers};
     struct window_entry entry;
     const char *ending = NULL;
+    capture->map.extended = settings->extended;
     capture->tracer = tracer_new(&guest, settings, outcome);
     capture->threads =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);

@@ -133,7 +133,8 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
         uint64_t address = qemu_plugin_insn_vaddr(instruction);
         uint8_t bytes[MAX_INSTRUCTION_SIZE] = {0};
         qemu_plugin_insn_data(instruction, bytes, sizeof(bytes));
-        arch_decode(guest.arch, address, bytes, sizeof(bytes), &decoded[i]);
+        arch_decode_as(guest.arch, control->settings.extended, address, bytes, sizeof(bytes),
+                       &decoded[i]);
         if (!processor.thread && qemu_plugin_insn_haddr(instruction))
             guest_base = (uintptr_t)qemu_plugin_insn_haddr(instruction) - address;
         qemu_plugin_register_vcpu_insn_exec_cb(instruction, i ? on_instruction : on_block,

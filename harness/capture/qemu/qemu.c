@@ -108,3 +108,13 @@ const struct qemu *qemu_examine(const char *path, const struct arch *arch, GErro
                 qemu->target, arch->name);
     return NULL;
 }
+
+/* QEMU makes its CPU before it finds that /dev/null is no program, and ends if it can't. */
+bool qemu_check_cpu(const char *path, const char *cpu, GError **error)
+{
+    g_autofree char *usual = ask((const char *[]){path, "/dev/null", NULL}, 0, error);
+    g_autofree char *answer =
+        usual ? ask((const char *[]){path, "-cpu", cpu, "/dev/null", NULL}, 0, error) : NULL;
+    return answer && (g_str_has_suffix(answer, usual) ||
+                      fail(error, STATUS_BAD_INPUT, "--cpu %s: %s", cpu, g_strchomp(answer)));
+}

@@ -14,6 +14,9 @@ struct qemu {
 /* Runs it once to find out, and keeps the answer. Fails unless it emulates this architecture. */
 const struct qemu *qemu_examine(const char *path, const struct arch *arch, GError **error);
 
+/* Fails with QEMU's own words if it refuses this value of -cpu. */
+bool qemu_check_cpu(const char *path, const char *cpu, GError **error);
+
 /* The value of -plugin. The control's descriptor must be the first that is passed. */
 char *qemu_plugin_option(void);
 
