@@ -66,6 +66,7 @@ int arch_core_slot(const struct arch *arch, int index)
 static void complete(const struct arch *arch, struct instruction *out)
 {
     const struct transfer *transfer = &out->transfer;
+    out->bulk_store |= out->class == INSTRUCTION_UNKNOWN;
     for (int i = 0; i < transfer->count && !transfer->store; i++) {
         if (transfer->registers[i] != NO_REGISTER)
             out->writes |= REGISTER_BIT(transfer->registers[i]);
@@ -77,13 +78,13 @@ static void complete(const struct arch *arch, struct instruction *out)
         out->assigns_sp |= out->sum.source != arch->sp && out->sum.index != arch->sp;
     if (out->class == INSTRUCTION_CALL)
         out->writes |= REGISTER_BIT(out->link);
-    if (out->class == INSTRUCTION_SYSCALL)
+    if (out->class == INSTRUCTION_SYSCALL || out->class == INSTRUCTION_UNKNOWN)
         out->writes = ALL_REGISTERS;
     out->target = arch_wrap(arch, out->target);
 }
 
-bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes, size_t available,
-                 struct instruction *out)
+bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, const uint8_t *bytes,
+                    size_t available, struct instruction *out)
 {
     if (available < arch->instruction_alignment)
         return false;
@@ -97,7 +98,7 @@ bool arch_decode(const struct arch *arch, uint64_t address, const uint8_t *bytes
     };
     if (available < out->size)
         return false;
-    arch->decode(arch, bytes, out);
+    (extended ? arch->extension->decode : arch->decode)(arch, bytes, out);
     complete(arch, out);
     return true;
 }
