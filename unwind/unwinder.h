@@ -102,6 +102,23 @@ struct sw_unwinder {
 
 __attribute__((visibility("default"))) extern const struct sw_unwinder stepwind_unwinder;
 
+/* What an unwinder reads. It is blamed only for a step that it could have made from that. */
+enum sw_trait {
+    SW_READS_EH_FRAME = 1 << 0, /* without it, the unwinder is taken to follow frame records */
+    SW_READS_DEBUG_FRAME = 1 << 1,
+    SW_NEEDS_EH_FRAME_HDR = 1 << 2, /* it can't search an .eh_frame that has none */
+    SW_KNOWS_TRAMPOLINES = 1 << 3,  /* by their code, and so needs no CFI for them */
+};
+
+struct sw_description {
+    uint32_t traits;
+    /* Its view of memory: 0 for the whole snapshot, or this many bytes from sp up, as perf has. */
+    uint32_t stack_size;
+};
+
+/* Optional. An unwinder that has none reads both kinds of table, and sees the whole snapshot. */
+__attribute__((visibility("default"))) extern const struct sw_description stepwind_description;
+
 /* Optional: other settings for `stepwind bench` to time. The last has no name. */
 struct sw_variant {
     const char *name; /* such as "no cache" */

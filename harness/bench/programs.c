@@ -4,8 +4,6 @@
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 #include "harness/support/process.h"
-#include "harness/toolchain/build.h"
-#include "harness/toolchain/tools.h"
 
 /* With frame pointers, so that every unwinder has something to walk on the same snapshots. */
 #define PROFILE "fp"
@@ -38,10 +36,11 @@ GPtrArray *programs_choose(char *const *lists, GError **error)
 
 static const struct profile *find_profile(GError **error)
 {
-    static struct catalogue *catalogue;
-    if (!catalogue)
-        catalogue = catalogue_load(NULL, error);
-    return catalogue ? catalogue_profile(catalogue, PROFILE, error) : NULL;
+    static GPtrArray *profiles;
+    g_autofree char *path = data_path("targets/profiles.ini");
+    if (!profiles && !profiles_load(profiles = profiles_new(), path, error))
+        return NULL;
+    return list_find(profiles, PROFILE);
 }
 
 static char *own_file(const char *name)
@@ -50,42 +49,47 @@ static char *own_file(const char *name)
     return name ? g_build_filename(directory, name, NULL) : NULL;
 }
 
-/* Fills in the rest of the recipe. */
-static char *build(const struct program *program, struct recipe recipe, const char *directory,
-                   GError **error)
+/* It fills `sources`, and the recipe borrows them. */
+static struct recipe recipe_of(const struct program *program, const struct arch *arch,
+                               const struct guest_tools *tools, GPtrArray *sources)
 {
-    g_autoptr(GPtrArray) sources = arguments_new();
+    static char *const no_libraries[] = {NULL};
+    const char *component = program->component;
+    const char *home = component ? tools_fact(tools->pinned, component, NULL, "source") : NULL;
     g_ptr_array_add(sources, own_file(program->source));
     for (const char *const *name = program->component_sources; *name; name++)
-        g_ptr_array_add(
-            sources, g_build_filename(tools_fact(program->component, NULL, "source"), *name, NULL));
-    recipe.name = program->component ? program->component : program->name;
-    recipe.sources = (char **)sources->pdata;
-    recipe.libraries = (char *[]){NULL};
-    recipe.cflags = program->cflags;
-    recipe.reusable = true;
-    return build_guest(&recipe, directory, error);
+        g_ptr_array_add(sources, g_build_filename(home, *name, NULL));
+    return (struct recipe){tools->pinned,
+                           arch,
+                           find_profile(NULL),
+                           component ? component : program->name,
+                           .sources = (char **)sources->pdata,
+                           no_libraries,
+                           program->cflags,
+                           tools->compiler,
+                           .reusable = true};
 }
 
 struct pending_build {
     const struct program *program;
-    struct recipe recipe;
+    const struct arch *arch;
     progress_function *progress;
 };
 
 /* What goes wrong here is reported when the program is built again, to be recorded. */
-static void build_ahead(void *argument, void *unused)
+static void build_ahead(void *argument, void *tools)
 {
     g_autofree struct pending_build *pending = argument;
     g_autofree char *directory = scratch_directory(NULL);
-    (void)unused;
-    pending->progress("building %s for %s", pending->program->name, pending->recipe.arch->name);
+    g_autoptr(GPtrArray) sources = arguments_new();
+    struct recipe recipe = recipe_of(pending->program, pending->arch, tools, sources);
+    pending->progress("building %s for %s", pending->program->name, pending->arch->name);
     if (directory)
-        g_free(build(pending->program, pending->recipe, directory, NULL));
+        g_free(build_guest(&recipe, directory, NULL));
 }
 
 bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
-                      const struct job_tools *tools, int jobs, progress_function *progress,
+                      const struct guest_tools *tools, int jobs, progress_function *progress,
                       GError **error)
 {
     const struct profile *profile = find_profile(error);
@@ -97,16 +101,14 @@ bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
     FOR_EACH (const struct program, program, programs)
         if (program->component)
             components_add(components, program->component, NULL);
-    GThreadPool *pool = tools_set_up(components, error)
-                            ? g_thread_pool_new(build_ahead, NULL, jobs, true, error)
+    GThreadPool *pool = tools_set_up(tools->pinned, components, error)
+                            ? g_thread_pool_new(build_ahead, (void *)tools, jobs, true, error)
                             : NULL;
     if (!pool)
         return false;
     for (unsigned i = 0; !tools->compiler && i < arches->len * programs->len; i++) {
-        struct pending_build pending = {
-            programs->pdata[i % programs->len],
-            {.arch = arches->pdata[i / programs->len], .profile = profile},
-            progress};
+        struct pending_build pending = {programs->pdata[i % programs->len],
+                                        arches->pdata[i / programs->len], progress};
         g_thread_pool_push(pool, g_memdup2(&pending, sizeof(pending)), NULL);
     }
     g_thread_pool_free(pool, false, true);
@@ -114,39 +116,26 @@ bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
 }
 
 char *program_record(const struct program *program, const struct arch *arch,
-                     const struct job_tools *tools, const char *directory, GError **error)
+                     const struct guest_tools *tools, const char *directory, GError **error)
 {
-    struct recipe recipe = {arch, find_profile(error), .compiler = tools->compiler};
-    g_autofree char *path = recipe.profile ? build(program, recipe, directory, error) : NULL;
-    if (!path)
-        return NULL;
-    g_autofree char *home = g_path_get_dirname(path), *sysroot = recipe_sysroot(&recipe, path);
-    g_autofree char *recording = g_build_filename(directory, "recording.swr", NULL);
+    g_autoptr(GPtrArray) sources = arguments_new();
+    struct recipe recipe = recipe_of(program, arch, tools, sources);
     g_autofree char *script = own_file(program->script);
-    g_auto(head)
-        head = {.test_case = program->name, .profile = PROFILE, .tools = recipe_tools(&recipe)};
+    g_auto(head) head = {.test_case = program->name};
     if (program->component)
         versions_set(&head.tools, program->component,
-                     tools_fact(program->component, NULL, "version"));
+                     tools_fact(tools->pinned, program->component, NULL, "version"));
     struct capture_request request = {
-        .arch = arch,
         .arguments = (char *[]){script ? "--run-stdin" : NULL, NULL},
-        .program = path,
-        .directory = home,
-        .sysroot = tools->sysroot ? tools->sysroot : sysroot,
         .input = script,
         .stride = program->stride,
         .timeout = RECORDING_SECONDS,
         .head = &head,
-        .recording = recording,
     };
-    struct capture_result result;
-    if (!request_emulator(&request, tools, error) || !capture(&request, &result, error))
-        return NULL;
-    if (result.guest_status == 0)
-        return g_steal_pointer(&recording);
-    g_autofree char *ending = process_ending(result.guest_status);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS, "the workload %s %s on %s",
-                program->name, ending, arch->name);
-    return NULL;
+    char *recording = record_recipe(&recipe, tools, request, directory, error);
+    if (!recording && error && error_status(*error) == STATUS_UNEXPECTED) {
+        (*error)->code = STATUS_BROKEN_TOOLS;
+        g_prefix_error(error, "the workload %s on %s: ", program->name, arch->name);
+    }
+    return recording;
 }

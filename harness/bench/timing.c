@@ -50,7 +50,8 @@ static bool start_column(GPtrArray *unwinders, const struct column *column,
 {
     g_auto(GStrv) variants = NULL;
     for (unsigned i = 0; i == 0 || (variants && variants[i - 1]); i++) {
-        struct worker_process *worker = worker_acquire(column, workload->arch, error);
+        struct worker_process *worker =
+            worker_acquire(column, workload->arch, &options->walk, error);
         if (!worker)
             return false;
         const char *name =
@@ -61,7 +62,8 @@ static bool start_column(GPtrArray *unwinders, const struct column *column,
             worker, g_array_new(false, false, sizeof(struct timing)),
             g_array_new(false, false, sizeof(struct timing)));
         struct request request = {REQUEST_HOLD, .variant = i,
-                                  .stack_size = options->walk.stack_size};
+                                  .stack_size =
+                                      column_stack_size(column, options->walk.stack_size)};
         if (await(unwinder, worker_send_batch(worker, request, workload->batch, NULL), options) &&
             i == 0) {
             g_autofree char *names = worker_text(worker);
@@ -124,19 +126,6 @@ static void time_round(struct timed_unwinder *unwinder, bool cold, const struct 
         judge(unwinder, workload, NULL);
 }
 
-static int rising(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double median(GArray *numbers)
-{
-    g_array_sort(numbers, rising);
-    const double *sorted = (const double *)numbers->data;
-    return (sorted[(numbers->len - 1) / 2] + sorted[numbers->len / 2]) / 2;
-}
-
 static double per_frame(const GArray *timings, unsigned round)
 {
     const struct timing *timing = &g_array_index(timings, struct timing, round);
@@ -179,19 +168,16 @@ static void add_result(struct benchmark *benchmark, const struct timed_unwinder 
 }
 
 static void add_all(struct benchmark *benchmark, const GPtrArray *unwinders,
-                    const struct workload *workload)
+                    const struct workload *workload, const struct timing_options *options)
 {
     const struct arch *arch = workload->arch;
     const struct timed_unwinder *reference = NULL;
     g_auto(versions) tools = {0};
     versions_set_all(&tools, &workload->tools);
-    FOR_EACH (const struct timed_unwinder, unwinder, unwinders) {
-        const struct column *column = unwinder->worker->column;
+    workers_add_versions(&tools, options->columns, arch, &options->walk);
+    FOR_EACH (const struct timed_unwinder, unwinder, unwinders)
         if (g_str_equal(unwinder->result.unwinder, REFERENCE_UNWINDER) && !unwinder->result.reason)
             reference = unwinder;
-        if (column->library)
-            versions_set(&tools, column->library, worker_version(column, arch));
-    }
     tools_used_add(&benchmark->tools, arch->name, &tools);
     FOR_EACH (const struct timed_unwinder, unwinder, unwinders)
         add_result(benchmark, unwinder, reference, workload->batch->truth != NULL);
@@ -214,7 +200,7 @@ bool time_unwinders(const struct workload *workload, const struct timing_options
                 time_round(unwinders->pdata[(i + round) % unwinders->len], cold, workload, options);
         }
     }
-    add_all(benchmark, unwinders, workload);
+    add_all(benchmark, unwinders, workload, options);
     return true;
 }
 

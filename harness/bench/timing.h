@@ -18,6 +18,3 @@ bool time_unwinders(const struct workload *workload, const struct timing_options
 /* Walks every snapshot once, and leaves out those that an unwinder gets wrong. */
 struct workload *where_all_are_exact(const struct workload *workload,
                                      const struct timing_options *options, GError **error);
-
-/* The median of some numbers, which it sorts. */
-double median(GArray *numbers);

@@ -1,8 +1,8 @@
 /* What a benchmark walks: snapshots taken evenly from a recording, in their order. */
 #pragma once
 
-#include "harness/suite/job.h"
-#include "harness/support/versions.h"
+#include "harness/capture/record_program.h"
+#include "harness/judge/judge.h"
 
 #define MAX_SAMPLES MAX_BATCH_SNAPSHOTS
 
@@ -42,8 +42,8 @@ struct program {
 GPtrArray *programs_choose(char *const *lists, GError **error);
 /* Needs programs_prepare(). Returns the path of the recording, in `directory`. */
 char *program_record(const struct program *program, const struct arch *arch,
-                     const struct job_tools *tools, const char *directory, GError **error);
+                     const struct guest_tools *tools, const char *directory, GError **error);
 /* Sets up the tools, and builds into the cache, side by side. */
 bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
-                      const struct job_tools *tools, int jobs, progress_function *progress,
+                      const struct guest_tools *tools, int jobs, progress_function *progress,
                       GError **error);

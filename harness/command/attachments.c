@@ -12,29 +12,24 @@
 /* The advice names the recording, which won't last. Reports take it from the causes instead. */
 #define ADVICE_HEADING "\nWhat to do\n"
 
-bool attach_reproducer(json_t *cell, const json_t *mismatch, const char *recording,
+bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,
                        const struct judge_options *options, const char *directory, GError **error)
 {
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    for (unsigned i = 0; i < options->columns->len; i++) {
-        const struct column *column = options->columns->pdata[i];
-        if (g_str_equal(column->name, text_of(cell, "unwinder")))
-            g_ptr_array_add(columns, options->columns->pdata[i]);
-    }
-    g_autofree char *name =
-        g_strdup_printf("%s.%s.%s.%s.swr", text_of(cell, "arch"), text_of(cell, "case"),
-                        text_of(cell, "profile"), text_of(cell, "unwinder"));
+    g_ptr_array_add(columns, list_find(options->columns, cell->unwinder));
+    g_autofree char *name = g_strdup_printf("%s.%s.%s.%s.swr", cell->arch, cell->test_case,
+                                            cell->profile, cell->unwinder);
     g_autofree char *path = g_build_filename(directory, g_strdelimit(name, "/", '_'), NULL);
     g_autoptr(GError) cause = NULL;
-    bool saved = save_reproducer(recording, (int64_t)number_of(mismatch, "first"), columns,
-                                 &options->walk, path, NULL, &cause);
+    bool saved = save_reproducer(recording, (int64_t)mismatch->first, columns, &options->walk, path,
+                                 NULL, &cause);
     /* No part of the recording shows the fault, so the whole must do. */
     if (!saved && error_status(cause) == STATUS_UNEXPECTED)
         saved = copy_file(recording, path, error);
     else if (!saved)
         g_propagate_error(error, g_steal_pointer(&cause));
     if (saved)
-        set_text(cell, "reproducer", path);
+        cell->reproducer = intern_text(path);
     return saved;
 }
 
@@ -58,11 +53,13 @@ static char *explain(const char *recording, const char *flags, const char *direc
                : NULL;
 }
 
-bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording, GError **error)
+bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
+                    const struct judge_options *options, GError **error)
 {
+    (void)options;
     g_autoptr(GString) flags = g_string_new(NULL);
-    g_string_printf(flags, "--jobs 1 --snapshot %" PRIu64, number_of(mismatch, "first"));
-    append_judging_flags(flags, text_of(cell, "unwinder"));
+    g_string_printf(flags, "--jobs 1 --snapshot %" PRIu64, mismatch->first);
+    append_judging_flags(flags, cell->unwinder);
     g_autofree char *directory = scratch_directory(error);
     if (!directory)
         return false;
@@ -72,6 +69,6 @@ bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording,
     if (advice)
         *advice = '\0';
     if (text)
-        set_text(mismatch, "excerpt", text);
+        mismatch->excerpt = intern_text(text);
     return text;
 }

@@ -4,7 +4,8 @@
 #include "harness/judge/judge.h"
 
 /* Saves the mismatch's first snapshot in the directory, and names the file in the cell. */
-bool attach_reproducer(json_t *cell, const json_t *mismatch, const char *recording,
+bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,
                        const struct judge_options *options, const char *directory, GError **error);
 /* Gives the mismatch an `excerpt`: what `explain` prints about its first snapshot. */
-bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording, GError **error);
+bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
+                    const struct judge_options *options, GError **error);

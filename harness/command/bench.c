@@ -3,7 +3,7 @@
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
 #include "harness/report/bench_tables.h"
-#include "harness/report/loading.h"
+#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
@@ -53,7 +53,7 @@ static bool time_recording(const char *path, const char *name, unsigned usual_sa
 {
     g_autoptr(workload) whole =
         workload_sample(path, name, samples > 0 ? (unsigned)samples : usual_samples, error);
-    if (!whole || !set_up_unwinders(options->columns, whole->arch, error) ||
+    if (!whole || !columns_set_up(options->walk.tools, options->columns, whole->arch, error) ||
         !time_unwinders(whole, options, bench, error))
         return false;
     if (!exact_too)
@@ -65,13 +65,13 @@ static bool time_recording(const char *path, const char *name, unsigned usual_sa
 static bool time_programs(const struct timing_options *options, struct benchmark *bench,
                           GError **error)
 {
-    struct job_tools tools = chosen_job_tools();
+    struct guest_tools tools = chosen_guest_tools(options->walk.tools);
     g_autoptr(GPtrArray) arches = choose_architectures(guest_flags.architectures, error);
     g_autoptr(GPtrArray) programs = arches ? programs_choose(workload_names, error) : NULL;
     if (!programs)
         return false;
     for (unsigned i = arches->len; !guest_flags.architectures && i-- > 0;)
-        if (is_slow_to_set_up(arches->pdata[i]))
+        if (is_slow_to_set_up(tools.pinned, arches->pdata[i]))
             g_ptr_array_remove_index(arches, i);
     bool fine =
         programs_prepare(programs, arches, &tools, judging_flags.jobs, progress_show, error);
@@ -92,7 +92,7 @@ static bool time_file(const struct invocation *invocation, char *file,
 {
     char *operands[] = {file, NULL};
     g_autofree char *name = g_utf8_make_valid(file, -1);
-    g_autoptr(GPtrArray) arches = input_architectures(operands, error);
+    g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     for (unsigned i = 0; arches && i < arches->len; i++) {
         g_autoptr(input) input = input_open(invocation, operands, arches->pdata[i], error);
         if (!input ||
@@ -156,24 +156,21 @@ static enum status bench(struct invocation *invocation, GError **error)
     const GOptionEntry *tables[] = {entries, guest_entries, program_entries, judging_entries, NULL};
     struct judge_options judge;
     char **files;
-    if (!parse_options(invocation, tables, &files, error) || !judging_options(&judge, error) ||
-        !check_flags(files, error))
+    if (!parse_options(invocation, tables, &files, error) ||
+        !judging_options(invocation->tools, &judge, error) || !check_flags(files, error))
         return STATUS_BAD_INPUT;
-    json_auto_t *old = compare_path ? results_load(compare_path, error) : NULL;
+    g_autoptr(results) old = compare_path ? results_load(compare_path, error) : NULL;
     if (compare_path && !old)
         return STATUS_BAD_INPUT;
-    if (old && !results_bench(old))
+    if (old && !old->bench)
         return fail(error, STATUS_BAD_INPUT, "%s: not the results of bench", compare_path);
-    g_auto(benchmark) earlier = {0};
-    if (old)
-        results_benchmark(old, &earlier, compare_path, NULL);
 
     struct timing_options options = {judge.columns, judge.walk, rounds, progress_show};
     g_auto(benchmark) results = benchmark_start(&options);
     bool fine = *files || time_programs(&options, &results, error);
     for (; fine && *files; files++)
         fine = time_file(invocation, *files, &options, &results, error);
-    return fine ? conclude(&results, old ? &earlier : NULL, error) : STATUS_BAD_INPUT;
+    return fine ? conclude(&results, old ? old->bench : NULL, error) : STATUS_BAD_INPUT;
 }
 
 const struct command bench_command = {

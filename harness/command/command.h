@@ -1,12 +1,13 @@
 /* The commands, and the parsing that they share. */
 #pragma once
 
-#include "unwind/error.h"
+#include "harness/toolchain/tools.h"
 
 struct invocation {
     const struct command *command;
     char **arguments;       /* from the command's name up to any `--` */
     char **guest_arguments; /* after it */
+    struct tools *tools;
 };
 
 /* One returns its exit status, which is ignored if it sets the error. */

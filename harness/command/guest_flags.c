@@ -120,14 +120,14 @@ bool check_guest_flags(GError **error)
            resolve("--qemu", &flags->emulator, true, error);
 }
 
-struct job_tools chosen_job_tools(void)
+struct guest_tools chosen_guest_tools(struct tools *pinned)
 {
     const struct guest_flags *flags = &guest_flags;
     enum capture_source source = !flags->capture                      ? CAPTURE_UNCHOSEN
                                  : g_str_equal(flags->capture, "gdb") ? CAPTURE_GDB
                                                                       : CAPTURE_PLUGIN;
-    return (struct job_tools){flags->compiler, flags->emulator, flags->sysroot, source,
-                              flags->remote};
+    return (struct guest_tools){pinned,         flags->compiler, flags->emulator,
+                                flags->sysroot, source,          flags->remote};
 }
 
 void append_guest_flags(GString *command)

@@ -19,6 +19,6 @@ extern struct guest_flags guest_flags;
 extern const GOptionEntry guest_entries[], program_entries[];
 
 bool check_guest_flags(GError **error);
-struct job_tools chosen_job_tools(void);
+struct guest_tools chosen_guest_tools(struct tools *pinned);
 /* Appends those that were given, but for --arch, to a printed command. */
 void append_guest_flags(GString *command);

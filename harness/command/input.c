@@ -63,7 +63,7 @@ static bool check_operands(char *const *operands, GError **error)
     return true;
 }
 
-GPtrArray *input_architectures(char *const *operands, GError **error)
+GPtrArray *input_architectures(struct tools *tools, char *const *operands, GError **error)
 {
     if (!check_operands(operands, error) || !check_guest_flags(error))
         return NULL;
@@ -73,7 +73,7 @@ GPtrArray *input_architectures(char *const *operands, GError **error)
         chosen->pdata[0] = NULL;
     } else if (chosen && !guest_flags.architectures) {
         for (unsigned i = chosen->len; i-- > 0;)
-            if (is_slow_to_set_up(chosen->pdata[i]))
+            if (is_slow_to_set_up(tools, chosen->pdata[i]))
                 g_ptr_array_remove_index(chosen, i);
     }
     return chosen;
@@ -92,8 +92,9 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
                     parts[2], reason);
     g_autoptr(GPtrArray) components = arguments_new();
     add_guest_components(components, job.arch, job.profile);
-    g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
-    struct job_tools tools = chosen_job_tools();
+    g_autofree char *directory =
+        tools_set_up(input->tools, components, error) ? scratch_directory(error) : NULL;
+    struct guest_tools tools = chosen_guest_tools(input->tools);
     input->name = g_strdup(parts[1]);
     input->profile = g_strdup(parts[2]);
     input->column = g_intern_string(parts[3]);
@@ -177,7 +178,8 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
                          const struct arch *arch, GError **error)
 {
     g_autoptr(input) input = g_new(struct input, 1);
-    *input = (struct input){.arch = arch,
+    *input = (struct input){.tools = invocation->tools,
+                            .arch = arch,
                             .live = true,
                             .words = g_string_new(NULL),
                             .guest_words = g_string_new(*invocation->guest_arguments ? " --" : "")};
@@ -195,7 +197,7 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
 struct input *input_open_one(const struct invocation *invocation, char *const *operands,
                              GError **error)
 {
-    g_autoptr(GPtrArray) arches = input_architectures(operands, error);
+    g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     if (arches && arches->len > 1)
         g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
                     "%s: choose one architecture with --arch", operands[0]);
@@ -203,12 +205,12 @@ struct input *input_open_one(const struct invocation *invocation, char *const *o
                                       : NULL;
 }
 
-char *inspect_command(const char *words, const char *guest_words, const char *column,
-                      uint64_t snapshot)
+const char *inspect_command(const char *words, const char *guest_words, const char *column,
+                            uint64_t snapshot)
 {
     g_autoptr(GString) command = g_string_new(own_command());
     g_string_append_printf(command, " explain%s --snapshot %" PRIu64, words, snapshot);
     append_judging_flags(command, column);
     g_string_append(command, guest_words);
-    return g_utf8_make_valid(command->str, -1);
+    return intern_text(command->str);
 }

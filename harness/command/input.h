@@ -5,6 +5,7 @@
 #include "harness/recording/reader.h"
 
 struct input {
+    struct tools *tools;
     char *recording; /* its path */
     char *name;      /* of the case or the program */
     char *profile;
@@ -16,9 +17,8 @@ struct input {
     GString *guest_words; /* the guest's arguments, which must come last */
 };
 
-/* Sources are built for each architecture that is asked for, and anything else has its own: NULL.
- */
-GPtrArray *input_architectures(char *const *operands, GError **error);
+/* Sources are built for each architecture that is asked for. Other input has its own: NULL. */
+GPtrArray *input_architectures(struct tools *tools, char *const *operands, GError **error);
 
 /* Sets up tools, builds and records as need be. It follows `guest_flags`. */
 struct input *input_open(const struct invocation *invocation, char *const *operands,
@@ -31,8 +31,8 @@ typedef struct input input;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 
 /* The command that explains an unwinder's walk of a snapshot of this input. */
-char *inspect_command(const char *words, const char *guest_words, const char *column,
-                      uint64_t snapshot);
+const char *inspect_command(const char *words, const char *guest_words, const char *column,
+                            uint64_t snapshot);
 
 /* Build, if need be, and record a user's program. */
 bool record_sources(struct input *input, char *const *sources, char *const *arguments,

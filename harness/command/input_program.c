@@ -48,18 +48,18 @@ static char *runnable(const char *path, const char *directory, GError **error)
 }
 
 /* Sets up what runs the program here, and returns the path to run. */
-static char *prepare_emulation(const struct elf_file *file, const char *path, const char *directory,
-                               const char **sysroot, GError **error)
+static char *prepare_emulation(struct tools *tools, const struct elf_file *file, const char *path,
+                               const char *directory, const char **sysroot, GError **error)
 {
     g_autoptr(GPtrArray) components = arguments_new();
     if (!guest_flags.emulator)
         components_add(components, "qemu", file->arch);
     if (file->interpreter && !*sysroot)
         components_add(components, "gcc", file->arch);
-    if (!tools_set_up(components, error))
+    if (!tools_set_up(tools, components, error))
         return NULL;
     if (!*sysroot)
-        *sysroot = tools_fact("gcc", file->arch, "sysroot");
+        *sysroot = tools_fact(tools, "gcc", file->arch, "sysroot");
     return check_loader(file, path, *sysroot, error) ? runnable(path, directory, error) : NULL;
 }
 
@@ -78,10 +78,10 @@ static bool record_file(struct input *input, const char *path, const struct reci
     g_autofree char *compilers_sysroot = compiler_sysroot(flags->compiler, file->interpreter);
     const char *sysroot = flags->sysroot ? flags->sysroot : compilers_sysroot;
     g_autofree char *directory = scratch_directory(error);
-    g_autofree char *program = !directory ? NULL
-                               : flags->remote
-                                   ? g_strdup(path)
-                                   : prepare_emulation(file, path, directory, &sysroot, error);
+    g_autofree char *program =
+        !directory      ? NULL
+        : flags->remote ? g_strdup(path)
+                        : prepare_emulation(input->tools, file, path, directory, &sysroot, error);
     if (!program)
         return false;
 
@@ -106,7 +106,7 @@ static bool record_file(struct input *input, const char *path, const struct reci
         .show_progress = true,
     };
     struct capture_result result;
-    struct job_tools tools = chosen_job_tools();
+    struct guest_tools tools = chosen_guest_tools(input->tools);
     if ((!flags->remote || recipe) && !request_emulator(&request, &tools, error))
         return false;
     if (!capture(&request, &result, error))
@@ -133,7 +133,8 @@ bool record_sources(struct input *input, char *const *sources, char *const *argu
     input->name = g_utf8_make_valid(name, MAX(strrchr(name, '.') - name, 1));
     input->profile = g_strdup("O2");
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
-    struct recipe recipe = {input->arch,
+    struct recipe recipe = {input->tools,
+                            input->arch,
                             catalogue ? catalogue_profile(catalogue, "O2", error) : NULL,
                             input->name,
                             sources,
@@ -146,7 +147,8 @@ bool record_sources(struct input *input, char *const *sources, char *const *argu
         components_add(components, recipe.profile->compiler, input->arch);
     if (!guest_flags.emulator)
         components_add(components, "qemu", input->arch);
-    g_autofree char *directory = tools_set_up(components, error) ? scratch_directory(error) : NULL;
+    g_autofree char *directory =
+        tools_set_up(input->tools, components, error) ? scratch_directory(error) : NULL;
     if (!directory)
         return false;
     g_autofree char *program = build_guest(&recipe, directory, error);

@@ -1,8 +1,7 @@
 #include "harness/command/judging.h"
 
-#include "harness/command/own_libdw.h"
 #include "harness/support/process.h"
-#include "harness/toolchain/tools.h"
+#include "harness/toolchain/own_libdw.h"
 #include "harness/worker/pool.h"
 
 #include <inttypes.h>
@@ -27,33 +26,30 @@ const GOptionEntry judging_entries[] = {
     {0},
 };
 
-static bool use_libunwind(const char *source, GError **error)
+static bool check_libunwind(const char *source, GError **error)
 {
     g_autofree char *mark = g_build_filename(source, "include", "libunwind.h.in", NULL);
-    if (!g_file_test(mark, G_FILE_TEST_EXISTS))
-        return fail(error, STATUS_BAD_INPUT,
-                    "--libunwind %s: not the top of libunwind's source tree", source);
-    return g_setenv("STEPWIND_LIBUNWIND", source, true);
+    return g_file_test(mark, G_FILE_TEST_EXISTS) ||
+           fail(error, STATUS_BAD_INPUT, "--libunwind %s: not the top of libunwind's source tree",
+                source);
 }
 
 /* A library that doesn't load must end the command, and not look like a result of every cell. */
-static bool load_own_libraries(GError **error)
+static bool load_own_libraries(const struct walk_options *options, GError **error)
 {
-    for (unsigned i = 0; i < chosen->len; i++) {
-        const struct column *column = chosen->pdata[i];
-        if (!column->outside && (!judging_flags.libdw || column->component))
-            continue;
-        struct worker_process *worker = worker_acquire(column, architectures[0], error);
-        if (!worker)
+    FOR_EACH (const struct column, column, chosen)
+        if ((column->origin == ORIGIN_USER ||
+             (options->library_path && column->origin != ORIGIN_SET_UP)) &&
+            !worker_try(column, options, error))
             return false;
-        worker_destroy(worker);
-    }
     return true;
 }
 
-bool judging_options(struct judge_options *options, GError **error)
+bool judging_options(struct tools *tools, struct judge_options *options, GError **error)
 {
     struct judging_flags *flags = &judging_flags;
+    tools->jobs = MAX(flags->jobs, 0);
+    tools->libunwind = flags->libunwind;
     if (flags->jobs == INT_MIN)
         flags->jobs = (int)g_get_num_processors();
     else if (flags->jobs < 1 || flags->jobs > MAX_JOBS)
@@ -63,15 +59,12 @@ bool judging_options(struct judge_options *options, GError **error)
                     "--stack-size must be a number of bytes, such as 8192");
     if (!(flags->walk_timeout > 0))
         return fail(error, STATUS_BAD_INPUT, "--walk-timeout must be above 0");
-    if ((flags->libdw && !use_own_libdw(flags->libdw, error)) ||
-        (flags->libunwind && !use_libunwind(flags->libunwind, error)))
-        return false;
-    g_autofree char *jobs = g_strdup_printf("%d", flags->jobs);
-    g_setenv("STEPWIND_JOBS", jobs, false);
-    chosen = columns_choose(flags->columns, error);
     *options = (struct judge_options){
-        chosen, {flags->stack_size, flags->walk_timeout, NULL}, flags->jobs, false};
-    return chosen && load_own_libraries(error);
+        .walk = {flags->stack_size, flags->walk_timeout, .tools = tools}, flags->jobs};
+    return (!flags->libdw || find_own_libdw(flags->libdw, &options->walk.library_path, error)) &&
+           (!flags->libunwind || check_libunwind(flags->libunwind, error)) &&
+           (options->columns = chosen = columns_choose(flags->columns, error)) &&
+           load_own_libraries(&options->walk, error);
 }
 
 void append_flag(GString *command, const char *name, const char *value)
@@ -84,40 +77,46 @@ void append_flag(GString *command, const char *name, const char *value)
 
 void append_judging_flags(GString *command, const char *name)
 {
-    for (unsigned i = 0; i < chosen->len; i++) {
-        const struct column *column = chosen->pdata[i];
-        if (g_str_equal(column->name, name))
-            append_flag(command, "--unwinder", column->outside ? column->back_end : name);
-    }
+    const struct column *column = list_find(chosen, name);
+    if (column)
+        append_flag(command, "--unwinder", column->origin == ORIGIN_USER ? column->back_end : name);
     if (judging_flags.stack_size)
         g_string_append_printf(command, " --stack-size %" PRId64, judging_flags.stack_size);
     append_flag(command, "--libdw", judging_flags.libdw);
     append_flag(command, "--libunwind", judging_flags.libunwind);
 }
 
-bool set_up_unwinders(const GPtrArray *columns, const struct arch *arch, GError **error)
+static GPtrArray *those_set_up(struct tools *tools, const GPtrArray *columns,
+                               const struct arch *arch)
 {
-    g_autoptr(GPtrArray) components = arguments_new();
-    columns_add_components(columns, arch, components);
-    return tools_set_up(components, error);
+    GPtrArray *usable = g_ptr_array_new();
+    FOR_EACH (struct column, column, columns) {
+        g_autofree char *back_end = column_back_end(tools, column, arch);
+        if (back_end)
+            g_ptr_array_add(usable, column);
+    }
+    return usable;
 }
 
-GPtrArray *choose_witnesses(const GPtrArray *asked, const struct arch *arch)
+GPtrArray *usable_columns(const struct judge_options *options, const struct arch *arch, bool live,
+                          GError **error)
 {
-    g_autoptr(GPtrArray) all = columns_choose(NULL, NULL);
-    GPtrArray *voters = g_ptr_array_new();
+    bool optional = !live && !judging_flags.columns && !judging_flags.libunwind;
+    if (!columns_set_up(options->walk.tools, options->columns, arch, optional ? NULL : error) &&
+        !optional)
+        return NULL;
+    return those_set_up(options->walk.tools, options->columns, arch);
+}
+
+GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     unsigned votes = 0;
-    for (unsigned i = 0; i < asked->len; i++)
-        votes += !!(((const struct column *)asked->pdata[i])->traits & USES_DWARF);
-    if (votes >= 2)
-        return voters;
-    set_up_unwinders(all, arch, NULL);
-    for (unsigned i = 0; i < all->len; i++) {
-        const struct column *column = all->pdata[i];
-        g_autofree char *back_end = column_back_end(column, arch);
-        if (back_end && column->traits & USES_DWARF &&
-            !g_ptr_array_find((GPtrArray *)asked, column, NULL))
-            g_ptr_array_add(voters, all->pdata[i]);
-    }
-    return voters;
+    FOR_EACH (const struct column, column, options->columns)
+        votes += column_reads_cfi(column);
+    for (const struct column *column = builtin_columns; votes < 2 && column->name; column++)
+        if (column_reads_cfi(column) && !list_find(options->columns, column->name))
+            g_ptr_array_add(others, (void *)column);
+    columns_set_up(options->walk.tools, others, arch, NULL);
+    return those_set_up(options->walk.tools, others, arch);
 }

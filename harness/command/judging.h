@@ -15,13 +15,17 @@ extern struct judging_flags judging_flags;
 extern const GOptionEntry judging_entries[];
 
 /* Checks the flags and acts on them. The options' unwinders last as long as the command. */
-bool judging_options(struct judge_options *options, GError **error);
+bool judging_options(struct tools *tools, struct judge_options *options, GError **error);
 /* Appends the flags that a printed command needs to walk the same way, `--unwinder` included. */
 void append_judging_flags(GString *command, const char *column);
 /* Appends ` NAME VALUE`, quoted for a shell, if there is a value. */
 void append_flag(GString *command, const char *name, const char *value);
 
-/* Sets up the back ends that these unwinders need for an architecture. */
-bool set_up_unwinders(const GPtrArray *columns, const struct arch *arch, GError **error);
+/*
+ * Sets up the options' columns, and returns those that can be had. A recording that isn't `live`
+ * makes do with those, unless columns were named; anything else needs them all.
+ */
+GPtrArray *usable_columns(const struct judge_options *options, const struct arch *arch, bool live,
+                          GError **error);
 /* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */
-GPtrArray *choose_witnesses(const GPtrArray *asked, const struct arch *arch);
+GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch);

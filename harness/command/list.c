@@ -1,60 +1,70 @@
 #include "harness/command/command.h"
-#include "harness/results/results.h"
 #include "harness/suite/catalogue.h"
+#include "harness/support/json_fields.h"
 #include "harness/support/terminal.h"
 #include "harness/worker/columns.h"
 
-#include <stdio.h>
-
 #define NAME_WIDTH 24
 
-static json_t *describe_case(const struct test_case *test_case)
-{
-    g_autofree char *purpose = case_value(test_case, "purpose", NULL);
-    g_auto(GStrv) words = case_words(test_case, "tags", NULL);
-    json_t *tags = json_array();
-    for (char **word = words; *word; word++)
-        json_array_append_new(tags, json_string(*word));
-    return json_pack("{ss ss so}", "name", test_case->name, "purpose", purpose ? purpose : "",
-                     "tags", tags);
-}
+struct item {
+    const char *name, *purpose;
+    bool quick, is_profile, is_case;
+    GPtrArray *tags;
+};
 
-static json_t *describe_profile(const struct profile *profile)
-{
-    g_autofree char *raw = profile_value(profile, "purpose", NULL);
-    g_autofree char *purpose = g_utf8_make_valid(raw ? raw : "", -1);
-    return json_pack("{ss ss sb}", "name", profile->name, "purpose", purpose, "quick",
-                     profile->quick);
-}
+struct lists {
+    uint64_t format;
+    GPtrArray *cases, *profiles, *columns, *arches;
+};
 
-static json_t *describe(const struct catalogue *catalogue)
+static const struct field item_fields[] = {
+    {"name", TEXT_AT(struct item, name)},
+    {"purpose", TEXT_AT(struct item, purpose)},
+    {"tags", TEXTS_AT(struct item, tags), ONLY_IF(struct item, is_case)},
+    {"quick", FLAG_AT(struct item, quick), ONLY_IF(struct item, is_profile)},
+    {0},
+};
+
+static const struct field fields[] = {
+    {"format", COUNT_AT(struct lists, format)},
+    {"cases", LIST_AT(struct lists, cases, struct item, item_fields)},
+    {"profiles", LIST_AT(struct lists, profiles, struct item, item_fields)},
+    {"unwinders", LIST_AT(struct lists, columns, struct item, item_fields)},
+    {"architectures", LIST_AT(struct lists, arches, struct item, item_fields)},
+    {0},
+};
+
+static struct lists describe(const struct catalogue *catalogue)
 {
-    json_t *cases = json_array(), *profiles = json_array(), *arches = json_array();
-    json_t *columns = json_array();
-    for (unsigned i = 0; i < catalogue->cases->len; i++)
-        json_array_append_new(cases, describe_case(catalogue->cases->pdata[i]));
-    for (unsigned i = 0; i < catalogue->profiles->len; i++)
-        json_array_append_new(profiles, describe_profile(catalogue->profiles->pdata[i]));
-    for (const struct arch *const *arch = architectures; *arch; arch++)
-        json_array_append_new(arches, json_pack("{ss}", "name", (*arch)->name));
+    struct lists lists = {.format = 1};
+    FOR_EACH (const struct test_case, test_case, catalogue->cases) {
+        g_autofree char *purpose = case_value(test_case, "purpose", NULL);
+        g_auto(GStrv) tags = case_words(test_case, "tags", NULL);
+        struct item *item = LIST_ADD(&lists.cases, struct item, test_case->name,
+                                     intern_text(purpose ? purpose : ""), .is_case = true);
+        for (char **tag = tags; *tag; tag++)
+            list_add(&item->tags, (char *)intern_text(*tag));
+    }
+    FOR_EACH (const struct profile, profile, catalogue->profiles) {
+        g_autofree char *purpose = profile_value(profile, "purpose", NULL);
+        LIST_ADD(&lists.profiles, struct item, profile->name, intern_text(purpose ? purpose : ""),
+                 profile->quick, .is_profile = true);
+    }
     for (const struct column *column = builtin_columns; column->name; column++)
-        json_array_append_new(
-            columns, json_pack("{ss ss}", "name", column->name, "purpose", column->purpose));
-    return json_pack("{si so so so so}", "format", 1, "cases", cases, "profiles", profiles,
-                     "unwinders", columns, "architectures", arches);
+        LIST_ADD(&lists.columns, struct item, column->name, .purpose = column->purpose);
+    for (const struct arch *const *arch = architectures; *arch; arch++)
+        LIST_ADD(&lists.arches, struct item, .name = (*arch)->name);
+    return lists;
 }
 
-static void print_group(const char *title, const json_t *items)
+static void print_group(const char *title, const GPtrArray *items)
 {
-    const json_t *item;
-    size_t i;
     print_coloured(COLOUR_BOLD, "%s\n", title);
-    json_array_foreach (items, i, item) {
-        g_autofree char *line = g_strdup_printf(
-            "  %-*s %s%s", NAME_WIDTH, text_of(item, "name"), text_of(item, "purpose"),
-            json_is_true(json_object_get(item, "quick")) ? " (quick)" : "");
-        g_autofree char *safe = printable(g_strchomp(line));
-        printf("%s\n", safe);
+    FOR_EACH (const struct item, item, items) {
+        g_autofree char *line =
+            g_strdup_printf("  %-*s %s%s", NAME_WIDTH, item->name,
+                            item->purpose ? item->purpose : "", item->quick ? " (quick)" : "");
+        print_line(COLOUR_NONE, "%s", g_strchomp(line));
     }
 }
 
@@ -70,15 +80,17 @@ static enum status run(struct invocation *invocation, GError **error)
     if (!parse_options(invocation, (const GOptionEntry *[]){entries, NULL}, NULL, error))
         return STATUS_BAD_INPUT;
     g_autoptr(catalogue) catalogue = catalogue_load(more_profiles, error);
-    json_auto_t *lists = catalogue ? describe(catalogue) : NULL;
-    if (!lists || (json_path && !write_json(lists, json_path, error)))
+    if (!catalogue)
         return STATUS_BAD_INPUT;
-    if (g_strcmp0(json_path, "-") != 0) {
-        print_group("Cases", json_object_get(lists, "cases"));
-        print_group("\nProfiles", json_object_get(lists, "profiles"));
-        print_group("\nUnwinders", json_object_get(lists, "unwinders"));
-        print_group("\nArchitectures", json_object_get(lists, "architectures"));
+    struct lists lists = describe(catalogue);
+    if ((!json_path || fields_write(&lists, fields, json_path, error)) &&
+        g_strcmp0(json_path, "-") != 0) {
+        print_group("Cases", lists.cases);
+        print_group("\nProfiles", lists.profiles);
+        print_group("\nUnwinders", lists.columns);
+        print_group("\nArchitectures", lists.arches);
     }
+    fields_clear(&lists, fields);
     return STATUS_EXPECTED;
 }
 

@@ -38,7 +38,8 @@ static void print_usage(FILE *stream)
 static enum status dispatch(char **arguments, GError **error)
 {
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
-    struct invocation invocation = {.guest_arguments = arguments + 1};
+    g_auto(tools) tools = {0};
+    struct invocation invocation = {.guest_arguments = arguments + 1, .tools = &tools};
     while (*invocation.guest_arguments && !g_str_equal(*invocation.guest_arguments, "--"))
         invocation.guest_arguments++;
     if (*invocation.guest_arguments)

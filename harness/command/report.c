@@ -2,16 +2,17 @@
 #include "harness/report/console.h"
 #include "harness/report/formats.h"
 #include "harness/results/merge.h"
+#include "harness/suite/cell_facts.h"
 #include "harness/support/files.h"
 
-static void format_json(GString *out, const json_t *results)
+static void format_json(GString *out, const struct results *results)
 {
-    g_autofree char *text = json_dumps(results, JSON_INDENT(1));
+    g_autofree char *text = results_json(results);
     g_string_append_printf(out, "%s\n", text);
 }
 
 static struct format {
-    void (*write)(GString *out, const json_t *results);
+    void (*write)(GString *out, const struct results *results);
     char *path;
 } html = {.write = format_html}, junit = {.write = format_junit}, tap = {.write = format_tap},
   markdown = {.write = format_markdown}, svg = {.write = format_svg}, json = {.write = format_json};
@@ -58,9 +59,10 @@ static enum status report(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     if (!*inputs)
         return fail(error, STATUS_BAD_INPUT, "report needs results, as --json writes them");
-    json_auto_t *results = check_outputs(inputs, error) ? results_merge(inputs, error) : NULL;
+    g_autoptr(results) results = check_outputs(inputs, error) ? results_merge(inputs, error) : NULL;
     if (!results)
         return STATUS_BAD_INPUT;
+    cells_sort(results->cells);
 
     bool written = false, printed = false;
     for (const struct format *const *format = formats; *format; format++) {
@@ -73,7 +75,7 @@ static enum status report(struct invocation *invocation, GError **error)
         written = true;
         printed |= g_str_equal((*format)->path, "-") || g_str_equal((*format)->path, "/dev/stdout");
     }
-    if (!printed && json_array_size(results_cells(results))) {
+    if (!printed && results->cells) {
         print_matrix(results);
     } else if (!written) {
         g_autoptr(GString) out = g_string_new(NULL);

@@ -2,10 +2,8 @@
 #include "harness/command/command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
-#include "harness/command/review.h"
+#include "harness/command/run_cells.h"
 #include "harness/report/console.h"
-#include "harness/results/causes.h"
-#include "harness/results/results.h"
 #include "harness/suite/matrix.h"
 #include "harness/suite/random.h"
 #include "harness/suite/replayed.h"
@@ -50,10 +48,11 @@ static const GOptionEntry entries[] = {
 };
 
 struct plan {
+    struct tools *tools;
     GArray *jobs;
     GPtrArray *cases;
     GPtrArray *replayed; /* the architectures that are judged from fixtures */
-    json_t *shard;
+    struct shard shard;  /* its count is 0 for a whole run */
     bool quick;
 };
 
@@ -62,7 +61,6 @@ static void plan_clear(struct plan *plan)
     g_clear_pointer(&plan->jobs, g_array_unref);
     g_clear_pointer(&plan->cases, g_ptr_array_unref);
     g_clear_pointer(&plan->replayed, g_ptr_array_unref);
-    json_decref(plan->shard);
 }
 
 typedef struct plan plan;
@@ -109,13 +107,13 @@ static bool check_flags(GError **error)
            check_output(json_path, error) && causes_load(error);
 }
 
-/* Unless it was asked for by name, an architecture whose compiler takes long to build is replayed.
- */
+/* An architecture whose compiler takes long to build is replayed, unless it was asked for. */
 static void choose_replayed(struct plan *plan, GPtrArray *arches)
 {
     plan->replayed = g_ptr_array_new();
     for (unsigned i = 0; i < arches->len;) {
-        if (replay_only || (!guest_flags.architectures && is_slow_to_set_up(arches->pdata[i])))
+        if (replay_only ||
+            (!guest_flags.architectures && is_slow_to_set_up(plan->tools, arches->pdata[i])))
             g_ptr_array_add(plan->replayed, g_ptr_array_remove_index(arches, i));
         else
             i++;
@@ -161,20 +159,20 @@ static bool prepare(const struct plan *plan, struct expectations *expectations,
         columns_add_components(columns, plan->replayed->pdata[i], components);
     if (random_count > 0)
         components_add(components, "csmith", NULL);
-    return tools_set_up(components, error);
+    return tools_set_up(plan->tools, components, error);
 }
 
 static bool judge_fixtures(const struct plan *plan, const struct matrix_options *options,
-                           json_t *results, GError **error)
+                           struct results *results, GError **error)
 {
     for (unsigned i = 0; i < plan->replayed->len && shard_index == 1 && random_count < 1; i++)
         if (!replayed_run(plan->replayed->pdata[i], case_globs, options, results, error))
             return false;
-    return !replay_only || shard || json_array_size(results_cells(results)) ||
+    return !replay_only || shard || results->cells ||
            fail(error, STATUS_BAD_INPUT, "no fixture matches --case");
 }
 
-static void print_results(const struct plan *plan, const json_t *results)
+static void print_results(const struct plan *plan, const struct results *results)
 {
     print_matrix(results);
     for (unsigned i = 0; i < plan->replayed->len && !replay_only; i++) {
@@ -186,7 +184,7 @@ static void print_results(const struct plan *plan, const json_t *results)
     }
 }
 
-static bool conclude(const struct plan *plan, const struct review *review, json_t *results,
+static bool conclude(const struct plan *plan, const struct review *review, struct results *results,
                      bool complete, GError **error)
 {
     bool updating = update_baseline && complete;
@@ -195,12 +193,13 @@ static bool conclude(const struct plan *plan, const struct review *review, json_
         !expectations_apply(review->expectations, results, error))
         return false;
     review_add_commands(review, results);
-    json_object_set(results, "shard", plan->shard);
+    if (plan->shard.count)
+        results->shard = g_memdup2(&plan->shard, sizeof(plan->shard));
     if (complete && g_strcmp0(json_path, "-") != 0)
         print_results(plan, results);
     if (updating)
         say("the baselines in %s are updated", review->expectations->directory);
-    return !json_path || write_json(results, json_path, error);
+    return !json_path || results_write(results, json_path, error);
 }
 
 static enum status run_plan(const struct plan *plan, const struct judge_options *judge,
@@ -215,13 +214,16 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
     static struct review review;
     review = (struct review){expectations,     judge,    flags->str,      keep_directory,
                              random_count > 0, excerpts, update_baseline, .excerpted = excerpted};
-    struct matrix_options options = {
-        chosen_job_tools(), *judge, guest_flags.timeout, review.random ? random_record : job_record,
-        review_job,         &review};
+    struct matrix_options options = {chosen_guest_tools(plan->tools),
+                                     *judge,
+                                     guest_flags.timeout,
+                                     review.random ? random_record : job_record,
+                                     review_job,
+                                     &review};
     if (!prepare(plan, expectations, judge->columns, error))
         return STATUS_BROKEN_TOOLS;
 
-    json_auto_t *results = results_new();
+    g_autoptr(results) results = results_new();
     bool complete = matrix_run(plan->jobs, &options, results, error) &&
                     judge_fixtures(plan, &options, results, error);
     conclude(plan, &review, results, complete, complete ? error : NULL);
@@ -232,11 +234,11 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, guest_entries, judging_entries, NULL};
     struct judge_options judge;
-    if (!parse_options(invocation, tables, NULL, error) || !judging_options(&judge, error) ||
-        !check_flags(error))
+    if (!parse_options(invocation, tables, NULL, error) ||
+        !judging_options(invocation->tools, &judge, error) || !check_flags(error))
         return STATUS_BAD_INPUT;
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
-    g_auto(plan) plan = {0};
+    g_auto(plan) plan = {.tools = invocation->tools};
     if (!catalogue || !make_plan(&plan, catalogue, judge.columns, error))
         return STATUS_BAD_INPUT;
     return run_plan(&plan, &judge, error);

@@ -48,14 +48,12 @@ static enum status run(struct invocation *invocation, GError **error)
         arches ? choose_profiles(catalogue, profile_names, error) : NULL;
     if (!profiles)
         return STATUS_BAD_INPUT;
-    g_autofree char *job_count = g_strdup_printf("%d", jobs), *cache = cache_path(NULL);
-    if (jobs > 0)
-        g_setenv("STEPWIND_JOBS", job_count, true);
-
+    g_autofree char *cache = cache_path(NULL);
+    invocation->tools->jobs = jobs;
     g_autoptr(GPtrArray) components = arguments_new();
     for (unsigned i = 0; i < arches->len; i++) {
         const struct arch *arch = arches->pdata[i];
-        if (!only_status && !arch_names && is_slow_to_set_up(arch))
+        if (!only_status && !arch_names && is_slow_to_set_up(invocation->tools, arch))
             say("leaving out %s, whose compiler takes long to build; `%s setup --arch %s` builds "
                 "it",
                 arch->name, own_command(), arch->name);
@@ -63,8 +61,8 @@ static enum status run(struct invocation *invocation, GError **error)
             add_components(components, arch, profiles);
     }
     if (only_status)
-        print_cache_status(components);
-    else if (tools_set_up(components, error))
+        print_cache_status(invocation->tools, components);
+    else if (tools_set_up(invocation->tools, components, error))
         printf("The tools are ready in %s\n", cache);
     return STATUS_EXPECTED;
 }

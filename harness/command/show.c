@@ -33,13 +33,14 @@ static enum status run(struct invocation *invocation, GError **error)
     if (input && input->column && !judging_flags.columns)
         judging_flags.columns = g_strsplit(input->column, ",", 1);
     struct judge_options options;
-    if (!input || !judging_options(&options, error))
+    if (!input || !judging_options(invocation->tools, &options, error))
         return STATUS_BAD_INPUT;
     if (judging_flags.columns) {
         if (options.columns->len > 1)
             g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
                         "show takes one unwinder at a time");
-        if (options.columns->len > 1 || !set_up_unwinders(options.columns, input->arch, error))
+        if (options.columns->len > 1 ||
+            !columns_set_up(input->tools, options.columns, input->arch, error))
             return STATUS_BAD_INPUT;
         listing.column = options.columns->pdata[0];
     }

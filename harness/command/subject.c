@@ -6,14 +6,12 @@ struct subject *subject_open(const struct invocation *invocation, char *const *o
                              GError **error)
 {
     g_autoptr(subject) subject = g_new0(struct subject, 1);
-    subject->usable = g_ptr_array_new();
     if (!(subject->input = input_open_one(invocation, operands, error)))
         return NULL;
     if (subject->input->column && !judging_flags.columns)
         judging_flags.columns = g_strsplit(subject->input->column, ",", 1);
-    if (!judging_options(&subject->options, error))
+    if (!judging_options(invocation->tools, &subject->options, error))
         return NULL;
-    subject->wanted = g_steal_pointer(&subject->options.columns);
     subject->options.show_progress = true;
     return g_steal_pointer(&subject);
 }
@@ -21,7 +19,7 @@ struct subject *subject_open(const struct invocation *invocation, char *const *o
 void subject_free(struct subject *subject)
 {
     g_clear_pointer(&subject->input, input_free);
-    g_ptr_array_unref(subject->usable);
+    g_clear_pointer(&subject->usable, g_ptr_array_unref);
     g_clear_pointer(&subject->voters, g_ptr_array_unref);
     g_free(subject);
 }
@@ -29,19 +27,13 @@ void subject_free(struct subject *subject)
 bool subject_set_up(struct subject *subject, GError **error)
 {
     const struct input *input = subject->input;
-    bool optional = !input->live && !judging_flags.columns && !judging_flags.libunwind;
-    if (subject->options.columns)
+    if (subject->usable)
         return true;
-    if (!set_up_unwinders(subject->wanted, input->arch, optional ? NULL : error) && !optional)
+    if (!(subject->usable = usable_columns(&subject->options, input->arch, input->live, error)))
         return false;
-    for (unsigned i = 0; i < subject->wanted->len; i++) {
-        g_autofree char *back_end = column_back_end(subject->wanted->pdata[i], input->arch);
-        if (back_end)
-            g_ptr_array_add(subject->usable, subject->wanted->pdata[i]);
-    }
     subject->options.columns = subject->usable;
     if (input->lacks_truth)
-        subject->voters = choose_witnesses(subject->usable, input->arch);
+        subject->voters = choose_voters(&subject->options, input->arch);
     return true;
 }
 
@@ -53,7 +45,7 @@ bool subject_choose(struct subject *subject, const struct wanted *wanted, struct
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
     for (unsigned i = 0; i < subject->usable->len; i++) {
         const struct column *column = subject->usable->pdata[i];
-        if (judging_flags.columns || column->traits & USES_DWARF)
+        if (judging_flags.columns || column_reads_cfi(column))
             g_ptr_array_add(counted, subject->usable->pdata[i]);
     }
     struct judge_options options = subject->options;

@@ -8,10 +8,9 @@
 
 struct subject {
     struct input *input;
-    struct judge_options options; /* its unwinders are NULL until subject_set_up() */
-    GPtrArray *usable;
+    struct judge_options options;
+    GPtrArray *usable; /* NULL until subject_set_up(), which makes them the options' columns */
     GPtrArray *voters; /* NULL unless it is set up, and its input has no truth */
-    const GPtrArray *wanted;
 };
 
 /* It follows `guest_flags` and `judging_flags`. */

@@ -128,7 +128,7 @@ static int print_margin(const struct page *page, size_t index, bool after)
     return 2 + mark_width + page->address_width + page->cfa_width + text_width(lanes) + 2;
 }
 
-static void print_line(struct page *page, size_t index)
+static void print_code_line(struct page *page, size_t index)
 {
     const struct line *line = routine_at(page->routine, index);
     int room = SCREEN_WIDTH - print_margin(page, index, false);
@@ -207,7 +207,7 @@ void print_annotation(const struct routine *routine, const struct annotation_opt
     print_heading(&page);
     for (size_t i = 0; i < routine->lines->len;) {
         if (shown[i])
-            print_line(&page, i++);
+            print_code_line(&page, i++);
         else
             i = print_gap(&page, i);
     }

@@ -6,7 +6,7 @@
 static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *key)
 {
     return (!wanted->function || g_str_equal(wanted->function, key->function)) &&
-           (!wanted->cause || g_strcmp0(wanted->cause, key->cause) == 0);
+           (!wanted->cause || g_strcmp0(wanted->cause, cause_names[key->cause]) == 0);
 }
 
 static void consider(struct choice *choice, const struct tally *tally, const struct column *column,
@@ -14,7 +14,7 @@ static void consider(struct choice *choice, const struct tally *tally, const str
 {
     GHashTableIter iterator;
     void *member;
-    choice->judged = MAX(choice->judged, tally->snapshots);
+    choice->judged = MAX(choice->judged, tally->scores.snapshots);
     g_hash_table_iter_init(&iterator, tally->mismatches);
     while (g_hash_table_iter_next(&iterator, &member, NULL)) {
         const struct mismatch *mismatch = member;

@@ -40,7 +40,7 @@ static int choose_subject(const struct disagreement *disagreement)
     for (int i = 0; disagreement->prevailing >= 0 && i < (int)explanation->columns->len; i++) {
         const struct column *column = disagreement->voting->pdata[i];
         bool chosen = explanation->choice && explanation->choice->column == column;
-        int rank = chosen ? 3 : column->traits & USES_DWARF ? 2 : !explanation->choice;
+        int rank = chosen ? 3 : column_reads_cfi(column) ? 2 : !explanation->choice;
         if (!opinion_at(disagreement, i)->agrees && rank > best) {
             subject = i;
             best = rank;

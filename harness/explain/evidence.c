@@ -152,7 +152,8 @@ static char *really_text(const struct step *step, int index, bool cfa)
 }
 
 /* A text too wide for its column pushes the rest to a line of its own. */
-static void print_line(enum colour colour, const char *name, const char *rule, const char *really)
+static void print_rule_line(enum colour colour, const char *name, const char *rule,
+                            const char *really)
 {
     printf("  ");
     print_padded(colour, name, NAME_WIDTH);
@@ -187,7 +188,7 @@ static void print_register(const struct step *step, int index)
     char *second = strstr(really, " or ");
     if (second && (by_cfa || text_width(really) >= REALLY_WIDTH))
         *second = '\0';
-    print_line(COLOUR_NONE, cfa ? "CFA" : name_of(arch, index), rule, really);
+    print_rule_line(COLOUR_NONE, cfa ? "CFA" : name_of(arch, index), rule, really);
     if (row) {
         bool right = is_right(step, index);
         printf("%*s", MAX(REALLY_WIDTH - text_width(really), 1), "");
@@ -261,7 +262,7 @@ static void print_heading(const char *title, const struct snapshot *snapshot, ui
 static void print_cfa_alone(const struct arch *arch, const struct cfi_row *row)
 {
     g_autofree char *cfa = expression_text(arch, &row->cfa);
-    print_line(COLOUR_NONE, "CFA", cfa, NULL);
+    print_rule_line(COLOUR_NONE, "CFA", cfa, NULL);
 }
 
 /* What the unwinder made of the registers that this step should give. The chains show the pc. */
@@ -329,7 +330,7 @@ void print_evidence(const struct replay *replay, size_t level, const struct atte
     g_autofree char *title = g_strdup_printf("CFI row of frame %zu", level);
 
     print_heading(title, &replay->snapshot, replay_place(replay, level), step.row);
-    print_line(COLOUR_DIM, "", "the row says", "where it really is");
+    print_rule_line(COLOUR_DIM, "", "the row says", "where it really is");
     printf("\n");
     if (step.row && !sp_is_cfa(arch, step.row))
         print_cfa_alone(arch, step.row);
@@ -340,7 +341,7 @@ void print_evidence(const struct replay *replay, size_t level, const struct atte
     if (step.row)
         print_saved_registers(&step, needed);
     print_cfa_legend(&step);
-    if (!(attempt->column->traits & USES_DWARF))
+    if (!column_reads_cfi(attempt->column))
         print_frame_record(&step, attempt->column);
     if (attempt_is_wrong(attempt))
         print_outcome(&step, level, attempt);
@@ -358,6 +359,6 @@ void print_row_alone(const struct snapshot *snapshot, uint64_t address)
     print_cfa_alone(arch, row);
     FOR_EACH_REGISTER (index, REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->fp)) {
         g_autofree char *rule = rule_text(arch, row, (int)index);
-        print_line(COLOUR_NONE, name_of(arch, (int)index), rule, NULL);
+        print_rule_line(COLOUR_NONE, name_of(arch, (int)index), rule, NULL);
     }
 }

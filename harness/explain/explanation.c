@@ -112,7 +112,7 @@ static bool print_code(const struct explanation *explanation, uint64_t pc, enum 
         return true;
     }
     g_autoptr(GError) trouble = NULL;
-    g_autofree char *objdump = find_objdump(arch);
+    g_autofree char *objdump = find_objdump(explanation->walk.tools, arch);
     g_autoptr(GHashTable) texts = objdump ? disassemble(objdump, routine, &trouble) : NULL;
     routine_decode(routine, texts);
     bool whole = !column || mark_routine(routine, position, column, &explanation->walk, error);
@@ -168,10 +168,10 @@ static void print_blame(const struct explanation *explanation, const struct atte
     g_autofree char *advice = cause_text(verdict->cause, "advice");
     print_paragraph(COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
                     blame_meanings[verdict->blame]);
-    print_paragraph(COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", verdict->cause,
+    print_paragraph(COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[verdict->cause],
                     component ? " At fault: " : "", component ? component : "",
                     component ? "." : "", account ? account : "");
-    if (g_str_equal(verdict->cause, CAUSE_STALE_CACHE))
+    if (verdict->cause == CAUSE_STALE_CACHE)
         print_history(explanation, attempt);
     if (concerns_emulator(replay, verdict->culprit) && verdict->blame != BLAME_EMULATOR &&
         !(advice && strstr(advice, "QEMU")))

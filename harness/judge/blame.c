@@ -1,11 +1,17 @@
 /*
- * Blame comes from evidence. The failing step's row is applied to the true registers. If it gives
- * the true caller, either the unwinder had those registers and misused the row, or an earlier step
- * lost one, and the same question is put to that step.
+ * Finds whose fault a wrong walk is, from evidence.
+ *
+ * The frame at which a walk goes wrong is often not the one at fault. Say that f saves the frame
+ * pointer with no directive, and its caller g has a CFA based on it. The step through f gives the
+ * right pc, and the damage shows only at the step through g, whose row is right.
+ *
+ * So the failing step's row is applied to the true registers. If it doesn't give the true caller,
+ * the tables are at fault. If it does, either the unwinder had those registers and misused the row,
+ * or an earlier step lost one, and the same question is put to that step about that register.
  */
 #include "harness/judge/verdict.h"
 
-struct inquiry {
+struct blame_search {
     struct verdict *verdict;
     const struct replay *replay;
     const struct walk *walk;
@@ -34,31 +40,31 @@ const struct cfi_row *true_frame_row(const struct replay *replay, size_t level,
     return module ? cfi_row_at(module->file, address - module->bias) : NULL;
 }
 
-static void conclude(struct inquiry *inquiry, enum blame blame, const char *cause)
+static void conclude(struct blame_search *search, enum cause cause)
 {
-    inquiry->verdict->blame = blame;
-    inquiry->verdict->cause = cause;
+    search->verdict->blame = cause_blame(cause);
+    search->verdict->cause = cause;
 }
 
-static bool steps_over_signal(const struct inquiry *inquiry, size_t level)
+static bool steps_over_signal(const struct blame_search *search, size_t level)
 {
-    return level + 1 < replay_depth(inquiry->replay) &&
-           replay_frame(inquiry->replay, level + 1)->kind == FRAME_INTERRUPTED;
+    return level + 1 < replay_depth(search->replay) &&
+           replay_frame(search->replay, level + 1)->kind == FRAME_INTERRUPTED;
 }
 
-static struct place culprit_place(const struct inquiry *inquiry)
+static struct place culprit_place(const struct blame_search *search)
 {
-    return place_of(inquiry->replay->snapshot.modules,
-                    replay_place(inquiry->replay, inquiry->verdict->culprit));
+    return place_of(search->replay->snapshot.modules,
+                    replay_place(search->replay, search->verdict->culprit));
 }
 
 /* The needed registers for which the culprit's row doesn't give what the caller really has. */
-static uint64_t contradicted(const struct inquiry *inquiry, const struct cfi_context *context)
+static uint64_t contradicted(const struct blame_search *search, const struct cfi_context *context)
 {
-    const struct verdict *verdict = inquiry->verdict;
+    const struct verdict *verdict = search->verdict;
     const struct cfi_row *row = verdict->row;
-    const struct frame *caller = replay_frame(inquiry->replay, verdict->culprit + 1);
-    const struct arch *arch = inquiry->arch;
+    const struct frame *caller = replay_frame(search->replay, verdict->culprit + 1);
+    const struct arch *arch = search->arch;
     uint64_t wrong = 0, value;
     FOR_EACH_REGISTER (index, verdict->needed & caller->valid)
         if (!cfi_recover(row, (int)index, context, &value) ||
@@ -67,17 +73,17 @@ static uint64_t contradicted(const struct inquiry *inquiry, const struct cfi_con
     return wrong;
 }
 
-static void blame_absence(struct inquiry *inquiry)
+static void blame_absence(struct blame_search *search)
 {
-    struct place place = culprit_place(inquiry);
-    if (steps_over_signal(inquiry, inquiry->verdict->culprit))
-        conclude(inquiry, BLAME_NO_TABLES, "trampoline-without-cfi");
+    struct place place = culprit_place(search);
+    if (steps_over_signal(search, search->verdict->culprit))
+        conclude(search, CAUSE_TRAMPOLINE_WITHOUT_CFI);
     else if (!place.module)
-        conclude(inquiry, BLAME_NO_TABLES, "code-without-module");
+        conclude(search, CAUSE_CODE_WITHOUT_MODULE);
     else if (place.symbol && place.symbol->stub)
-        conclude(inquiry, BLAME_NO_TABLES, "plt-stub");
+        conclude(search, CAUSE_PLT_STUB);
     else
-        conclude(inquiry, BLAME_NO_TABLES, "no-cfi");
+        conclude(search, CAUSE_NO_CFI);
 }
 
 /* The registers that a call needn't preserve, apart from constants such as the vector length. */
@@ -91,64 +97,64 @@ static uint64_t scratch_registers(const struct arch *arch)
 }
 
 /* The code leaves a scratch register alone, and the tables rely on that without saying so. */
-static bool omits_rule(const struct inquiry *inquiry, uint64_t wrong)
+static bool omits_rule(const struct blame_search *search, uint64_t wrong)
 {
-    const struct cfi_row *row = inquiry->verdict->row;
-    const struct frame *frame = inquiry->context.frame;
-    const struct frame *caller = replay_frame(inquiry->replay, inquiry->verdict->culprit + 1);
+    const struct cfi_row *row = search->verdict->row;
+    const struct frame *frame = search->context.frame;
+    const struct frame *caller = replay_frame(search->replay, search->verdict->culprit + 1);
     FOR_EACH_REGISTER (index, wrong) {
-        int source = (int)index == inquiry->arch->pc ? row->return_column : (int)index;
+        int source = (int)index == search->arch->pc ? row->return_column : (int)index;
         if (row->rules[index].kind != RULE_UNDEFINED || !frame_has(frame, source) ||
-            !(scratch_registers(inquiry->arch) >> source & 1) ||
+            !(scratch_registers(search->arch) >> source & 1) ||
             frame->registers[source] != caller->registers[index])
             return false;
     }
     return true;
 }
 
-static void blame_tables(struct inquiry *inquiry, uint64_t wrong)
+static void blame_tables(struct blame_search *search, uint64_t wrong)
 {
-    const struct verdict *verdict = inquiry->verdict;
-    const struct arch *arch = inquiry->arch;
+    const struct verdict *verdict = search->verdict;
+    const struct arch *arch = search->arch;
     const struct cfi_row *row = verdict->row;
     const struct rule *return_rule = &row->rules[arch->pc];
-    const struct frame *caller = replay_frame(inquiry->replay, verdict->culprit + 1);
-    struct place place = culprit_place(inquiry);
-    bool emulated = place.module && place.module->file->vdso && inquiry->replay->batch->emulated;
-    bool signal = steps_over_signal(inquiry, verdict->culprit);
+    const struct frame *caller = replay_frame(search->replay, verdict->culprit + 1);
+    struct place place = culprit_place(search);
+    bool emulated = place.module && place.module->file->vdso && search->replay->batch->emulated;
+    bool signal = steps_over_signal(search, verdict->culprit);
     uint64_t sp;
     if (signal && return_rule->kind < RULE_SAVED_AT)
-        conclude(inquiry, BLAME_TABLES, "trampoline-without-rules");
+        conclude(search, CAUSE_TRAMPOLINE_WITHOUT_RULES);
     else if (emulated)
-        conclude(inquiry, BLAME_EMULATOR, "emulator-vdso-cfi");
-    else if (omits_rule(inquiry, wrong))
-        conclude(inquiry, BLAME_TABLES, "unstated-rule");
+        conclude(search, CAUSE_EMULATOR_VDSO_CFI);
+    else if (omits_rule(search, wrong))
+        conclude(search, CAUSE_UNSTATED_RULE);
     else if (wrong >> arch->pc & 1 && return_rule->kind == RULE_UNDEFINED)
-        conclude(inquiry, BLAME_TABLES, "return-address-undefined");
-    else if (!cfi_recover(row, arch->sp, &inquiry->context, &sp) ||
+        conclude(search, CAUSE_RETURN_ADDRESS_UNDEFINED);
+    else if (!cfi_recover(row, arch->sp, &search->context, &sp) ||
              sp != caller->registers[arch->sp])
-        conclude(inquiry, BLAME_TABLES, "wrong-cfa");
+        conclude(search, CAUSE_WRONG_CFA);
     else
-        conclude(inquiry, BLAME_TABLES,
-                 wrong >> arch->pc & 1 ? "wrong-return-address-rule" : "wrong-register-rule");
+        conclude(search, wrong >> arch->pc & 1 ? CAUSE_WRONG_RETURN_ADDRESS_RULE
+                                               : CAUSE_WRONG_REGISTER_RULE);
 }
 
-static uint64_t inputs_of(const struct inquiry *inquiry)
+static uint64_t inputs_of(const struct blame_search *search)
 {
-    const struct cfi_row *row = inquiry->verdict->row;
+    const struct cfi_row *row = search->verdict->row;
     uint64_t inputs = 0;
-    FOR_EACH_REGISTER (index, inquiry->verdict->needed)
+    FOR_EACH_REGISTER (index, search->verdict->needed)
         inputs |= row->rules[index].reads;
     return inputs;
 }
 
 /* Which of these registers the unwinder reported wrongly, or not at all, in the culprit's frame. */
-static uint64_t lost_before(const struct inquiry *inquiry, uint64_t inputs)
+static uint64_t lost_before(const struct blame_search *search, uint64_t inputs)
 {
-    size_t level = inquiry->verdict->culprit;
-    const struct frame *frame = replay_frame(inquiry->replay, level);
-    const struct arch *arch = inquiry->arch;
-    uint64_t valid = walk_valid(inquiry->walk, level);
+    size_t level = search->verdict->culprit;
+    const struct frame *frame = replay_frame(search->replay, level);
+    const struct arch *arch = search->arch;
+    uint64_t valid = walk_valid(search->walk, level);
     /* No unwinder reports scratch registers, and a callee must have promised to keep them. */
     uint64_t lost = frame->kind == FRAME_CALLER ? inputs & scratch_registers(arch) : 0;
     /* Whatever the row reads, an unwinder may test its progress by the sp. */
@@ -158,74 +164,73 @@ static uint64_t lost_before(const struct inquiry *inquiry, uint64_t inputs)
     FOR_EACH_REGISTER (index, inputs)
         if (!(valid >> index & 1) ||
             frame_strip(arch, frame, frame->registers[index]) !=
-                frame_strip(arch, frame, walk_register(inquiry->walk, level, index)))
+                frame_strip(arch, frame, walk_register(search->walk, level, index)))
             lost |= REGISTER_BIT(index);
     return lost;
 }
 
-static bool needs_bytes_outside_copy(const struct inquiry *inquiry)
+static bool needs_bytes_outside_copy(const struct blame_search *search)
 {
-    const struct arch *arch = inquiry->arch;
-    struct snapshot cut = inquiry->replay->snapshot;
-    struct cfi_context context = inquiry->context;
-    cut.stack_size = inquiry->stack_size;
+    const struct arch *arch = search->arch;
+    struct snapshot cut = search->replay->snapshot;
+    struct cfi_context context = search->context;
+    cut.stack_size = search->stack_size;
     context.memory = &cut;
     uint64_t sp = context.frame->registers[arch->sp], unused;
-    if (cut.stack_size && steps_over_signal(inquiry, inquiry->verdict->culprit) &&
+    if (cut.stack_size && steps_over_signal(search, search->verdict->culprit) &&
         !snapshot_integer(&cut, sp + arch->signal_frame.minimum_size, 1, &unused))
         return true;
-    return cut.stack_size && contradicted(inquiry, &context);
+    return cut.stack_size && contradicted(search, &context);
 }
 
-static bool is_beyond_library(struct inquiry *inquiry)
+static bool is_beyond_library(struct blame_search *search)
 {
-    const struct cfi_row *row = inquiry->verdict->row;
-    struct place place = culprit_place(inquiry);
-    if (row->debug_frame && !(inquiry->traits & READS_DEBUG_FRAME))
-        conclude(inquiry, BLAME_METHOD, "debug-frame-only");
-    else if (inquiry->traits & NEEDS_EH_FRAME_HDR && place.module &&
+    const struct cfi_row *row = search->verdict->row;
+    struct place place = culprit_place(search);
+    if (row->debug_frame && !(search->traits & SW_READS_DEBUG_FRAME))
+        conclude(search, CAUSE_DEBUG_FRAME_ONLY);
+    else if (search->traits & SW_NEEDS_EH_FRAME_HDR && place.module &&
              !place.module->file->eh_frame_hdr)
-        conclude(inquiry, BLAME_METHOD, "no-eh-frame-hdr");
+        conclude(search, CAUSE_NO_EH_FRAME_HDR);
     else
         return false;
     return true;
 }
 
 /* The call is the last instruction that its row covers, so a lookup must subtract one. */
-static bool ends_at_return_address(const struct inquiry *inquiry)
+static bool ends_at_return_address(const struct blame_search *search)
 {
-    const struct frame *frame = inquiry->context.frame;
+    const struct frame *frame = search->context.frame;
     return frame->kind == FRAME_CALLER &&
-           frame->registers[inquiry->arch->pc] - inquiry->context.bias ==
-               inquiry->verdict->row->end;
+           frame->registers[search->arch->pc] - search->context.bias == search->verdict->row->end;
 }
 
 /* The step before was a guess, or the walk began at this very address, with another row. */
-static bool invites_wrong_lookup(const struct inquiry *inquiry)
+static bool invites_wrong_lookup(const struct blame_search *search)
 {
     struct cfi_context unused;
-    size_t level = inquiry->verdict->culprit;
-    int pc = inquiry->arch->pc;
-    return level && (!true_frame_row(inquiry->replay, level - 1, &unused) ||
-                     replay_frame(inquiry->replay, 0)->registers[pc] ==
-                         inquiry->context.frame->registers[pc]);
+    size_t level = search->verdict->culprit;
+    int pc = search->arch->pc;
+    return level &&
+           (!true_frame_row(search->replay, level - 1, &unused) ||
+            replay_frame(search->replay, 0)->registers[pc] == search->context.frame->registers[pc]);
 }
 
-static bool stops_at_zero_frame_pointer(const struct inquiry *inquiry)
+static bool stops_at_zero_frame_pointer(const struct blame_search *search)
 {
-    const struct verdict *verdict = inquiry->verdict;
-    const struct frame *caller = replay_frame(inquiry->replay, verdict->culprit + 1);
-    int fp = inquiry->arch->fp;
-    return !inquiry->arch->frame_record.back_chain &&
-           inquiry->walk->depth == verdict->culprit + 1 && inquiry->walk->end == WALK_OUTERMOST &&
-           frame_has(caller, fp) && caller->registers[fp] == 0;
+    const struct verdict *verdict = search->verdict;
+    const struct frame *caller = replay_frame(search->replay, verdict->culprit + 1);
+    int fp = search->arch->fp;
+    return !search->arch->frame_record.back_chain && search->walk->depth == verdict->culprit + 1 &&
+           search->walk->end == WALK_OUTERMOST && frame_has(caller, fp) &&
+           caller->registers[fp] == 0;
 }
 
 /* Names what is unusual about a step that the unwinder got wrong. */
-static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs)
+static enum cause unwinder_cause(const struct blame_search *search, uint64_t inputs)
 {
-    const struct verdict *verdict = inquiry->verdict;
-    const struct arch *arch = inquiry->arch;
+    const struct verdict *verdict = search->verdict;
+    const struct arch *arch = search->arch;
     const struct cfi_row *row = verdict->row;
     bool simple = row->cfa.simple, copied = false, extra = false;
     FOR_EACH_REGISTER (index, verdict->needed) {
@@ -236,47 +241,47 @@ static const char *unwinder_cause(const struct inquiry *inquiry, uint64_t inputs
     FOR_EACH_REGISTER (index, inputs | row->cfa.reads)
         extra |= arch_signal_slot(arch, (int)index) < 0;
 
-    if (replay_frame(inquiry->replay, verdict->culprit + 1)->registers[arch->pc] == 0)
-        return "zero-pc";
-    if (steps_over_signal(inquiry, verdict->culprit))
-        return "signal-frame-step";
+    if (replay_frame(search->replay, verdict->culprit + 1)->registers[arch->pc] == 0)
+        return CAUSE_ZERO_PC;
+    if (steps_over_signal(search, verdict->culprit))
+        return CAUSE_SIGNAL_FRAME_STEP;
     if (extra)
-        return "vector-length";
-    if (ends_at_return_address(inquiry) && invites_wrong_lookup(inquiry))
-        return "return-address-lookup";
+        return CAUSE_VECTOR_LENGTH;
+    if (ends_at_return_address(search) && invites_wrong_lookup(search))
+        return CAUSE_RETURN_ADDRESS_LOOKUP;
     if (row->return_column != arch->link)
-        return "return-column";
+        return CAUSE_RETURN_COLUMN;
     if (!simple)
-        return "cfi-expression";
+        return CAUSE_CFI_EXPRESSION;
     if (copied)
-        return "register-rule";
-    if (stops_at_zero_frame_pointer(inquiry))
-        return "zero-frame-pointer";
-    if (verdict->culprit && inquiry->context.frame->kind == FRAME_INTERRUPTED)
-        return "interrupted-frame-step";
-    return ends_at_return_address(inquiry) ? "return-address-lookup" : "wrong-step";
+        return CAUSE_REGISTER_RULE;
+    if (stops_at_zero_frame_pointer(search))
+        return CAUSE_ZERO_FRAME_POINTER;
+    if (verdict->culprit && search->context.frame->kind == FRAME_INTERRUPTED)
+        return CAUSE_INTERRUPTED_FRAME_STEP;
+    return ends_at_return_address(search) ? CAUSE_RETURN_ADDRESS_LOOKUP : CAUSE_WRONG_STEP;
 }
 
 /* Returns true if the question passes to the step before. */
-static bool examine_step(struct inquiry *inquiry)
+static bool examine_step(struct blame_search *search)
 {
-    struct verdict *verdict = inquiry->verdict;
-    verdict->row = true_frame_row(inquiry->replay, verdict->culprit, &inquiry->context);
-    uint64_t wrong = verdict->row ? contradicted(inquiry, &inquiry->context) : 0;
-    if (inquiry->traits & KNOWS_TRAMPOLINES && verdict->culprit == 0 && (!verdict->row || wrong) &&
-        steps_over_signal(inquiry, 0) && inquiry->replay->at_syscall) {
-        conclude(inquiry, BLAME_UNWINDER, "trampoline-second-instruction");
+    struct verdict *verdict = search->verdict;
+    verdict->row = true_frame_row(search->replay, verdict->culprit, &search->context);
+    uint64_t wrong = verdict->row ? contradicted(search, &search->context) : 0;
+    if (search->traits & SW_KNOWS_TRAMPOLINES && verdict->culprit == 0 &&
+        (!verdict->row || wrong) && steps_over_signal(search, 0) && search->replay->at_syscall) {
+        conclude(search, CAUSE_TRAMPOLINE_SECOND_INSTRUCTION);
     } else if (!verdict->row) {
-        blame_absence(inquiry);
+        blame_absence(search);
     } else if (wrong) {
-        blame_tables(inquiry, wrong);
-    } else if (needs_bytes_outside_copy(inquiry)) {
-        conclude(inquiry, BLAME_METHOD, "outside-stack-copy");
-    } else if (!is_beyond_library(inquiry)) {
-        uint64_t inputs = inputs_of(inquiry);
-        uint64_t lost = verdict->culprit ? lost_before(inquiry, inputs) : 0;
+        blame_tables(search, wrong);
+    } else if (needs_bytes_outside_copy(search)) {
+        conclude(search, CAUSE_OUTSIDE_STACK_COPY);
+    } else if (!is_beyond_library(search)) {
+        uint64_t inputs = inputs_of(search);
+        uint64_t lost = verdict->culprit ? lost_before(search, inputs) : 0;
         if (!lost)
-            conclude(inquiry, BLAME_UNWINDER, unwinder_cause(inquiry, inputs));
+            conclude(search, unwinder_cause(search, inputs));
         else
             verdict->needed = lost;
         return lost;
@@ -285,25 +290,25 @@ static bool examine_step(struct inquiry *inquiry)
 }
 
 /* A walk of a back chain starts with the link register whether or not that has been saved. */
-static bool misuses_link(const struct inquiry *inquiry)
+static bool misuses_link(const struct blame_search *search)
 {
-    const struct arch *arch = inquiry->arch;
-    size_t wrong = inquiry->verdict->agreed;
+    const struct arch *arch = search->arch;
+    size_t wrong = search->verdict->agreed;
     return arch->frame_record.link_first &&
            (wrong == 1 || (wrong == 2 && arch->frame_record.back_chain)) &&
-           inquiry->walk->depth > wrong &&
-           walk_register(inquiry->walk, wrong, arch->pc) ==
-               replay_frame(inquiry->replay, 0)->registers[arch->link];
+           search->walk->depth > wrong &&
+           walk_register(search->walk, wrong, arch->pc) ==
+               replay_frame(search->replay, 0)->registers[arch->link];
 }
 
 /* Whether the frame's own record is in place, and leads to its true caller. */
-static bool has_record(const struct inquiry *inquiry, size_t level)
+static bool has_record(const struct blame_search *search, size_t level)
 {
-    const struct arch *arch = inquiry->arch;
+    const struct arch *arch = search->arch;
     const struct frame_record *record = &arch->frame_record;
-    const struct snapshot *snapshot = &inquiry->replay->snapshot;
-    const struct frame *caller = replay_frame(inquiry->replay, level + 1);
-    uint64_t own = replay_frame(inquiry->replay, level)->registers[record->pointer], next, address;
+    const struct snapshot *snapshot = &search->replay->snapshot;
+    const struct frame *caller = replay_frame(search->replay, level + 1);
+    uint64_t own = replay_frame(search->replay, level)->registers[record->pointer], next, address;
     return snapshot_integer(snapshot, own + record->previous, arch->word_size, &next) &&
            next == caller->registers[record->pointer] &&
            snapshot_integer(snapshot, (record->back_chain ? next : own) + record->return_address,
@@ -312,37 +317,36 @@ static bool has_record(const struct inquiry *inquiry, size_t level)
 }
 
 /* The culprit has its record, and the kernel's check that the walk climbs keeps it from that. */
-static bool fails_to_climb(const struct inquiry *inquiry)
+static bool fails_to_climb(const struct blame_search *search)
 {
-    const struct frame_record *record = &inquiry->arch->frame_record;
-    size_t culprit = inquiry->verdict->culprit, lag = record->progress == PROGRESS_AFTER_REPORTING;
-    if (record->progress == PROGRESS_UNCHECKED || inquiry->verdict->kind != KIND_TRUNCATED ||
-        culprit < lag || !has_record(inquiry, culprit) || !has_record(inquiry, culprit - lag))
+    const struct frame_record *record = &search->arch->frame_record;
+    size_t culprit = search->verdict->culprit, lag = record->progress == PROGRESS_AFTER_REPORTING;
+    if (record->progress == PROGRESS_UNCHECKED || search->verdict->kind != KIND_TRUNCATED ||
+        culprit < lag || !has_record(search, culprit) || !has_record(search, culprit - lag))
         return false;
-    uint64_t own = replay_frame(inquiry->replay, culprit - lag)->registers[record->pointer];
-    uint64_t next = replay_frame(inquiry->replay, culprit - lag + 1)->registers[record->pointer];
+    uint64_t own = replay_frame(search->replay, culprit - lag)->registers[record->pointer];
+    uint64_t next = replay_frame(search->replay, culprit - lag + 1)->registers[record->pointer];
     return own + record->previous >= next;
 }
 
-static void blame_frame_pointers(struct inquiry *inquiry)
+static void blame_frame_pointers(struct blame_search *search)
 {
-    struct verdict *verdict = inquiry->verdict;
+    struct verdict *verdict = search->verdict;
     bool signal = verdict->culprit > 0 &&
-                  replay_frame(inquiry->replay, verdict->culprit)->kind == FRAME_INTERRUPTED;
-    if (signal || steps_over_signal(inquiry, verdict->culprit)) {
-        conclude(inquiry, BLAME_METHOD, "signal-frame-record");
-    } else if (misuses_link(inquiry)) {
+                  replay_frame(search->replay, verdict->culprit)->kind == FRAME_INTERRUPTED;
+    if (signal || steps_over_signal(search, verdict->culprit)) {
+        conclude(search, CAUSE_SIGNAL_FRAME_RECORD);
+    } else if (misuses_link(search)) {
         verdict->culprit = 0;
-        conclude(inquiry, BLAME_METHOD, "stale-link-register");
-    } else if (fails_to_climb(inquiry)) {
-        conclude(inquiry, BLAME_METHOD, "next-record-below");
+        conclude(search, CAUSE_STALE_LINK_REGISTER);
+    } else if (fails_to_climb(search)) {
+        conclude(search, CAUSE_NEXT_RECORD_BELOW);
     } else {
         /* The link register can hide a missing record for a step, and recursion an extra frame. */
-        while (verdict->culprit > 0 && has_record(inquiry, verdict->culprit))
+        while (verdict->culprit > 0 && has_record(search, verdict->culprit))
             verdict->culprit--;
-        bool stale =
-            inquiry->arch->frame_record.link_first && has_record(inquiry, verdict->culprit);
-        conclude(inquiry, BLAME_METHOD, stale ? "stale-link-register" : "no-frame-record");
+        bool stale = search->arch->frame_record.link_first && has_record(search, verdict->culprit);
+        conclude(search, stale ? CAUSE_STALE_LINK_REGISTER : CAUSE_NO_FRAME_RECORD);
     }
 }
 
@@ -350,17 +354,23 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
                    const struct column *column, uint64_t stack_size)
 {
     const struct arch *arch = replay->snapshot.arch;
-    struct inquiry inquiry = {verdict, replay, walk, arch, column->traits, stack_size, {0}};
+    struct blame_search search = {verdict,
+                                  replay,
+                                  walk,
+                                  arch,
+                                  column->description.traits,
+                                  column_stack_size(column, stack_size),
+                                  {0}};
     verdict->culprit = MAX(verdict->agreed, 1) - 1;
     verdict->needed = REGISTER_BIT(arch->pc);
     verdict->row = NULL;
     if (verdict->kind == KIND_CRASH || verdict->kind == KIND_HANG)
-        conclude(&inquiry, BLAME_UNWINDER, kind_names[verdict->kind]);
+        conclude(&search, verdict->kind == KIND_CRASH ? CAUSE_CRASH : CAUSE_HANG);
     else if (verdict->agreed == 0)
-        conclude(&inquiry, BLAME_UNWINDER, "no-first-frame");
-    else if (!(column->traits & USES_DWARF))
-        blame_frame_pointers(&inquiry);
+        conclude(&search, CAUSE_NO_FIRST_FRAME);
+    else if (!column_reads_cfi(column))
+        blame_frame_pointers(&search);
     else
-        while (examine_step(&inquiry))
+        while (examine_step(&search))
             verdict->culprit--;
 }

@@ -1,84 +1,109 @@
 #include "harness/judge/cells.h"
 
-#include "harness/results/results.h"
+#include "harness/judge/agreement.h"
 #include "harness/worker/pool.h"
 
-static json_t *add_cell(json_t *results, const struct cell_name *name, const struct column *column,
-                        const char *status, const char *reason)
+static struct cell *add_cell(struct results *results, const struct cell *name,
+                             const struct column *column, enum cell_status status,
+                             const char *reason)
 {
-    g_autofree char *text = reason ? g_utf8_make_valid(reason, -1) : NULL;
-    json_t *cell = json_pack("{ss ss ss ss ss ss ss* si si si s[]}", "arch", name->arch->name,
-                             "case", name->test_case, "profile", name->profile, "unwinder",
-                             column->name, "source", name->source, "status", status, "reason", text,
-                             "snapshots", 0, "exact", 0, "unjudged", 0, "mismatches");
-    json_array_append_new(results_cells(results), cell);
+    return LIST_ADD(&results->cells, struct cell, intern_text(name->arch),
+                    intern_text(name->test_case), intern_text(name->profile),
+                    intern_text(column->name), name->source, status, .reason = intern_text(reason));
+}
+
+void cells_add_unjudged(struct results *results, const struct cell *name, const GPtrArray *columns,
+                        enum cell_status status, const char *reason)
+{
+    FOR_EACH (const struct column, column, columns)
+        add_cell(results, name, column, status, reason);
+}
+
+static struct cell *add_tallied_cell(struct results *results, const struct cell *name,
+                                     const struct column *column, const struct tally *tally,
+                                     const GError *failure)
+{
+    enum cell_status status =
+        tally->scores.exact == tally->scores.snapshots ? CELL_PASS : CELL_FAIL;
+    struct cell *cell = add_cell(results, name, column, failure ? CELL_ERROR : status,
+                                 failure ? failure->message : NULL);
+    tally_describe(tally, cell);
     return cell;
 }
 
-void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *columns,
-                        const char *status, const char *reason)
+static void add_tools(struct results *results, const struct reader *reader,
+                      const struct judge_options *options)
 {
-    for (unsigned i = 0; i < columns->len; i++)
-        add_cell(results, name, columns->pdata[i], status, reason);
+    g_auto(versions) versions = {0};
+    versions_set_all(&versions, &reader->head.tools);
+    workers_add_versions(&versions, options->columns, reader->arch, &options->walk);
+    tools_used_add(&results->tools, reader->arch->name, &versions);
 }
 
-static void note_tools(json_t *results, const struct reader *reader, const GPtrArray *columns)
+static void describe_recording(struct cell *cell, const struct reader *reader)
 {
-    FOR_EACH_VERSION (tool, &reader->head.tools)
-        results_note_tool(results, reader->arch->name, tool->name, tool->version);
-    for (unsigned i = 0; i < columns->len; i++) {
-        const struct column *column = columns->pdata[i];
-        if (column->library)
-            results_note_tool(results, reader->arch->name, column->library,
-                              worker_version(column, reader->arch));
-    }
-}
-
-/* What holds for every cell of a recording. */
-static json_t *common_facts(const struct reader *reader, const struct judge_options *options)
-{
-    json_t *facts = json_object();
-    if (reader->head.stride > 1)
-        json_object_set_new(facts, "stride", json_integer((json_int_t)reader->head.stride));
-    if (reader->head.has_seed)
-        json_object_set_new(facts, "seed", json_integer(reader->head.seed));
-    if (options->walk.stack_size)
-        json_object_set_new(facts, "stack_size",
-                            json_integer((json_int_t)options->walk.stack_size));
-    for (unsigned i = 0; i < reader->files->len; i++) {
-        const struct elf_file *file = reader->files->pdata[i];
+    cell->stride = reader->head.stride > 1 ? reader->head.stride : 0;
+    cell->has_seed = reader->head.has_seed;
+    cell->seed = reader->head.seed;
+    FOR_EACH (const struct elf_file, file, reader->files)
         if (g_str_equal(file->name, head_program(&reader->head, "")))
-            json_object_set_new(facts, "code_bytes",
-                                json_integer((json_int_t)elf_file_code_size(file)));
-    }
-    return facts;
+            cell->code_bytes = elf_file_code_size(file);
 }
 
-bool cells_judge(json_t *results, const struct cell_name *name, struct reader *reader,
+bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error)
 {
-    const GPtrArray *columns = options->columns;
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
-    GError *cause = NULL;
-    for (unsigned i = 0; i < columns->len; i++)
+    GError *failure = NULL;
+    while (tallies->len < options->columns->len)
         g_ptr_array_add(tallies, tally_new());
-    if (judge_recording(reader, options, (struct tally **)tallies->pdata, &cause) && tallies->len &&
-        ((struct tally *)tallies->pdata[0])->snapshots == 0)
-        g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
+    if (judge_recording(reader, options, (struct tally **)tallies->pdata, &failure) &&
+        tallies->len && ((struct tally *)tallies->pdata[0])->scores.snapshots == 0)
+        g_set_error(&failure, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
                     reader->name);
-
-    json_auto_t *facts = common_facts(reader, options);
-    for (unsigned i = 0; i < columns->len; i++) {
-        const struct column *column = columns->pdata[i];
-        const struct tally *tally = tallies->pdata[i];
-        const char *status = tally->exact == tally->snapshots ? "pass" : "fail";
-        json_t *cell = add_cell(results, name, column, cause ? "error" : status,
-                                cause ? cause->message : NULL);
-        tally_describe(tally, column->traits & USES_DWARF, cell);
-        json_object_update(cell, facts);
+    for (unsigned i = 0; i < tallies->len; i++) {
+        const struct column *column = options->columns->pdata[i];
+        struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
+        cell->has_scores = true;
+        if (!(cell->has_frames = column_reads_cfi(column)))
+            cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
+        cell->stack_size = column_stack_size(column, options->walk.stack_size);
+        describe_recording(cell, reader);
     }
-    note_tools(results, reader, columns);
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
+    add_tools(results, reader, options);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+bool cells_compare(struct results *results, const struct cell *name, struct reader *reader,
+                   const struct judge_options *options, const GPtrArray *voters, GError **error)
+{
+    g_autoptr(comparison) comparison = comparison_new(options, voters);
+    GError *failure = NULL;
+    if (comparison_run(comparison, reader, &failure) && !comparison->compared &&
+        comparison->missing->len)
+        g_set_error(&failure, STEPWIND_ERROR, STATUS_BAD_INPUT,
+                    "%s: every snapshot is in a missing binary; --sysroot says where they are",
+                    reader->head.imported_from ? reader->head.imported_from : reader->name);
+    for (unsigned i = 0; i < options->columns->len; i++) {
+        struct cell *cell = add_tallied_cell(results, name, options->columns->pdata[i],
+                                             comparison->tallies->pdata[i], failure);
+        if (!failure && !comparison->compared) {
+            cell->status = CELL_SKIP;
+            cell->reason =
+                "no sample has registers and a stack; perf records those with --call-graph dwarf";
+        }
+        cell->compared = true;
+        cell->scores.unjudged = comparison->unjudged;
+        cell->recorded_chains = comparison->recorded_chains;
+        cell->has_recorded = cell->recorded_chains > 0;
+        cell->as_recorded = comparison->as_recorded[i];
+        FOR_EACH (const struct named_count, binary, comparison->missing)
+            list_add(&cell->missing, g_memdup2(binary, sizeof(*binary)));
+    }
+    add_tools(results, reader, &comparison->voting);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }

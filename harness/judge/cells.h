@@ -2,19 +2,19 @@
 #pragma once
 
 #include "harness/judge/judge.h"
+#include "harness/results/results.h"
 
-struct cell_name {
-    const struct arch *arch;
-    const char *test_case, *profile;
-    const char *source; /* live or replay */
-};
+/* In each of these, `name` is a cell that has only its architecture, case, profile and source. */
 
 /*
  * Adds a cell for each unwinder, as `pass` or `fail`, and the versions of the tools. If it fails,
  * the cells are `error`, and count what could be judged.
  */
-bool cells_judge(json_t *results, const struct cell_name *name, struct reader *reader,
+bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error);
+/* The same with no truth: a cell passes if its unwinder always agrees with the prevailing chain. */
+bool cells_compare(struct results *results, const struct cell *name, struct reader *reader,
+                   const struct judge_options *options, const GPtrArray *voters, GError **error);
 /* Adds a `skip` or `error` cell for each unwinder. */
-void cells_add_unjudged(json_t *results, const struct cell_name *name, const GPtrArray *columns,
-                        const char *status, const char *reason);
+void cells_add_unjudged(struct results *results, const struct cell *name, const GPtrArray *columns,
+                        enum cell_status status, const char *reason);

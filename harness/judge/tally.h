@@ -3,26 +3,13 @@
 
 #include "harness/judge/verdict.h"
 
-#include <jansson.h>
-
-/* Mismatches with one culprit function, kind and cause. The strings are interned. */
-struct mismatch_key {
-    enum mismatch_kind kind;
-    enum blame blame;
-    const char *cause, *module, *function;
-};
-
-struct mismatch {
-    struct mismatch_key key;
-    uint64_t snapshots, first;
-    uint64_t address;         /* of the first one's culprit, in its file */
+struct counted_mismatch {
+    struct mismatch mismatch;
     GHashTable *instructions; /* those that the snapshots were taken at */
 };
 
 struct tally {
-    uint64_t snapshots, exact, unjudged;
-    uint64_t frames, right_sp, right_registers; /* among the callers that were found */
-    uint64_t endings[ENDING_COUNT];
+    struct scores scores;                   /* but for the distinct instructions */
     uint64_t stack_bytes, most_stack_bytes; /* that exact walks read */
     GHashTable *instructions, *mismatches;
 };
@@ -47,5 +34,5 @@ struct finding finding_of(const struct replay *replay, const struct verdict *ver
 void tally_finding(struct tally *tally, const struct finding *finding);
 void tally_merge(struct tally *into, const struct tally *from);
 
-/* Adds the counts, and the mismatches with the worst first, to a cell. */
-void tally_describe(const struct tally *tally, bool has_registers, json_t *cell);
+/* Gives a cell the scores, and the mismatches with the worst first. */
+void tally_describe(const struct tally *tally, struct cell *cell);

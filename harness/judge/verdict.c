@@ -1,17 +1,10 @@
 #include "harness/judge/verdict.h"
 
-const char *const kind_names[] = {"truncated",   "missing-frame", "extra-frame",
-                                  "wrong-frame", "crash",         "hang"};
-const char *const blame_names[] = {"unwinder", "tables", "no-tables",
-                                   "emulator", "method", "unknown"};
-const char *const ending_names[] = {"clean", "error", "silent", "overrun"};
-
-static bool same_pc(const struct replay *replay, size_t level, const struct walk *walk,
-                    size_t walk_level)
+static bool same_pc(const struct replay *replay, const struct walk *walk, size_t level)
 {
     int pc = replay->snapshot.arch->pc;
-    return level < replay_depth(replay) && walk_level < walk->depth &&
-           replay_frame(replay, level)->registers[pc] == walk_register(walk, walk_level, pc);
+    return level < replay_depth(replay) && level < walk->depth &&
+           replay_frame(replay, level)->registers[pc] == walk_register(walk, level, pc);
 }
 
 static enum ending ending_of(const struct replay *replay, const struct walk *walk, size_t agreed)
@@ -24,27 +17,40 @@ static enum ending ending_of(const struct replay *replay, const struct walk *wal
     return complete ? ENDING_CLEAN : ENDING_SILENT;
 }
 
-static enum mismatch_kind kind_of(const struct replay *replay, const struct walk *walk,
-                                  size_t level)
+struct chain_rest walk_rest(const struct walk *walk, size_t level, int pc)
 {
-    if (walk->end == WALK_CRASH || walk->end == WALK_HANG)
-        return walk->end == WALK_CRASH ? KIND_CRASH : KIND_HANG;
-    if (level == walk->depth)
+    struct chain_rest rest = {.depth = walk->depth - level};
+    for (size_t i = 0; i < MIN(rest.depth, 2); i++)
+        rest.pcs[i] = walk_register(walk, level + i, pc);
+    return rest;
+}
+
+enum mismatch_kind classify_mismatch(enum walk_end end, struct chain_rest found,
+                                     struct chain_rest right)
+{
+    if (end >= WALK_HANG)
+        return end == WALK_CRASH ? KIND_CRASH : KIND_HANG;
+    if (!found.depth)
         return KIND_TRUNCATED;
-    if (same_pc(replay, level + 1, walk, level))
+    if (right.depth > 1 && right.pcs[1] == found.pcs[0])
         return KIND_MISSING_FRAME;
-    return same_pc(replay, level, walk, level + 1) ? KIND_EXTRA_FRAME : KIND_WRONG_FRAME;
+    return !right.depth || (found.depth > 1 && found.pcs[1] == right.pcs[0]) ? KIND_EXTRA_FRAME
+                                                                             : KIND_WRONG_FRAME;
 }
 
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk)
 {
     size_t agreed = 0;
-    while (same_pc(replay, agreed, walk, agreed))
+    while (same_pc(replay, walk, agreed))
         agreed++;
     verdict->agreed = agreed;
     verdict->ending = ending_of(replay, walk, agreed);
     if (agreed >= replay_judged_depth(replay) && walk->end < WALK_HANG)
         return true;
-    verdict->kind = kind_of(replay, walk, agreed);
+    int pc = replay->snapshot.arch->pc;
+    struct chain_rest truth = {.depth = replay_depth(replay) - agreed};
+    for (size_t i = 0; i < MIN(truth.depth, 2); i++)
+        truth.pcs[i] = replay_frame(replay, agreed + i)->registers[pc];
+    verdict->kind = classify_mismatch(walk->end, walk_rest(walk, agreed, pc), truth);
     return false;
 }

@@ -7,34 +7,34 @@
 #define ASSISTED_VOTE 3
 
 /* One unwinder's walks of a batch. */
-struct testimony {
+struct column_walks {
     const struct column *column;
     GError *error;
     GArray *pcs;
     GArray *answers; /* by the snapshot's index; `shared` holds where its pcs start */
 };
 
-static void testimony_clear(void *argument)
+static void column_walks_clear(void *argument)
 {
-    struct testimony *testimony = argument;
-    g_clear_error(&testimony->error);
-    g_array_unref(testimony->pcs);
-    g_array_unref(testimony->answers);
+    struct column_walks *walks = argument;
+    g_clear_error(&walks->error);
+    g_array_unref(walks->pcs);
+    g_array_unref(walks->answers);
 }
 
 static bool take_walk(void *argument, const struct replay *replay, const struct walk *walk)
 {
-    struct testimony *testimony = argument;
+    struct column_walks *walks = argument;
     int index = replay->snapshot.arch->pc;
     size_t depth = walk->depth;
     /* Some report the zero that marks the end of a stack, and some don't. */
     if (depth > 1 && !walk_register(walk, depth - 1, index))
         depth--;
-    g_array_index(testimony->answers, struct answer, replay->done - 1) =
-        (struct answer){.depth = depth, .end = walk->end, .shared = testimony->pcs->len};
+    g_array_index(walks->answers, struct answer, replay->done - 1) =
+        (struct answer){.depth = depth, .end = walk->end, .shared = walks->pcs->len};
     for (size_t level = 0; level < depth; level++) {
         uint64_t pc = walk_register(walk, level, index);
-        g_array_append_val(testimony->pcs, pc);
+        g_array_append_val(walks->pcs, pc);
     }
     return true;
 }
@@ -70,32 +70,13 @@ static bool is_same(const struct answer *answer, const struct answer *model, siz
            frames_shared(answer, model) >= MIN(extent, MAX(answer->depth, model->depth));
 }
 
-static bool same_pc(const struct answer *a, size_t level, const struct answer *b, size_t b_level)
-{
-    return level < a->depth && b_level < b->depth && a->pcs[level] == b->pcs[b_level];
-}
-
-static enum mismatch_kind kind_of(const struct answer *answer, const struct answer *prevailing)
-{
-    size_t level = answer->shared;
-    if (answer->end >= WALK_HANG)
-        return answer->end == WALK_CRASH ? KIND_CRASH : KIND_HANG;
-    if (level == answer->depth)
-        return KIND_TRUNCATED;
-    if (same_pc(answer, level, prevailing, level + 1))
-        return KIND_MISSING_FRAME;
-    return level == prevailing->depth || same_pc(answer, level + 1, prevailing, level)
-               ? KIND_EXTRA_FRAME
-               : KIND_WRONG_FRAME;
-}
-
 static unsigned vote_of(const struct column *column)
 {
-    return !(column->traits & USES_DWARF) ? 0 : column->assisted ? ASSISTED_VOTE : RAW_VOTE;
+    return !column_reads_cfi(column) ? 0 : column->assisted ? ASSISTED_VOTE : RAW_VOTE;
 }
 
 /* The longer chain wins a tie. Sets `extent` to the winner's. */
-static void elect(struct vote *vote, const GPtrArray *columns, size_t *extent)
+static void choose_prevailing(struct vote *vote, const GPtrArray *columns, size_t *extent)
 {
     const struct answer *answers = vote->answers;
     unsigned most = 0;
@@ -117,36 +98,38 @@ static void elect(struct vote *vote, const GPtrArray *columns, size_t *extent)
     }
 }
 
-static void deliberate(struct vote *vote, struct answer *answers, const GPtrArray *columns)
+static void compare_answers(struct vote *vote, struct answer *answers, const GPtrArray *columns)
 {
     const struct snapshot *snapshot = &vote->replay->snapshot;
     size_t extent = 0;
     if (!can_be_unwound(snapshot) ||
         (vote->missing = note_missing_at(vote->note, snapshot_pc(snapshot))))
         return;
-    elect(vote, columns, &extent);
+    choose_prevailing(vote, columns, &extent);
     for (unsigned i = 0; vote->prevailing && i < columns->len; i++) {
         answers[i].shared = frames_shared(&answers[i], vote->prevailing);
         answers[i].agrees = is_same(&answers[i], vote->prevailing, extent);
-        answers[i].kind = kind_of(&answers[i], vote->prevailing);
+        struct walk own = answer_walk(&answers[i]), prevailing = answer_walk(vote->prevailing);
+        answers[i].kind = classify_mismatch(own.end, walk_rest(&own, answers[i].shared, 0),
+                                            walk_rest(&prevailing, answers[i].shared, 0));
     }
 }
 
-static bool hear_all(const GArray *testimonies, const GPtrArray *columns, struct replay *replay,
-                     vote_visitor *visit, void *data, GError **error)
+static bool vote_on_each(const GArray *all_walks, const GPtrArray *columns, struct replay *replay,
+                         vote_visitor *visit, void *data, GError **error)
 {
     g_autofree struct answer *answers = g_new(struct answer, columns->len);
     GError *cause = NULL;
     while (replay_next(replay, &cause)) {
         for (unsigned i = 0; i < columns->len; i++) {
-            const struct testimony *testimony = &g_array_index(testimonies, struct testimony, i);
-            answers[i] = g_array_index(testimony->answers, struct answer, replay->done - 1);
-            answers[i].pcs = &g_array_index(testimony->pcs, uint64_t, answers[i].shared);
+            const struct column_walks *walks = &g_array_index(all_walks, struct column_walks, i);
+            answers[i] = g_array_index(walks->answers, struct answer, replay->done - 1);
+            answers[i].pcs = &g_array_index(walks->pcs, uint64_t, answers[i].shared);
             answers[i].shared = 0;
         }
         g_autoptr(note) note = note_of(replay);
         struct vote vote = {.replay = replay, .note = note, .answers = answers};
-        deliberate(&vote, answers, columns);
+        compare_answers(&vote, answers, columns);
         visit(data, &vote);
     }
     if (cause)
@@ -154,31 +137,31 @@ static bool hear_all(const GArray *testimonies, const GPtrArray *columns, struct
     return !cause;
 }
 
-struct summons {
+struct walk_task {
     const struct arch *arch;
     const struct batch *batch;
     const struct walk_options *options;
 };
 
-static void testify(void *task, void *shared)
+static void walk_column(void *task, void *shared)
 {
-    struct testimony *testimony = task;
-    const struct summons *summons = shared;
-    walk_batch(testimony->column, summons->arch, summons->batch, summons->options, take_walk,
-               testimony, &testimony->error);
+    struct column_walks *walks = task;
+    const struct walk_task *walk_task = shared;
+    walk_batch(walks->column, walk_task->arch, walk_task->batch, walk_task->options, take_walk,
+               walks, &walks->error);
 }
 
 bool vote_on_batch(const struct judge_options *options, const struct arch *arch,
                    const struct batch *batch, vote_visitor *visit, void *data, GError **error)
 {
     const GPtrArray *columns = options->columns;
-    g_autoptr(GArray) testimonies = g_array_new(false, true, sizeof(struct testimony));
-    g_array_set_clear_func(g_array_set_size(testimonies, columns->len), testimony_clear);
-    struct testimony *all = (struct testimony *)testimonies->data;
-    struct summons summons = {arch, batch, &options->walk};
-    GThreadPool *pool = g_thread_pool_new(testify, &summons, options->jobs, false, NULL);
+    g_autoptr(GArray) all_walks = g_array_new(false, true, sizeof(struct column_walks));
+    g_array_set_clear_func(g_array_set_size(all_walks, columns->len), column_walks_clear);
+    struct column_walks *all = (struct column_walks *)all_walks->data;
+    struct walk_task walk_task = {arch, batch, &options->walk};
+    GThreadPool *pool = g_thread_pool_new(walk_column, &walk_task, options->jobs, false, NULL);
     for (unsigned i = 0; i < columns->len; i++) {
-        all[i] = (struct testimony){
+        all[i] = (struct column_walks){
             columns->pdata[i], NULL,
             g_array_sized_new(false, false, sizeof(uint64_t), batch->count + 1),
             g_array_set_size(g_array_new(false, true, sizeof(struct answer)), batch->count)};
@@ -193,5 +176,5 @@ bool vote_on_batch(const struct judge_options *options, const struct arch *arch,
     }
     g_auto(replay) replay;
     replay_init(&replay, arch, batch);
-    return hear_all(testimonies, columns, &replay, visit, data, error);
+    return vote_on_each(all_walks, columns, &replay, visit, data, error);
 }

@@ -31,6 +31,6 @@ struct vote {
 
 typedef void vote_visitor(void *data, const struct vote *vote);
 
-/* Visits every snapshot of the batch. The options' unwinders are the panel. */
+/* Visits every snapshot of the batch. Each of the options' columns answers. */
 bool vote_on_batch(const struct judge_options *options, const struct arch *arch,
                    const struct batch *batch, vote_visitor *visit, void *data, GError **error);

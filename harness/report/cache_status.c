@@ -2,18 +2,17 @@
 
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
-#include "harness/toolchain/tools.h"
 
 #include <gio/gio.h>
 
-static bool print_component(const char *component)
+static bool print_component(struct tools *tools, const char *component)
 {
-    bool ready = tools_are_ready(component, NULL);
-    const char *version = tools_fact(component, NULL, "version");
+    bool ready = tools_are_ready(tools, component, NULL);
+    const char *version = tools_fact(tools, component, NULL, "version");
     printf("  %-24s ", component);
     print_coloured(ready ? COLOUR_GREEN : COLOUR_YELLOW, ready ? "ready" : "missing");
     if (ready)
-        printf("    %s", version ? version : tools_fact(component, NULL, "gcc"));
+        printf("    %s", version ? version : tools_fact(tools, component, NULL, "gcc"));
     printf("\n");
     return ready;
 }
@@ -71,13 +70,13 @@ static void print_disk(void)
     print_size("total", total, NULL);
 }
 
-void print_cache_status(const GPtrArray *components)
+void print_cache_status(struct tools *tools, const GPtrArray *components)
 {
     g_autofree char *cache = cache_path(NULL);
     unsigned missing = 0;
     print_coloured(COLOUR_BOLD, "Tools in %s\n", cache);
     for (unsigned i = 0; i < components->len; i++)
-        missing += !print_component(components->pdata[i]);
+        missing += !print_component(tools, components->pdata[i]);
     print_coloured(COLOUR_BOLD, "\nHost packages\n");
     print_host_packages("for building tools", "build");
     print_host_packages("for csky's compiler", "csky");

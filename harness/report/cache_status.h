@@ -1,8 +1,7 @@
 /* `stepwind setup --status`. */
 #pragma once
 
-#include <glib.h>
+#include "harness/toolchain/tools.h"
 
-/* Prints which components and host packages are there, and what the cache holds. Changes nothing.
- */
-void print_cache_status(const GPtrArray *components);
+/* Prints which components and host packages are there, and what the cache holds. */
+void print_cache_status(struct tools *tools, const GPtrArray *components);

@@ -1,11 +1,13 @@
 /* Results as text on standard output. */
 #pragma once
 
-#include <jansson.h>
+#include "harness/results/differences.h"
 
 /* Architecture and profile against unwinder, then what was unexpected, then the totals. */
-void print_matrix(const json_t *results);
+void print_matrix(const struct results *results);
 /* Each cell with its mismatches, worst first. */
-void print_cells(const json_t *results);
+void print_cells(const struct results *results);
 /* The versions of the tools, and where they aren't the baseline's. */
-void print_tools(const json_t *results);
+void print_tools(const struct results *results);
+void print_differences(const struct differences *differences, const struct results *old,
+                       const struct results *new);

@@ -1,35 +1,17 @@
 #include "harness/report/console.h"
 
-#include "harness/report/loading.h"
-#include "harness/results/summary.h"
+#include "harness/report/summary.h"
+#include "harness/suite/cell_facts.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
 
 #define ARCH_WIDTH 11
 #define MIN_COLUMN_WIDTH 7
-#define MAX_CHANGES_SHOWN 8
-
-/* Sums of the cells that share a row and an unwinder. JSON objects keep their order. */
-struct grid {
-    json_t *rows, *columns;
-    int label_width;
-};
 
 static int width_of(const char *text)
 {
     return (int)g_utf8_strlen(text, -1);
-}
-
-static void add_cell(struct grid *grid, const json_t *results, const json_t *cell)
-{
-    g_autofree char *arch = marked_arch(results, text_of(cell, "arch"));
-    g_autofree char *raw =
-        g_strdup_printf("%s%*s %s%s", arch, MAX(ARCH_WIDTH - width_of(arch), 0), "",
-                        text_of(cell, "profile"), cell_is_replayed(cell) ? " (replayed)" : "");
-    g_autofree char *label = printable(raw);
-    add_cell_to_sums(member_of(member_of(grid->rows, label), text_of(cell, "unwinder")), cell);
-    grid->label_width = MAX(grid->label_width, width_of(label));
 }
 
 static int column_width(const char *name)
@@ -37,116 +19,86 @@ static int column_width(const char *name)
     return MAX((int)strlen(name), MIN_COLUMN_WIDTH) + 1;
 }
 
-static void print_row(const struct grid *grid, const json_t *row, const char *part,
-                      const char *whole)
+static void print_row(const struct groups *columns, const GPtrArray *cells, bool by_instruction)
 {
-    const char *column;
-    const json_t *unused;
-    json_object_foreach (grid->columns, column, unused) {
-        const json_t *sums = json_object_get(row, column);
-        uint64_t exact = number_of(sums, part), all = number_of(sums, whole);
-        bool unexpected = number_of(sums, "unexpected");
+    g_autoptr(groups) own = CELLS_BY(unwinder, cells);
+    FOR_EACH (const struct group, column, columns->all) {
+        struct totals totals = cells_total(group_items(own, column->name));
+        uint64_t exact = by_instruction ? totals.scores.exact_instructions : totals.scores.exact;
+        uint64_t all = by_instruction ? totals.scores.instructions : totals.scores.snapshots;
         g_autofree char *share = percentage(exact, all);
-        g_autofree char *text = g_strconcat(unexpected ? "!" : "", share, NULL);
+        g_autofree char *text = g_strconcat(totals.unexpected ? "!" : "", share, NULL);
         enum colour colour = all && exact == all ? COLOUR_GREEN : COLOUR_NONE;
-        print_coloured(unexpected ? COLOUR_RED : colour, "%*s", column_width(column), text);
+        print_coloured(totals.unexpected ? COLOUR_RED : colour, "%*s", column_width(column->name),
+                       text);
     }
     printf("\n");
 }
 
-static void print_grid(const struct grid *grid, const char *title, const char *part,
-                       const char *whole)
+static void print_grid(const struct groups *rows, const struct groups *columns, bool by_instruction)
 {
-    const char *name;
-    const json_t *value;
-    print_coloured(COLOUR_BOLD, "%s\n%*s", title, grid->label_width, "");
-    json_object_foreach (grid->columns, name, value) {
-        g_autofree char *safe = printable(name);
-        print_coloured(COLOUR_BOLD, "%*s", column_width(name), safe);
+    int label_width = 0;
+    FOR_EACH (const struct group, row, rows->all)
+        label_width = MAX(label_width, width_of(row->name));
+    print_coloured(COLOUR_BOLD, "Exact, as a share of %s\n%*s",
+                   by_instruction ? "distinct instructions" : "snapshots", label_width, "");
+    FOR_EACH (const struct group, column, columns->all) {
+        g_autofree char *safe = printable(column->name);
+        print_coloured(COLOUR_BOLD, "%*s", column_width(column->name), safe);
     }
     printf("\n");
-    json_object_foreach (grid->rows, name, value) {
-        printf("%s%*s", name, grid->label_width - width_of(name), "");
-        print_row(grid, value, part, whole);
+    FOR_EACH (const struct group, row, rows->all) {
+        printf("%s%*s", row->name, label_width - width_of(row->name), "");
+        print_row(columns, row->items, by_instruction);
     }
     printf("\n");
 }
 
-static void print_line(const char *indent, const char *text)
+static void print_unexpected(const struct cell *cell)
 {
-    g_autofree char *safe = printable(text);
-    printf("%s%s\n", indent, safe);
-}
-
-static void print_unexpected(const json_t *cell)
-{
-    g_autofree char *status = g_ascii_strup(text_of(cell, "status"), -1);
-    g_autofree char *name = cell_title(cell);
-    g_auto(GStrv) reason = g_strsplit(text_of(cell, "reason"), "\n", -1);
-    const json_t *changes = json_object_get(cell, "changes"), *change;
-    size_t i;
+    g_autofree char *status = g_ascii_strup(status_names[cell->status], -1);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
     print_coloured(COLOUR_RED, "%s", status);
-    print_line(" ", name);
-    for (char **line = reason; *line; line++)
-        print_line("  ", *line);
-    json_array_foreach (changes, i, change) {
-        if (i == MAX_CHANGES_SHOWN) {
-            printf("  and %zu more\n", json_array_size(changes) - i);
-            break;
-        }
-        g_autofree char *line = describe_change(change);
-        print_line("  ", line);
-    }
-    if (json_object_get(cell, "reproduce"))
-        print_line("  reproduce: ", text_of(cell, "reproduce"));
-    if (json_object_get(cell, "inspect"))
-        print_line("  inspect:   ", text_of(cell, "inspect"));
+    print_line(COLOUR_NONE, " %s", cell_title(cell));
+    add_reason_and_changes(lines, cell, 0);
+    FOR_EACH (const char, line, lines)
+        print_line(COLOUR_NONE, "  %s", line);
+    if (cell->reproduce)
+        print_line(COLOUR_NONE, "  reproduce: %s", cell->reproduce);
+    if (cell->inspect)
+        print_line(COLOUR_NONE, "  inspect:   %s", cell->inspect);
 }
 
-static void print_totals(const json_t *cells)
+static void print_totals(struct totals totals)
 {
-    static const char *const statuses[] = {"pass", "xfail", "skip", "fail", "xpass", "error"};
-    json_auto_t *sums = json_object();
-    const json_t *cell;
-    size_t i;
-    json_array_foreach (cells, i, cell) {
-        add_cell_to_sums(sums, cell);
-        add_count(sums, "strided", number_of(cell, "stride") > 1);
-    }
-    printf("%zu cells:", json_array_size(cells));
-    for (i = 0; i < G_N_ELEMENTS(statuses); i++)
-        printf("%s %" PRIu64 " %s", i ? "," : "", number_of(sums, statuses[i]), statuses[i]);
+    printf("%" PRIu64 " cells:", totals.cells);
+    for (int i = 0; i < CELL_STATUS_COUNT; i++)
+        printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
     printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged in switches of context",
-           number_of(sums, "snapshots"), number_of(sums, "unjudged"));
-    if (number_of(sums, "strided"))
-        printf("; %" PRIu64 " cells use a stride", number_of(sums, "strided"));
+           totals.scores.snapshots, totals.scores.unjudged);
+    if (totals.strided)
+        printf("; %" PRIu64 " cells use a stride", totals.strided);
     printf("\n");
 }
 
-static void print_ports(const json_t *results)
+void print_matrix(const struct results *results)
 {
-    json_auto_t *notes = summarise_ports(results);
-    const json_t *note;
-    size_t i;
-    json_array_foreach (notes, i, note)
-        print_line("", json_string_value(note));
-}
-
-void print_matrix(const json_t *results)
-{
-    json_auto_t *rows = json_object(), *columns = summarise_columns(results);
-    struct grid grid = {rows, columns, 0};
-    const json_t *cell;
-    size_t i;
-    json_array_foreach (results_cells(results), i, cell)
-        add_cell(&grid, results, cell);
-    print_grid(&grid, "Exact, as a share of snapshots", "exact", "snapshots");
-    print_grid(&grid, "Exact, as a share of distinct instructions", "exact_instructions",
-               "instructions");
-    json_array_foreach (results_cells(results), i, cell)
+    g_autoptr(groups) rows = groups_new(), columns = cells_by_column(results->cells);
+    g_autoptr(GPtrArray) ports = summarise_ports(results);
+    FOR_EACH (const struct cell, cell, results->cells) {
+        const char *arch = marked_arch(results, cell->arch);
+        g_autofree char *label = printable(
+            intern_printf("%s%*s %s%s", arch, MAX(ARCH_WIDTH - width_of(arch), 0), "",
+                          cell->profile, cell->source == SOURCE_REPLAY ? " (replayed)" : ""));
+        groups_add(rows, label, cell);
+    }
+    print_grid(rows, columns, false);
+    print_grid(rows, columns, true);
+    FOR_EACH (const struct cell, cell, results->cells)
         if (cell_is_unexpected(cell))
             print_unexpected(cell);
     print_tools(results);
-    print_ports(results);
-    print_totals(results_cells(results));
+    FOR_EACH (const char, note, ports)
+        print_line(COLOUR_NONE, "%s", note);
+    print_totals(cells_total(results->cells));
 }

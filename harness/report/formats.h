@@ -1,25 +1,26 @@
 /* Merged results, in each format that `report` writes. */
 #pragma once
 
-#include "harness/results/summary.h"
+#include "harness/report/summary.h"
+#include "harness/report/table.h"
+#include "harness/results/frame_pointers.h"
 
-void format_junit(GString *out, const json_t *results);
-void format_tap(GString *out, const json_t *results);
-void format_markdown(GString *out, const json_t *results);
-void format_html(GString *out, const json_t *results);
+void format_junit(GString *out, const struct results *results);
+void format_tap(GString *out, const struct results *results);
+void format_markdown(GString *out, const struct results *results);
+void format_html(GString *out, const struct results *results);
 /* The heat map alone. */
-void format_svg(GString *out, const json_t *results);
+void format_svg(GString *out, const struct results *results);
 
 /* Appends text to XML or HTML, as content or as an attribute's value, on one line. */
 void append_markup(GString *out, const char *text);
 
-/* Tables that Markdown and HTML share. Each is rows of strings, the heading first. */
-json_t *matrix_table(const json_t *results, const json_t *matrix, const char *part,
-                     const char *whole);
-json_t *walks_table(const json_t *results, const json_t *frame_pointers);
-json_t *costs_table(const json_t *results, const json_t *frame_pointers);
-json_t *scores_table(const json_t *results, const json_t *matrix);
-json_t *tools_table(const json_t *results);
+/* Tables that Markdown, HTML and SVG share. */
+struct table *matrix_table(const struct results *results, bool by_instruction);
+struct table *walks_table(const struct results *results, const GPtrArray *walks);
+struct table *costs_table(const struct results *results, const GPtrArray *costs);
+struct table *scores_table(const struct results *results);
+struct table *tools_table(const struct results *results);
 
 #define WALKS_CAPTION                                                                         \
     "Shares of the same snapshots, in the fp profile. fp is the kernel's walk, and fp+ adds " \

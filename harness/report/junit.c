@@ -1,6 +1,5 @@
 #include "harness/report/formats.h"
 
-#include "harness/report/loading.h"
 #include "harness/support/terminal.h"
 
 #include <inttypes.h>
@@ -22,35 +21,35 @@ static void append_attribute(GString *out, const char *name, const char *value)
     g_string_append_c(out, '"');
 }
 
-static void append_counts(GString *out, const json_t *sums)
+static void append_counts(GString *out, const GPtrArray *cells)
 {
+    struct totals totals = cells_total(cells);
     g_string_append_printf(out,
                            " tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"%" PRIu64
                            "\" skipped=\"%" PRIu64 "\">\n",
-                           number_of(sums, "cells"),
-                           number_of(sums, "fail") + number_of(sums, "xpass"),
-                           number_of(sums, "error"), number_of(sums, "skip"));
+                           totals.cells, totals.statuses[CELL_FAIL] + totals.statuses[CELL_XPASS],
+                           totals.statuses[CELL_ERROR], totals.statuses[CELL_SKIP]);
 }
 
 /* A known mismatch is a test that passes, and says what it knows in its output. */
-static void append_case(GString *out, const json_t *results, const json_t *cell)
+static void append_case(GString *out, const struct results *results, const struct cell *cell)
 {
-    const char *status = text_of(cell, "status");
-    const char *element = cell_is_skipped(cell)          ? "skipped"
-                          : g_str_equal(status, "error") ? "error"
-                          : cell_is_unexpected(cell)     ? "failure"
-                                                         : "system-out";
-    g_autofree char *title = cell_title(cell), *headline = cell_headline(cell);
-    g_autofree char *group = g_strjoin(".", text_of(cell, "arch"), text_of(cell, "profile"), NULL);
+    const char *status = status_names[cell->status];
+    const char *element = cell->status == CELL_SKIP    ? "skipped"
+                          : cell->status == CELL_ERROR ? "error"
+                          : cell_is_unexpected(cell)   ? "failure"
+                                                       : "system-out";
+    g_autofree char *headline = cell_headline(cell);
+    g_autofree char *group = g_strjoin(".", cell->arch, cell->profile, NULL);
     g_autofree char *message = g_strjoin(": ", status, headline, NULL);
     g_autoptr(GPtrArray) lines = cell_lines(results, cell);
     g_string_append(out, "  <testcase");
     append_attribute(out, "classname", group);
-    append_attribute(out, "name", title);
+    append_attribute(out, "name", cell_title(cell));
     g_string_append_printf(out, "><%s", element);
     if (cell_is_unexpected(cell))
         append_attribute(out, "type", status);
-    if (cell_is_skipped(cell) || cell_is_unexpected(cell))
+    if (cell->status == CELL_SKIP || cell_is_unexpected(cell))
         append_attribute(out, "message", message);
     g_string_append_c(out, '>');
     append_markup(out, message);
@@ -59,40 +58,30 @@ static void append_case(GString *out, const json_t *results, const json_t *cell)
     g_string_append_printf(out, "</%s></testcase>\n", element);
 }
 
-static void append_suite(GString *out, const json_t *results, const char *arch)
+static void append_suite(GString *out, const struct results *results, const struct group *arch)
 {
-    json_auto_t *sums = json_object();
-    g_autoptr(GString) cases = g_string_new(NULL);
-    json_t *tools = results_tools(results, arch), *item;
-    const char *tool;
-    size_t i;
-    json_array_foreach (results_cells(results), i, item) {
-        if (g_str_equal(text_of(item, "arch"), arch)) {
-            add_count(sums, "cells", 1);
-            add_count(sums, text_of(item, "status"), 1);
-            append_case(cases, results, item);
-        }
-    }
-    append_attribute(g_string_append(out, " <testsuite"), "name", arch);
-    append_counts(out, sums);
+    const struct arch_versions *tools = list_find(results->tools.by_arch, arch->name);
+    append_attribute(g_string_append(out, " <testsuite"), "name", arch->name);
+    append_counts(out, arch->items);
     g_string_append(out, "  <properties>\n");
-    json_object_foreach (tools, tool, item) {
-        append_attribute(g_string_append(out, "   <property"), "name", tool);
-        append_attribute(out, "value", text_of(tools, tool));
+    FOR_EACH (const struct tool_version, tool, tools ? tools->versions.tools : NULL) {
+        append_attribute(g_string_append(out, "   <property"), "name", tool->name);
+        append_attribute(out, "value", tool->version);
         g_string_append(out, "/>\n");
     }
-    g_string_append_printf(out, "  </properties>\n%s </testsuite>\n", cases->str);
+    g_string_append(out, "  </properties>\n");
+    FOR_EACH (const struct cell, cell, arch->items)
+        append_case(out, results, cell);
+    g_string_append(out, " </testsuite>\n");
 }
 
-void format_junit(GString *out, const json_t *results)
+void format_junit(GString *out, const struct results *results)
 {
-    json_auto_t *matrix = summarise_matrix(results);
-    const char *arch;
-    const json_t *unused;
+    g_autoptr(groups) arches = CELLS_BY(arch, results->cells);
     g_string_append(out,
                     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"stepwind\"");
-    append_counts(out, json_object_get(matrix, "totals"));
-    json_object_foreach (json_object_get(matrix, "rows"), arch, unused)
+    append_counts(out, results->cells);
+    FOR_EACH (const struct group, arch, arches->all)
         append_suite(out, results, arch);
     g_string_append(out, "</testsuites>\n");
 }

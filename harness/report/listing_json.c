@@ -11,7 +11,7 @@
 void listing_json_start(FILE *stream, const struct arch *arch, const char *source)
 {
     json_auto_t *head = json_pack("{s:i, s:s}", "format", LISTING_FORMAT, "arch", arch->name);
-    set_text(head, "chains", source);
+    json_object_set_new(head, "chains", json_string(intern_text(source)));
     (void)fputc('{', stream);
     json_dumpf(head, stream, JSON_EMBED);
     (void)fputs(", \"snapshots\": [", stream);
@@ -23,8 +23,10 @@ static json_t *frames_of(const GArray *links)
     for (unsigned i = 0; i < links->len; i++) {
         const struct chain_frame *link = &g_array_index(links, struct chain_frame, i);
         json_t *frame = json_pack("{s:o}", "pc", json_sprintf("0x%" PRIx64, link->pc));
-        set_text(frame, "function", place_function_name(link->place));
-        set_text(frame, "module", place_module_name(link->place));
+        json_object_set_new(frame, "function",
+                            json_string(intern_text(place_function_name(link->place))));
+        json_object_set_new(frame, "module",
+                            json_string(intern_text(place_module_name(link->place))));
         json_array_append_new(frames, frame);
     }
     return frames;

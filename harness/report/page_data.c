@@ -5,9 +5,14 @@
 #include "harness/report/page_data.h"
 
 #include "harness/report/formats.h"
-#include "harness/report/loading.h"
-#include "harness/results/causes.h"
+#include "harness/results/benchmark.h"
+#include "harness/suite/cell_facts.h"
 
+#include <jansson.h>
+#include <zlib.h>
+
+/* Smaller data is left as it is, where it can be searched. */
+#define COMPRESS_FROM (256 << 10)
 /* A frame-pointer walk misses in every function, so an expected cell lists only its worst. */
 #define MAX_CULPRITS_OF_CAUSE 3
 
@@ -28,119 +33,114 @@ struct packer {
     json_t *rare, *purposes, *excerpts;
 };
 
-static json_t *intern_as(struct pool *pool, const char *key, json_t *taken)
+/* It takes the value, and returns its index. */
+static uint64_t pool_index(struct pool *pool, json_t *taken)
 {
+    json_auto_t *value = taken;
+    g_autofree char *key = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
     if (!json_object_get(pool->indexes, key)) {
         json_object_set_new(pool->indexes, key,
                             json_integer((json_int_t)json_array_size(pool->members)));
-        json_array_append(pool->members, taken);
+        json_array_append(pool->members, value);
     }
-    json_decref(taken);
-    return json_incref(json_object_get(pool->indexes, key));
+    return json_integer_value(json_object_get(pool->indexes, key));
 }
 
-static json_t *intern_texts(struct pool *pool, const json_t *object, const char *const *keys)
-{
-    json_t *texts = json_array();
-    for (; *keys; keys++)
-        json_array_append_new(texts, json_string(text_of(object, *keys)));
-    g_autofree char *key = json_dumps(texts, JSON_COMPACT);
-    return intern_as(pool, key, texts);
-}
-
-static void push(json_t *columns, const char *name, json_t *taken)
+static void push(json_t *columns, const char *name, uint64_t count)
 {
     if (!json_object_get(columns, name))
         json_object_set_new(columns, name, json_array());
-    json_array_append_new(json_object_get(columns, name), taken);
+    json_array_append_new(json_object_get(columns, name), json_integer((json_int_t)count));
 }
 
-static void push_count(json_t *columns, const char *name, uint64_t count)
+static void push_text(struct packer *packer, const char *name, const char *text)
 {
-    push(columns, name, json_integer((json_int_t)count));
+    push(packer->cells, name, pool_index(&packer->strings, json_string(text ? text : "")));
 }
 
-static void push_counts(json_t *columns, const json_t *object, const char *const *keys)
+static void pack_culprit(struct packer *packer, const struct cell *cell,
+                         const struct mismatch *mismatch)
 {
-    for (; *keys; keys++)
-        push_count(columns, *keys, number_of(object, *keys));
-}
-
-static void pack_culprit(struct packer *packer, const json_t *cell, const json_t *mismatch)
-{
-    static const char *const names[] = {"kind", "blame", "cause", "module", "function", NULL};
-    json_t *site = intern_texts(&packer->sites, mismatch, names);
+    const struct mismatch_key *key = &mismatch->key;
+    uint64_t site = pool_index(&packer->sites,
+                               json_pack("[sssss]", kind_names[key->kind], blame_names[key->blame],
+                                         cause_names[key->cause], key->module, key->function));
     push(packer->culprits, "site", site);
-    push_counts(packer->culprits, mismatch,
-                (const char *[]){"snapshots", "instructions", "first", NULL});
-    if (text_of(mismatch, "excerpt")[0]) {
-        g_autofree char *title = cell_title(cell);
-        json_array_append_new(packer->excerpts, json_pack("[sssOs]", title, text_of(cell, "arch"),
-                                                          text_of(cell, "unwinder"), site,
-                                                          text_of(mismatch, "excerpt")));
-    }
+    push(packer->culprits, "snapshots", mismatch->snapshots);
+    push(packer->culprits, "instructions", mismatch->instructions);
+    push(packer->culprits, "first", mismatch->first);
+    if (mismatch->excerpt)
+        json_array_append_new(packer->excerpts,
+                              json_pack("[sssIs]", cell_title(cell), cell->arch, cell->unwinder,
+                                        (json_int_t)site, mismatch->excerpt));
 }
 
-static void pack_mismatches(struct packer *packer, const json_t *cell)
+static void pack_mismatches(struct packer *packer, const struct cell *cell)
 {
-    json_auto_t *by_cause = json_object();
-    json_t *mismatches = json_object_get(cell, "mismatches"), *item;
-    size_t i, listed = 0;
-    const char *key;
-    json_array_foreach (mismatches, i, item) {
-        json_auto_t *cause =
-            intern_texts(&packer->causes, item, (const char *[]){"cause", "blame", NULL});
-        g_autofree char *name = g_strdup_printf("%lld", json_integer_value(cause));
-        json_t *sums = member_of(by_cause, name);
-        json_object_set(sums, "cause", cause);
-        add_count(sums, "snapshots", number_of(item, "snapshots"));
-        add_count(sums, "culprits", 1);
-        if (number_of(sums, "culprits") <= MAX_CULPRITS_OF_CAUSE || cell_is_unexpected(cell) ||
-            json_object_get(item, "excerpt")) {
-            pack_culprit(packer, cell, item);
+    g_autoptr(groups) causes = groups_new();
+    size_t listed = 0;
+    FOR_EACH (const struct mismatch, mismatch, cell->mismatches) {
+        const char *name = intern_printf("%u %u", mismatch->key.cause, mismatch->key.blame);
+        groups_add(causes, name, mismatch);
+        if (group_items(causes, name)->len <= MAX_CULPRITS_OF_CAUSE || cell_is_unexpected(cell) ||
+            mismatch->excerpt) {
+            pack_culprit(packer, cell, mismatch);
             listed++;
         }
     }
-    push_count(packer->culprits, "listed", listed);
-    push_count(packer->culprits, "unlisted", json_array_size(mismatches) - listed);
-    push_count(packer->cells, "causes", json_object_size(by_cause));
-    json_object_foreach (by_cause, key, item) {
-        push_count(packer->cells, "cause", number_of(item, "cause"));
-        push_count(packer->cells, "walks", number_of(item, "snapshots"));
+    push(packer->culprits, "listed", listed);
+    push(packer->culprits, "unlisted", list_length(cell->mismatches) - listed);
+    push(packer->cells, "causes", causes->all->len);
+    FOR_EACH (const struct group, cause, causes->all) {
+        const struct mismatch_key *key = &((struct mismatch *)cause->items->pdata[0])->key;
+        uint64_t walks = 0;
+        FOR_EACH (const struct mismatch, mismatch, cause->items)
+            walks += mismatch->snapshots;
+        push(packer->cells, "cause",
+             pool_index(&packer->causes,
+                        json_pack("[ss]", cause_names[key->cause], blame_names[key->blame])));
+        push(packer->cells, "walks", walks);
     }
 }
 
-static void pack_rare(struct packer *packer, const json_t *cell, size_t index)
+static void pack_rare(struct packer *packer, const struct cell *cell, size_t index)
 {
-    static const char *const keys[] = {"changes", "reproduce", "inspect", "reproducer"};
-    json_auto_t *rare = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        json_object_set(rare, keys[i], json_object_get(cell, keys[i]));
+    json_t *changes = cell->changes ? json_array() : NULL;
+    FOR_EACH (const struct change, change, cell->changes)
+        json_array_append_new(changes, json_pack("{ss sI sI}", "entry", change->entry, "expected",
+                                                 (json_int_t)change->expected, "found",
+                                                 (json_int_t)change->found));
+    json_auto_t *rare =
+        json_pack("{so* ss* ss* ss*}", "changes", changes, "reproduce", cell->reproduce, "inspect",
+                  cell->inspect, "reproducer", cell->reproducer);
     if (json_object_size(rare))
         json_array_append_new(packer->rare, json_pack("[IO]", (json_int_t)index, rare));
 }
 
-static void pack_cell(struct packer *packer, const json_t *cell)
+static void pack_cell(struct packer *packer, const struct cell *cell)
 {
-    static const char *const names[] = {"arch", "profile", "case", "unwinder", "status", "reason"};
-    static const char *const counts[] = {"snapshots", "instructions", "unjudged",
-                                         "stride",    "stack_size",   NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        const char *text = text_of(cell, names[i]);
-        push(packer->cells, names[i], intern_as(&packer->strings, text, json_string(text)));
-    }
-    push_counts(packer->cells, cell, counts);
-    push_count(packer->cells, "wrong", number_of(cell, "snapshots") - number_of(cell, "exact"));
-    push_count(packer->cells, "wrong_instructions",
-               number_of(cell, "instructions") - number_of(cell, "exact_instructions"));
-    push_count(packer->cells, "flags",
-               (cell_is_replayed(cell) ? FLAG_REPLAYED : 0) |
-                   (cell_concerns_signals(cell) ? FLAG_SIGNALS : 0) |
-                   (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0));
+    const struct scores *scores = &cell->scores;
+    push_text(packer, "arch", cell->arch);
+    push_text(packer, "profile", cell->profile);
+    push_text(packer, "case", cell->test_case);
+    push_text(packer, "unwinder", cell->unwinder);
+    push_text(packer, "status", status_names[cell->status]);
+    push_text(packer, "reason", cell->reason);
+    push(packer->cells, "snapshots", scores->snapshots);
+    push(packer->cells, "instructions", scores->instructions);
+    push(packer->cells, "unjudged", scores->unjudged);
+    push(packer->cells, "stride", cell->stride);
+    push(packer->cells, "stack_size", cell->stack_size);
+    push(packer->cells, "wrong", scores->snapshots - scores->exact);
+    push(packer->cells, "wrong_instructions", scores->instructions - scores->exact_instructions);
+    push(packer->cells, "flags",
+         (cell->source == SOURCE_REPLAY ? FLAG_REPLAYED : 0) |
+             (cell_concerns_signals(cell) ? FLAG_SIGNALS : 0) |
+             (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0));
     pack_mismatches(packer, cell);
-    if (!json_object_get(packer->purposes, text_of(cell, "case"))) {
+    if (!json_object_get(packer->purposes, cell->test_case)) {
         g_autofree char *purpose = cell_purpose(cell);
-        json_object_set_new(packer->purposes, text_of(cell, "case"), json_string(purpose));
+        json_object_set_new(packer->purposes, cell->test_case, json_string(purpose));
     }
 }
 
@@ -153,58 +153,100 @@ static json_t *explain_causes(json_t *causes)
     json_array_foreach (causes, i, cause) {
         for (size_t j = 0; j < G_N_ELEMENTS(keys); j++) {
             g_autofree char *text =
-                cause_text(json_string_value(json_array_get(cause, 0)), keys[j]);
+                cause_text(cause_by_name(json_string_value(json_array_get(cause, 0))), keys[j]);
             json_array_append_new(cause, json_string(text ? text : ""));
         }
     }
     return causes;
 }
 
-static json_t *list_ports(const json_t *results)
+/* It frees the table. */
+static json_t *pack_table(struct table *table)
 {
-    json_t *ports = json_array(), *tools, *unused;
-    const char *arch, *tool;
-    json_object_foreach (json_object_get(results, "tools_by_arch"), arch, tools)
-        json_object_foreach (tools, tool, unused)
-            if (uses_port(results, arch, tool))
-                json_array_append_new(ports, json_pack("[ss]", arch, tool));
-    return ports;
+    json_t *rows = json_array();
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        if (i % table->columns == 0)
+            json_array_append_new(rows, json_array());
+        json_array_append_new(json_array_get(rows, i / table->columns),
+                              json_string(table->cells->pdata[i]));
+    }
+    table_free(table);
+    return rows;
 }
 
-static json_t *pack_frame_pointers(const json_t *results)
+static json_t *pack_frame_pointers(const struct results *results)
 {
-    json_auto_t *summary = summarise_frame_pointers(results);
-    return json_pack("{sO so so ss ss}", "walks", json_object_get(summary, "walks"), "walksTable",
-                     walks_table(results, summary), "costsTable", costs_table(results, summary),
-                     "walksCaption", WALKS_CAPTION, "costsCaption", COSTS_CAPTION);
+    g_auto(pointer_comparison) comparison = compare_frame_pointers(results->cells);
+    json_t *all = json_array();
+    FOR_EACH (const struct compared_walks, walks, comparison.walks) {
+        json_t *row = json_pack("{ss ss sI}", "arch", walks->arch, "unwinder", walks->unwinder,
+                                "snapshots", (json_int_t)walks->snapshots);
+        for (int i = 0; i < WALK_OUTCOMES; i++)
+            push(row, "counts", walks->outcomes[i]);
+        json_array_append_new(all, row);
+    }
+    return json_pack("{so so so ss ss}", "walks", all, "walksTable",
+                     pack_table(walks_table(results, comparison.walks)), "costsTable",
+                     pack_table(costs_table(results, comparison.costs)), "walksCaption",
+                     WALKS_CAPTION, "costsCaption", COSTS_CAPTION);
 }
 
-json_t *page_data(const json_t *results)
+static json_t *pack_data(const struct packer *packer, const struct results *results)
 {
-    json_auto_t *indexes = json_object();
+    g_autoptr(groups) columns = cells_by_column(results->cells);
+    g_autofree char *bench =
+        results->bench ? fields_format(results->bench, benchmark_fields, false) : NULL;
+    json_t *unwinders = json_array(), *ports = json_array();
+    FOR_EACH (const struct group, column, columns->all)
+        json_array_append_new(unwinders, json_string(column->name));
+    FOR_EACH (const struct port, port, results->tools.ports)
+        json_array_append_new(ports, json_pack("[ss]", port->arch, port->tool));
+    return json_pack("{so so so so so so ss so so?}", "strings", packer->strings.members, "cells",
+                     packer->cells, "causes", explain_causes(packer->causes.members), "purposes",
+                     packer->purposes, "unwinders", unwinders, "ports", ports, "signalNote",
+                     SIGNAL_NOTE, "framePointers", pack_frame_pointers(results), "bench",
+                     json_loads(bench, 0, NULL));
+}
+
+static void append_data(GString *out, const char *id, json_t *taken)
+{
+    json_auto_t *data = taken;
+    g_autofree char *text = json_dumps(data, JSON_COMPACT);
+    uLongf size = strlen(text), room = compressBound(size);
+    g_autofree uint8_t *packed = g_malloc(room);
+    if (size >= COMPRESS_FROM &&
+        compress2(packed, &room, (uint8_t *)text, size, Z_BEST_COMPRESSION) == Z_OK) {
+        g_autofree char *encoded = g_base64_encode(packed, room);
+        g_string_append_printf(out, "<script id=\"%s\" type=\"application/zlib\">%s", id, encoded);
+    } else {
+        g_autoptr(GString) safe = g_string_new(text);
+        g_string_replace(safe, "<", "\\u003c", 0);
+        g_string_append_printf(out, "<script id=\"%s\" type=\"application/json\">%s", id,
+                               safe->str);
+    }
+    g_string_append(out, "</script>\n");
+}
+
+void append_page_data(GString *out, const struct results *results)
+{
+    json_auto_t *strings = json_object(), *causes = json_object(), *sites = json_object();
     struct packer packer = {
-        .strings = {json_array(), member_of(indexes, "strings")},
-        .causes = {json_array(), member_of(indexes, "causes")},
-        .sites = {json_array(), member_of(indexes, "sites")},
+        .strings = {json_array(), strings},
+        .causes = {json_array(), causes},
+        .sites = {json_array(), sites},
         .cells = json_object(),
         .culprits = json_object(),
         .rare = json_array(),
         .purposes = json_object(),
         .excerpts = json_array(),
     };
-    const json_t *cell;
-    size_t i;
-    json_array_foreach (results_cells(results), i, cell) {
-        pack_cell(&packer, cell);
-        pack_rare(&packer, cell, i);
+    for (unsigned i = 0; i < list_length(results->cells); i++) {
+        pack_cell(&packer, results->cells->pdata[i]);
+        pack_rare(&packer, results->cells->pdata[i], i);
     }
     json_object_set_new(packer.culprits, "sites", packer.sites.members);
     json_object_set_new(packer.culprits, "rare", packer.rare);
-    json_t *data = json_pack(
-        "{so so so so so so ss so sO?}", "strings", packer.strings.members, "cells", packer.cells,
-        "causes", explain_causes(packer.causes.members), "purposes", packer.purposes, "unwinders",
-        summarise_columns(results), "ports", list_ports(results), "signalNote", SIGNAL_NOTE,
-        "framePointers", pack_frame_pointers(results), "bench", results_bench(results));
-    return json_pack("{so so so}", "data", data, "culprits", packer.culprits, "excerpts",
-                     packer.excerpts);
+    append_data(out, "data", pack_data(&packer, results));
+    append_data(out, "culprits", packer.culprits);
+    append_data(out, "excerpts", packer.excerpts);
 }

@@ -1,10 +1,10 @@
 /* Results, packed for the HTML page. page/data.js unpacks them. */
 #pragma once
 
-#include <jansson.h>
+#include "harness/results/results.h"
 
 /*
- * Returns the page's blocks of data by name. It opens with `data` alone, and unpacks `culprits` and
+ * Appends the page's blocks of data. It opens with `data` alone, and unpacks `culprits` and
  * `excerpts` when a cell is first shown.
  */
-json_t *page_data(const json_t *results);
+void append_page_data(GString *out, const struct results *results);

@@ -5,6 +5,12 @@
 
 #include <inttypes.h>
 
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 #define MAX_STRING 256
 #define MAX_BUFFER 32
 #define UNKNOWN_PARAMETERS "arg1:X arg2:X arg3:X arg4:X arg5:X arg6:X"
@@ -109,10 +115,11 @@ static void add_result(json_t *call, const struct arch *arch, uint64_t result)
 {
     static const char *const give_addresses[] = {"brk", "mmap", "mmap2", "mremap", "shmat", NULL};
     const char *failure = errno_name(arch, -result);
-    bool is_address = g_strv_contains(give_addresses, text_of(call, "name"));
+    bool is_address = g_strv_contains(give_addresses, text_at(call, "name"));
     g_autoptr(GString) text = g_string_new(NULL);
     append_number(text, arch, result, is_address ? FORM_WORD : FORM_LONG);
-    set_text(call, failure ? "error" : "result", failure ? failure : text->str);
+    json_object_set_new(call, failure ? "error" : "result",
+                        json_string(intern_text(failure ? failure : text->str)));
 }
 
 json_t *syscall_of(const struct replay *replay)
@@ -132,13 +139,13 @@ json_t *syscall_of(const struct replay *replay)
 
 char *syscall_text(const json_t *call)
 {
-    GString *text = g_string_append_c(g_string_new(text_of(call, "name")), '(');
+    GString *text = g_string_append_c(g_string_new(text_at(call, "name")), '(');
     const json_t *arguments = json_object_get(call, "arguments");
     for (size_t i = 0; i < json_array_size(arguments); i++)
         g_string_append_printf(text, "%s%s: %s", i ? ", " : "",
-                               text_of(json_array_get(arguments, i), "name"),
-                               text_of(json_array_get(arguments, i), "text"));
-    const char *failure = text_of(call, "error"), *result = text_of(call, "result");
+                               text_at(json_array_get(arguments, i), "name"),
+                               text_at(json_array_get(arguments, i), "text"));
+    const char *failure = text_at(call, "error"), *result = text_at(call, "result");
     g_string_append_printf(text, ") = %s%s",
                            failure[0]  ? "-1 "
                            : result[0] ? result

@@ -2,11 +2,6 @@
 
 #include "harness/support/terminal.h"
 
-struct table {
-    unsigned columns, left;
-    GPtrArray *cells;
-};
-
 char *markdown_text(const char *text)
 {
     g_autofree char *clean = printable(text);
@@ -27,10 +22,26 @@ struct table *table_new(unsigned columns, unsigned left)
     return g_memdup2(&table, sizeof(table));
 }
 
+struct table *table_headed(unsigned left, ...)
+{
+    struct table *table = table_new(0, left);
+    va_list headings;
+    va_start(headings, left);
+    for (const char *heading; (heading = va_arg(headings, const char *)); table->columns++)
+        table_take(table, g_strdup(heading));
+    va_end(headings);
+    return table;
+}
+
+void table_free(struct table *table)
+{
+    g_ptr_array_unref(table->cells);
+    g_free(table);
+}
+
 void table_take(struct table *table, char *text)
 {
-    g_ptr_array_add(table->cells, markdown_text(text));
-    g_free(text);
+    g_ptr_array_add(table->cells, text);
 }
 
 void table_add(struct table *table, const char *format, ...)
@@ -54,9 +65,12 @@ void table_finish(struct table *table, GString *out)
 {
     char **cells = (char **)table->cells->pdata;
     g_autofree int *widths = g_new0(int, table->columns);
-    for (unsigned i = 0; i < table->cells->len; i++)
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        g_autofree char *plain = cells[i];
+        cells[i] = markdown_text(plain);
         widths[i % table->columns] =
             MAX(widths[i % table->columns], (int)g_utf8_strlen(cells[i], -1));
+    }
     for (unsigned i = 0; i < table->cells->len; i++) {
         unsigned column = i % table->columns;
         int padding = widths[column] - (int)g_utf8_strlen(cells[i], -1);
@@ -68,6 +82,5 @@ void table_finish(struct table *table, GString *out)
             append_rule(out, table, widths);
     }
     g_string_append_c(out, '\n');
-    g_ptr_array_unref(table->cells);
-    g_free(table);
+    table_free(table);
 }

@@ -1,149 +1,137 @@
 #include "harness/report/formats.h"
 
+#include "harness/suite/cell_facts.h"
+
 #include <inttypes.h>
 
-static json_t *take_string(char *text)
+static void add_arch_label(struct table *table, const struct results *results,
+                           const struct group *arch)
 {
-    json_t *string = json_string(text);
-    g_free(text);
-    return string;
+    struct totals totals = cells_total(arch->items);
+    const char *source = totals.replayed < totals.cells - totals.statuses[CELL_SKIP]
+                             ? " (partly replayed)"
+                             : " (replayed)";
+    table_add(table, "%s%s", marked_arch(results, arch->name), totals.replayed ? source : "");
 }
 
-static json_t *add_row(json_t *table, json_t *row)
+struct table *matrix_table(const struct results *results, bool by_instruction)
 {
-    json_array_append_new(table, row);
-    return row;
-}
-
-json_t *matrix_table(const json_t *results, const json_t *matrix, const char *part,
-                     const char *whole)
-{
-    json_t *table = json_array(), *heading = add_row(table, json_pack("[s]", "Arch"));
-    json_t *columns = json_object_get(matrix, "columns"), *sums_by_unwinder, *unused;
-    const char *arch, *unwinder;
-    json_object_foreach (columns, unwinder, unused)
-        json_array_append_new(heading, json_string(unwinder));
-    json_object_foreach (json_object_get(matrix, "rows"), arch, sums_by_unwinder) {
-        json_t *row = add_row(
-            table, json_pack("[o]", take_string(arch_label(results, sums_by_unwinder, arch))));
-        json_object_foreach (columns, unwinder, unused) {
-            const json_t *sums = json_object_get(sums_by_unwinder, unwinder);
-            g_autofree char *share = percentage(number_of(sums, part), number_of(sums, whole));
-            json_array_append_new(
-                row, json_sprintf("%s%s", number_of(sums, "unexpected") ? "✗ " : "", share));
+    g_autoptr(groups) arches = CELLS_BY(arch, results->cells),
+                      columns = cells_by_column(results->cells);
+    struct table *table = table_new(1 + columns->all->len, 1);
+    table_add(table, "Arch");
+    FOR_EACH (const struct group, column, columns->all)
+        table_add(table, "%s", column->name);
+    FOR_EACH (const struct group, arch, arches->all) {
+        g_autoptr(groups) own = CELLS_BY(unwinder, arch->items);
+        add_arch_label(table, results, arch);
+        FOR_EACH (const struct group, column, columns->all) {
+            struct totals totals = cells_total(group_items(own, column->name));
+            struct scores sum = totals.scores;
+            g_autofree char *share = by_instruction
+                                         ? percentage(sum.exact_instructions, sum.instructions)
+                                         : percentage(sum.exact, sum.snapshots);
+            table_add(table, "%s%s", totals.unexpected ? "✗ " : "", share);
         }
     }
     return table;
-}
-
-static json_t *add_arch_row(json_t *table, const json_t *results, const char *arch)
-{
-    return add_row(table, json_pack("[o]", take_string(marked_arch(results, arch))));
 }
 
 /* A share that rounds to nothing is told from none at all. */
-static void add_share(json_t *row, uint64_t part, uint64_t whole)
+static void add_share(struct table *table, uint64_t part, uint64_t whole)
 {
-    json_array_append_new(row,
-                          part || !whole ? take_string(percentage(part, whole)) : json_string("0"));
+    table_take(table, part || !whole ? percentage(part, whole) : g_strdup("0"));
 }
 
-json_t *walks_table(const json_t *results, const json_t *frame_pointers)
+struct table *walks_table(const struct results *results, const GPtrArray *walks)
 {
-    json_t *table = json_pack("[[ssssssss]]", "Arch", "Unwinder", "Snapshots", "Exact",
-                              "Misses a caller", "Extra frame", "Cut short", "Otherwise wrong");
-    const json_t *walks, *count;
-    size_t i, j;
-    json_array_foreach (json_object_get(frame_pointers, "walks"), i, walks) {
-        json_t *row = add_arch_row(table, results, text_of(walks, "arch"));
-        json_array_append(row, json_object_get(walks, "unwinder"));
-        json_array_append_new(row, json_sprintf("%" PRIu64, number_of(walks, "snapshots")));
-        json_array_foreach (json_object_get(walks, "counts"), j, count)
-            add_share(row, json_integer_value(count), number_of(walks, "snapshots"));
+    struct table *table =
+        table_headed(2, "Arch", "Unwinder", "Snapshots", "Exact", "Misses a caller", "Extra frame",
+                     "Cut short", "Otherwise wrong", NULL);
+    FOR_EACH (const struct compared_walks, row, walks) {
+        table_add(table, "%s", marked_arch(results, row->arch));
+        table_add(table, "%s", row->unwinder);
+        table_add(table, "%" PRIu64, row->snapshots);
+        for (int i = 0; i < WALK_OUTCOMES; i++)
+            add_share(table, row->outcomes[i], row->snapshots);
     }
     return table;
 }
 
-static void add_figure(json_t *row, const json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    if (json_is_real(value))
-        json_array_append_new(row, json_sprintf("%+.2f%%", json_real_value(value)));
-    else if (json_is_integer(value))
-        json_array_append_new(row, json_sprintf("%" PRIu64, number_of(object, key)));
-    else
-        json_array_append_new(row, value ? json_incref(value) : json_string("-"));
-}
+#define ADD_IF(table, known, ...) table_add(table, "%s", known ? intern_printf(__VA_ARGS__) : "-")
 
-json_t *costs_table(const json_t *results, const json_t *frame_pointers)
+struct table *costs_table(const struct results *results, const GPtrArray *costs)
 {
-    json_t *table =
-        json_pack("[[ssssssssss]]", "Arch", "Against", "Cases", "Instructions: all", "Median",
-                  "Code size: all", "Median", "Stack bytes: median", "Most", "Cases within 8 KiB");
-    const json_t *cost;
-    size_t i;
-    json_array_foreach (json_object_get(frame_pointers, "costs"), i, cost) {
-        json_t *row = add_arch_row(table, results, text_of(cost, "arch"));
-        add_figure(row, cost, "against");
-        add_figure(row, json_object_get(cost, "instructions"), "cases");
-        add_figure(row, json_object_get(cost, "instructions"), "sum");
-        add_figure(row, json_object_get(cost, "instructions"), "median");
-        add_figure(row, json_object_get(cost, "code"), "sum");
-        add_figure(row, json_object_get(cost, "code"), "median");
-        add_figure(row, cost, "stack_median");
-        add_figure(row, cost, "stack_most");
-        add_figure(row, cost, "stack_fitting");
+    struct table *table =
+        table_headed(2, "Arch", "Against", "Cases", "Instructions: all", "Median", "Code size: all",
+                     "Median", "Stack bytes: median", "Most", "Cases within 8 KiB", NULL);
+    FOR_EACH (const struct pointer_cost, cost, costs) {
+        table_add(table, "%s", marked_arch(results, cost->arch));
+        ADD_IF(table, cost->against, "%s", cost->against);
+        ADD_IF(table, cost->instructions.cases, "%u", cost->instructions.cases);
+        ADD_IF(table, cost->instructions.cases, "%+.2f%%", cost->instructions.sum);
+        ADD_IF(table, cost->instructions.cases, "%+.2f%%", cost->instructions.median);
+        ADD_IF(table, cost->code.cases, "%+.2f%%", cost->code.sum);
+        ADD_IF(table, cost->code.cases, "%+.2f%%", cost->code.median);
+        ADD_IF(table, cost->stack_cases, "%" PRIu64, cost->stack_median);
+        ADD_IF(table, cost->stack_cases, "%" PRIu64, cost->stack_most);
+        ADD_IF(table, cost->stack_cases, "%" PRIu64 " of %" PRIu64, cost->stack_fitting,
+               cost->stack_cases);
     }
     return table;
 }
 
-static void add_scores(json_t *row, const json_t *sums)
+struct table *scores_table(const struct results *results)
 {
-    static const char *const endings[] = {"clean", "error", "silent", "overrun"};
-    const json_t *frames = json_object_get(sums, "frames");
-    add_share(row, number_of(frames, "right_sp"), number_of(frames, "found"));
-    add_share(row, number_of(frames, "right_registers"), number_of(frames, "found"));
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        add_share(row, number_of(json_object_get(sums, "endings"), endings[i]),
-                  number_of(sums, "snapshots"));
-}
-
-json_t *scores_table(const json_t *results, const json_t *matrix)
-{
-    json_t *table = json_pack("[[ssssssss]]", "Arch", "Unwinder", "True sp", "True registers",
-                              "Ends clean", "With an error", "Silently wrong", "Overruns");
-    json_t *sums_by_unwinder, *sums;
-    const char *arch, *unwinder;
-    json_object_foreach (json_object_get(matrix, "rows"), arch, sums_by_unwinder) {
-        json_object_foreach (sums_by_unwinder, unwinder, sums) {
-            if (!json_object_get(sums, "endings"))
+    struct table *table =
+        table_headed(2, "Arch", "Unwinder", "True sp", "True registers", "Ends clean",
+                     "With an error", "Silently wrong", "Overruns", NULL);
+    g_autoptr(groups) arches = CELLS_BY(arch, results->cells);
+    FOR_EACH (const struct group, arch, arches->all) {
+        g_autoptr(groups) columns = CELLS_BY(unwinder, arch->items);
+        FOR_EACH (const struct group, column, columns->all) {
+            struct scores sum = cells_total(column->items).scores;
+            if (!memcmp(sum.endings, (uint64_t[ENDING_COUNT]){0}, sizeof(sum.endings)))
                 continue;
-            json_t *row = add_arch_row(table, results, arch);
-            json_array_append_new(row, json_string(unwinder));
-            add_scores(row, sums);
+            table_add(table, "%s", marked_arch(results, arch->name));
+            table_add(table, "%s", column->name);
+            add_share(table, sum.right_sp, sum.frames);
+            add_share(table, sum.right_registers, sum.frames);
+            for (int i = 0; i < ENDING_COUNT; i++)
+                add_share(table, sum.endings[i], sum.snapshots);
         }
     }
     return table;
 }
 
-json_t *tools_table(const json_t *results)
+static void add_versions(struct table *table, const struct results *results,
+                         const struct group *tool)
 {
-    json_auto_t *users = json_object();
-    json_t *table = json_pack("[[sss]]", "Tool", "Version", "On"), *tools, *versions, *value;
-    const char *arch, *tool, *version;
-    json_object_foreach (json_object_get(results, "tools_by_arch"), arch, tools) {
-        json_object_foreach (tools, tool, value) {
-            const char *before = text_of(member_of(users, tool), text_of(tools, tool));
-            json_object_set_new(member_of(users, tool), text_of(tools, tool),
-                                json_sprintf("%s%s%s", before, before[0] ? ", " : "", arch));
-        }
+    g_autoptr(groups) versions = groups_new();
+    FOR_EACH (const char, arch, tool->items) {
+        const char *version = arch_version(results->tools.by_arch, arch, tool->name);
+        groups_add(versions, version ? version : versions_get(&results->tools.first, tool->name),
+                   arch);
     }
-    tools = json_object_get(results, "tools");
-    json_object_foreach (tools, tool, value)
-        if (!json_object_get(users, tool))
-            json_object_set_new(member_of(users, tool), text_of(tools, tool), json_string("-"));
-    json_object_foreach (users, tool, versions)
-        json_object_foreach (versions, version, value)
-            add_row(table, json_pack("[ssO]", tool, version, value));
+    FOR_EACH (const struct group, version, versions->all) {
+        g_ptr_array_add(version->items, NULL);
+        table_add(table, "%s", tool->name);
+        table_add(table, "%s", version->name);
+        table_take(table, g_strjoinv(", ", (char **)version->items->pdata));
+    }
+}
+
+struct table *tools_table(const struct results *results)
+{
+    struct table *table = table_headed(3, "Tool", "Version", "On", NULL);
+    g_autoptr(groups) users = groups_new();
+    FOR_EACH (const struct arch_versions, own, results->tools.by_arch)
+        FOR_EACH_VERSION (tool, &own->versions)
+            groups_add(users, tool->name, own->arch);
+    FOR_EACH_VERSION (tool, &results->tools.first)
+        if (!group_items(users, tool->name))
+            groups_add(users, tool->name, "-");
+    FOR_EACH (const struct group, tool, users->all)
+        add_versions(table, results, tool);
     return table;
 }

@@ -1,6 +1,5 @@
 #include "harness/report/formats.h"
 
-#include "harness/report/loading.h"
 #include "harness/support/terminal.h"
 
 static void append_comment(GString *out, const char *text)
@@ -20,34 +19,33 @@ static void append_description(GString *out, const char *text)
     }
 }
 
-static void append_test(GString *out, const json_t *results, const json_t *cell, size_t number)
+static void append_test(GString *out, const struct results *results, const struct cell *cell,
+                        size_t number)
 {
-    const char *status = text_of(cell, "status");
-    bool skipped = cell_is_skipped(cell), known = g_str_equal(status, "xfail");
-    g_autofree char *title = cell_title(cell), *headline = cell_headline(cell);
+    bool skipped = cell->status == CELL_SKIP, known = cell->status == CELL_XFAIL;
+    g_autofree char *headline = cell_headline(cell);
     g_autoptr(GPtrArray) lines = cell_lines(results, cell);
     g_string_append_printf(out, "%sok %zu - ", known || cell_is_unexpected(cell) ? "not " : "",
                            number);
-    append_description(out, title);
+    append_description(out, cell_title(cell));
     if (skipped || known)
         g_string_append(out, skipped ? " # SKIP " : " # TODO known: ");
     else
-        g_string_append_printf(out, " %s: ", status);
+        g_string_append_printf(out, " %s: ", status_names[cell->status]);
     append_description(out, headline);
     g_string_append_c(out, '\n');
     for (unsigned i = 0; i < lines->len; i++)
         append_comment(out, lines->pdata[i]);
 }
 
-void format_tap(GString *out, const json_t *results)
+void format_tap(GString *out, const struct results *results)
 {
-    json_auto_t *notes = summarise_notes(results);
-    size_t count = json_array_size(results_cells(results)), i;
-    const json_t *item;
+    g_autoptr(GPtrArray) notes = summarise_notes(results);
+    size_t count = list_length(results->cells), number = 0;
     g_string_append_printf(out, "TAP version 13\n1..%zu%s\n", count,
                            count ? "" : " # SKIP no cells");
-    json_array_foreach (notes, i, item)
-        append_comment(out, json_string_value(item));
-    json_array_foreach (results_cells(results), i, item)
-        append_test(out, results, item, i + 1);
+    FOR_EACH (const char, note, notes)
+        append_comment(out, note);
+    FOR_EACH (const struct cell, cell, results->cells)
+        append_test(out, results, cell, ++number);
 }

@@ -1,7 +1,5 @@
 #include "harness/results/baseline.h"
 
-#include "harness/results/causes.h"
-#include "harness/results/results.h"
 #include "harness/support/terminal.h"
 
 #define ANY "*"
@@ -20,7 +18,8 @@ static GTree *tree_new(GDestroyNotify free_value)
 
 struct baseline *baseline_new(void)
 {
-    struct baseline baseline = {tree_new(g_free), tree_new((GDestroyNotify)g_tree_unref)};
+    struct baseline baseline = {tree_new(g_free), tree_new((GDestroyNotify)g_tree_unref),
+                                tree_new(NULL)};
     return g_memdup2(&baseline, sizeof(baseline));
 }
 
@@ -29,6 +28,7 @@ void baseline_free(void *argument)
     struct baseline *baseline = argument;
     g_tree_unref(baseline->tools);
     g_tree_unref(baseline->cells);
+    g_tree_unref(baseline->causes);
     g_free(baseline);
 }
 
@@ -44,39 +44,48 @@ static char *join_words(const char *const *words, size_t count)
     return g_string_free(line, false);
 }
 
-char *baseline_cell_key(const json_t *cell)
+char *baseline_cell_key(const struct cell *cell)
 {
-    return join_words((const char *[]){text_of(cell, "case"), text_of(cell, "unwinder")}, 2);
+    return join_words((const char *[]){cell->test_case, cell->unwinder}, 2);
 }
 
-/* What is inherent in a method happens nearly everywhere, and how it shows depends on junk. */
-static bool is_inherent(const json_t *mismatch)
+/*
+ * A miss that is inherent in a method happens in nearly every function, and its kind depends on
+ * stale values in registers and on the stack. So its entry names only its cause.
+ */
+char *baseline_entry_key(const struct mismatch *mismatch)
 {
-    return g_str_equal(text_of(mismatch, "blame"), "method");
-}
-
-char *baseline_entry_key(const json_t *mismatch)
-{
-    const char *words[] = {text_of(mismatch, "module"), text_of(mismatch, "function"),
-                           text_of(mismatch, "kind"), text_of(mismatch, "cause")};
-    if (is_inherent(mismatch))
+    const struct mismatch_key *key = &mismatch->key;
+    const char *words[] = {key->module, key->function, kind_names[key->kind],
+                           cause_names[key->cause]};
+    if (key->blame == BLAME_METHOD)
         words[0] = words[1] = words[2] = ANY;
     return join_words(words, G_N_ELEMENTS(words));
 }
 
-GTree *baseline_entries(const json_t *cell)
+GTree *baseline_entries(const struct cell *cell)
 {
     GTree *entries = tree_new(NULL);
-    const json_t *by_cause = json_object_get(cell, "instructions_by_cause"), *mismatch;
-    size_t i;
-    json_array_foreach (json_object_get(cell, "mismatches"), i, mismatch) {
-        uint64_t count = is_inherent(mismatch) ? number_of(by_cause, text_of(mismatch, "cause"))
-                                               : number_of(mismatch, "instructions");
+    FOR_EACH (const struct mismatch, mismatch, cell->mismatches) {
+        uint64_t count = mismatch->key.blame == BLAME_METHOD
+                             ? cell_instructions_of(cell, mismatch->key.cause)
+                             : mismatch->instructions;
         g_tree_replace(entries, baseline_entry_key(mismatch), GSIZE_TO_POINTER(count));
     }
-    if (number_of(cell, "unjudged"))
-        g_tree_replace(entries, g_strdup(UNJUDGED), GSIZE_TO_POINTER(number_of(cell, "unjudged")));
+    if (cell->scores.unjudged)
+        g_tree_replace(entries, g_strdup(UNJUDGED), GSIZE_TO_POINTER(cell->scores.unjudged));
     return entries;
+}
+
+static char *cause_key(const char *unwinder, enum cause cause)
+{
+    return join_words((const char *[]){unwinder, cause_names[cause]}, 2);
+}
+
+bool baseline_has_cause(const struct baseline *baseline, const char *unwinder, enum cause cause)
+{
+    g_autofree char *key = cause_key(unwinder, cause);
+    return g_tree_lookup_node(baseline->causes, key);
 }
 
 static bool parse_entry(struct baseline *baseline, const char *const *words, int count,
@@ -91,10 +100,12 @@ static bool parse_entry(struct baseline *baseline, const char *const *words, int
         return fail(error, STATUS_BAD_INPUT,
                     "expected CASE UNWINDER MODULE FUNCTION KIND CAUSE COUNT, or CASE UNWINDER "
                     "unjudged COUNT");
-    if (!unjudged && !cause_exists(words[5]))
+    if (!unjudged && cause_by_name(words[5]) >= CAUSE_DISAGREEMENT)
         return fail(error, STATUS_BAD_INPUT, "the cause '%s' is not in results/causes.ini",
                     words[5]);
 
+    if (!unjudged)
+        g_tree_replace(baseline->causes, cause_key(words[1], cause_by_name(words[5])), NULL);
     g_autofree char *cell = join_words(words, 2), *key = join_words(words + 2, count - 3);
     GTree *entries = g_tree_lookup(baseline->cells, cell);
     if (!entries)

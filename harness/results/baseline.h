@@ -1,17 +1,15 @@
 /* The mismatches known for one architecture and profile. docs/formats.md describes the file. */
 #pragma once
 
-#include "unwind/error.h"
-
-#include <jansson.h>
+#include "harness/results/cell.h"
 
 #define BASELINE_VERSION 1
 
 struct baseline {
     GTree *tools; /* from name to version */
-    /* From "CASE UNWINDER" to a GTree from "MODULE FUNCTION KIND CAUSE" or "unjudged" to a count.
-     */
+    /* By "CASE UNWINDER", a GTree of counts by "MODULE FUNCTION KIND CAUSE" or "unjudged". */
     GTree *cells;
+    GTree *causes; /* each "UNWINDER CAUSE" that the text had */
 };
 
 struct baseline *baseline_new(void);
@@ -24,7 +22,9 @@ struct baseline *baseline_parse(const char *text, const char *name, GError **err
 char *baseline_format(const struct baseline *baseline);
 
 /* A cell's key in a baseline, and the entries that describe it as it is. */
-char *baseline_cell_key(const json_t *cell);
-GTree *baseline_entries(const json_t *cell);
+char *baseline_cell_key(const struct cell *cell);
+GTree *baseline_entries(const struct cell *cell);
+/* Says that some case has an entry with this cause for the unwinder. */
+bool baseline_has_cause(const struct baseline *baseline, const char *unwinder, enum cause cause);
 /* The key of the entry that covers one of a cell's mismatches. */
-char *baseline_entry_key(const json_t *mismatch);
+char *baseline_entry_key(const struct mismatch *mismatch);

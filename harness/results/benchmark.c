@@ -47,3 +47,16 @@ unsigned benchmark_compare(const struct benchmark *old, const struct benchmark *
     }
     return compared;
 }
+
+static int rising(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median(GArray *numbers)
+{
+    g_array_sort(numbers, rising);
+    const double *sorted = (const double *)numbers->data;
+    return (sorted[(numbers->len - 1) / 2] + sorted[numbers->len / 2]) / 2;
+}

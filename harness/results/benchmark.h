@@ -59,3 +59,6 @@ struct regression {
  */
 unsigned benchmark_compare(const struct benchmark *old, const struct benchmark *new,
                            double tolerance, GPtrArray *regressions);
+
+/* The median of some doubles, which it sorts. */
+double median(GArray *numbers);

@@ -2,7 +2,35 @@
 
 #include "harness/support/files.h"
 
+#define NAME(id, name, blame, signals) name,
+#define BLAME(id, name, blame, signals) BLAME_##blame,
+#define SIGNALS(id, name, blame, signals) signals,
+
+const char *const blame_names[] = {"unwinder", "tables",  "no-tables", "emulator",
+                                   "method",   "unknown", NULL};
+const char *const cause_names[] = {CAUSES(NAME) NULL};
+
 static GKeyFile *catalogue;
+
+enum blame cause_blame(enum cause cause)
+{
+    static const enum blame blames[] = {CAUSES(BLAME)};
+    return blames[cause];
+}
+
+bool cause_concerns_signals(enum cause cause)
+{
+    static const bool signals[] = {CAUSES(SIGNALS)};
+    return signals[cause];
+}
+
+enum cause cause_by_name(const char *name)
+{
+    enum cause cause = 0;
+    while (cause < CAUSE_COUNT && !g_str_equal(cause_names[cause], name))
+        cause++;
+    return cause;
+}
 
 bool causes_load(GError **error)
 {
@@ -12,12 +40,8 @@ bool causes_load(GError **error)
     return catalogue;
 }
 
-bool cause_exists(const char *cause)
+char *cause_text(enum cause cause, const char *key)
 {
-    return causes_load(NULL) && g_key_file_has_group(catalogue, cause);
-}
-
-char *cause_text(const char *cause, const char *key)
-{
-    return causes_load(NULL) ? g_key_file_get_string(catalogue, cause, key, NULL) : NULL;
+    return causes_load(NULL) ? g_key_file_get_string(catalogue, cause_names[cause], key, NULL)
+                             : NULL;
 }

@@ -1,10 +1,68 @@
-/* The catalogue of causes, results/causes.ini. */
+/* Whose fault a mismatch is, and why. results/causes.ini has the words for each cause. */
 #pragma once
 
 #include "unwind/error.h"
 
-/* It is read once, and kept. */
+enum blame {
+    BLAME_UNWINDER,
+    BLAME_TABLES,
+    BLAME_NO_TABLES,
+    BLAME_EMULATOR,
+    BLAME_METHOD,
+    BLAME_UNKNOWN,
+};
+
+/* Each cause's enumerator, name and blame, and whether it concerns signal frames or the vDSO. */
+#define CAUSES(X)                                                                     \
+    X(PLT_STUB, "plt-stub", NO_TABLES, false)                                         \
+    X(TRAMPOLINE_WITHOUT_CFI, "trampoline-without-cfi", NO_TABLES, true)              \
+    X(CODE_WITHOUT_MODULE, "code-without-module", NO_TABLES, false)                   \
+    X(NO_CFI, "no-cfi", NO_TABLES, false)                                             \
+    X(WRONG_CFA, "wrong-cfa", TABLES, false)                                          \
+    X(WRONG_RETURN_ADDRESS_RULE, "wrong-return-address-rule", TABLES, false)          \
+    X(WRONG_REGISTER_RULE, "wrong-register-rule", TABLES, false)                      \
+    X(RETURN_ADDRESS_UNDEFINED, "return-address-undefined", TABLES, false)            \
+    X(UNSTATED_RULE, "unstated-rule", TABLES, false)                                  \
+    X(TRAMPOLINE_WITHOUT_RULES, "trampoline-without-rules", TABLES, true)             \
+    X(EMULATOR_VDSO_CFI, "emulator-vdso-cfi", EMULATOR, true)                         \
+    X(DEBUG_FRAME_ONLY, "debug-frame-only", METHOD, false)                            \
+    X(NO_EH_FRAME_HDR, "no-eh-frame-hdr", METHOD, false)                              \
+    X(OUTSIDE_STACK_COPY, "outside-stack-copy", METHOD, false)                        \
+    X(NO_FRAME_RECORD, "no-frame-record", METHOD, false)                              \
+    X(NEXT_RECORD_BELOW, "next-record-below", METHOD, false)                          \
+    X(STALE_LINK_REGISTER, "stale-link-register", METHOD, false)                      \
+    X(SIGNAL_FRAME_RECORD, "signal-frame-record", METHOD, true)                       \
+    X(STALE_CACHE, "stale-cache", UNWINDER, false)                                    \
+    X(SIGNAL_FRAME_STEP, "signal-frame-step", UNWINDER, true)                         \
+    X(TRAMPOLINE_SECOND_INSTRUCTION, "trampoline-second-instruction", UNWINDER, true) \
+    X(INTERRUPTED_FRAME_STEP, "interrupted-frame-step", UNWINDER, false)              \
+    X(ZERO_PC, "zero-pc", UNWINDER, false)                                            \
+    X(ZERO_FRAME_POINTER, "zero-frame-pointer", UNWINDER, false)                      \
+    X(REGISTER_RULE, "register-rule", UNWINDER, false)                                \
+    X(RETURN_ADDRESS_LOOKUP, "return-address-lookup", UNWINDER, false)                \
+    X(VECTOR_LENGTH, "vector-length", UNWINDER, false)                                \
+    X(RETURN_COLUMN, "return-column", UNWINDER, false)                                \
+    X(CFI_EXPRESSION, "cfi-expression", UNWINDER, false)                              \
+    X(WRONG_STEP, "wrong-step", UNWINDER, false)                                      \
+    X(NO_FIRST_FRAME, "no-first-frame", UNWINDER, false)                              \
+    X(CRASH, "crash", UNWINDER, false)                                                \
+    X(HANG, "hang", UNWINDER, false)                                                  \
+    X(DISAGREEMENT, "disagreement", UNKNOWN, false) /* where there is no truth */
+
+#define CAUSE_ENUMERATOR(id, name, blame, signals) CAUSE_##id,
+enum cause {
+    CAUSES(CAUSE_ENUMERATOR) CAUSE_COUNT
+};
+
+/* These end with NULL. */
+extern const char *const blame_names[], *const cause_names[];
+
+enum blame cause_blame(enum cause cause);
+bool cause_concerns_signals(enum cause cause);
+/* CAUSE_COUNT if there is none of this name. */
+enum cause cause_by_name(const char *name);
+
+/* The catalogue is read once, and kept. */
 bool causes_load(GError **error);
-bool cause_exists(const char *cause);
-/* The key is `blame`, `component`, `explanation` or `advice`. Returns NULL if there is none. */
-char *cause_text(const char *cause, const char *key);
+/* The key is `component`, `explanation` or `advice`. Returns NULL if there is none. */
+char *cause_text(enum cause cause, const char *key);

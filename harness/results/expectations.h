@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/results/baseline.h"
+#include "harness/results/results.h"
 
 struct expectations {
     char *directory;
@@ -22,8 +23,8 @@ struct baseline *expectations_get(struct expectations *expectations, const char 
  * aren't the baseline's get `baseline_tools`. Where the stack is cut, counts can't be compared, so
  * only a new entry that isn't inherent in the method fails.
  */
-bool expectations_apply(struct expectations *expectations, json_t *results, GError **error);
+bool expectations_apply(struct expectations *expectations, struct results *results, GError **error);
 
 /* Makes the baselines say what the results do. With `all_cases`, entries of other cases go. */
-bool expectations_update(struct expectations *expectations, json_t *results, bool all_cases,
-                         GError **error);
+bool expectations_update(struct expectations *expectations, const struct results *results,
+                         bool all_cases, GError **error);

@@ -1,80 +1,198 @@
+/* The one reader and the one writer of results as JSON. */
 #include "harness/results/results.h"
 
+#include "harness/results/benchmark.h"
 #include "harness/support/files.h"
 
-json_t *results_new(void)
+static const struct field count_field = {NULL, COUNT_AT(struct named_count, count)};
+
+static const struct field mismatch_fields[] = {
+    {"kind", ENUM_AT(struct mismatch, key.kind, kind_names), REQUIRED},
+    {"blame", ENUM_AT(struct mismatch, key.blame, blame_names), REQUIRED},
+    {"cause", ENUM_AT(struct mismatch, key.cause, cause_names), REQUIRED},
+    {"module", TEXT_AT(struct mismatch, key.module), REQUIRED},
+    {"function", TEXT_AT(struct mismatch, key.function), REQUIRED},
+    {"snapshots", COUNT_AT(struct mismatch, snapshots), REQUIRED},
+    {"first", COUNT_AT(struct mismatch, first)},
+    {"instructions", COUNT_AT(struct mismatch, instructions)},
+    {"address", ADDRESS_AT(struct mismatch, address)},
+    {"excerpt", TEXT_AT(struct mismatch, excerpt)},
+    {0},
+};
+
+static const struct field change_fields[] = {
+    {"entry", TEXT_AT(struct change, entry), REQUIRED},
+    {"expected", COUNT_AT(struct change, expected), REQUIRED},
+    {"found", COUNT_AT(struct change, found), REQUIRED},
+    {"first", COUNT_AT(struct change, first), ONLY_IF(struct change, has_first)},
+    {0},
+};
+
+static const struct field ending_fields[] = {
+    {"clean", COUNT_AT(struct cell, scores.endings[ENDING_CLEAN])},
+    {"error", COUNT_AT(struct cell, scores.endings[ENDING_ERROR])},
+    {"silent", COUNT_AT(struct cell, scores.endings[ENDING_SILENT])},
+    {"overrun", COUNT_AT(struct cell, scores.endings[ENDING_OVERRUN])},
+    {0},
+};
+
+static const struct field stack_fields[] = {
+    {"mean", COUNT_AT(struct cell, mean_stack_bytes)},
+    {"most", COUNT_AT(struct cell, most_stack_bytes)},
+    {0},
+};
+
+static const struct field frame_fields[] = {
+    {"found", COUNT_AT(struct cell, scores.frames)},
+    {"right_sp", COUNT_AT(struct cell, scores.right_sp)},
+    {"right_registers", COUNT_AT(struct cell, scores.right_registers)},
+    {0},
+};
+
+#define IF(member) ONLY_IF(struct cell, member)
+#define COUNTS_AT(member) MAP_AT(struct cell, member, struct named_count, &count_field)
+
+static const struct field cell_fields[] = {
+    {"arch", TEXT_AT(struct cell, arch), REQUIRED},
+    {"case", TEXT_AT(struct cell, test_case), REQUIRED},
+    {"profile", TEXT_AT(struct cell, profile), REQUIRED},
+    {"unwinder", TEXT_AT(struct cell, unwinder), REQUIRED},
+    {"source", ENUM_AT(struct cell, source, source_names)},
+    {"status", ENUM_AT(struct cell, status, status_names), REQUIRED},
+    {"reason", TEXT_AT(struct cell, reason)},
+    {"agreeing", COUNT_AT(struct cell, scores.exact), IF(compared)},
+    {"snapshots", COUNT_AT(struct cell, scores.snapshots), REQUIRED},
+    {"exact", COUNT_AT(struct cell, scores.exact), REQUIRED},
+    {"unjudged", COUNT_AT(struct cell, scores.unjudged)},
+    {"mismatches", LIST_AT(struct cell, mismatches, struct mismatch, mismatch_fields),
+     .noun = "mismatch"},
+    {"instructions", COUNT_AT(struct cell, scores.instructions), IF(has_scores)},
+    {"exact_instructions", COUNT_AT(struct cell, scores.exact_instructions), IF(has_scores)},
+    {"instructions_by_cause", COUNTS_AT(instructions_by_cause), IF(has_scores)},
+    {"endings", OBJECT_OF(ending_fields), IF(has_scores)},
+    {"stack_bytes", OBJECT_OF(stack_fields), IF(has_scores)},
+    {"frames", OBJECT_OF(frame_fields), IF(has_frames)},
+    {"stride", COUNT_AT(struct cell, stride), UNLESS_ZERO},
+    {"seed", COUNT_AT(struct cell, seed), IF(has_seed)},
+    {"stack_size", COUNT_AT(struct cell, stack_size), UNLESS_ZERO},
+    {"code_bytes", COUNT_AT(struct cell, code_bytes), UNLESS_ZERO},
+    {"truth", FLAG_AT(struct cell, truth), IF(compared)},
+    {"missing", COUNTS_AT(missing), IF(compared)},
+    {"recorded_chains", COUNT_AT(struct cell, recorded_chains), IF(has_recorded)},
+    {"as_recorded", COUNT_AT(struct cell, as_recorded), IF(has_recorded)},
+    {"changes", LIST_AT(struct cell, changes, struct change, change_fields), UNLESS_ZERO},
+    {"reproducer", TEXT_AT(struct cell, reproducer)},
+    {"reproduce", TEXT_AT(struct cell, reproduce)},
+    {"inspect", TEXT_AT(struct cell, inspect)},
+    {0},
+};
+
+static const struct field shard_fields[] = {
+    {"index", COUNT_AT(struct shard, index)},
+    {"count", COUNT_AT(struct shard, count)},
+    {"selection", TEXT_AT(struct shard, selection)},
+    {0},
+};
+
+static const struct field results_fields[] = {
+    {"format", COUNT_AT(struct results, format)},
+    TOOLS_USED_FIELDS(struct results),
+    {"cells", LIST_AT(struct results, cells, struct cell, cell_fields),
+     ONLY_IF(struct results, has_cells), .noun = "cell"},
+    {"baseline_tools",
+     MAP_AT(struct results, baseline_tools, struct arch_versions, &arch_versions_field),
+     UNLESS_ZERO},
+    {"shard", POINTER_AT(struct results, shard, struct shard, shard_fields)},
+    {"bench", POINTER_AT(struct results, bench, struct benchmark, benchmark_fields)},
+    {0},
+};
+
+struct results *results_new(void)
 {
-    return json_pack("{si s{} s{} s[]}", "format", RESULTS_VERSION, "tools", "tools_by_arch",
-                     "cells");
+    struct results results = {RESULTS_VERSION, .has_cells = true, .tools.has_ports = true};
+    return g_memdup2(&results, sizeof(results));
 }
 
-void results_note_tool(json_t *results, const char *arch, const char *tool, const char *version)
+void results_free(struct results *results)
 {
-    json_auto_t *own = json_pack("{s{ss}}", arch, tool, version);
-    json_object_update_recursive(json_object_get(results, "tools_by_arch"), own);
-    json_object_update_missing(json_object_get(results, "tools"), json_object_get(own, arch));
+    fields_clear(results, results_fields);
+    g_free(results);
 }
 
-void results_append(json_t *results, const json_t *more)
+void results_append(struct results *results, struct results *more)
 {
-    json_array_extend(results_cells(results), results_cells(more));
-    json_object_update_missing(json_object_get(results, "tools"), json_object_get(more, "tools"));
-    json_auto_t *by_arch = json_deep_copy(json_object_get(more, "tools_by_arch"));
-    json_object_update_recursive(json_object_get(results, "tools_by_arch"), by_arch);
+    list_take(&results->cells, &more->cells);
+    tools_used_merge(&results->tools, &more->tools);
 }
 
-enum status results_status(const json_t *results)
+void results_drop_cells(struct results *results)
 {
-    const json_t *cell;
-    size_t i;
-    json_array_foreach (results_cells(results), i, cell)
-        if (cell_is_unexpected(cell))
-            return STATUS_UNEXPECTED;
-    return STATUS_EXPECTED;
+    fields_clear(&(struct results){.cells = g_steal_pointer(&results->cells)}, results_fields);
 }
 
-bool write_json(const json_t *json, const char *path, GError **error)
+enum status results_status(const struct results *results)
 {
-    g_autoptr(output) output = output_open(path, error);
-    if (!output)
-        return false;
-    json_dumpf(json, output->stream, JSON_INDENT(1));
-    (void)fputc('\n', output->stream);
-    return output_commit(output, error);
+    return cells_total(results->cells).unexpected ? STATUS_UNEXPECTED : STATUS_EXPECTED;
 }
 
-const char *text_of(const json_t *object, const char *key)
+static bool check_cells(const GPtrArray *cells, GError **error)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    g_autoptr(GHashTable) titles = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct cell, cell, cells) {
+        const struct scores *scores = &cell->scores;
+        const char *excess = scores->exact > scores->snapshots                   ? "snapshots"
+                             : scores->exact_instructions > scores->instructions ? "instructions"
+                                                                                 : NULL;
+        if (excess)
+            return fail(error, STATUS_BAD_INPUT, "cell %u: it has more exact %s than %s",
+                        g_hash_table_size(titles) + 1, excess, excess);
+        if (!g_hash_table_add(titles, (char *)cell_title(cell)))
+            return fail(error, STATUS_BAD_INPUT, "cell %s is duplicated", cell_title(cell));
+    }
+    return true;
 }
 
-uint64_t number_of(const json_t *object, const char *key)
+/* A benchmark's own file has its keys at the top. */
+static bool parse(struct results *results, const char *text, const char *path, GError **error)
 {
-    return json_integer_value(json_object_get(object, key));
+    g_autoptr(GError) cause = NULL;
+    if (fields_parse(results, results_fields, text, strlen(text), path, &cause) &&
+        !results->has_cells && !results->bench)
+        fields_parse(results->bench = g_new0(struct benchmark, 1), benchmark_fields, text,
+                     strlen(text), path, &cause);
+    if (results->format != RESULTS_VERSION)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s: its \"format\" is not %d, which this version reads", path,
+                    RESULTS_VERSION);
+    if (!results->has_cells && results->bench && !results->bench->results)
+        return fail(error, STATUS_BAD_INPUT, "%s: not the results of run, check, report or bench",
+                    path);
+    if (cause)
+        return fail(error, STATUS_BAD_INPUT, "%s", cause->message);
+    return (check_cells(results->cells, error) &&
+            (!results->bench || benchmark_check(results->bench, error))) ||
+           fail_in(error, "%s: ", path);
 }
 
-void set_text(json_t *object, const char *key, const char *text)
+struct results *results_load(const char *path, GError **error)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    json_object_set_new(object, key, json_string(valid));
+    g_autofree char *text = read_text(path, error);
+    g_autoptr(results) results = g_new0(struct results, 1);
+    results->format = RESULTS_VERSION;
+    if (!text || !parse(results, text, path, error))
+        return NULL;
+    tools_used_migrate(&results->tools);
+    if (results->bench)
+        tools_used_migrate(&results->bench->tools);
+    return g_steal_pointer(&results);
 }
 
-bool cell_is_judged(const json_t *cell)
+char *results_json(const struct results *results)
 {
-    return !g_strv_contains((const char *[]){"skip", "error", NULL}, text_of(cell, "status"));
+    return fields_format(results, results_fields, true);
 }
 
-bool cell_is_unexpected(const json_t *cell)
+bool results_write(const struct results *results, const char *path, GError **error)
 {
-    return g_strv_contains((const char *[]){"fail", "xpass", "error", NULL},
-                           text_of(cell, "status"));
-}
-
-char *percentage(uint64_t part, uint64_t whole)
-{
-    if (whole == 0 || part == whole)
-        return g_strdup(whole ? "100%" : "-");
-    unsigned hundredths = MIN((unsigned)((long double)part * 10000 / whole), 9999);
-    return g_strdup_printf("%u.%02u%%", hundredths / 100, hundredths % 100);
+    return fields_write(results, results_fields, path, error);
 }

@@ -1,41 +1,38 @@
-/* Results are JSON from the moment that they are judged. docs/formats.md describes the keys. */
+/* What `run`, `check` and `report` produce. docs/formats.md describes the file. */
 #pragma once
 
-#include "unwind/error.h"
-
-#include <jansson.h>
-#include <stdint.h>
+#include "harness/results/cell.h"
+#include "harness/results/tools_used.h"
 
 #define RESULTS_VERSION 1
 
-json_t *results_new(void);
-/* Adds another's cells and tools. */
-void results_append(json_t *results, const json_t *more);
-/* The version may be NULL. */
-void results_note_tool(json_t *results, const char *arch, const char *tool, const char *version);
+struct shard {
+    uint64_t index, count; /* from 1 */
+    const char *selection; /* a digest of the cells that all the shards run */
+};
 
+struct results {
+    uint64_t format;
+    bool has_cells; /* false only for a file that holds a benchmark alone */
+    GPtrArray *cells;
+    struct tools_used tools;
+    GPtrArray *baseline_tools; /* struct arch_versions: the baseline's, of those that differ */
+    struct shard *shard;       /* these two may be NULL */
+    struct benchmark *bench;
+};
+
+struct results *results_new(void);
+void results_free(struct results *results);
+typedef struct results results;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
+
+/* Takes another's cells, and adds its tools. */
+void results_append(struct results *results, struct results *more);
+void results_drop_cells(struct results *results);
 /* Says whether any cell is `fail`, `xpass` or `error`. */
-enum status results_status(const json_t *results);
-bool write_json(const json_t *json, const char *path, GError **error);
+enum status results_status(const struct results *results);
 
-static inline json_t *results_cells(const json_t *results)
-{
-    return json_object_get(results, "cells");
-}
-
-static inline json_t *results_tools(const json_t *results, const char *arch)
-{
-    return json_object_get(json_object_get(results, "tools_by_arch"), arch);
-}
-
-/* A member that is missing reads as "" or 0. */
-const char *text_of(const json_t *object, const char *key);
-uint64_t number_of(const json_t *object, const char *key);
-/* Bytes that aren't UTF-8 are replaced. */
-void set_text(json_t *object, const char *key, const char *text);
-
-/* It is neither `skip` nor `error`. */
-bool cell_is_judged(const json_t *cell);
-bool cell_is_unexpected(const json_t *cell);
-/* A share with two decimals, rounded down so that only all of them is 100%. */
-char *percentage(uint64_t part, uint64_t whole);
+/* Reads results or a benchmark, and refuses what stepwind would not have written. */
+struct results *results_load(const char *path, GError **error);
+char *results_json(const struct results *results);
+bool results_write(const struct results *results, const char *path, GError **error);

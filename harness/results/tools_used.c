@@ -40,7 +40,7 @@ void arch_versions_merge(GPtrArray **list, const GPtrArray *more)
 
 static void add_port(struct tools_used *tools, const char *arch, const char *tool)
 {
-    if (!has_port(tools, arch, tool))
+    if (!uses_port(tools, arch, tool))
         LIST_ADD(&tools->ports, struct port, intern_text(arch), tool);
 }
 
@@ -82,7 +82,7 @@ void tools_used_migrate(struct tools_used *tools)
     tools->has_ports = true;
 }
 
-bool has_port(const struct tools_used *tools, const char *arch, const char *tool)
+bool uses_port(const struct tools_used *tools, const char *arch, const char *tool)
 {
     FOR_EACH (const struct port, port, tools->ports)
         if (g_str_equal(port->arch, arch) && (!tool || g_str_equal(port->tool, tool)))

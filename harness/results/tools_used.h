@@ -43,4 +43,4 @@ void tools_used_merge(struct tools_used *tools, const struct tools_used *more);
 /* Finds the ports, if the file that was read is of the first release and doesn't list them. */
 void tools_used_migrate(struct tools_used *tools);
 /* With no tool, says whether any is a port. */
-bool has_port(const struct tools_used *tools, const char *arch, const char *tool);
+bool uses_port(const struct tools_used *tools, const char *arch, const char *tool);

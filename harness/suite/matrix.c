@@ -1,7 +1,6 @@
 #include "harness/suite/matrix.h"
 
 #include "harness/judge/cells.h"
-#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
@@ -10,7 +9,7 @@
 struct matrix {
     const GArray *jobs;
     const struct matrix_options *options;
-    json_t **results; /* one for each job */
+    struct results **results; /* one for each job */
     int finished;
     GError *error;
 };
@@ -37,7 +36,7 @@ static void digest_word(GChecksum *digest, const char *word)
     g_checksum_update(digest, (const uint8_t *)word, (gssize)strlen(word) + 1);
 }
 
-json_t *matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, unsigned count)
+struct shard matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, unsigned count)
 {
     g_autoptr(GChecksum) selection = g_checksum_new(G_CHECKSUM_SHA1);
     unsigned kept = 0, dealt = 0, skipped = 0;
@@ -53,8 +52,7 @@ json_t *matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, uns
             g_array_index(jobs, struct job, kept++) = job;
     }
     g_array_set_size(jobs, kept);
-    return json_pack("{si si ss#}", "index", index, "count", count, "selection",
-                     g_checksum_get_string(selection), 12);
+    return (struct shard){index, count, intern_printf("%.12s", g_checksum_get_string(selection))};
 }
 
 GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns)
@@ -72,7 +70,7 @@ GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns)
 }
 
 static bool run_job(const struct job *job, const struct matrix_options *options,
-                    const struct cell_name *name, json_t *results, GError **error)
+                    const struct cell *name, struct results *results, GError **error)
 {
     struct judge_options judge = options->judge;
     judge.jobs = 1;
@@ -93,17 +91,18 @@ static void work(void *argument, void *shared)
     struct matrix *matrix = shared;
     const struct job *job = argument;
     const GPtrArray *columns = matrix->options->judge.columns;
-    struct cell_name name = {job->arch, job->test_case->name, job->profile->name, "live"};
-    json_t *results = results_new();
+    struct cell name = {job->arch->name, job->test_case->name, job->profile->name,
+                        .source = SOURCE_LIVE};
+    struct results *results = results_new();
     g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
     GError *error = NULL;
     if (reason) {
-        cells_add_unjudged(results, &name, columns, "skip", reason);
+        cells_add_unjudged(results, &name, columns, CELL_SKIP, reason);
     } else if (g_atomic_pointer_get(&matrix->error)) {
-        cells_add_unjudged(results, &name, columns, "error", "not run, after an earlier error");
+        cells_add_unjudged(results, &name, columns, CELL_ERROR, "not run, after an earlier error");
     } else if (!run_job(job, matrix->options, &name, results, &error)) {
-        json_array_clear(results_cells(results));
-        cells_add_unjudged(results, &name, columns, "error", error->message);
+        results_drop_cells(results);
+        cells_add_unjudged(results, &name, columns, CELL_ERROR, error->message);
         if (error_status(error) != STATUS_BROKEN_TOOLS ||
             !g_atomic_pointer_compare_and_exchange(&matrix->error, NULL, error))
             g_error_free(error);
@@ -113,10 +112,10 @@ static void work(void *argument, void *shared)
                   job->arch->name, name.profile, name.test_case);
 }
 
-bool matrix_run(const GArray *jobs, const struct matrix_options *options, json_t *results,
+bool matrix_run(const GArray *jobs, const struct matrix_options *options, struct results *results,
                 GError **error)
 {
-    g_autofree json_t **each = g_new0(json_t *, jobs->len);
+    g_autofree struct results **each = g_new0(struct results *, jobs->len);
     struct matrix matrix = {jobs, options, each, 0, NULL};
     GThreadPool *pool = g_thread_pool_new(work, &matrix, options->judge.jobs, true, error);
     if (!pool)
@@ -127,7 +126,7 @@ bool matrix_run(const GArray *jobs, const struct matrix_options *options, json_t
     progress_clear();
     for (unsigned i = 0; i < jobs->len; i++) {
         results_append(results, each[i]);
-        json_decref(each[i]);
+        results_free(each[i]);
     }
     if (matrix.error)
         g_propagate_error(error, matrix.error);

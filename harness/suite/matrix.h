@@ -1,17 +1,18 @@
 /* Runs jobs side by side. */
 #pragma once
 
+#include "harness/results/results.h"
 #include "harness/suite/job.h"
 
 struct matrix_options {
-    struct job_tools tools;
+    struct guest_tools tools;
     struct judge_options judge; /* its `jobs` is how many run at once */
     double timeout;
     /* job_record(), or another way to the same end. */
-    char *(*record)(const struct job *job, const struct job_tools *tools, double timeout,
+    char *(*record)(const struct job *job, const struct guest_tools *tools, double timeout,
                     const char *directory, GError **error);
     /* Sees each job's cells while its recording still exists. Several may run at once. */
-    bool (*review)(void *data, json_t *results, const char *recording, GError **error);
+    bool (*review)(void *data, struct results *results, const char *recording, GError **error);
     void *review_data;
 };
 
@@ -25,7 +26,7 @@ GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrA
  * Keeps shard `index` of `count`, from 1, and returns its description for the results. Jobs are
  * dealt out in turn, so that every shard gets a like share of each architecture and profile.
  */
-json_t *matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, unsigned count);
+struct shard matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index, unsigned count);
 /* What set-up must provide for those that aren't skipped. */
 GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns);
 
@@ -33,5 +34,5 @@ GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns);
  * Adds cells to the results, in the order of the jobs. A job that goes wrong gives `error` cells.
  * Only broken tools, or a full disk, end the run; the remaining jobs are then errors too.
  */
-bool matrix_run(const GArray *jobs, const struct matrix_options *options, json_t *results,
+bool matrix_run(const GArray *jobs, const struct matrix_options *options, struct results *results,
                 GError **error);

@@ -26,33 +26,30 @@ GPtrArray *random_cases(uint64_t first_seed, uint64_t count, uint64_t limit, GEr
 }
 
 /* The checksum would take most of the instructions, in one loop. */
-static bool generate(const char *seed, const char *path, const char *directory, GError **error)
+static bool generate(const char *csmith, const char *seed, const char *path, const char *directory,
+                     GError **error)
 {
     g_autofree char *fresh = g_build_filename(directory, "random.c", NULL);
-    const char *command[] = {tools_fact("csmith", NULL, "program"),
-                             "--seed",
-                             seed,
-                             "--no-checksum",
-                             "--output",
-                             fresh,
-                             NULL};
+    const char *command[] = {csmith, "--seed", seed, "--no-checksum", "--output", fresh, NULL};
     return g_file_test(path, G_FILE_TEST_EXISTS) ||
            (run_tool(command, directory, STATUS_BROKEN_TOOLS, error) &&
             (rename(fresh, path) == 0 ||
              fail(error, STATUS_BROKEN_TOOLS, "can't write %s: %s", path, g_strerror(errno))));
 }
 
-char *random_record(const struct job *job, const struct job_tools *tools, double timeout,
+char *random_record(const struct job *job, const struct guest_tools *tools, double timeout,
                     const char *directory, GError **error)
 {
     const struct test_case *generated = job->test_case;
     const char *seed = generated->name + strlen(RANDOM_PREFIX);
-    g_autofree char *include = g_shell_quote(tools_fact("csmith", NULL, "include"));
+    g_autofree char *include = g_shell_quote(tools_fact(tools->pinned, "csmith", NULL, "include"));
     g_autofree char *cflags = g_strconcat("-w -fno-inline -I", include, NULL);
     g_auto(head) head = {.has_seed = true, .seed = g_ascii_strtoll(seed, NULL, 10)};
-    versions_set(&head.tools, "csmith", tools_fact("csmith", NULL, "version"));
-    struct job_extras extras = {cflags, head, instruction_limit, timeout, .reusable = false};
-    return generate(seed, generated->path, directory, error)
-               ? job_record_with(job, tools, &extras, directory, error)
+    versions_set(&head.tools, "csmith", tools_fact(tools->pinned, "csmith", NULL, "version"));
+    struct capture_request request = {
+        .limit = instruction_limit, .timeout = timeout, .head = &head};
+    return generate(tools_fact(tools->pinned, "csmith", NULL, "program"), seed, generated->path,
+                    directory, error)
+               ? job_record_with(job, tools, cflags, request, directory, error)
                : NULL;
 }

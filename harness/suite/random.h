@@ -9,5 +9,5 @@
 /* `limit` is on the instructions of each. Set-up must provide the component `csmith`. */
 GPtrArray *random_cases(uint64_t first_seed, uint64_t count, uint64_t limit, GError **error);
 /* Like job_record(). */
-char *random_record(const struct job *job, const struct job_tools *tools, double timeout,
+char *random_record(const struct job *job, const struct guest_tools *tools, double timeout,
                     const char *directory, GError **error);

@@ -1,7 +1,6 @@
 #include "harness/suite/replayed.h"
 
 #include "harness/judge/cells.h"
-#include "harness/results/results.h"
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 
@@ -39,18 +38,18 @@ static GPtrArray *list_names(const char *directory, GError **error)
 }
 
 bool replayed_run(const struct arch *arch, char *const *case_globs,
-                  const struct matrix_options *options, json_t *results, GError **error)
+                  const struct matrix_options *options, struct results *results, GError **error)
 {
     g_autofree char *root = data_path("fixtures/replay");
     g_autofree char *directory = g_build_filename(root, arch->name, NULL);
     g_autoptr(GPtrArray) names = list_names(directory, error);
     for (unsigned i = 0; names && i < names->len; i++) {
-        struct cell_name name = {arch, names->pdata[i], REPLAYED_PROFILE, "replay"};
+        struct cell name = {arch->name, names->pdata[i], REPLAYED_PROFILE, .source = SOURCE_REPLAY};
         if (!is_chosen(name.test_case, case_globs))
             continue;
         g_autofree char *path = g_strconcat(directory, "/", name.test_case, SUFFIX, NULL);
         g_autoptr(reader) reader = reader_open(path, error);
-        json_auto_t *own = results_new();
+        g_autoptr(results) own = results_new();
         bool judged = reader && cells_judge(own, &name, reader, &options->judge, error) &&
                       options->review(options->review_data, own, path, error);
         results_append(results, own);

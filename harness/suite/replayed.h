@@ -10,4 +10,4 @@
  * may be none. The globs are lists as options give them, or NULL for all. The unwinders are set up.
  */
 bool replayed_run(const struct arch *arch, char *const *case_globs,
-                  const struct matrix_options *options, json_t *results, GError **error);
+                  const struct matrix_options *options, struct results *results, GError **error);

@@ -8,6 +8,13 @@ void *list_add(GPtrArray **list, void *item)
     return item;
 }
 
+void list_take(GPtrArray **list, GPtrArray **from)
+{
+    FOR_EACH (void, item, *from)
+        list_add(list, item);
+    g_clear_pointer(from, g_ptr_array_unref);
+}
+
 void *list_find(const GPtrArray *list, const char *name)
 {
     FOR_EACH (const char *, item, list)

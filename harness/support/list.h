@@ -23,6 +23,8 @@ static inline void *list_slot(const GPtrArray *list, unsigned index)
 /* Appends a copy of a struct, and returns the copy. It makes the list if there is none. */
 #define LIST_ADD(list, type, ...) list_add(list, g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
 void *list_add(GPtrArray **list, void *item);
+/* Moves the items of `from` to the end of the list. */
+void list_take(GPtrArray **list, GPtrArray **from);
 /* The first of a list of structs that each start with their name, or NULL. */
 void *list_find(const GPtrArray *list, const char *name);
 

@@ -23,6 +23,15 @@ void print_coloured(enum colour colour, const char *format, ...)
         printf("%s", text);
 }
 
+void print_line(enum colour colour, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments), *safe = printable(text);
+    va_end(arguments);
+    print_coloured(colour, "%s\n", safe);
+}
+
 static GRecMutex lock;
 static int shown_width;
 

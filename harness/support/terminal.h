@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 enum colour {
     COLOUR_NONE = 0,
@@ -15,6 +16,8 @@ enum colour {
 
 /* Prints to standard output. */
 void print_coloured(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same for a whole line, which may hold users' text: it is made printable(). */
+void print_line(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Replaces the progress line. Any thread may call these. */
 void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -3,7 +3,6 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
-#include "harness/toolchain/tools.h"
 #include "unwind/elf_file.h"
 
 #define CXX_SUFFIXES "cc|cpp|cxx|c\\+\\+|C"
@@ -52,12 +51,13 @@ struct versions recipe_tools(const struct recipe *recipe)
     }
     static const char *const parts[] = {"gcc", "binutils", "glibc"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        versions_set(&tools, parts[i], tools_fact("gcc", recipe->arch, parts[i]));
+        versions_set(&tools, parts[i], tools_fact(recipe->tools, "gcc", recipe->arch, parts[i]));
     if (!g_str_equal(profile->compiler, "gcc"))
         versions_set(&tools, profile->compiler,
-                     tools_fact(profile->compiler, recipe->arch, "version"));
+                     tools_fact(recipe->tools, profile->compiler, recipe->arch, "version"));
     if (profile->linker)
-        versions_set(&tools, profile->linker, tools_fact(profile->linker, NULL, "version"));
+        versions_set(&tools, profile->linker,
+                     tools_fact(recipe->tools, profile->linker, NULL, "version"));
     return tools;
 }
 
@@ -89,7 +89,7 @@ char *recipe_sysroot(const struct recipe *recipe, const char *program)
 {
     g_autoptr(elf_file) file = recipe->compiler ? elf_file_open(program, NULL) : NULL;
     char *own = file ? compiler_sysroot(recipe->compiler, file->interpreter) : NULL;
-    return own ? own : g_strdup(tools_fact("gcc", recipe->arch, "sysroot"));
+    return own ? own : g_strdup(tools_fact(recipe->tools, "gcc", recipe->arch, "sysroot"));
 }
 
 /* All but the kind of output and its name. */
@@ -100,12 +100,13 @@ static GPtrArray *compile_command(const struct recipe *recipe, GError **error)
     g_autofree char *include = data_path("targets/include");
     g_autofree char *flags = profile_value(profile, "cflags", recipe->arch);
     if (!recipe->compiler)
-        g_ptr_array_add(command, tools_program(profile->compiler, recipe->arch, "cc"));
+        g_ptr_array_add(command,
+                        tools_program(recipe->tools, profile->compiler, recipe->arch, "cc"));
     if (!arguments_add_text(command, recipe->compiler, error) ||
         !arguments_add_text(command, flags, error))
         return NULL;
     if (profile->linker) {
-        arguments_add(command, "-B", tools_fact(profile->linker, NULL, "bin"), NULL);
+        arguments_add(command, "-B", tools_fact(recipe->tools, profile->linker, NULL, "bin"), NULL);
         g_ptr_array_add(command, g_strconcat("-fuse-ld=", profile->linker, NULL));
     }
     for (char *const *source = recipe->sources; *source; source++)
@@ -120,7 +121,7 @@ static GPtrArray *compile_command(const struct recipe *recipe, GError **error)
 
 static bool separate_debug(const struct recipe *recipe, const char *path, GError **error)
 {
-    g_autofree char *objcopy = tools_program("gcc", recipe->arch, "objcopy");
+    g_autofree char *objcopy = tools_program(recipe->tools, "gcc", recipe->arch, "objcopy");
     g_autofree char *debug = g_strconcat(path, ".debug", NULL);
     const char *keep[] = {objcopy, "--only-keep-debug", path, debug, NULL};
     const char *strip[] = {objcopy, "--strip-all", "--add-gnu-debuglink", debug, path, NULL};

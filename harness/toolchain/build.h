@@ -3,8 +3,10 @@
 
 #include "harness/support/versions.h"
 #include "harness/toolchain/profiles.h"
+#include "harness/toolchain/tools.h"
 
 struct recipe {
+    struct tools *tools;
     const struct arch *arch;
     const struct profile *profile;
     const char *name;

@@ -26,10 +26,10 @@ static char *find_in_directory(const char *path, const struct arch *arch)
     return NULL;
 }
 
-char *find_objdump(const struct arch *arch)
+char *find_objdump(struct tools *tools, const struct arch *arch)
 {
-    if (tools_are_ready("gcc", arch))
-        return tools_program("gcc", arch, "objdump");
+    if (tools_are_ready(tools, "gcc", arch))
+        return tools_program(tools, "gcc", arch, "objdump");
     const char *path = g_getenv("PATH");
     g_auto(GStrv) directories = g_strsplit(path ? path : "", ":", -1);
     char *found = NULL;

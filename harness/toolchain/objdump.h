@@ -2,8 +2,9 @@
 #pragma once
 
 #include "harness/explain/routine.h"
+#include "harness/toolchain/tools.h"
 
 /* The one in the cache, or else a cross objdump on PATH, or NULL. Nothing is set up for it. */
-char *find_objdump(const struct arch *arch);
+char *find_objdump(struct tools *tools, const struct arch *arch);
 /* A table from the routine's addresses to their text, with no comments. */
 GHashTable *disassemble(const char *objdump, const struct routine *routine, GError **error);

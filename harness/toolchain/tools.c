@@ -7,8 +7,10 @@
 
 #include <unistd.h>
 
-/* A component's name stands for itself, and "COMPONENT KEY" for a fact. */
-static GHashTable *facts;
+void tools_clear(struct tools *tools)
+{
+    g_clear_pointer(&tools->facts, g_key_file_unref);
+}
 
 static char *component_name(const char *name, const struct arch *arch)
 {
@@ -22,28 +24,34 @@ void components_add(GPtrArray *components, const char *name, const struct arch *
         g_ptr_array_add(components, g_steal_pointer(&component));
 }
 
-static void learn(GKeyFile *reported)
+static void add_facts(GKeyFile *facts, GKeyFile *reported)
 {
     g_auto(GStrv) components = g_key_file_get_groups(reported, NULL);
     for (char **component = components; *component; component++) {
         g_auto(GStrv) keys = g_key_file_get_keys(reported, *component, NULL, NULL);
-        g_hash_table_insert(facts, g_strdup(*component), NULL);
-        for (char **key = keys; *key; key++)
-            g_hash_table_insert(facts, g_strdup_printf("%s %s", *component, *key),
-                                g_key_file_get_string(reported, *component, *key, NULL));
+        for (char **key = keys; *key; key++) {
+            g_autofree char *value = g_key_file_get_value(reported, *component, *key, NULL);
+            g_key_file_set_value(facts, *component, *key, value);
+        }
     }
 }
 
-static bool run_script(const GPtrArray *components, bool only_if_ready, GError **error)
+static bool run_script(struct tools *tools, const GPtrArray *components, bool only_if_ready,
+                       GError **error)
 {
-    g_autofree char *script = data_path("ci/setup.sh");
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tools->lock);
+    g_autofree char *script = data_path("ci/setup.sh"), *jobs = g_strdup_printf("%d", tools->jobs);
     g_autoptr(GPtrArray) arguments = arguments_new();
-    if (!facts)
-        facts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!tools->facts)
+        tools->facts = g_key_file_new();
     arguments_add(arguments, "bash", script, only_if_ready ? "--if-ready" : NULL, NULL);
+    if (tools->jobs)
+        arguments_add(arguments, "--jobs", jobs, NULL);
+    if (tools->libunwind)
+        arguments_add(arguments, "--libunwind", tools->libunwind, NULL);
     unsigned fixed = arguments->len;
     for (unsigned i = 0; i < components->len; i++)
-        if (!g_hash_table_contains(facts, components->pdata[i]))
+        if (!g_key_file_has_group(tools->facts, components->pdata[i]))
             arguments_add(arguments, components->pdata[i], NULL);
     if (arguments->len == fixed)
         return true;
@@ -60,36 +68,40 @@ static bool run_script(const GPtrArray *components, bool only_if_ready, GError *
     process_kill(&process);
     g_autoptr(GKeyFile) reported = read_key_file(answer, NULL);
     if (reported)
-        learn(reported);
+        add_facts(tools->facts, reported);
     return (reported && process.status == 0) ||
            fail(error, STATUS_BROKEN_TOOLS, "set-up failed, so a tool is missing");
 }
 
-bool tools_set_up(const GPtrArray *components, GError **error)
+bool tools_set_up(struct tools *tools, const GPtrArray *components, GError **error)
 {
-    return run_script(components, false, error);
+    return run_script(tools, components, false, error);
 }
 
-bool tools_are_ready(const char *name, const struct arch *arch)
+bool tools_are_ready(struct tools *tools, const char *name, const struct arch *arch)
 {
     g_autoptr(GPtrArray) components = arguments_new();
     components_add(components, name, arch);
-    return run_script(components, true, NULL);
+    return run_script(tools, components, true, NULL);
 }
 
-bool is_slow_to_set_up(const struct arch *arch)
+bool is_slow_to_set_up(struct tools *tools, const struct arch *arch)
 {
-    return arch->unpackaged && !tools_are_ready("gcc", arch);
+    return arch->unpackaged && !tools_are_ready(tools, "gcc", arch);
 }
 
-const char *tools_fact(const char *name, const struct arch *arch, const char *key)
+const char *tools_fact(struct tools *tools, const char *name, const struct arch *arch,
+                       const char *key)
 {
     g_autofree char *component = component_name(name, arch);
-    g_autofree char *both = g_strdup_printf("%s %s", component, key);
-    return facts ? g_hash_table_lookup(facts, both) : NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tools->lock);
+    g_autofree char *fact =
+        tools->facts ? g_key_file_get_string(tools->facts, component, key, NULL) : NULL;
+    return g_intern_string(fact);
 }
 
-char *tools_program(const char *name, const struct arch *arch, const char *program)
+char *tools_program(struct tools *tools, const char *name, const struct arch *arch,
+                    const char *program)
 {
-    return g_build_filename(tools_fact(name, arch, "bin"), program, NULL);
+    return g_build_filename(tools_fact(tools, name, arch, "bin"), program, NULL);
 }

@@ -4,17 +4,31 @@
 #include "arch/arch.h"
 #include "unwind/error.h"
 
+/* What set-up has reported so far, and its options. Start from zeros. Threads may share it. */
+struct tools {
+    int jobs;              /* or 0 for set-up's own default */
+    const char *libunwind; /* the user's source tree, or NULL */
+    GMutex lock;
+    GKeyFile *facts; /* a group for each component */
+};
+
+void tools_clear(struct tools *tools);
+typedef struct tools tools;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tools, tools_clear)
+
 /* Adds a component to an array from arguments_new(), once. The architecture may be NULL. */
 void components_add(GPtrArray *components, const char *name, const struct arch *arch);
-/* Sets up those that aren't yet. No other thread may use the tools meanwhile. */
-bool tools_set_up(const GPtrArray *components, GError **error);
+/* Sets up those that aren't yet. */
+bool tools_set_up(struct tools *tools, const GPtrArray *components, GError **error);
 /* Says whether a component is in the cache, without setting it up. If so, its facts are known. */
-bool tools_are_ready(const char *name, const struct arch *arch);
+bool tools_are_ready(struct tools *tools, const char *name, const struct arch *arch);
 
 /* Says that the architecture's compiler is built from source, and isn't in the cache yet. */
-bool is_slow_to_set_up(const struct arch *arch);
+bool is_slow_to_set_up(struct tools *tools, const struct arch *arch);
 
-/* A fact that set-up reported, such as `program` or `version`, or NULL. */
-const char *tools_fact(const char *name, const struct arch *arch, const char *key);
+/* A fact that set-up reported, such as `program` or `version`, or NULL. It is interned. */
+const char *tools_fact(struct tools *tools, const char *name, const struct arch *arch,
+                       const char *key);
 /* The path of cc, objdump or the like in a component's `bin`. */
-char *tools_program(const char *name, const struct arch *arch, const char *program);
+char *tools_program(struct tools *tools, const char *name, const struct arch *arch,
+                    const char *program);

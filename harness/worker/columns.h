@@ -1,36 +1,50 @@
-/* The columns of the matrix. */
+/* The columns of the matrix. All that the harness knows of an unwinder is in its struct column. */
 #pragma once
 
-#include "arch/arch.h"
-#include "unwind/error.h"
+#include "harness/toolchain/tools.h"
+#include "unwind/unwinder.h"
 
-/* What a failure can be held against an unwinder for. */
-enum unwinder_trait {
-    USES_DWARF = 1 << 0,
-    READS_DEBUG_FRAME = 1 << 1,
-    NEEDS_EH_FRAME_HDR = 1 << 2,
-    KNOWS_TRAMPOLINES = 1 << 3, /* by their code, and so needs no CFI for them */
+/* Where a column's code comes from. Each runs on the host, in a worker of its own. */
+enum column_origin {
+    ORIGIN_WORKER,  /* `back_end` names one that is built into the worker */
+    ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
+    ORIGIN_SET_UP,  /* a component, whose `adapter` set-up builds for each architecture */
+    ORIGIN_USER,    /* the path of the user's shared object */
 };
 
 struct column {
     const char *name, *purpose;
-    const char *library;   /* the tool whose version it reports, or NULL */
-    const char *back_end;  /* built into the worker, or a file of ours, or the user's path */
-    const char *component; /* of set-up, where that builds the back end for each architecture */
-    unsigned traits;
-    bool assisted;
-    bool outside; /* the user's own shared object */
+    const char *library; /* the tool whose version it reports, or NULL */
+    enum column_origin origin;
+    const char *back_end;
+    struct sw_description description; /* what it reads and sees, and so how it is blamed */
+    bool assisted;                     /* it runs behind the assist layer */
 };
 
 /* Ends with one that has no name. */
 extern const struct column builtin_columns[];
+/* NULL if there is none of this name. */
+const struct column *builtin_column(const char *name);
+
+static inline bool column_reads_cfi(const struct column *column)
+{
+    return column->description.traits & SW_READS_EH_FRAME;
+}
+
+/* How much of the stack it sees, as in struct snapshot, given what the user asked for. */
+static inline uint64_t column_stack_size(const struct column *column, uint64_t asked)
+{
+    return asked ? asked : column->description.stack_size;
+}
 
 /*
  * Chooses by names, or by paths of shared objects; no names choose all that are built in. Returns
- * const struct unwinder pointers that stay valid.
+ * const struct column pointers that stay valid.
  */
 GPtrArray *columns_choose(char *const *lists, GError **error);
 void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components);
+bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct arch *arch,
+                    GError **error);
 /* What a worker loads, or NULL if set-up hasn't provided it. */
-char *column_back_end(const struct column *column, const struct arch *arch);
+char *column_back_end(struct tools *tools, const struct column *column, const struct arch *arch);

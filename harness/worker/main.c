@@ -249,10 +249,10 @@ static void serve(struct worker *worker, const struct request *request)
     reply(REPLY_DONE);
 }
 
-static const struct sw_variant *find_variants(const char *path)
+static const void *optional_symbol(const char *path, const char *name)
 {
     void *object = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-    return object ? dlsym(object, "stepwind_variants") : NULL;
+    return object ? dlsym(object, name) : NULL;
 }
 
 int main(int argc, char **argv)
@@ -270,7 +270,10 @@ int main(int argc, char **argv)
     worker.unwinder = back_end_load(argv[2], argc > 3, &error);
     if (!worker.unwinder)
         give_up(&worker, error);
-    worker.variants = argc > 3 ? NULL : find_variants(argv[2]);
+    worker.variants = argc > 3 ? NULL : optional_symbol(argv[2], "stepwind_variants");
+    const struct sw_description *description = optional_symbol(argv[2], "stepwind_description");
+    if ((worker.memory->described = description))
+        worker.memory->description = *description;
     worker.files = g_ptr_array_new();
     worker.reported = reported_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);

@@ -14,24 +14,25 @@
 
 static GMutex lock;
 static GQueue idle = G_QUEUE_INIT;
-static GHashTable *versions;
-static char **environment;
+static struct versions loaded; /* by version_key() */
 
-void workers_use_libraries(const char *directory)
+static const char *version_key(const struct column *column, const struct arch *arch)
 {
-    environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", directory, true);
+    return intern_printf("%s %s", arch->name, column->name);
 }
 
-static char *version_key(const struct column *column, const struct arch *arch)
-{
-    return g_strjoin(" ", arch->name, column->name, NULL);
-}
-
-const char *worker_version(const struct column *column, const struct arch *arch)
+void workers_add_versions(struct versions *versions, const GPtrArray *columns,
+                          const struct arch *arch, const struct walk_options *options)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autofree char *key = version_key(column, arch);
-    return versions ? g_hash_table_lookup(versions, key) : NULL;
+    FOR_EACH (const struct column, column, columns) {
+        if (column->library)
+            versions_set(versions, column->library,
+                         versions_get(&loaded, version_key(column, arch)));
+        if (column->origin == ORIGIN_SET_UP &&
+            tools_fact(options->tools, column->back_end, arch, "port"))
+            versions_mark_port(versions, column->library);
+    }
 }
 
 void worker_destroy(struct worker_process *worker)
@@ -43,10 +44,10 @@ void worker_destroy(struct worker_process *worker)
     g_free(worker);
 }
 
-static bool spawn(struct worker_process *worker, GError **error)
+static bool spawn(struct worker_process *worker, const struct walk_options *walk, GError **error)
 {
     g_autofree char *program = library_path("stepwind-worker");
-    g_autofree char *back_end = column_back_end(worker->column, worker->arch);
+    g_autofree char *back_end = column_back_end(walk->tools, worker->column, worker->arch);
     int sockets[2] = {-1, -1}, memory = memfd_create("walks", MFD_CLOEXEC);
     if (ftruncate(memory, WORKER_MEMORY_SIZE) == 0 &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0)
@@ -55,6 +56,10 @@ static bool spawn(struct worker_process *worker, GError **error)
     worker->socket = sockets[0];
     const char *arguments[] = {program, worker->arch->name, back_end,
                                worker->column->assisted ? "assisted" : NULL, NULL};
+    g_auto(GStrv) environment =
+        walk->library_path
+            ? g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", walk->library_path, true)
+            : NULL;
     struct process_options options = {.environment = environment, .passed = {sockets[1], memory}};
     bool started = worker->memory == MAP_FAILED
                        ? fail(error, STATUS_BROKEN_TOOLS, "no shared memory: %s", g_strerror(errno))
@@ -67,7 +72,7 @@ static bool spawn(struct worker_process *worker, GError **error)
 static bool greet(struct worker_process *worker, GError **error)
 {
     const struct column *column = worker->column;
-    enum status status = column->outside ? STATUS_BAD_INPUT : STATUS_BROKEN_TOOLS;
+    enum status status = column->origin == ORIGIN_USER ? STATUS_BAD_INPUT : STATUS_BROKEN_TOOLS;
     uint8_t answer;
     if (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, START_MILLISECONDS) != 1 ||
         !receive_all(worker->socket, &answer, 1))
@@ -77,11 +82,7 @@ static bool greet(struct worker_process *worker, GError **error)
         return fail(error, status, "can't load %s: %s", column->name, text);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autofree char *key = version_key(column, worker->arch);
-    if (!versions)
-        versions = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!g_hash_table_contains(versions, key))
-        g_hash_table_insert(versions, g_steal_pointer(&key), g_steal_pointer(&text));
+    versions_set(&loaded, version_key(column, worker->arch), text);
     return true;
 }
 
@@ -99,7 +100,7 @@ static struct worker_process *take_idle(const struct column *column, const struc
 }
 
 struct worker_process *worker_acquire(const struct column *column, const struct arch *arch,
-                                      GError **error)
+                                      const struct walk_options *options, GError **error)
 {
     struct worker_process *worker = take_idle(column, arch);
     if (worker)
@@ -108,10 +109,21 @@ struct worker_process *worker_acquire(const struct column *column, const struct 
     *worker =
         (struct worker_process){column, arch, .memory = MAP_FAILED,
                                 .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
-    if (spawn(worker, error) && greet(worker, error))
+    if (spawn(worker, options, error) && greet(worker, error))
         return worker;
     worker_destroy(worker);
     return NULL;
+}
+
+bool worker_try(const struct column *column, const struct walk_options *options, GError **error)
+{
+    struct worker_process *worker = worker_acquire(column, architectures[0], options, error);
+    if (!worker)
+        return false;
+    if (column->origin == ORIGIN_USER && worker->memory->described)
+        ((struct column *)column)->description = worker->memory->description;
+    worker_destroy(worker);
+    return true;
 }
 
 void worker_release(struct worker_process *worker)

@@ -3,8 +3,8 @@
 
 #include "harness/recording/format.h"
 #include "harness/support/process.h"
-#include "harness/worker/columns.h"
-#include "harness/worker/protocol.h"
+#include "harness/support/versions.h"
+#include "harness/worker/walks.h"
 
 struct worker_process {
     const struct column *column;
@@ -18,7 +18,7 @@ struct worker_process {
 };
 
 struct worker_process *worker_acquire(const struct column *column, const struct arch *arch,
-                                      GError **error);
+                                      const struct walk_options *options, GError **error);
 void worker_release(struct worker_process *worker);
 void worker_destroy(struct worker_process *worker);
 
@@ -37,7 +37,8 @@ enum outcome worker_await(const struct worker_process *worker, double timeout);
 /* A copy of the text in its memory. */
 char *worker_text(const struct worker_process *worker);
 
-/* The version that the library in a worker gave, or NULL if none has started. */
-const char *worker_version(const struct column *column, const struct arch *arch);
-/* Makes workers load libdw and libelf from this directory. */
-void workers_use_libraries(const char *directory);
+/* Loads the column once, to see that it does. A user's column then takes its own description. */
+bool worker_try(const struct column *column, const struct walk_options *options, GError **error);
+/* Adds the version that each column's library gave, if a worker has started with it. */
+void workers_add_versions(struct versions *versions, const GPtrArray *columns,
+                          const struct arch *arch, const struct walk_options *options);

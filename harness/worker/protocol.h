@@ -7,6 +7,7 @@
 #pragma once
 
 #include "unwind/frame.h"
+#include "unwind/unwinder.h"
 
 #include <glib.h>
 
@@ -77,7 +78,8 @@ struct worker_memory {
     uint64_t started;  /* how many requests for walks it has begun */
     uint64_t used;     /* bytes of finished walks; one in progress follows them */
     struct timing timing;
-    bool walking;
+    struct sw_description description; /* if `described` */
+    bool described, walking;
     bool leaking; /* it has abandoned a state, and should be replaced */
     _Alignas(8) uint8_t records[];
 };

@@ -55,8 +55,9 @@ static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **e
 {
     struct worker_process *worker = batch_walk->worker;
     enum outcome outcome = OUTCOME_FULL;
-    struct request request = {REQUEST_WALK, .start = batch_walk->replay.done,
-                              .stack_size = batch_walk->options->stack_size};
+    struct request request = {
+        REQUEST_WALK, .start = batch_walk->replay.done,
+        .stack_size = column_stack_size(worker->column, batch_walk->options->stack_size)};
     if (!worker_send_batch(worker, request, batch_walk->batch, batch_walk->options->chosen))
         return true;
     while (outcome == OUTCOME_FULL) {
@@ -83,7 +84,8 @@ static bool walk_remaining(struct batch_walk *batch_walk, const struct column *c
          !batch_walk->stopped && batch_walk->replay.done < batch_walk->batch->count;) {
         uint32_t before = batch_walk->replay.done;
         bool finished = false;
-        batch_walk->worker = worker_acquire(column, batch_walk->replay.snapshot.arch, error);
+        batch_walk->worker =
+            worker_acquire(column, batch_walk->replay.snapshot.arch, batch_walk->options, error);
         if (!batch_walk->worker)
             return false;
         bool fine = use_worker(batch_walk, &finished, error);

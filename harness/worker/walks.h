@@ -33,10 +33,12 @@ static inline uint64_t walk_register(const struct walk *walk, size_t level, size
 }
 
 struct walk_options {
-    uint64_t stack_size; /* as in struct snapshot */
+    uint64_t stack_size; /* as in struct snapshot; if 0, each column has its own view */
     double timeout;      /* seconds of processor time for one walk */
     /* If not NULL, only the snapshots with these rising uint32_t indexes, each with cold caches. */
     const GArray *chosen;
+    struct tools *tools;      /* which has the back ends that set-up builds */
+    const char *library_path; /* where workers look for libdw and libelf first, or NULL */
 };
 
 /* `replay` is at the walk's snapshot, with all its memory. Returns false to skip the rest. */

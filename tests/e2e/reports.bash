@@ -47,7 +47,7 @@ hostile_shown='x?[31m?not ok 9?'$hostile_tail
 hostile_results() {
     build "$1" '
         def named: .arch = $x | .profile = $x | .unwinder = $x;
-        [(cell("a/b/c/d"; "fail"; 10; [mismatch($x; $x; $x; 4) + {module: $x, blame: $x, excerpt: $x}]) |
+        [(cell("a/b/c/d"; "fail"; 10; [mismatch("truncated"; "wrong-cfa"; $x; 4) + {module: $x, excerpt: $x}]) |
           named | .case = $x) +
          {reproduce: $x, inspect: $x, reproducer: $x, changes: [{entry: $x, expected: 0, found: 4}]},
          (unjudged("a/skipped/c/d"; "skip"; $x) | named)] |
@@ -64,11 +64,11 @@ frame_pointer_results() {
         def stack($mean; $most): {stack_bytes: {$mean, $most}};
         [cell("riscv64/one/O2/fp"; "pass"; 100; []) + {code_bytes: 1000},
          cell("riscv64/two/O2/fp"; "pass"; 800; []) + {code_bytes: 3000},
-         cell("riscv64/one/fp/fp"; "xfail"; 120; [mismatch("missing-frame"; "m"; "f"; 50),
-              mismatch("extra-frame"; "m"; "g"; 20)]) + {code_bytes: 1100},
-         cell("riscv64/two/fp/fp"; "xfail"; 880; [mismatch("missing-frame"; "m"; "f"; 100),
-              mismatch("truncated"; "m"; "g"; 25), mismatch("wrong-frame"; "m"; "h"; 5)]) + {code_bytes: 3060},
-         cell("riscv64/three/fp/fp"; "xfail"; 5000; [mismatch("truncated"; "m"; "f"; 5000)]),
+         cell("riscv64/one/fp/fp"; "xfail"; 120; [mismatch("missing-frame"; "no-frame-record"; "f"; 50),
+              mismatch("extra-frame"; "no-frame-record"; "g"; 20)]) + {code_bytes: 1100},
+         cell("riscv64/two/fp/fp"; "xfail"; 880; [mismatch("missing-frame"; "no-frame-record"; "f"; 100),
+              mismatch("truncated"; "no-frame-record"; "g"; 25), mismatch("wrong-frame"; "no-frame-record"; "h"; 5)]) + {code_bytes: 3060},
+         cell("riscv64/three/fp/fp"; "xfail"; 5000; [mismatch("truncated"; "no-frame-record"; "f"; 5000)]),
          cell("riscv64/one/fp/libdw"; "pass"; 120; []) + stack(100; 8192) + {code_bytes: 1100},
          cell("riscv64/two/fp/libdw"; "xfail"; 880; [mismatch("truncated"; "plt-stub"; "f"; 10)]) +
              stack(300; 8193) + {code_bytes: 3060}] | results'

@@ -79,7 +79,10 @@ rows() { sed -n 's/ *| */|/gp' "$1"; }
         refuses 2 "bad.json: $message" report bad.json --junit out.xml
     done <<'END'
 .format = 2@its "format" is not 1
-.cells@not the results of
+.cells@not a JSON object
+{}@not the results of
+.cells[1].mismatches[0].cause = "luck"@cell 2: mismatch 1: no such cause: 'luck'
+.cells[0] |= (.exakt = .exact | del(.exact))@cell 1: "exact" is missing
 del(.cells[1].arch)@cell 2: "arch" is missing
 .cells[0].status = "fine"@cell 1: no such status
 .cells[0].exact = 101@cell 1: it has more exact snapshots

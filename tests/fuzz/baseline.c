@@ -1,14 +1,7 @@
 /* Any text is refused with a message, or is read, and then written so that it reads the same. */
 #include "harness/results/baseline.h"
 
-#include "harness/results/causes.h"
 #include "tests/fuzz/fuzz.h"
-
-/* In place of the catalogue, so that most entries are accepted. */
-bool cause_exists(const char *cause)
-{
-    return !cause[strspn(cause, G_CSET_a_2_z "-")];
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -7,6 +7,7 @@
 #include "harness/judge/tally.h"
 #include "harness/recording/reader.h"
 #include "harness/report/chains.h"
+#include "harness/results/results.h"
 #include "tests/fuzz/fuzz.h"
 #include "unwind/walk.h"
 
@@ -52,7 +53,8 @@ static void walk_snapshot(struct collected *collected, const struct snapshot *sn
 /* The walk is judged as if it had used the tables, so that their rows are applied. */
 static void judge_snapshot(struct tally *tally, const struct replay *replay)
 {
-    static const struct unwinder as_dwarf = {"fuzz", .traits = USES_DWARF | READS_DEBUG_FRAME};
+    static const struct column as_dwarf = {"fuzz", .description.traits =
+                                                       SW_READS_EH_FRAME | SW_READS_DEBUG_FRAME};
     static struct collected collected;
     walk_snapshot(&collected, &replay->snapshot);
 
@@ -77,11 +79,11 @@ static void read_all(struct reader *reader, GError **error)
         g_auto(replay) replay;
         replay_init(&replay, reader->arch, batch);
         while (replay_next(&replay, error))
-            if (tally->snapshots < MAX_JUDGED)
+            if (tally->scores.snapshots < MAX_JUDGED)
                 judge_snapshot(tally, &replay);
     }
-    json_auto_t *cell = json_object();
-    tally_describe(tally, true, cell);
+    g_autoptr(results) results = results_new();
+    tally_describe(tally, list_add(&results->cells, g_new0(struct cell, 1)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,16 +1,9 @@
 /* The text of a baseline, and the entries that a cell has in one. */
 #include "harness/results/baseline.h"
 
-#include "harness/results/causes.h"
 #include "tests/unit/suite.h"
 
 #define HEADING "# case unwinder module function kind cause instructions\n@format 1\n"
-
-/* In place of the catalogue. */
-bool cause_exists(const char *cause)
-{
-    return g_str_has_prefix(cause, "no-");
-}
 
 static char *rewritten(const char *text)
 {
@@ -49,13 +42,13 @@ START_TEST(a_count_is_a_number_above_zero)
     ck_assert_msg(g_str_has_prefix(text, "O2.txt:2: expected "), "%s", text);
 }
 
-static json_t *mismatch(const char *function, const char *blame, const char *cause, int count)
+static struct mismatch mismatch(const char *function, enum cause cause, uint64_t instructions)
 {
-    return json_pack("{ss ss ss ss ss si}", "module", "m", "function", function, "kind", "k",
-                     "blame", blame, "cause", cause, "instructions", count);
+    return (struct mismatch){{KIND_TRUNCATED, cause_blame(cause), cause, "m", function},
+                             .instructions = instructions};
 }
 
-static char *text_for(const json_t *cell)
+static char *text_for(const struct cell *cell)
 {
     g_autoptr(baseline) baseline = baseline_new();
     g_tree_insert(baseline->cells, baseline_cell_key(cell), baseline_entries(cell));
@@ -64,13 +57,18 @@ static char *text_for(const json_t *cell)
 
 START_TEST(what_is_inherent_in_a_method_is_one_entry_for_each_cause)
 {
-    json_auto_t *cell =
-        json_pack("{ss ss si s{si si} s[ooo]}", "case", "a", "unwinder", "u", "unjudged", 9,
-                  "instructions_by_cause", "no-record", 6, "no-cfi", 2, "mismatches",
-                  mismatch("f", "method", "no-record", 4), mismatch("g", "method", "no-record", 4),
-                  mismatch("h", "no-tables", "no-cfi", 2));
-    g_autofree char *text = text_for(cell);
-    ck_assert_str_eq(text, HEADING "a u * * * no-record 6\na u m h k no-cfi 2\na u unjudged 9\n");
+    struct mismatch all[] = {mismatch("f", CAUSE_NO_FRAME_RECORD, 4),
+                             mismatch("g", CAUSE_NO_FRAME_RECORD, 4),
+                             mismatch("h", CAUSE_NO_CFI, 2)};
+    struct named_count records = {"no-frame-record", 6};
+    struct cell cell = {.test_case = "a",
+                        .unwinder = "u",
+                        .scores.unjudged = 9,
+                        .mismatches = &(GPtrArray){(void *[]){&all[0], &all[1], &all[2]}, 3},
+                        .instructions_by_cause = &(GPtrArray){(void *[]){&records}, 1}};
+    g_autofree char *text = text_for(&cell);
+    ck_assert_str_eq(text, HEADING
+                     "a u * * * no-frame-record 6\na u m h truncated no-cfi 2\na u unjudged 9\n");
 }
 
 static const char *const names[] = {"",         "two words", "it's",     "\"\\",
@@ -79,11 +77,12 @@ static const char *const names[] = {"",         "two words", "it's",     "\"\\",
 
 START_TEST(any_name_is_read_back_as_the_same_entry)
 {
-    json_auto_t *cell = json_pack("{ss ss s[o]}", "case", names[_i], "unwinder", names[_i],
-                                  "mismatches", mismatch(names[_i], "no-tables", "no-cfi", 3));
-    g_autofree char *text = text_for(cell), *cell_key = baseline_cell_key(cell);
-    g_autofree char *key =
-        baseline_entry_key(json_array_get(json_object_get(cell, "mismatches"), 0));
+    struct mismatch one = mismatch(names[_i], CAUSE_NO_CFI, 3);
+    struct cell cell = {.test_case = names[_i],
+                        .unwinder = names[_i],
+                        .mismatches = &(GPtrArray){(void *[]){&one}, 1}};
+    g_autofree char *text = text_for(&cell), *cell_key = baseline_cell_key(&cell);
+    g_autofree char *key = baseline_entry_key(&one);
     g_autoptr(baseline) baseline = baseline_parse(text, "O2.txt", NULL);
     ck_assert_msg(baseline && g_tree_lookup(baseline->cells, cell_key), "%s", text);
     ck_assert_uint_eq(

@@ -34,7 +34,6 @@ async function loadData() {
     ({cause, blame, component, explanation, advice}));
   data.purposes = new Map(Object.entries(data.purposes));
   data.arches = distinct(data.cells, 'arch');
-  data.unwinders = Object.keys(data.unwinders);
   return data;
 }
 

@@ -1,6 +1,4 @@
-#include "harness/command/own_libdw.h"
-
-#include "harness/worker/pool.h"
+#include "harness/toolchain/own_libdw.h"
 
 #include <link.h>
 #include <stdio.h>
@@ -38,7 +36,7 @@ static GPtrArray *places_in(const char *prefix)
     return places;
 }
 
-static bool use_directory(const char *directory, GError **error)
+static bool use_directory(const char *directory, const char **library_path, GError **error)
 {
     if (strpbrk(directory, ":;$"))
         return fail(error, STATUS_BAD_INPUT,
@@ -50,11 +48,11 @@ static bool use_directory(const char *directory, GError **error)
     const char *inherited = g_getenv("LD_LIBRARY_PATH");
     if (inherited && inherited[0])
         g_string_append_printf(path, ":%s", inherited);
-    workers_use_libraries(path->str);
+    *library_path = g_intern_string(path->str);
     return true;
 }
 
-bool use_own_libdw(const char *prefix, GError **error)
+bool find_own_libdw(const char *prefix, const char **library_path, GError **error)
 {
     if (!g_file_test(prefix, G_FILE_TEST_IS_DIR))
         return fail(error, STATUS_BAD_INPUT, "--libdw %s: no such directory", prefix);
@@ -63,7 +61,7 @@ bool use_own_libdw(const char *prefix, GError **error)
     for (unsigned i = 0; i < places->len; i++) {
         g_autofree char *library = g_build_filename(places->pdata[i], "libdw.so.1", NULL);
         if (is_for_this_host(library))
-            return use_directory(places->pdata[i], error);
+            return use_directory(places->pdata[i], library_path, error);
         if (!unusable && g_file_test(library, G_FILE_TEST_EXISTS))
             unusable = g_steal_pointer(&library);
     }

@@ -16,6 +16,6 @@ struct review {
 };
 
 /* The data is a struct review. */
-bool review_job(void *data, json_t *results, const char *recording, GError **error);
+bool review_job(void *data, struct results *results, const char *recording, GError **error);
 /* Adds `reproduce` and `inspect` to each unexpected cell. */
-void review_add_commands(const struct review *review, json_t *results);
+void review_add_commands(const struct review *review, struct results *results);

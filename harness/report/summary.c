@@ -1,0 +1,152 @@
+#include "harness/report/summary.h"
+
+#include "harness/results/frame_pointers.h"
+#include "harness/suite/cell_facts.h"
+#include "harness/worker/columns.h"
+
+#include <inttypes.h>
+
+#define MAX_LISTED 8
+#define ADD_LINE(lines, ...) g_ptr_array_add(lines, (char *)intern_printf(__VA_ARGS__))
+
+const char *marked_arch(const struct results *results, const char *arch)
+{
+    return intern_printf("%s%s", arch, uses_port(&results->tools, arch, NULL) ? " †" : "");
+}
+
+const char *describe_totals(const struct totals *totals)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%" PRIu64 " cell%s", totals->cells, totals->cells == 1 ? "" : "s");
+    for (size_t i = 0, listed = 0; i < CELL_STATUS_COUNT; i++)
+        if (totals->statuses[i])
+            g_string_append_printf(text, "%s %" PRIu64 " %s", listed++ ? "," : ":",
+                                   totals->statuses[i], status_names[i]);
+    return intern_text(text->str);
+}
+
+GPtrArray *summarise_ports(const struct results *results)
+{
+    GPtrArray *notes = g_ptr_array_new();
+    FOR_EACH (const struct arch_versions, tools, results->tools.by_arch) {
+        bool emulator = uses_port(&results->tools, tools->arch, "qemu");
+        bool library = uses_port(&results->tools, tools->arch, "libunwind");
+        if (emulator || library)
+            ADD_LINE(notes, "† On %s, %s, and not upstream's.", tools->arch,
+                     emulator && library ? "QEMU and libunwind are stepwind's ports"
+                     : emulator          ? "QEMU is stepwind's port"
+                                         : "libunwind is stepwind's port");
+    }
+    return notes;
+}
+
+static void note_count(GPtrArray *notes, uint64_t count, const char *what)
+{
+    if (count)
+        ADD_LINE(notes, "%s: %" PRIu64 ".", what, count);
+}
+
+static bool walks_absent_pointers(const struct cell *cell)
+{
+    const struct column *column = builtin_column(cell->unwinder);
+    return column && !column_reads_cfi(column) && cell_is_judged(cell) &&
+           !g_str_equal(cell->profile, FRAME_POINTER_PROFILE);
+}
+
+GPtrArray *summarise_notes(const struct results *results)
+{
+    GPtrArray *notes = summarise_ports(results);
+    struct totals totals = cells_total(results->cells);
+    bool signals = false, without_pointers = false;
+    uint64_t replayed = 0;
+    FOR_EACH (const struct cell, cell, results->cells) {
+        replayed += cell->source == SOURCE_REPLAY && cell_is_judged(cell);
+        without_pointers = without_pointers || walks_absent_pointers(cell);
+        signals = signals || cell_concerns_signals(cell);
+    }
+    FOR_EACH (const struct arch_versions, then, results->baseline_tools) {
+        FOR_EACH_VERSION (tool, &then->versions) {
+            const char *now = arch_version(results->tools.by_arch, then->arch, tool->name);
+            ADD_LINE(notes, "On %s, %s is %s, and the baseline was made with %s.", then->arch,
+                     tool->name, now ? now : "", tool->version);
+        }
+    }
+    if (without_pointers)
+        ADD_LINE(
+            notes,
+            "The frame-pointer walks' shares include profiles that don't ask for frame pointers.");
+    if (signals)
+        ADD_LINE(notes, SIGNAL_NOTE);
+    note_count(notes, replayed, "Cells replayed from recordings, and not run live");
+    note_count(notes, totals.statuses[CELL_SKIP], "Cells skipped, which count in no share");
+    note_count(notes, totals.strided,
+               "Cells that judge instructions at a stride, and not every one");
+    note_count(notes, totals.cut, "Cells whose copy of the stack is cut, as perf cuts it");
+    note_count(notes, totals.scores.unjudged, "Walks left unjudged, in switches of context");
+    return notes;
+}
+
+static void add_list(GPtrArray *lines, const GPtrArray *list,
+                     const char *describe(const void *item))
+{
+    for (unsigned i = 0; i < MIN(list_length(list), MAX_LISTED); i++)
+        g_ptr_array_add(lines, (char *)describe(list->pdata[i]));
+    if (list_length(list) > MAX_LISTED)
+        ADD_LINE(lines, "and %u more", list->len - MAX_LISTED);
+}
+
+static const char *describe_change(const void *item)
+{
+    const struct change *change = item;
+    return intern_printf("%s: %" PRIu64 ", and the baseline has %" PRIu64, change->entry,
+                         change->found, change->expected);
+}
+
+static const char *describe_mismatch(const void *item)
+{
+    const struct mismatch *mismatch = item;
+    const struct mismatch_key *key = &mismatch->key;
+    return intern_printf("%" PRIu64 " %s in %s (%s); blame: %s, cause: %s", mismatch->snapshots,
+                         kind_names[key->kind], key->function, key->module, blame_names[key->blame],
+                         cause_names[key->cause]);
+}
+
+void add_reason_and_changes(GPtrArray *lines, const struct cell *cell, unsigned skipped_lines)
+{
+    g_auto(GStrv) reason = g_strsplit(cell->reason ? cell->reason : "", "\n", -1);
+    for (unsigned i = skipped_lines; i < g_strv_length(reason); i++)
+        ADD_LINE(lines, "%s", reason[i]);
+    add_list(lines, cell->changes, describe_change);
+}
+
+static void add_caveats(GPtrArray *lines, const struct results *results, const struct cell *cell)
+{
+    const struct column *column = builtin_column(cell->unwinder);
+    if (cell->source == SOURCE_REPLAY)
+        ADD_LINE(lines, "Replayed from a recording, and not run live.");
+    if (uses_port(&results->tools, cell->arch, "qemu"))
+        ADD_LINE(lines, "QEMU for %s is stepwind's port.", cell->arch);
+    if (column && column->library && uses_port(&results->tools, cell->arch, column->library))
+        ADD_LINE(lines, "%s for %s is stepwind's port.", column->library, cell->arch);
+    if (cell->stride > 1)
+        ADD_LINE(lines, "One instruction in %" PRIu64 " is judged.", cell->stride);
+    if (cell_is_unexpected(cell) && cell_concerns_signals(cell))
+        ADD_LINE(lines, SIGNAL_NOTE);
+}
+
+GPtrArray *cell_lines(const struct results *results, const struct cell *cell)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    add_reason_and_changes(lines, cell, !cell_is_judged(cell));
+    if (cell_is_unexpected(cell))
+        add_list(lines, cell->mismatches, describe_mismatch);
+    if (cell->status != CELL_SKIP)
+        add_caveats(lines, results, cell);
+    if (cell->reproduce)
+        ADD_LINE(lines, "reproduce: %s", cell->reproduce);
+    if (cell->inspect)
+        ADD_LINE(lines, "inspect: %s", cell->inspect);
+    if (cell->reproducer)
+        ADD_LINE(lines, "reproducer: %s", cell->reproducer);
+    return lines;
+}

@@ -1,0 +1,131 @@
+/* The result for one architecture, case, profile and unwinder. Every string in it is interned. */
+#pragma once
+
+#include "harness/results/causes.h"
+#include "harness/support/list.h"
+
+#include <stdint.h>
+
+enum cell_status {
+    CELL_PASS,
+    CELL_XFAIL,
+    CELL_SKIP,
+    CELL_FAIL,
+    CELL_XPASS,
+    CELL_ERROR,
+    CELL_STATUS_COUNT,
+};
+
+enum cell_source {
+    SOURCE_LIVE,
+    SOURCE_REPLAY,
+};
+
+enum mismatch_kind {
+    KIND_TRUNCATED,
+    KIND_MISSING_FRAME,
+    KIND_EXTRA_FRAME,
+    KIND_WRONG_FRAME,
+    KIND_CRASH,
+    KIND_HANG,
+    KIND_COUNT,
+};
+
+/* How a walk ended, whether or not it was exact. */
+enum ending {
+    ENDING_CLEAN,   /* at the end of the true chain, and saying so */
+    ENDING_ERROR,   /* it said that it could not go on, or it crashed or hung */
+    ENDING_SILENT,  /* short of the end or off the chain, as if all were well */
+    ENDING_OVERRUN, /* beyond the end of the true chain */
+    ENDING_COUNT,
+};
+
+/* These end with NULL. */
+extern const char *const status_names[], *const source_names[], *const kind_names[];
+
+/* Wrong walks that share these are counted together. The module and function are the culprit's. */
+struct mismatch_key {
+    enum mismatch_kind kind;
+    enum blame blame;
+    enum cause cause;
+    const char *module, *function;
+};
+
+struct mismatch {
+    struct mismatch_key key;
+    uint64_t snapshots, instructions; /* how many, and at how many distinct instructions */
+    uint64_t first, address;          /* the first snapshot, and its culprit's pc in the file */
+    const char *excerpt;              /* what `explain` prints, or NULL */
+};
+
+/* An entry of the baseline whose count differs. */
+struct change {
+    const char *entry;
+    uint64_t expected, found;
+    bool has_first;
+    uint64_t first; /* that of the entry's worst mismatch */
+};
+
+struct named_count {
+    const char *name;
+    uint64_t count;
+};
+
+/* The counts that add up over cells. With no truth, `exact` counts agreement. */
+struct scores {
+    uint64_t snapshots, exact, unjudged;
+    uint64_t instructions, exact_instructions;
+    uint64_t frames, right_sp, right_registers; /* among the callers that were found */
+    uint64_t endings[ENDING_COUNT];
+};
+
+struct cell {
+    const char *arch, *test_case, *profile, *unwinder;
+    enum cell_source source;
+    enum cell_status status;
+    const char *reason; /* for a skip or an error */
+    struct scores scores;
+    GPtrArray *mismatches; /* the worst first */
+    GPtrArray *changes;
+    const char *reproduce, *inspect, *reproducer; /* or NULL */
+
+    bool has_scores, has_frames, has_seed;
+    GPtrArray *instructions_by_cause; /* struct named_count */
+    uint64_t mean_stack_bytes, most_stack_bytes;
+    uint64_t stride, seed, stack_size, code_bytes;
+
+    /* Only where there is no truth, and unwinders were compared with each other. */
+    bool compared, truth, has_recorded;
+    GPtrArray *missing;                    /* how many snapshots each missing binary cut short */
+    uint64_t recorded_chains, as_recorded; /* the kernel's own chains, and those that it gave too */
+};
+
+static inline bool cell_is_judged(const struct cell *cell)
+{
+    return cell->status != CELL_SKIP && cell->status != CELL_ERROR;
+}
+
+static inline bool cell_is_unexpected(const struct cell *cell)
+{
+    return cell->status == CELL_FAIL || cell->status == CELL_XPASS || cell->status == CELL_ERROR;
+}
+
+/* ARCH/CASE/PROFILE/UNWINDER */
+const char *cell_title(const struct cell *cell);
+/* Such as "98.70% exact (298 of 310 snapshots)", or the first line of its reason. */
+char *cell_headline(const struct cell *cell);
+/* The distinct instructions that were wrong for this cause. */
+uint64_t cell_instructions_of(const struct cell *cell, enum cause cause);
+
+struct totals {
+    uint64_t cells, statuses[CELL_STATUS_COUNT];
+    uint64_t unexpected, replayed, strided, cut; /* how many of the cells are so */
+    struct scores scores;
+};
+
+void scores_add(struct scores *sum, const struct scores *more);
+struct totals cells_total(const GPtrArray *cells);
+#define CELLS_BY(member, cells) group_by(cells, offsetof(struct cell, member))
+
+/* A share with two decimals, rounded down so that only all of them is 100%. */
+char *percentage(uint64_t part, uint64_t whole);
