@@ -12,16 +12,13 @@
 struct timed_unwinder {
     struct bench_result result;
     struct worker_process *worker;
-    GArray *warm, *cold; /* a struct timing from each round */
+    struct timing warm[MAX_ROUNDS], cold[MAX_ROUNDS];
 };
 
 static void timed_unwinder_free(void *argument)
 {
-    struct timed_unwinder *unwinder = argument;
+    g_autofree struct timed_unwinder *unwinder = argument;
     worker_destroy(unwinder->worker);
-    g_array_unref(unwinder->warm);
-    g_array_unref(unwinder->cold);
-    g_free(unwinder);
 }
 
 static bool await(struct timed_unwinder *unwinder, bool sent, const struct timing_options *options)
@@ -56,11 +53,10 @@ static bool start_column(GPtrArray *unwinders, const struct column *column,
             return false;
         const char *name =
             i ? intern_printf("%s (%s)", column->name, variants[i - 1]) : intern_text(column->name);
-        struct timed_unwinder *unwinder = LIST_ADD(
-            &unwinders, struct timed_unwinder,
-            {workload->arch->name, workload->name, name, .snapshots = workload->batch->count},
-            worker, g_array_new(false, false, sizeof(struct timing)),
-            g_array_new(false, false, sizeof(struct timing)));
+        struct bench_result result = {workload->arch->name, workload->name, name,
+                                      .snapshots = workload->batch->count};
+        struct timed_unwinder *unwinder =
+            LIST_ADD(&unwinders, struct timed_unwinder, result, .worker = worker);
         struct request request = {REQUEST_HOLD, .variant = i,
                                   .stack_size =
                                       column_stack_size(column, options->walk.stack_size)};
@@ -113,43 +109,37 @@ static void judge(struct timed_unwinder *unwinder, const struct workload *worklo
     }
 }
 
-static void time_round(struct timed_unwinder *unwinder, bool cold, const struct workload *workload,
-                       const struct timing_options *options)
+static void time_round(struct timed_unwinder *unwinder, bool cold, int round,
+                       const struct workload *workload, const struct timing_options *options)
 {
     if (!ask(unwinder, cold ? REQUEST_TIME_COLD : REQUEST_TIME_WARM, options))
         return;
     struct timing timing = unwinder->worker->memory->timing;
-    g_array_append_val(cold ? unwinder->cold : unwinder->warm, timing);
+    (cold ? unwinder->cold : unwinder->warm)[round] = timing;
     if (!timing.frames || !timing.walks || !timing.nanoseconds)
         unwinder->result.reason = "it reported no frame";
-    else if (!cold && unwinder->warm->len == 1 && workload->batch->truth)
+    else if (!cold && round == 0 && workload->batch->truth)
         judge(unwinder, workload, NULL);
 }
 
-static double per_frame(const GArray *timings, unsigned round)
+static double per_frame(const struct timing *timing)
 {
-    const struct timing *timing = &g_array_index(timings, struct timing, round);
     return (double)timing->nanoseconds / (double)timing->frames;
 }
 
 /* A ratio is taken within each round, where both ran under the same load. */
-static struct bench_times summarise(const GArray *timings, const GArray *reference)
+static struct bench_times summarise(const struct timing *own, const struct timing *reference,
+                                    unsigned rounds)
 {
-    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
-    g_autoptr(GArray) rates = g_array_new(false, false, sizeof(double));
-    g_autoptr(GArray) ratios = g_array_new(false, false, sizeof(double));
-    for (unsigned i = 0; i < timings->len; i++) {
-        const struct timing *timing = &g_array_index(timings, struct timing, i);
-        double time = per_frame(timings, i), ratio = reference ? per_frame(reference, i) / time : 0;
-        double rate = (double)timing->walks * 1e9 / (double)timing->nanoseconds;
-        g_array_append_val(times, time);
-        g_array_append_val(rates, rate);
-        g_array_append_val(ratios, ratio);
+    double times[MAX_ROUNDS], rates[MAX_ROUNDS], ratios[MAX_ROUNDS];
+    for (unsigned i = 0; i < rounds; i++) {
+        times[i] = per_frame(&own[i]);
+        rates[i] = (double)own[i].walks * 1e9 / (double)own[i].nanoseconds;
+        ratios[i] = reference ? per_frame(&reference[i]) / times[i] : 0;
     }
-    double middle = median(times);
-    return (struct bench_times){middle, g_array_index(times, double, 0),
-                                g_array_index(times, double, times->len - 1),
-                                llround(median(rates)), median(ratios)};
+    double middle = median(times, rounds);
+    return (struct bench_times){middle, times[0], times[rounds - 1], llround(median(rates, rounds)),
+                                median(ratios, rounds)};
 }
 
 static void add_result(struct benchmark *benchmark, const struct timed_unwinder *unwinder,
@@ -159,12 +149,11 @@ static void add_result(struct benchmark *benchmark, const struct timed_unwinder 
         list_add(&benchmark->results, g_memdup2(&unwinder->result, sizeof(*result)));
     if (result->reason)
         return;
-    const struct timing *first = &g_array_index(unwinder->warm, struct timing, 0);
     result->timed = true;
     result->judged = has_truth;
-    result->frames_per_walk = (double)first->frames / (double)first->walks;
-    result->warm = summarise(unwinder->warm, reference ? reference->warm : NULL);
-    result->cold = summarise(unwinder->cold, reference ? reference->cold : NULL);
+    result->frames_per_walk = (double)unwinder->warm[0].frames / (double)unwinder->warm[0].walks;
+    result->warm = summarise(unwinder->warm, reference ? reference->warm : NULL, benchmark->rounds);
+    result->cold = summarise(unwinder->cold, reference ? reference->cold : NULL, benchmark->rounds);
 }
 
 static void add_all(struct benchmark *benchmark, const GPtrArray *unwinders,
@@ -197,7 +186,8 @@ bool time_unwinders(const struct workload *workload, const struct timing_options
                               workload->arch->name, cold ? "cold" : "warm", round + 1,
                               options->rounds);
             for (unsigned i = 0; i < unwinders->len; i++)
-                time_round(unwinders->pdata[(i + round) % unwinders->len], cold, workload, options);
+                time_round(unwinders->pdata[(i + round) % unwinders->len], cold, round, workload,
+                           options);
         }
     }
     add_all(benchmark, unwinders, workload, options);

@@ -4,6 +4,8 @@
 #include "harness/bench/workload.h"
 #include "harness/results/benchmark.h"
 
+#define MAX_ROUNDS 1000
+
 struct timing_options {
     const GPtrArray *columns;
     struct walk_options walk;

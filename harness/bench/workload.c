@@ -1,7 +1,7 @@
 #include "harness/bench/workload.h"
 
-#include "harness/recording/encoder.h"
-#include "harness/worker/timed_walks.h"
+#include "harness/export/excerpt.h"
+#include "harness/recording/position.h"
 
 /* Every timed worker holds all the samples. */
 #define MAX_SAMPLE_BYTES ((size_t)128 << 20)
@@ -22,35 +22,12 @@ void workload_free(struct workload *workload)
     g_free(workload);
 }
 
-static bool count_snapshots(const char *path, uint64_t *total, GError **error)
+static bool count_batch(void *total, const struct reader *reader, const struct batch *batch,
+                        GError **error)
 {
-    GError *cause = NULL;
-    g_autoptr(reader) reader = reader_open(path, &cause);
-    for (struct batch *batch; reader && (batch = reader_next(reader, &cause)); batch_free(batch))
-        *total += batch->count;
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
-}
-
-static void take_modules(struct encoder *encoder, const struct replay *replay)
-{
-    const GArray *modules = replay->snapshot.modules;
-    g_autofree struct mapped_file *mapped = g_new(struct mapped_file, modules->len);
-    for (unsigned i = 0; i < modules->len; i++) {
-        const struct module *module = &g_array_index(modules, struct module, i);
-        g_ptr_array_find(replay->batch->files, module->file, &mapped[i].file);
-        mapped[i].bias = module->bias;
-    }
-    encode_modules(encoder, mapped, modules->len);
-}
-
-/* A recording keeps a stack down to its deepest use, but unwinders read only the live part. */
-static void take_areas(struct encoder *encoder, const struct snapshot *snapshot)
-{
-    g_autoptr(GArray) areas = areas_new();
-    areas_add_visible(areas, snapshot);
-    encode_areas(encoder, areas);
+    (void)reader, (void)error;
+    *(uint64_t *)total += batch->count;
+    return true;
 }
 
 /* Only return addresses are judged here, so the other registers of a true frame are left out. */
@@ -79,34 +56,21 @@ static void consider(struct sampler *sampler, const struct replay *replay)
         encoder->snapshots->len > MAX_SAMPLE_BYTES)
         return;
     if (sampler->modules_changed)
-        take_modules(encoder, replay);
+        encode_kept_modules(encoder, replay->snapshot.modules, replay->batch->files);
     sampler->modules_changed = false;
-    take_areas(encoder, &replay->snapshot);
+    encode_visible_memory(encoder, &replay->snapshot);
     encode_snapshot(encoder, &replay->snapshot.frame, ALL_REGISTERS);
     if (replay->batch->truth)
         take_truth(sampler, replay);
     sampler->taken++;
 }
 
-static bool sample_all(struct sampler *sampler, struct reader *reader, GError **error)
-{
-    GError *cause = NULL;
-    for (struct batch *batch; !cause && (batch = reader_next(reader, &cause)); batch_free(batch)) {
-        g_auto(replay) replay;
-        replay_init(&replay, reader->arch, batch);
-        while (replay_next(&replay, &cause))
-            consider(sampler, &replay);
-    }
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause &&
-           (sampler->taken || fail(error, STATUS_BAD_INPUT, "there is no snapshot to time"));
-}
-
-static void sampler_start(struct sampler *sampler, const char *name, const struct arch *arch)
+static void sampler_start(struct sampler *sampler, const char *name, const struct arch *arch,
+                          const struct versions *tools)
 {
     sampler->workload = g_new(struct workload, 1);
     *sampler->workload = (struct workload){.name = intern_text(name), .arch = arch};
+    versions_set_all(&sampler->workload->tools, tools);
     sampler->addresses = g_hash_table_new(NULL, NULL);
     encoder_init(&sampler->encoder, arch);
 }
@@ -128,18 +92,31 @@ static struct workload *sampler_finish(struct sampler *sampler, bool succeeded, 
     return succeeded ? g_steal_pointer(&workload) : NULL;
 }
 
+static void sample_batch(struct sampler *sampler, const struct batch *batch, GError **error)
+{
+    g_auto(replay) replay;
+    for (replay_init(&replay, sampler->workload->arch, batch); replay_next(&replay, error);)
+        consider(sampler, &replay);
+}
+
 static struct workload *take_samples(const char *path, const char *name, unsigned wanted,
                                      GError **error)
 {
     struct sampler sampler = {.wanted = wanted};
-    g_autoptr(reader) reader =
-        count_snapshots(path, &sampler.total, error) ? reader_open(path, error) : NULL;
+    GError *cause = NULL;
+    g_autoptr(reader) reader = for_each_batch(path, count_batch, &sampler.total, NULL, error)
+                                   ? reader_open(path, error)
+                                   : NULL;
     if (!reader)
         return NULL;
-    sampler_start(&sampler, name, reader->arch);
-    versions_set_all(&sampler.workload->tools, &reader->head.tools);
-    bool sampled = sample_all(&sampler, reader, error) || fail_in(error, "%s: ", name);
-    return sampler_finish(&sampler, sampled, reader->files);
+    sampler_start(&sampler, name, reader->arch, &reader->head.tools);
+    for (struct batch *batch; !cause && (batch = reader_next(reader, &cause)); batch_free(batch))
+        sample_batch(&sampler, batch, &cause);
+    if (!cause && !sampler.taken)
+        g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT, "there is no snapshot to time");
+    if (cause)
+        g_propagate_prefixed_error(error, cause, "%s: ", name);
+    return sampler_finish(&sampler, !cause, reader->files);
 }
 
 struct workload *workload_sample(const char *path, const char *name, unsigned wanted,
@@ -158,11 +135,9 @@ struct workload *workload_sample(const char *path, const char *name, unsigned wa
 struct workload *workload_without(const struct workload *whole, const bool *dropped, GError **error)
 {
     struct sampler sampler = {.dropped = dropped, .wanted = whole->batch->count};
-    sampler_start(&sampler, intern_printf("%s, where all are exact", whole->name), whole->arch);
-    versions_set_all(&sampler.workload->tools, &whole->tools);
-    g_auto(replay) replay;
-    for (replay_init(&replay, whole->arch, whole->batch); replay_next(&replay, NULL);)
-        consider(&sampler, &replay);
+    const char *name = intern_printf("%s, where all are exact", whole->name);
+    sampler_start(&sampler, name, whole->arch, &whole->tools);
+    sample_batch(&sampler, whole->batch, NULL);
     bool sampled = sampler.taken || fail(error, STATUS_BAD_INPUT,
                                          "%s: on no snapshot is every unwinder exact", whole->name);
     return sampler_finish(&sampler, sampled, whole->batch->files);

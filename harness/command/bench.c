@@ -10,7 +10,6 @@
 #include "harness/toolchain/tools.h"
 
 #define DEFAULT_SAMPLES 8192
-#define MAX_ROUNDS 1000
 
 static char **workload_names;
 static char *json_path, *compare_path;

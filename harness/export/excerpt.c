@@ -35,20 +35,19 @@ GArray *excerpt_earlier_numbers(const struct excerpt *excerpt)
     return numbers;
 }
 
-static void encode_kept_modules(const struct excerpt *excerpt, struct encoder *encoder)
+void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files)
 {
-    const GArray *modules = excerpt->last->snapshot.modules;
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct mapped_file));
     for (unsigned i = 0; i < modules->len; i++) {
         const struct module *module = &g_array_index(modules, struct module, i);
         struct mapped_file mapped = {.bias = module->bias};
-        if (g_ptr_array_find(excerpt->files, module->file, &mapped.file))
+        if (g_ptr_array_find(files, module->file, &mapped.file))
             g_array_append_val(kept, mapped);
     }
     encode_modules(encoder, (struct mapped_file *)kept->data, kept->len);
 }
 
-static void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
+void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
 {
     g_autoptr(GArray) visible = g_array_new(false, false, sizeof(struct area));
     for (unsigned i = 0; i < snapshot->areas->len; i++) {
@@ -85,7 +84,7 @@ bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GErr
 {
     g_auto(replay) replay;
     replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
-    encode_kept_modules(excerpt, encoder);
+    encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
     for (unsigned i = 0; i < excerpt->earlier->len; i++) {
         while (replay.done <= g_array_index(excerpt->earlier, uint32_t, i))
             if (!replay_next(&replay, error))

@@ -8,13 +8,6 @@ const char *bench_result_name(const struct bench_result *result)
     return intern_printf("%s on %s, %s", result->unwinder, result->arch, result->workload);
 }
 
-static bool is_slower(const struct bench_times *old, const struct bench_times *new,
-                      double tolerance)
-{
-    return old->ns_per_frame > 0 &&
-           new->lowest > MAX(old->ns_per_frame, old->highest) * (1 + tolerance / 100);
-}
-
 static void compare(const struct bench_result *old, const struct bench_result *new,
                     double tolerance, GPtrArray *found)
 {
@@ -24,12 +17,12 @@ static void compare(const struct bench_result *old, const struct bench_result *n
         LIST_ADD(&found, struct regression, REGRESSION_UNTIMED, new, 0, 0);
     if (new->judged && now < before - EXACTNESS_NOISE)
         LIST_ADD(&found, struct regression, REGRESSION_EXACTNESS, new, before, now);
-    if (is_slower(&old->warm, &new->warm, tolerance))
-        LIST_ADD(&found, struct regression, REGRESSION_WARM, new, old->warm.ns_per_frame,
-                 new->warm.ns_per_frame);
-    if (is_slower(&old->cold, &new->cold, tolerance))
-        LIST_ADD(&found, struct regression, REGRESSION_COLD, new, old->cold.ns_per_frame,
-                 new->cold.ns_per_frame);
+    for (unsigned kind = REGRESSION_WARM; old->timed && kind <= REGRESSION_COLD; kind++) {
+        const struct bench_times *was = kind == REGRESSION_WARM ? &old->warm : &old->cold;
+        const struct bench_times *is = kind == REGRESSION_WARM ? &new->warm : &new->cold;
+        if (is->lowest > MAX(was->ns_per_frame, was->highest) * (1 + tolerance / 100))
+            LIST_ADD(&found, struct regression, kind, new, was->ns_per_frame, is->ns_per_frame);
+    }
 }
 
 unsigned benchmark_compare(const struct benchmark *old, const struct benchmark *new,
@@ -54,9 +47,8 @@ static int rising(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double median(GArray *numbers)
+double median(double *numbers, size_t count)
 {
-    g_array_sort(numbers, rising);
-    const double *sorted = (const double *)numbers->data;
-    return (sorted[(numbers->len - 1) / 2] + sorted[numbers->len / 2]) / 2;
+    qsort(numbers, count, sizeof(*numbers), rising);
+    return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
 }

@@ -60,5 +60,5 @@ struct regression {
 unsigned benchmark_compare(const struct benchmark *old, const struct benchmark *new,
                            double tolerance, GPtrArray *regressions);
 
-/* The median of some doubles, which it sorts. */
-double median(GArray *numbers);
+/* The median of some numbers, which it sorts. */
+double median(double *numbers, size_t count);

@@ -52,7 +52,7 @@ static void measure_stack(struct pointer_cost *cost, const struct groups *cases)
         cost->stack_fitting += cell->most_stack_bytes <= PERF_STACK_BYTES;
     }
     if ((cost->stack_cases = means->len))
-        cost->stack_median = (uint64_t)median(means);
+        cost->stack_median = (uint64_t)median((double *)means->data, means->len);
 }
 
 static double instructions_executed(const struct cell *cell)
@@ -84,7 +84,7 @@ static struct growth growth_of(const struct groups *with, const struct groups *w
     if (!ratios->len)
         return (struct growth){0};
     return (struct growth){ratios->len, 100 * (sum_with / sum_without - 1),
-                           100 * (median(ratios) - 1)};
+                           100 * (median((double *)ratios->data, ratios->len) - 1)};
 }
 
 static void compare_arch(struct pointer_comparison *comparison, const struct group *arch)

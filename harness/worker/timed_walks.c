@@ -67,7 +67,8 @@ static struct process_view *find_view(struct timed_walks *timed, GArray *modules
     return view;
 }
 
-size_t areas_add_visible(GArray *areas, const struct snapshot *snapshot)
+/* Copies what an unwinder can read of a snapshot, and returns its size. */
+static size_t areas_add_visible(GArray *areas, const struct snapshot *snapshot)
 {
     size_t size = 0;
     for (unsigned i = 0; i < snapshot->areas->len; i++) {

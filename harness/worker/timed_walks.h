@@ -5,9 +5,6 @@
 #include "harness/worker/protocol.h"
 #include "unwind/unwinder.h"
 
-/* Adds copies of what an unwinder can read of a snapshot's areas, and returns their size. */
-size_t areas_add_visible(GArray *areas, const struct snapshot *snapshot);
-
 /* It lasts as long as the worker. */
 struct timed_walks *timed_walks_new(const struct sw_unwinder *unwinder,
                                     struct worker_memory *memory);
