@@ -90,12 +90,11 @@ static bool time_file(const struct invocation *invocation, char *file,
                       const struct timing_options *options, struct benchmark *bench, GError **error)
 {
     char *operands[] = {file, NULL};
-    g_autofree char *name = g_utf8_make_valid(file, -1);
     g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     for (unsigned i = 0; arches && i < arches->len; i++) {
         g_autoptr(input) input = input_open(invocation, operands, arches->pdata[i], error);
         if (!input ||
-            !time_recording(input->recording, name, DEFAULT_SAMPLES, options, bench, error))
+            !time_recording(input->recording, file, DEFAULT_SAMPLES, options, bench, error))
             return false;
     }
     return arches;

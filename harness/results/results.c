@@ -164,9 +164,9 @@ static bool parse(struct results *results, const char *text, const char *path, G
         return fail(error, STATUS_BAD_INPUT,
                     "%s: its \"format\" is not %d, which this version reads", path,
                     RESULTS_VERSION);
-    if (!results->has_cells && results->bench && !results->bench->results)
-        return fail(error, STATUS_BAD_INPUT, "%s: not the results of run, check, report or bench",
-                    path);
+    if (cause && !results->has_cells && results->bench && !results->bench->results)
+        return fail(error, STATUS_BAD_INPUT, "%s: not the results of run, check, report or bench%s",
+                    path, cause->message + strlen(path));
     if (cause)
         return fail(error, STATUS_BAD_INPUT, "%s", cause->message);
     return (check_cells(results->cells, error) &&
