@@ -1,16 +1,10 @@
 #include "harness/command/attachments.h"
 
-#include "harness/command/judging.h"
+#include "harness/explain/objdump.h"
 #include "harness/export/reproducer.h"
+#include "harness/report/explanation_text.h"
 #include "harness/results/results.h"
-#include "harness/support/cleanup.h"
 #include "harness/support/files.h"
-#include "harness/support/process.h"
-
-#include <inttypes.h>
-
-/* The advice names the recording, which won't last. Reports take it from the causes instead. */
-#define ADVICE_HEADING "\nWhat to do\n"
 
 bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,
                        const struct judge_options *options, const char *directory, GError **error)
@@ -33,26 +27,28 @@ bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const
     return saved;
 }
 
-/* `explain` prints as it goes, and jobs run side by side, so it gets a process of its own. */
-static char *explain(const char *recording, const char *flags, const char *directory,
-                     GError **error)
+char *make_excerpt(const char *recording, const struct column *column, uint64_t snapshot,
+                   const struct walk_options *options, GError **error)
 {
-    g_autofree char *output = g_build_filename(directory, "explanation", NULL);
-    g_autoptr(GPtrArray) command = arguments_new();
-    struct process_options options = {.output = output, .errors_to_output = true};
-    struct process process;
-    arguments_add(command, "/proc/self/exe", "explain", recording, NULL);
-    if (!arguments_add_text(command, flags, error) ||
-        !process_start(&process, (const char *const *)command->pdata, &options, error))
+    g_autoptr(position) position = position_open(recording, (int64_t)snapshot, error);
+    if (!position)
         return NULL;
-    process_wait(&process, 0);
-    g_autofree char *text = read_text(output, error);
-    return text && (process.status == 0 ||
-                    fail(error, STATUS_BROKEN_TOOLS, "can't make an excerpt: %s", g_strchomp(text)))
-               ? g_steal_pointer(&text)
-               : NULL;
+    g_autofree char *objdump = find_objdump(position->reader->arch);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    g_ptr_array_add(columns, (void *)column);
+    struct explain_request request = {position, .options = {columns, *options, .jobs = 1},
+                                      .objdump = objdump};
+    g_autoptr(explanation) explanation = explanation_new(&request, error);
+    if (explanation && explanation->incomplete)
+        g_propagate_error(error, g_error_copy(explanation->incomplete));
+    if (!explanation || explanation->incomplete)
+        return NULL;
+    struct screen screen = {g_string_new(NULL), .coloured = false};
+    render_explanation(&screen, explanation, false);
+    return g_strchomp(g_string_free(screen.text, false));
 }
 
+<<<<<<< HEAD
 bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
                     const struct judge_options *options, GError **error)
 {
@@ -71,4 +67,17 @@ bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const ch
     if (text)
         mismatch->excerpt = intern_text(text);
     return text;
+=======
+bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording,
+                    const struct judge_options *options, GError **error)
+{
+    g_autofree char *text = NULL;
+    FOR_EACH (const struct column, column, options->columns)
+        if (!text && g_str_equal(column->name, text_of(cell, "unwinder")) &&
+            !(text = make_excerpt(recording, column, number_of(mismatch, "first"), &options->walk,
+                                  error)))
+            return fail_in(error, "can't make an excerpt: ");
+    set_text(mismatch, "excerpt", text);
+    return true;
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }

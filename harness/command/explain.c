@@ -1,8 +1,8 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
 #include "harness/command/subject.h"
-#include "harness/explain/explanation.h"
-#include "harness/explain/words.h"
+#include "harness/explain/objdump.h"
+#include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
 
 #include <inttypes.h>
@@ -22,58 +22,46 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-/* Breaks lines between words, in the way that a shell reads back. */
-static char *fold_command(const char *command)
+static bool report_no_mismatch(struct screen *screen, const struct choice *choice, GError **error)
 {
-    g_auto(GStrv) words = NULL;
-    GString *folded = g_string_new("   ");
-    size_t line = 0;
-    g_shell_parse_argv(command, NULL, &words, NULL);
-    for (char **word = words; word && *word; word++) {
-        g_autoptr(GString) piece = g_string_new(NULL);
-        append_flag(piece, "", *word);
-        if (g_str_has_prefix(*word, "--") && word[1] && !g_str_has_prefix(word[1], "--"))
-            append_flag(piece, "", *++word);
-        g_autofree char *text = printable(piece->str);
-        int room = SCREEN_WIDTH - (word[1] ? (int)strlen(" \\") : 0);
-        if (folded->len > strlen("   ") &&
-            text_width(folded->str + line) + text_width(text) > room) {
-            line = g_string_append(folded, " \\\n")->len;
-            g_string_append(folded, "       ");
-        }
-        g_string_append(folded, text);
-    }
-    return g_string_free(folded, false);
-}
-
-static char *reproducer_command(const void *data, const struct column *column, uint64_t number)
-{
-    const struct input *input = data;
-    g_autoptr(GString) command = g_string_new(own_command());
-    g_string_append_printf(command, " export%s --snapshot %" PRIu64, input->words->str, number);
-    append_judging_flags(command, column->name);
-    g_string_append_printf(command, " --save bug.swr%s", input->guest_words->str);
-    return fold_command(command->str);
-}
-
-static enum status report_no_mismatch(const struct choice *choice, GError **error)
-{
-    progress_clear();
     if (wanted.cause)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'",
+        return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'",
                     wanted.function ? " in " : "", wanted.function ? wanted.function : "",
                     wanted.cause);
-    else if (wanted.function)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "no mismatch has its culprit in a function named '%s'", wanted.function);
-    else
-        print_paragraph(COLOUR_NONE, 0,
-                        "Nothing to explain: %s exact at all %" PRIu64 " snapshots. --snapshot "
-                        "shows one anyway%s.",
-                        judging_flags.columns ? "every walk is" : "the DWARF unwinders are",
-                        choice->judged,
-                        judging_flags.columns ? "" : ", and --unwinder fp tries frame pointers");
-    return STATUS_EXPECTED;
+    if (wanted.function)
+        return fail(error, STATUS_BAD_INPUT, "no mismatch has its culprit in a function named '%s'",
+                    wanted.function);
+    screen_paragraph(screen, COLOUR_NONE, 0,
+                     "Nothing to explain: %s exact at all %" PRIu64 " snapshots. --snapshot "
+                     "shows one anyway%s.",
+                     judging_flags.columns ? "every walk is" : "the DWARF unwinders are",
+                     choice->judged,
+                     judging_flags.columns ? "" : ", and --unwinder fp tries frame pointers");
+    return true;
+}
+
+/* Damage elsewhere in the recording is a failure, but the explanation is shown all the same. */
+static bool explain(struct screen *screen, const struct subject *subject,
+                    const struct position *position, const struct choice *choice, GError **error)
+{
+    const struct input *input = subject->input;
+    g_autofree char *objdump = find_objdump(input->arch);
+    struct explain_request request = {position, choice, subject->options, subject->voters, objdump};
+    g_autoptr(explanation) explanation = explanation_new(&request, error);
+    if (!explanation)
+        return false;
+    render_explanation(screen, explanation, whole_function);
+    if (explanation_has_blame(explanation)) {
+        g_autoptr(GString) command = g_string_new(own_command());
+        g_string_append_printf(command, " export%s --snapshot %" PRIu64, input->words->str,
+                               position->replay.number);
+        append_judging_flags(command, explanation->attempt->column->name);
+        g_string_append_printf(command, " --save bug.swr%s", input->guest_words->str);
+        render_advice(screen, explanation, command->str);
+    }
+    if (explanation->incomplete)
+        g_propagate_error(error, g_error_copy(explanation->incomplete));
+    return !explanation->incomplete;
 }
 
 static enum status run(struct invocation *invocation, GError **error)
@@ -94,17 +82,15 @@ static enum status run(struct invocation *invocation, GError **error)
         position_open(subject->input->recording, (int64_t)choice.snapshot, error);
     if (!position)
         return STATUS_BAD_INPUT;
-    if (!choice.found && (!subject->input->lacks_truth || narrows(&wanted)))
-        return report_no_mismatch(&choice, error);
-    struct explanation explanation = {.position = position,
-                                      .choice = snapshot == NO_SNAPSHOT ? &choice : NULL,
-                                      .columns = subject->usable,
-                                      .voters = subject->voters,
-                                      .walk = subject->options.walk,
-                                      .whole_function = whole_function,
-                                      .export_command = reproducer_command,
-                                      .data = subject->input};
-    return print_explanation(&explanation, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct screen screen = {text, colour_is_wanted()};
+    bool fine =
+        !choice.found && (!subject->input->lacks_truth || narrows(&wanted))
+            ? report_no_mismatch(&screen, &choice, error)
+            : explain(&screen, subject, position, snapshot == NO_SNAPSHOT ? &choice : NULL, error);
+    progress_clear();
+    printf("%s", text->str);
+    return fine ? STATUS_EXPECTED : STATUS_BAD_INPUT;
 }
 
 const struct command explain_command = {

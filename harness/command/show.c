@@ -5,28 +5,61 @@
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
-static struct listing_options listing = {.snapshot = ALL_SNAPSHOTS};
-static gboolean folded, syscalls;
+#include <inttypes.h>
+
+/* For input that has no truth to show. It needs no set-up. */
+#define DEFAULT_UNWINDER "libdw+"
+
+static struct listing listing = {.snapshot = ALL_SNAPSHOTS};
+static gboolean folded;
+static char *json_path;
 
 static const GOptionEntry entries[] = {
     {"at", 0, 0, G_OPTION_ARG_FILENAME, &listing.function, "Only snapshots in this function",
      "FUNC"},
     {"snapshot", 0, 0, G_OPTION_ARG_INT64, &listing.snapshot, "Only this snapshot", "N"},
     {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Count the stacks, for flame graph tools", NULL},
-    {"syscalls", 0, 0, G_OPTION_ARG_NONE, &syscalls,
+    {"syscalls", 0, 0, G_OPTION_ARG_NONE, &listing.syscalls,
      "Only system calls, with their arguments and results", NULL},
-    {"json", 0, 0, G_OPTION_ARG_FILENAME, &listing.json_path, "Write JSON in place of the text",
-     "FILE"},
+    {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write JSON in place of the text", "FILE"},
     {0},
 };
+
+/* On standard error, so that the chains can still be piped to tools that read perf's. */
+static void say_whose_chains(const struct listing *listing)
+{
+    uint64_t recorded = listing->as_recorded, unwound = listing->listed - recorded;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return;
+    if (!recorded)
+        say("no truth: these chains are %s's", listing->column->name);
+    else if (!unwound)
+        say("no truth: these chains are as the kernel recorded them");
+    else
+        say("no truth: %" PRIu64 " chains are %s's, and %" PRIu64 " as the kernel recorded them",
+            unwound, listing->column->name, recorded);
+}
+
+/* What could be read is given even if it fails. A choice that matches nothing is a failure. */
+static bool show(struct reader *reader, GError **error)
+{
+    bool whole = (json_path ? write_listing_json(&listing, reader, json_path, error)
+                            : (folded ? print_folded : print_listing)(&listing, reader, error)) &&
+                 import_was_whole(reader, error);
+    if (listing.listed && reader->head.lacks_truth)
+        say_whose_chains(&listing);
+    if (whole && listing.syscalls && reader->head.stride > 1)
+        say("only one instruction in %" PRIu64 " was kept, so most system calls are missing",
+            reader->head.stride);
+    return whole && check_listed(&listing, reader, error);
+}
 
 static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
     char **operands;
-    if (!parse_options(invocation, tables, &operands, error) ||
-        !check_output(listing.json_path, error) ||
-        (folded && listing.json_path &&
+    if (!parse_options(invocation, tables, &operands, error) || !check_output(json_path, error) ||
+        (folded && json_path &&
          !fail(error, STATUS_BAD_INPUT, "--folded and --json are two formats; give one")))
         return STATUS_BAD_INPUT;
     g_autoptr(input) input = input_open_one(invocation, operands, error);
@@ -43,13 +76,14 @@ static enum status run(struct invocation *invocation, GError **error)
             !columns_set_up(input->tools, options.columns, input->arch, error))
             return STATUS_BAD_INPUT;
         listing.column = options.columns->pdata[0];
+    } else if (input->lacks_truth) {
+        g_autoptr(GPtrArray) chosen = columns_choose((char *[]){DEFAULT_UNWINDER, NULL}, NULL);
+        listing.column = chosen->pdata[0];
     }
     listing.walk = options.walk;
-    listing.folded = folded;
-    listing.syscalls = syscalls;
     progress_clear();
     g_autoptr(reader) reader = reader_open(input->recording, error);
-    return reader && print_listing(reader, &listing, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
+    return reader && show(reader, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
 }
 
 const struct command show_command = {

@@ -1,23 +1,32 @@
+/*
+ * To say that a CFI row is wrong, one must say where the value is instead. The truth gives the
+ * caller's value of each register, but not its place, so the place is searched for.
+ *
+ * After `addi sp, sp, -16; sd ra, 8(sp)`, a row may still say that the return address is in ra. If
+ * ra has changed since, the true value is found only at sp + 8, and that is what is reported.
+ *
+ * The order is: a signal frame's own slot; the slot that the row names, if it is right; the
+ * register itself; the frame's words from the top down; and the other registers.
+ */
 #include "harness/explain/evidence.h"
 
-#include "harness/explain/words.h"
+#include "harness/explain/cfi_text.h"
+#include "harness/support/list.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
-#include <stdio.h>
 
-#define NAME_WIDTH 16
-#define RULE_WIDTH 24
-#define REALLY_WIDTH 32
 #define MAX_PLACES 2
 #define MAX_OTHER_REGISTERS 3
 
+/* The step from a true frame to its caller. */
 struct step {
     const struct snapshot *snapshot;
     const struct arch *arch;
     const struct frame *frame, *caller;
     const struct cfi_row *row; /* or NULL */
     struct cfi_context context;
+    struct evidence *evidence; /* what is being filled in */
 };
 
 static const char *name_of(const struct arch *arch, int index)
@@ -151,6 +160,7 @@ static char *really_text(const struct step *step, int index, bool cfa)
     return search_text(step, index);
 }
 
+<<<<<<< HEAD
 /* A text too wide for its column pushes the rest to a line of its own. */
 static void print_rule_line(enum colour colour, const char *name, const char *rule,
                             const char *really)
@@ -167,6 +177,8 @@ static void print_rule_line(enum colour colour, const char *name, const char *ru
     print_coloured(colour, "%s", fitted);
 }
 
+=======
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 static bool sp_is_cfa(const struct arch *arch, const struct cfi_row *row)
 {
     const struct rule *rule = &row->rules[arch->sp];
@@ -174,12 +186,13 @@ static bool sp_is_cfa(const struct arch *arch, const struct cfi_row *row)
     return rule->kind == RULE_VALUE && g_str_equal(text, "CFA");
 }
 
-static void print_register(const struct step *step, int index)
+static void add_register(const struct step *step, int index)
 {
     const struct arch *arch = step->arch;
     const struct cfi_row *row = step->row;
     bool cfa =
         index == arch->sp && (row ? sp_is_cfa(arch, row) : step->caller->kind != FRAME_INTERRUPTED);
+<<<<<<< HEAD
     g_autofree char *really = really_text(step, index, cfa);
     g_autofree char *rule = !row  ? g_strdup("nothing")
                             : cfa ? expression_text(arch, &row->cfa)
@@ -198,13 +211,24 @@ static void print_register(const struct step *step, int index)
             print_coloured(right ? COLOUR_GREEN : COLOUR_RED, "%s", right ? "right" : "WRONG");
     }
     printf("\n");
+=======
+    char *rule = !row  ? g_strdup("nothing")
+                 : cfa ? expression_text(arch, &row->cfa)
+                       : rule_text(arch, row, index);
+    enum rule_check check = !row                                ? CHECK_NONE
+                            : is_right(step, index)             ? CHECK_RIGHT
+                            : is_right_but_for_cfa(step, index) ? CHECK_RIGHT_BUT_FOR_CFA
+                                                                : CHECK_WRONG;
+    LIST_ADD(&step->evidence->registers, struct register_evidence,
+             cfa ? "CFA" : name_of(arch, index), rule, really_text(step, index, cfa), check);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 /* The callee-saved registers that the row moves, or should have. The wrong ones come first. */
-static void print_saved_registers(const struct step *step, uint64_t needed)
+static void add_saved_registers(const struct step *step, uint64_t needed)
 {
     uint64_t wrong = 0, right = 0;
-    int shown = 0, left_out[2] = {0};
+    int listed = 0;
     FOR_EACH_REGISTER (index, step->arch->callee_saved & step->caller->valid & ~needed) {
         bool moved = step->row->rules[index].kind >= RULE_SAVED_AT;
         if (moved && (is_right(step, (int)index) || is_right_but_for_cfa(step, (int)index)))
@@ -214,11 +238,12 @@ static void print_saved_registers(const struct step *step, uint64_t needed)
     }
     for (int fine = 0; fine <= 1; fine++)
         FOR_EACH_REGISTER (index, fine ? right : wrong) {
-            if (shown++ < MAX_OTHER_REGISTERS)
-                print_register(step, (int)index);
+            if (listed++ < MAX_OTHER_REGISTERS)
+                add_register(step, (int)index);
             else
-                left_out[fine]++;
+                ++*(fine ? &step->evidence->more_right : &step->evidence->more_wrong);
         }
+<<<<<<< HEAD
     if (shown > MAX_OTHER_REGISTERS)
         printf("  and of the other saved registers, %d right and %d wrong\n", left_out[1],
                left_out[0]);
@@ -263,23 +288,25 @@ static void print_cfa_alone(const struct arch *arch, const struct cfi_row *row)
 {
     g_autofree char *cfa = expression_text(arch, &row->cfa);
     print_rule_line(COLOUR_NONE, "CFA", cfa, NULL);
+=======
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 /* What the unwinder made of the registers that this step should give. The chains show the pc. */
-static void print_outcome(const struct step *step, size_t level, const struct attempt *attempt)
+static void remark_on_outcome(const struct step *step, size_t level, const struct attempt *attempt)
 {
     const struct arch *arch = step->arch;
     const struct walk *walk = &attempt->walk;
     uint64_t shown = attempt->verdict.needed & reported_registers(arch) & ~REGISTER_BIT(arch->pc);
     FOR_EACH_REGISTER (index, level + 1 < walk->depth ? shown : 0) {
         const char *name = attempt->column->name, *what = arch->registers[index].name;
-        if (walk_valid(walk, level + 1) >> index & 1)
-            print_paragraph(COLOUR_NONE, 2,
-                            "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
-                            level + 1, name, what, walk_register(walk, level + 1, index),
-                            step->caller->registers[index]);
-        else
-            print_paragraph(COLOUR_NONE, 2, "In frame %zu %s has lost %s.", level + 1, name, what);
+        char *remark = walk_valid(walk, level + 1) >> index & 1
+                           ? g_strdup_printf(
+                                 "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
+                                 level + 1, name, what, walk_register(walk, level + 1, index),
+                                 step->caller->registers[index])
+                           : g_strdup_printf("In frame %zu %s has lost %s.", level + 1, name, what);
+        g_ptr_array_add(step->evidence->remarks, remark);
     }
 }
 
@@ -301,7 +328,7 @@ static char *pointer_text(const struct step *step)
     return g_strdup_printf(" Here %s is %s%s.", name, slot, inherited ? ", as in the caller" : "");
 }
 
-static void print_frame_record(const struct step *step, const struct column *column)
+static void remark_on_frame_record(const struct step *step, const struct column *column)
 {
     const struct arch *arch = step->arch;
     const struct frame_record *record = &arch->frame_record;
@@ -309,47 +336,76 @@ static void print_frame_record(const struct step *step, const struct column *col
     g_autofree char *previous = offset_text(pointer, record->previous);
     g_autofree char *address = offset_text(pointer, record->return_address);
     g_autofree char *here = pointer_text(step);
-    print_paragraph(COLOUR_NONE, 2,
-                    "%s follows frame records and not CFI: the next record from [%s], and a return "
-                    "address from [%s]%s%s.%s",
-                    column->name, previous, address,
-                    record->link_first ? ", but the first from " : "",
-                    record->link_first ? arch->registers[arch->link].name : "", here);
+    char *remark = g_strdup_printf(
+        "%s follows frame records and not CFI: the next record from [%s], and a return "
+        "address from [%s]%s%s.%s",
+        column->name, previous, address, record->link_first ? ", but the first from " : "",
+        record->link_first ? arch->registers[arch->link].name : "", here);
+    g_ptr_array_add(step->evidence->remarks, remark);
 }
 
-void print_evidence(const struct replay *replay, size_t level, const struct attempt *attempt)
+static struct evidence *empty_evidence(const struct snapshot *snapshot, uint64_t address,
+                                       size_t level)
+{
+    struct evidence *evidence = g_new(struct evidence, 1);
+    *evidence = (struct evidence){level, address, place_of(snapshot->modules, address),
+                                  .remarks = g_ptr_array_new_with_free_func(g_free)};
+    return evidence;
+}
+
+static void add_rule(struct evidence *evidence, const char *name, char *rule)
+{
+    LIST_ADD(&evidence->registers, struct register_evidence, name, .rule = rule);
+}
+
+struct evidence *evidence_new(const struct replay *replay, size_t level,
+                              const struct attempt *attempt)
 {
     const struct arch *arch = replay->snapshot.arch;
-    if (level + 1 >= replay_depth(replay))
-        return print_row_alone(&replay->snapshot, replay_place(replay, level));
+    if (!attempt->judged || level + 1 >= replay_depth(replay))
+        return evidence_of_row(&replay->snapshot, replay_place(replay, level));
+    struct evidence *evidence =
+        empty_evidence(&replay->snapshot, replay_place(replay, level), level);
     struct step step = {&replay->snapshot, arch, replay_frame(replay, level),
-                        .caller = replay_frame(replay, level + 1)};
-    step.row = true_frame_row(replay, level, &step.context);
+                        replay_frame(replay, level + 1), .evidence = evidence};
+    evidence->row = step.row = true_frame_row(replay, level, &step.context);
     uint64_t first = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->pc);
     uint64_t needed = attempt_is_wrong(attempt) ? attempt->verdict.needed & step.caller->valid : 0;
-    g_autofree char *title = g_strdup_printf("CFI row of frame %zu", level);
 
+<<<<<<< HEAD
     print_heading(title, &replay->snapshot, replay_place(replay, level), step.row);
     print_rule_line(COLOUR_DIM, "", "the row says", "where it really is");
     printf("\n");
+=======
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
     if (step.row && !sp_is_cfa(arch, step.row))
-        print_cfa_alone(arch, step.row);
-    print_register(&step, arch->sp);
-    print_register(&step, arch->pc);
+        add_rule(evidence, "CFA", expression_text(arch, &step.row->cfa));
+    add_register(&step, arch->sp);
+    add_register(&step, arch->pc);
     FOR_EACH_REGISTER (index, needed & ~first)
-        print_register(&step, (int)index);
+        add_register(&step, (int)index);
     if (step.row)
+<<<<<<< HEAD
         print_saved_registers(&step, needed);
     print_cfa_legend(&step);
     if (!column_reads_cfi(attempt->column))
         print_frame_record(&step, attempt->column);
+=======
+        add_saved_registers(&step, needed);
+    FOR_EACH_REGISTER (index, (arch->callee_saved | REGISTER_BIT(arch->pc)) & step.caller->valid)
+        evidence->cfa_spoils_rule |= is_right_but_for_cfa(&step, (int)index);
+    if (!(attempt->column->traits & USES_DWARF))
+        remark_on_frame_record(&step, attempt->column);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
     if (attempt_is_wrong(attempt))
-        print_outcome(&step, level, attempt);
+        remark_on_outcome(&step, level, attempt);
+    return evidence;
 }
 
-void print_row_alone(const struct snapshot *snapshot, uint64_t address)
+struct evidence *evidence_of_row(const struct snapshot *snapshot, uint64_t address)
 {
     const struct arch *arch = snapshot->arch;
+<<<<<<< HEAD
     struct place place = place_of(snapshot->modules, address);
     const struct cfi_row *row =
         place.module ? cfi_row_at(place.module->file, address - place.module->bias) : NULL;
@@ -361,4 +417,26 @@ void print_row_alone(const struct snapshot *snapshot, uint64_t address)
         g_autofree char *rule = rule_text(arch, row, (int)index);
         print_rule_line(COLOUR_NONE, name_of(arch, (int)index), rule, NULL);
     }
+=======
+    struct evidence *evidence = empty_evidence(snapshot, address, NO_LEVEL);
+    const struct module *module = evidence->place.module;
+    if (!module || !(evidence->row = cfi_row_at(module->file, address - module->bias)))
+        return evidence;
+    add_rule(evidence, "CFA", expression_text(arch, &evidence->row->cfa));
+    FOR_EACH_REGISTER (index, REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->fp))
+        add_rule(evidence, name_of(arch, (int)index), rule_text(arch, evidence->row, (int)index));
+    return evidence;
+}
+
+void evidence_free(struct evidence *evidence)
+{
+    FOR_EACH (struct register_evidence, entry, evidence->registers) {
+        g_free(entry->rule);
+        g_free(entry->really);
+        g_free(entry);
+    }
+    g_clear_pointer(&evidence->registers, g_ptr_array_unref);
+    g_ptr_array_unref(evidence->remarks);
+    g_free(evidence);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }

@@ -3,7 +3,36 @@
 
 #include "harness/judge/attempt.h"
 
+#define NO_LEVEL SIZE_MAX
+
+enum rule_check {
+    CHECK_NONE, /* there is no row, or no truth */
+    CHECK_RIGHT,
+    CHECK_WRONG,
+    CHECK_RIGHT_BUT_FOR_CFA, /* it would give the right value if the row's CFA were right */
+};
+
+struct register_evidence {
+    const char *name;
+    char *rule;   /* "saved at CFA - 8" */
+    char *really; /* "in ra or at CFA - 16 (sp)", or NULL if it wasn't looked for */
+    enum rule_check check;
+};
+
+struct evidence {
+    size_t level; /* in the true chain; NO_LEVEL if the row is held against nothing */
+    uint64_t address;
+    struct place place;
+    const struct cfi_row *row;  /* or NULL */
+    GPtrArray *registers;       /* struct register_evidence */
+    int more_right, more_wrong; /* saved registers that are only counted */
+    bool cfa_spoils_rule;       /* some rule, listed or not, is right but for the CFA */
+    GPtrArray *remarks;         /* sentences on what the unwinder did here */
+};
+
 /* For a level of the true chain. The attempt's mismatch, if it has one, is at that level. */
-void print_evidence(const struct replay *replay, size_t level, const struct attempt *attempt);
-/* Only what the row says, for an address in a snapshot that has no truth. */
-void print_row_alone(const struct snapshot *snapshot, uint64_t address);
+struct evidence *evidence_new(const struct replay *replay, size_t level,
+                              const struct attempt *attempt);
+/* Only what the row says, where the caller's registers aren't known. */
+struct evidence *evidence_of_row(const struct snapshot *snapshot, uint64_t address);
+void evidence_free(struct evidence *evidence);

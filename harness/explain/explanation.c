@@ -1,70 +1,32 @@
 #include "harness/explain/explanation.h"
 
-#include "harness/explain/annotation.h"
-#include "harness/explain/disagreement.h"
-#include "harness/explain/evidence.h"
 #include "harness/explain/marks.h"
-#include "harness/explain/side_by_side.h"
-#include "harness/explain/words.h"
+#include "harness/explain/objdump.h"
 #include "harness/export/excerpt.h"
-#include "harness/report/chains.h"
 #include "harness/results/causes.h"
-#include "harness/support/files.h"
-#include "harness/toolchain/objdump.h"
 
-#include <inttypes.h>
-
-static const char *const blame_meanings[] = {
-    [BLAME_UNWINDER] = "the tables are right, and the unwinder is wrong",
-    [BLAME_TABLES] = "the CFI contradicts what the code did",
-    [BLAME_NO_TABLES] = "nothing describes this instruction",
-    [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
-    [BLAME_METHOD] = "inherent in this way of unwinding",
-    [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
-};
-
-static char *outcome_text(const struct attempt *attempt)
+/* The true chain if `walk` is NULL. */
+static struct titled_chain chain_of(const struct explanation *explanation, const char *title,
+                                    const struct walk *walk)
 {
-    static const char *const deeds[] = {
-        [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
-        [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
-        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
-    const char *name = attempt->column->name;
-    if (!attempt_is_wrong(attempt))
-        return g_strdup_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
-    return g_strdup_printf("%s %s frame %zu", name, deeds[attempt->verdict.kind],
-                           attempt->verdict.agreed);
+    return (struct titled_chain){title, callchain_of(&explanation->request.position->replay, walk),
+                                 !walk, walk ? walk->end : WALK_OUTERMOST};
 }
 
-static void print_title(const struct position *position, const char *outcome)
+static size_t find_parting(const GArray *left, const GArray *right)
 {
-    const struct reader *reader = position->reader;
-    const char *profile = reader->head.profile;
-    print_paragraph(COLOUR_BOLD, 0, "%s %s%s%s, snapshot %" PRIu64 ": %s", reader->arch->name,
-                    head_name(&reader->head, "guest"), profile ? "/" : "", profile ? profile : "",
-                    position->replay.number, outcome);
-}
-
-static void print_others(const GPtrArray *attempts, const struct attempt *subject)
-{
-    g_autoptr(GString) exact = g_string_new(NULL), wrong = g_string_new(NULL);
-    for (unsigned i = 0; i < attempts->len; i++) {
-        const struct attempt *other = attempts->pdata[i];
-        GString *list = other->exact ? exact : wrong;
-        const char *title = other->exact     ? "Exact here:"
-                            : subject->exact ? "Wrong:"
-                                             : "Also wrong:";
-        if (other != subject)
-            g_string_append_printf(list, "%s %s", list->len ? "," : title, other->column->name);
+    for (size_t level = 0; right && level < MAX(left->len, right->len); level++) {
+        const struct chain_frame *one = callchain_at(left, level),
+                                 *other = callchain_at(right, level);
+        if (!one || !other || one->pc != other->pc)
+            return level;
     }
-    if (attempts->len > 1)
-        print_paragraph(COLOUR_NONE, 0, "%s%s%s.", exact->str, exact->len && wrong->len ? ". " : "",
-                        wrong->str);
+    return NO_LEVEL;
 }
 
-static void print_summary(const struct explanation *explanation, const GPtrArray *attempts,
-                          const struct attempt *subject)
+static void add_code(struct explanation *explanation, const struct chain_frame *frame)
 {
+<<<<<<< HEAD
     const struct choice *choice = explanation->choice;
     g_autofree char *title = outcome_text(subject);
     print_title(explanation->position, title);
@@ -141,13 +103,35 @@ static void print_history(const struct explanation *explanation, const struct at
     if (!excerpt_add_history(excerpt, attempt, &explanation->walk, NULL) ||
         !excerpt_reproduces(excerpt, attempt, &explanation->walk, &reproduces, NULL) ||
         !reproduces || !excerpt->earlier->len)
+=======
+    const struct explain_request *request = &explanation->request;
+    explanation->pc = frame->pc;
+    explanation->code =
+        disassembly_new(&request->position->replay.snapshot, frame->pc, frame->kind);
+    if (!explanation->code)
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
         return;
-    for (unsigned i = 0; i < excerpt->earlier->len; i++)
-        g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
-                               position->batch->first +
-                                   g_array_index(excerpt->earlier, uint32_t, i));
-    print_paragraph(COLOUR_NONE, 2, "A walk of snapshot%s %s is enough to bring it on.",
-                    excerpt->earlier->len > 1 ? "s" : "", numbers->str);
+    g_autoptr(GHashTable) texts =
+        request->objdump
+            ? disassemble(request->objdump, explanation->code, &explanation->objdump_error)
+            : NULL;
+    disassembly_decode(explanation->code, texts);
+    if (explanation->attempt)
+        mark_lines(explanation->code, request->position, explanation->attempt->column,
+                   &request->options, &explanation->incomplete);
+}
+
+/* The few earlier snapshots whose walks make this one go wrong, or NULL if none are found. */
+static GArray *find_history(const struct replay *replay, const struct attempt *attempt,
+                            const struct walk_options *options)
+{
+    g_autoptr(excerpt) excerpt = excerpt_new(replay);
+    bool reproduces = false;
+    return excerpt_add_history(excerpt, attempt, options, NULL) &&
+                   excerpt_reproduces(excerpt, attempt, options, &reproduces, NULL) && reproduces &&
+                   excerpt->earlier->len
+               ? excerpt_earlier_numbers(excerpt)
+               : NULL;
 }
 
 static bool concerns_emulator(const struct replay *replay, size_t level)
@@ -159,6 +143,7 @@ static bool concerns_emulator(const struct replay *replay, size_t level)
              replay_frame(replay, level + 1)->kind == FRAME_INTERRUPTED));
 }
 
+<<<<<<< HEAD
 static void print_blame(const struct explanation *explanation, const struct attempt *attempt)
 {
     const struct replay *replay = &explanation->position->replay;
@@ -185,8 +170,10 @@ static void print_blame(const struct explanation *explanation, const struct atte
     printf("%s\n", command);
 }
 
+=======
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 /* The chosen unwinder, or else the first that is wrong, or else the first. */
-static const struct attempt *subject_of(const GPtrArray *attempts, const struct choice *choice)
+static const struct attempt *choose_attempt(const GPtrArray *attempts, const struct choice *choice)
 {
     for (unsigned i = 0; i < attempts->len; i++) {
         const struct attempt *attempt = attempts->pdata[i];
@@ -196,62 +183,94 @@ static const struct attempt *subject_of(const GPtrArray *attempts, const struct 
     return attempts->pdata[0];
 }
 
-static bool explain_with_truth(const struct explanation *explanation, const GPtrArray *attempts,
-                               GError **error)
+static bool explain_with_truth(struct explanation *explanation, GError **error)
 {
-    const struct replay *replay = &explanation->position->replay;
-    const struct attempt *subject = subject_of(attempts, explanation->choice);
-    bool wrong = attempt_is_wrong(subject);
-    size_t level = wrong ? subject->verdict.culprit : 0;
-    const struct frame *frame = replay_frame(replay, level);
-    g_autofree char *name = printable(subject->column->name);
-    struct chain_text truth = {subject->judged ? "the true chain" : "the chain being left", NULL};
-
-    print_summary(explanation, attempts, subject);
-    printf("\n");
-    print_columns(replay, &truth, &(struct chain_text){name, &subject->walk},
-                  wrong ? level : NO_LEVEL);
-    printf("\n");
-    if (subject->judged)
-        print_evidence(replay, level, subject);
-    else
-        print_row_alone(&replay->snapshot, replay_place(replay, level));
-    printf("\n");
-    bool whole = print_code(explanation, frame->registers[replay->snapshot.arch->pc], frame->kind,
-                            subject->column, error);
-    if (wrong) {
-        printf("\n");
-        print_blame(explanation, subject);
-    }
-    return whole;
-}
-
-static bool explain_without_truth(const struct explanation *explanation, GError **error)
-{
-    const struct position *position = explanation->position;
-    g_autoptr(disagreement) disagreement = disagreement_new(explanation, error);
-    progress_clear();
-    if (!disagreement)
+    const struct explain_request *request = &explanation->request;
+    const struct replay *replay = &request->position->replay;
+    const struct judge_options *options = &request->options;
+    explanation->attempts = attempts_new(options->columns, replay, &options->walk, error);
+    if (!explanation->attempts || !causes_load(error))
         return false;
-    print_title(position, disagreement->outcome);
-    print_disagreement(disagreement);
-    const struct chain_frame *focus = &disagreement->focus;
-    if (focus->pc) {
-        printf("\n");
-        print_row_alone(&position->replay.snapshot, frame_place(focus->kind, focus->pc));
-        printf("\n");
-    }
-    return (!focus->pc || print_code(explanation, focus->pc, focus->kind, NULL, error)) &&
-           import_was_whole(position->reader, error);
+    const struct attempt *attempt = choose_attempt(explanation->attempts, request->choice);
+    size_t level = attempt_is_wrong(attempt) ? attempt->verdict.culprit : 0;
+    explanation->attempt = attempt;
+    explanation->chains[0] =
+        chain_of(explanation, attempt->judged ? "the true chain" : "the chain being left", NULL);
+    explanation->chains[1] = chain_of(explanation, attempt->column->name, &attempt->walk);
+    explanation->evidence = evidence_new(replay, level, attempt);
+    explanation->concerns_emulator = concerns_emulator(replay, level);
+    add_code(explanation, callchain_at(explanation->chains[0].frames, level));
+    if (!attempt_is_wrong(attempt))
+        return true;
+    explanation->culprit = level;
+    if (g_str_equal(attempt->verdict.cause, CAUSE_STALE_CACHE))
+        explanation->history = find_history(replay, attempt, &options->walk);
+    return true;
 }
 
-bool print_explanation(const struct explanation *explanation, GError **error)
+/* With no truth, the last frame that the two chains share stands in for the culprit. */
+static void add_voted_chains(struct explanation *explanation)
 {
-    const struct replay *replay = &explanation->position->replay;
-    if (explanation->voters)
-        return explain_without_truth(explanation, error);
-    g_autoptr(GPtrArray) attempts =
-        attempts_new(explanation->columns, replay, &explanation->walk, error);
-    progress_clear();
-    return attempts && causes_load(error) && explain_with_truth(explanation, attempts, error);
+    const struct disagreement *disagreement = explanation->disagreement;
+    struct walk prevailing = answer_walk(&disagreement->answers[disagreement->prevailing]);
+    explanation->chains[0] = chain_of(explanation, "the prevailing chain", &prevailing);
+    if (disagreement->dissenting < 0)
+        return;
+    const struct answer *answer = &disagreement->answers[disagreement->dissenting];
+    struct walk other = answer_walk(answer);
+    explanation->chains[1] =
+        chain_of(explanation, disagreement_name(disagreement, disagreement->dissenting), &other);
+    explanation->culprit = MAX(answer->shared, 1) - 1;
+}
+
+static bool explain_without_truth(struct explanation *explanation, GError **error)
+{
+    const struct explain_request *request = &explanation->request;
+    const struct replay *replay = &request->position->replay;
+    explanation->disagreement = disagreement_new(request->position, &request->options,
+                                                 request->voters, request->choice, error);
+    if (!explanation->disagreement)
+        return false;
+    g_autoptr(note) note = note_of(replay);
+    struct walk recorded = recorded_walk(replay, note);
+    if (explanation->disagreement->prevailing >= 0)
+        add_voted_chains(explanation);
+    else if (recorded.depth)
+        explanation->chains[0] = chain_of(explanation, "as recorded", &recorded);
+
+    const GArray *frames = explanation->chains[0].frames;
+    size_t level = explanation->culprit == NO_LEVEL ? 0 : explanation->culprit;
+    const struct chain_frame *frame = frames ? callchain_at(frames, level) : NULL;
+    if (frame && frame->pc) {
+        explanation->evidence =
+            evidence_of_row(&replay->snapshot, frame_place(frame->kind, frame->pc));
+        add_code(explanation, frame);
+    }
+    import_was_whole(request->position->reader, &explanation->incomplete);
+    return true;
+}
+
+struct explanation *explanation_new(const struct explain_request *request, GError **error)
+{
+    g_autoptr(explanation) explanation = g_new(struct explanation, 1);
+    *explanation = (struct explanation){*request, .culprit = NO_LEVEL};
+    if (!(request->voters ? explain_without_truth : explain_with_truth)(explanation, error))
+        return NULL;
+    explanation->parting =
+        find_parting(explanation->chains[0].frames, explanation->chains[1].frames);
+    return g_steal_pointer(&explanation);
+}
+
+void explanation_free(struct explanation *explanation)
+{
+    g_clear_pointer(&explanation->attempts, g_ptr_array_unref);
+    g_clear_pointer(&explanation->disagreement, disagreement_free);
+    g_clear_pointer(&explanation->chains[0].frames, g_array_unref);
+    g_clear_pointer(&explanation->chains[1].frames, g_array_unref);
+    g_clear_pointer(&explanation->evidence, evidence_free);
+    g_clear_pointer(&explanation->code, disassembly_free);
+    g_clear_pointer(&explanation->history, g_array_unref);
+    g_clear_error(&explanation->objdump_error);
+    g_clear_error(&explanation->incomplete);
+    g_free(explanation);
 }

@@ -1,20 +1,57 @@
-/* The screen that `stepwind explain` prints. */
+/*
+ * What `stepwind explain` finds out about one snapshot: where a walk leaves the true chain, the CFI
+ * row and the code at the culprit, and the blame. It is a value, which report/ turns into text.
+ */
 #pragma once
 
 #include "harness/explain/choice.h"
-#include "harness/recording/position.h"
+#include "harness/explain/disagreement.h"
+#include "harness/explain/disassembly.h"
+#include "harness/explain/evidence.h"
+#include "harness/worker/callchain.h"
 
-struct explanation {
+struct explain_request {
     const struct position *position;
     const struct choice *choice; /* how the snapshot was chosen, or NULL if the user named it */
-    const GPtrArray *columns;
-    const GPtrArray *voters; /* those that only vote; NULL where there is truth */
-    struct walk_options walk;
-    bool whole_function;
-    /* Returns the command that saves a reproducer for this unwinder. */
-    char *(*export_command)(const void *data, const struct column *column, uint64_t snapshot);
-    const void *data;
+    struct judge_options options;
+    const GPtrArray *voters; /* the unwinders that only vote; NULL where there is truth */
+    const char *objdump;     /* or NULL, which leaves the instructions without text */
 };
 
-/* Damage elsewhere in the recording is a failure, after all has been printed. */
-bool print_explanation(const struct explanation *explanation, GError **error);
+struct titled_chain {
+    const char *title;
+    GArray *frames; /* struct chain_frame; NULL if there is no such chain */
+    bool is_true;
+    enum walk_end end; /* unless it is the true chain */
+};
+
+/* It borrows all that the request points to. */
+struct explanation {
+    struct explain_request request;
+    /* With truth, the walk of each unwinder, and the one that is explained. Otherwise NULL. */
+    GPtrArray *attempts;
+    const struct attempt *attempt;
+    struct disagreement *disagreement; /* NULL where there is truth */
+
+    struct titled_chain chains[2]; /* the true or prevailing one, and the one held against it */
+    size_t culprit, parting;       /* levels, or NO_LEVEL; the chains first differ at `parting` */
+
+    /* The rest is of the culprit's frame, or else of frame 0. */
+    uint64_t pc;
+    struct evidence *evidence; /* NULL if the snapshot has no frame at all */
+    struct disassembly *code;  /* NULL if it holds no code there */
+    GError *objdump_error;
+    GArray *history;        /* uint64_t: the snapshots that make a cache stale, if known; or NULL */
+    bool concerns_emulator; /* the frame is in QEMU's vDSO, or is its signal frame */
+    GError *incomplete;     /* why the recording could not be used to its end, or NULL */
+};
+
+struct explanation *explanation_new(const struct explain_request *request, GError **error);
+void explanation_free(struct explanation *explanation);
+typedef struct explanation explanation;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(explanation, explanation_free)
+
+static inline bool explanation_has_blame(const struct explanation *explanation)
+{
+    return explanation->attempt && attempt_is_wrong(explanation->attempt);
+}

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 
 struct marking {
-    struct routine *routine;
+    struct disassembly *code;
     const struct column *column;
-    const struct walk_options *options;
-    unsigned file; /* the routine's, by its number, since each reader has files of its own */
+    const struct judge_options *options;
+    unsigned file; /* the code's, by its number, since each reader has files of its own */
 };
 
 static struct line *line_of(const struct marking *marking, const struct replay *replay,
@@ -18,11 +18,11 @@ static struct line *line_of(const struct marking *marking, const struct replay *
     const GPtrArray *files = replay->batch->files;
     uint64_t address = replay_place(replay, level);
     const struct module *module = module_at(replay->snapshot.modules, address);
-    if (!marking->routine->place.module)
-        return module ? NULL : routine_line(marking->routine, address);
+    if (!marking->code->place.module)
+        return module ? NULL : disassembly_line(marking->code, address);
     if (!module || marking->file >= files->len || files->pdata[marking->file] != module->file)
         return NULL;
-    return routine_line(marking->routine, address - module->bias);
+    return disassembly_line(marking->code, address - module->bias);
 }
 
 static bool mark_walk(void *argument, const struct replay *replay, const struct walk *walk)
@@ -36,7 +36,7 @@ static bool mark_walk(void *argument, const struct replay *replay, const struct 
     } else if (verdict_compare(&verdict, replay, walk)) {
         here->exact++;
     } else {
-        verdict_blame(&verdict, replay, walk, marking->column, marking->options->stack_size);
+        verdict_blame(&verdict, replay, walk, marking->column, marking->options->walk.stack_size);
         struct line *culprit = line_of(marking, replay, verdict.culprit);
         if (culprit)
             culprit->wrong++;
@@ -62,19 +62,18 @@ static bool mark_batch(void *argument, const struct reader *reader, const struct
                        GError **error)
 {
     struct marking *marking = argument;
-    progress_show("marking: snapshot %" PRIu64, batch->first);
+    if (marking->options->show_progress)
+        progress_show("marking: snapshot %" PRIu64, batch->first);
     return !is_concerned(marking, reader->arch, batch) ||
-           walk_batch(marking->column, reader->arch, batch, marking->options, mark_walk, marking,
-                      error);
+           walk_batch(marking->column, reader->arch, batch, &marking->options->walk, mark_walk,
+                      marking, error);
 }
 
-bool mark_routine(struct routine *routine, const struct position *position,
-                  const struct column *column, const struct walk_options *options, GError **error)
+bool mark_lines(struct disassembly *code, const struct position *position,
+                const struct column *column, const struct judge_options *options, GError **error)
 {
-    struct marking marking = {routine, column, options, 0};
-    if (routine->place.module)
-        g_ptr_array_find(position->batch->files, routine->place.module->file, &marking.file);
-    bool whole = for_each_batch(position->reader->name, mark_batch, &marking, NULL, error);
-    progress_clear();
-    return whole;
+    struct marking marking = {code, column, options, 0};
+    if (code->place.module)
+        g_ptr_array_find(position->batch->files, code->place.module->file, &marking.file);
+    return for_each_batch(position->reader->name, mark_batch, &marking, NULL, error);
 }

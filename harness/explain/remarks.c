@@ -1,15 +1,20 @@
 #include "harness/explain/remarks.h"
 
+<<<<<<< HEAD
 #include "harness/explain/words.h"
+=======
+#include "arch/access.h"
+#include "harness/explain/cfi_text.h"
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 
 #include <inttypes.h>
 
 #define MAX_NAMED 4
 #define MAX_COPY_DISTANCE 64
 
-static const char *name_of(const struct routine *routine, int index)
+static const char *name_of(const struct disassembly *code, int index)
 {
-    return routine->snapshot->arch->registers[index].name;
+    return code->snapshot->arch->registers[index].name;
 }
 
 static bool copies(const struct instruction *instruction, int to, int from)
@@ -20,14 +25,14 @@ static bool copies(const struct instruction *instruction, int to, int from)
 }
 
 /* Where the link register can't be stored itself, another carries it to or from the stack. */
-static bool carries_link(const struct routine *routine, size_t index, int carrier, bool store)
+static bool carries_link(const struct disassembly *code, size_t index, int carrier, bool store)
 {
-    int link = routine->snapshot->arch->link;
+    int link = code->snapshot->arch->link;
     for (size_t distance = 1; distance <= MAX_COPY_DISTANCE; distance++) {
         size_t at = store ? index - distance : index + distance;
-        if (at >= routine->lines->len)
+        if (at >= code->lines->len)
             break;
-        const struct instruction *other = &routine_at(routine, at)->instruction;
+        const struct instruction *other = &disassembly_at(code, at)->instruction;
         if (store ? copies(other, carrier, link) : copies(other, link, carrier))
             return true;
         if (other->writes >> carrier & 1 || other->sum.destination == carrier ||
@@ -38,75 +43,99 @@ static bool carries_link(const struct routine *routine, size_t index, int carrie
 }
 
 /* The register of the caller's that a load or a store of `moved` concerns, or NO_REGISTER. */
-static int preserved_register(const struct routine *routine, size_t index, int moved, bool store)
+static int preserved_register(const struct disassembly *code, size_t index, int moved, bool store)
 {
-    const struct arch *arch = routine->snapshot->arch;
+    const struct arch *arch = code->snapshot->arch;
     if (moved == NO_REGISTER || moved == arch->link || moved == arch->sp)
         return moved;
-    if (carries_link(routine, index, moved, store))
+    if (carries_link(code, index, moved, store))
         return arch->link;
     return arch->callee_saved >> moved & 1 ? moved : NO_REGISTER;
 }
 
-/* A store saves a register only before the routine changes it, and a load restores only that. */
-static bool is_still_callers(const struct routine *routine, size_t index, int moved, bool store)
+/* A store saves a register only before the code changes it, and a load restores only that. */
+static bool is_still_callers(const struct disassembly *code, size_t index, int moved, bool store)
 {
     for (size_t at = 0; store && at < index; at++) {
-        const struct instruction *earlier = &routine_at(routine, at)->instruction;
+        const struct instruction *earlier = &disassembly_at(code, at)->instruction;
         if (earlier->sum.destination == moved && earlier->sum.source != moved)
             return false;
     }
-    for (size_t at = index + 1; !store && at < routine->lines->len; at++) {
-        enum instruction_class class = routine_at(routine, at - 1)->instruction.class;
-        const struct instruction *later = &routine_at(routine, at)->instruction;
+    for (size_t at = index + 1; !store && at < code->lines->len; at++) {
+        enum instruction_class class = disassembly_at(code, at - 1)->instruction.class;
+        const struct instruction *later = &disassembly_at(code, at)->instruction;
         if (class != INSTRUCTION_PLAIN)
             return class != INSTRUCTION_CALL &&
-                   !routine_at(routine, at - 1)->instruction.conditional;
+                   !disassembly_at(code, at - 1)->instruction.conditional;
         if (later->sum.destination == moved)
             return false;
     }
     return true;
 }
 
-static void add_moved(const struct routine *routine, size_t index, int moved, bool store,
+static void add_moved(const struct disassembly *code, size_t index, int moved, bool store,
                       GPtrArray *names)
 {
-    const struct arch *arch = routine->snapshot->arch;
-    int preserved = preserved_register(routine, index, moved, store);
+    const struct arch *arch = code->snapshot->arch;
+    int preserved = preserved_register(code, index, moved, store);
     if (preserved == arch->link || preserved == arch->sp ||
+<<<<<<< HEAD
         (preserved != NO_REGISTER && is_still_callers(routine, index, moved, store)))
         g_ptr_array_add(names, g_strdup(name_of(routine, preserved)));
 }
 
 /* The names of the registers that a line saves or restores. */
 static GPtrArray *find_saves(const struct routine *routine, size_t index)
+=======
+        (preserved != NO_REGISTER && is_still_callers(code, index, moved, store)))
+        g_ptr_array_add(names, (char *)name_of(code, preserved));
+}
+
+/* Adds the names of the registers that a line saves or restores, and says where. */
+static void find_saves(const struct disassembly *code, size_t index, struct access *access,
+                       GPtrArray *names)
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 {
-    const struct arch *arch = routine->snapshot->arch;
-    const struct line *line = routine_at(routine, index);
+    const struct arch *arch = code->snapshot->arch;
+    const struct line *line = disassembly_at(code, index);
     const struct transfer *transfer = &line->instruction.transfer;
     GPtrArray *names = g_ptr_array_new_null_terminated(0, g_free, true);
     if (line->data ||
         (transfer->base != arch->sp && transfer->base != arch->fp && transfer->index != arch->sp))
         return names;
     for (unsigned i = 0; i < transfer->count; i++)
+<<<<<<< HEAD
         add_moved(routine, index, transfer->registers[i], transfer->store, names);
     add_moved(routine, index, transfer->other_general, transfer->store, names);
     for (size_t i = 0; i < G_N_ELEMENTS(transfer->preserved); i++)
         if (transfer->preserved[i] != NO_REGISTER)
             g_ptr_array_add(names, g_strdup_printf("%s%d", transfer->bank, transfer->preserved[i]));
     return names;
+=======
+        add_moved(code, index, transfer->registers[i], access->store, names);
+    add_moved(code, index, access->moved, access->store, names);
+    if (access->name[0])
+        g_ptr_array_add(names, access->name);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
-static char *saves_text(const struct routine *routine, size_t index)
+static char *saves_text(const struct disassembly *code, size_t index)
 {
+<<<<<<< HEAD
     const struct transfer *transfer = &routine_at(routine, index)->instruction.transfer;
     g_autoptr(GPtrArray) names = find_saves(routine, index);
+=======
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
+    struct access access;
+    find_saves(code, index, &access, names);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
     if (!names->len)
         return NULL;
     g_autofree char *list = names->len <= MAX_NAMED ? g_strjoinv(", ", (char **)names->pdata)
                                                     : g_strdup_printf("%u registers", names->len);
     const char *verb = transfer->store ? "saves" : "restores";
     /* Where there is text, it shows a plain offset well enough. */
+<<<<<<< HEAD
     if (transfer->index == NO_REGISTER && routine_at(routine, index)->text)
         return g_strjoin(" ", verb, list, NULL);
     const char *base = transfer->base == NO_REGISTER ? "0" : name_of(routine, transfer->base);
@@ -114,11 +143,20 @@ static char *saves_text(const struct routine *routine, size_t index)
                                 ? offset_text(base, transfer->offset)
                                 : g_strjoin(" + ", base, name_of(routine, transfer->index), NULL);
     return g_strjoin(" ", verb, list, transfer->store ? "at" : "from", slot, NULL);
+=======
+    if (access.index == NO_REGISTER && disassembly_at(code, index)->text)
+        return g_strjoin(" ", verb, list, NULL);
+    const char *base = access.base == NO_REGISTER ? "0" : name_of(code, access.base);
+    g_autofree char *slot = access.index == NO_REGISTER
+                                ? offset_text(base, access.offset)
+                                : g_strjoin(" + ", base, name_of(code, access.index), NULL);
+    return g_strjoin(" ", verb, list, access.store ? "at" : "from", slot, NULL);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
-static char *sum_text(const struct routine *routine, const struct instruction *instruction)
+static char *sum_text(const struct disassembly *code, const struct instruction *instruction)
 {
-    const struct arch *arch = routine->snapshot->arch;
+    const struct arch *arch = code->snapshot->arch;
     const struct sum *sum = &instruction->sum;
     bool sets_fp = sum->destination == arch->fp && sum->source == arch->sp;
     bool moves_link = copies(instruction, sum->destination, arch->link) ||
@@ -126,33 +164,33 @@ static char *sum_text(const struct routine *routine, const struct instruction *i
     if (sum->destination == NO_REGISTER || sum->source == NO_REGISTER ||
         (sum->destination != arch->sp && !sets_fp && !moves_link))
         return NULL;
-    const char *destination = name_of(routine, sum->destination);
-    g_autofree char *value = offset_text(name_of(routine, sum->source), sum->addend);
+    const char *destination = name_of(code, sum->destination);
+    g_autofree char *value = offset_text(name_of(code, sum->source), sum->addend);
     if (sum->index != NO_REGISTER)
         return g_strdup_printf("%s = %s %c %s", destination, value, sum->scale < 0 ? '-' : '+',
-                               name_of(routine, sum->index));
+                               name_of(code, sum->index));
     if (sum->destination == sum->source)
         return g_strdup_printf("%s %c= %" PRId64, destination, sum->addend < 0 ? '-' : '+',
                                ABS(sum->addend));
     return g_strdup_printf("%s = %s", destination, value);
 }
 
-static char *control_text(const struct routine *routine, const struct instruction *instruction)
+static char *control_text(const struct disassembly *code, const struct instruction *instruction)
 {
     static const char *const words[] = {
         [INSTRUCTION_BRANCH] = "branch",       [INSTRUCTION_JUMP] = "indirect jump",
         [INSTRUCTION_CALL] = "call",           [INSTRUCTION_RETURN] = "return",
         [INSTRUCTION_SYSCALL] = "system call", [INSTRUCTION_TRAP] = "trap"};
-    bool leaves = instruction->class == INSTRUCTION_BRANCH && routine->is_function &&
-                  !routine_line(routine, instruction->target);
+    bool leaves = instruction->class == INSTRUCTION_BRANCH && code->is_function &&
+                  !disassembly_line(code, instruction->target);
     return g_strdup(leaves ? "branch out" : words[instruction->class]);
 }
 
-char *line_remark(const struct routine *routine, size_t index)
+char *line_remark(const struct disassembly *code, size_t index)
 {
-    const struct instruction *instruction = &routine_at(routine, index)->instruction;
-    char *parts[] = {saves_text(routine, index), sum_text(routine, instruction),
-                     control_text(routine, instruction)};
+    const struct instruction *instruction = &disassembly_at(code, index)->instruction;
+    char *parts[] = {saves_text(code, index), sum_text(code, instruction),
+                     control_text(code, instruction)};
     GString *remark = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i])
@@ -162,8 +200,9 @@ char *line_remark(const struct routine *routine, size_t index)
     return g_string_free(remark, false);
 }
 
-bool shapes_frame(const struct routine *routine, size_t index)
+bool shapes_frame(const struct disassembly *code, size_t index)
 {
+<<<<<<< HEAD
     const struct arch *arch = routine->snapshot->arch;
     g_autofree char *sum = sum_text(routine, &routine_at(routine, index)->instruction);
     g_autoptr(GPtrArray) names = find_saves(routine, index);
@@ -171,4 +210,13 @@ bool shapes_frame(const struct routine *routine, size_t index)
            g_ptr_array_find_with_equal_func(names, name_of(routine, arch->link), g_str_equal,
                                             NULL) ||
            g_ptr_array_find_with_equal_func(names, name_of(routine, arch->fp), g_str_equal, NULL);
+=======
+    const struct arch *arch = code->snapshot->arch;
+    g_autofree char *sum = sum_text(code, &disassembly_at(code, index)->instruction);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    struct access access;
+    find_saves(code, index, &access, names);
+    return sum || g_ptr_array_find(names, name_of(code, arch->link), NULL) ||
+           g_ptr_array_find(names, name_of(code, arch->fp), NULL);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }

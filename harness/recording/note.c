@@ -2,8 +2,6 @@
 
 #include "harness/support/json.h"
 
-#include <inttypes.h>
-
 struct note *note_new(void)
 {
     struct note *note = g_new0(struct note, 1);
@@ -60,11 +58,6 @@ struct note *note_of(const struct replay *replay)
     return note;
 }
 
-static json_t *address_json(uint64_t address)
-{
-    return json_sprintf("0x%" PRIx64, address);
-}
-
 char *note_json(const struct note *note)
 {
     json_auto_t *object = json_object();
@@ -81,13 +74,13 @@ char *note_json(const struct note *note)
     if (note->signal)
         json_object_set_new(object, "signal", json_integer(note->signal));
     for (unsigned i = 0; i < note->kernel->len; i++)
-        json_append_at(object, "kernel", address_json(g_array_index(note->kernel, uint64_t, i)));
+        json_append_at(object, "kernel", json_address(g_array_index(note->kernel, uint64_t, i)));
     for (unsigned i = 0; i < note->chain->len; i++)
-        json_append_at(object, "chain", address_json(g_array_index(note->chain, uint64_t, i)));
+        json_append_at(object, "chain", json_address(g_array_index(note->chain, uint64_t, i)));
     for (unsigned i = 0; i < note->missing->len; i++) {
         struct missing_binary missing = g_array_index(note->missing, struct missing_binary, i);
-        json_t *entry = json_pack("{so so}", "start", address_json(missing.start), "end",
-                                  address_json(missing.end));
+        json_t *entry = json_pack("{so so}", "start", json_address(missing.start), "end",
+                                  json_address(missing.end));
         json_set_text(entry, "path", missing.path);
         json_append_at(object, "missing", entry);
     }

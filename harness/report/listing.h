@@ -1,20 +1,15 @@
-/* What `stepwind show` prints. */
+/* The forms in which `stepwind show` gives a listing. They fail as list_snapshots() does. */
 #pragma once
 
-#include "harness/recording/reader.h"
-#include "harness/worker/walks.h"
+#include "harness/explain/listing.h"
 
-#define ALL_SNAPSHOTS INT64_MIN
+/* In the layout of `perf script`. */
+bool print_listing(struct listing *listing, struct reader *reader, GError **error);
+/* Counts of `outer;inner;innermost` stacks, as flame graph tools read them. */
+bool print_folded(struct listing *listing, struct reader *reader, GError **error);
+/* docs/formats.md has the keys. Nothing is written if nothing is listed. */
+bool write_listing_json(struct listing *listing, struct reader *reader, const char *path,
+                        GError **error);
 
-struct listing_options {
-    gint64 snapshot;
-    char *function;              /* or NULL for any */
-    const struct column *column; /* or NULL for the truth, where there is one */
-    struct walk_options walk;
-    char *json_path; /* to write in place of the text, or NULL */
-    bool folded;
-    bool syscalls; /* only the snapshots at a system call, each with that call */
-};
-
-/* What could be read is printed even if it fails. A choice that matches nothing is a failure. */
-bool print_listing(struct reader *reader, const struct listing_options *options, GError **error);
+/* "function+0x10 (module)" */
+char *frame_text(const struct chain_frame *frame);

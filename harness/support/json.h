@@ -5,6 +5,7 @@
 #pragma once
 
 #include <glib.h>
+#include <inttypes.h>
 #include <jansson.h>
 
 /* NULL if the key is missing, or holds no string. */
@@ -33,4 +34,9 @@ static inline void json_append_at(json_t *object, const char *key, json_t *membe
     if (!json_object_get(object, key))
         json_object_set_new(object, key, json_array());
     json_array_append_new(json_object_get(object, key), member);
+}
+
+static inline json_t *json_address(uint64_t address)
+{
+    return json_sprintf("0x%" PRIx64, address);
 }

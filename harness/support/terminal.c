@@ -9,16 +9,20 @@ static bool is_capable_terminal(int fd)
     return isatty(fd) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-void print_coloured(enum colour colour, const char *format, ...)
+bool colour_is_wanted(void)
 {
     const char *refused = g_getenv("NO_COLOR");
-    bool coloured = colour && !(refused && refused[0]) && is_capable_terminal(STDOUT_FILENO);
+    return !(refused && refused[0]) && is_capable_terminal(STDOUT_FILENO);
+}
+
+void print_coloured(enum colour colour, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (coloured)
-        printf("\033[%dm%s\033[0m", colour, text);
+    if (colour && colour_is_wanted())
+        printf(COLOURED_FORMAT, colour, text);
     else
         printf("%s", text);
 }

@@ -14,7 +14,11 @@ enum colour {
     COLOUR_YELLOW = 33,
 };
 
-/* Prints to standard output. */
+/* It takes a colour and a text. */
+#define COLOURED_FORMAT "\033[%dm%s\033[0m"
+
+/* These are about standard output. */
+bool colour_is_wanted(void);
 void print_coloured(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The same for a whole line, which may hold users' text: it is made printable(). */
 void print_line(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/import/import.h"
-#include "harness/report/chains.h"
+#include "harness/report/listing.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>
@@ -15,9 +15,9 @@ static void name_frames(const struct replay *replay)
     g_autoptr(note) note = note_of(replay);
     struct walk walk = recorded_walk(replay, note);
     g_assert_nonnull(note->parsed);
-    g_autoptr(GArray) links = callchain_of(replay, &walk);
-    for (unsigned i = 0; i < links->len; i++)
-        g_free(link_text(&g_array_index(links, struct chain_frame, i)));
+    g_autoptr(GArray) callchain = callchain_of(replay, &walk);
+    for (unsigned i = 0; i < callchain->len; i++)
+        g_free(frame_text(callchain_at(callchain, i)));
 }
 
 /* Whatever an import accepts must give a recording that is whole. */

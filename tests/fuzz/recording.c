@@ -6,8 +6,12 @@
  */
 #include "harness/judge/tally.h"
 #include "harness/recording/reader.h"
+<<<<<<< HEAD
 #include "harness/report/chains.h"
 #include "harness/results/results.h"
+=======
+#include "harness/report/listing.h"
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 #include "tests/fuzz/fuzz.h"
 #include "unwind/walk.h"
 
@@ -58,9 +62,9 @@ static void judge_snapshot(struct tally *tally, const struct replay *replay)
     static struct collected collected;
     walk_snapshot(&collected, &replay->snapshot);
 
-    g_autoptr(GArray) links = callchain_of(replay, &collected.walk);
-    for (unsigned i = 0; i < links->len; i++)
-        g_free(link_text(&g_array_index(links, struct chain_frame, i)));
+    g_autoptr(GArray) callchain = callchain_of(replay, &collected.walk);
+    for (unsigned i = 0; i < callchain->len; i++)
+        g_free(frame_text(callchain_at(callchain, i)));
 
     struct verdict verdict;
     bool exact = verdict_compare(&verdict, replay, &collected.walk);

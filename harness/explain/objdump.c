@@ -1,4 +1,4 @@
-#include "harness/toolchain/objdump.h"
+#include "harness/explain/objdump.h"
 
 #include "harness/export/elf_bytes.h"
 #include "harness/support/cleanup.h"
@@ -60,7 +60,7 @@ static void parse_listing(const char *listing, GHashTable *texts)
     }
 }
 
-static bool run_objdump(const char *objdump, const struct routine *routine, GBytes *image,
+static bool run_objdump(const char *objdump, const struct disassembly *code, GBytes *image,
                         GHashTable *texts, GError **error)
 {
     g_autofree char *scratch = scratch_directory(error);
@@ -68,8 +68,8 @@ static bool run_objdump(const char *objdump, const struct routine *routine, GByt
         return false;
     g_autofree char *path = g_build_filename(scratch, "code", NULL);
     g_autofree char *answer = g_build_filename(scratch, "listing", NULL);
-    g_autofree char *start = g_strdup_printf("--start-address=0x%" PRIx64, routine->start);
-    g_autofree char *stop = g_strdup_printf("--stop-address=0x%" PRIx64, routine->end);
+    g_autofree char *start = g_strdup_printf("--start-address=0x%" PRIx64, code->start);
+    g_autofree char *stop = g_strdup_printf("--stop-address=0x%" PRIx64, code->end);
     const char *arguments[] = {objdump, "-dz", "--no-show-raw-insn", start, stop, path, NULL};
     /* objdump follows a debug link even to disassemble, and would ask servers for the file. */
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "DEBUGINFOD_URLS");
@@ -89,22 +89,21 @@ static bool run_objdump(const char *objdump, const struct routine *routine, GByt
     return listing;
 }
 
-GHashTable *disassemble(const char *objdump, const struct routine *routine, GError **error)
+GHashTable *disassemble(const char *objdump, const struct disassembly *code, GError **error)
 {
     g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    const struct module *module = routine->place.module;
-    const GArray *modules = routine->snapshot->modules;
-    if (module && !run_objdump(objdump, routine, module->file->image, texts, error))
+    const struct module *module = code->place.module;
+    const GArray *modules = code->snapshot->modules;
+    if (module && !run_objdump(objdump, code, module->file->image, texts, error))
         return NULL;
     if (g_hash_table_size(texts))
         return g_steal_pointer(&texts);
 
     /* Generated code, and a file with no section headers, have nothing that objdump would read. */
     uint32_t flags = modules->len ? elf_flags(g_array_index(modules, struct module, 0).file) : 0;
-    g_autoptr(GBytes) wrapped =
-        g_string_free_to_bytes(elf_around_code(routine->snapshot->arch, flags, routine->start,
-                                               routine->bytes, routine->end - routine->start));
-    if (!run_objdump(objdump, routine, wrapped, texts, error) ||
+    g_autoptr(GBytes) wrapped = g_string_free_to_bytes(elf_around_code(
+        code->snapshot->arch, flags, code->start, code->bytes, code->end - code->start));
+    if (!run_objdump(objdump, code, wrapped, texts, error) ||
         (!g_hash_table_size(texts) &&
          !fail(error, STATUS_BROKEN_TOOLS, "%s printed no instructions", objdump)))
         return NULL;

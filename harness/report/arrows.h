@@ -1,7 +1,7 @@
 /* The margin in which lines lead from branches to their targets. */
 #pragma once
 
-#include "harness/explain/routine.h"
+#include "harness/explain/disassembly.h"
 
 #define MAX_LANES 4
 
@@ -12,7 +12,7 @@ struct arrows {
 };
 
 /* Draws the branches that have an end on a shown line, shortest first, while there is room. */
-void arrows_init(struct arrows *arrows, const struct routine *routine, const bool *shown,
+void arrows_init(struct arrows *arrows, const struct disassembly *code, const bool *shown,
                  bool unicode);
 void arrows_clear(struct arrows *arrows);
 

@@ -1,7 +1,6 @@
-#include "harness/report/syscall_text.h"
+#include "harness/explain/system_call.h"
 
 #include "arch/syscalls.h"
-#include "harness/results/results.h"
 
 #include <inttypes.h>
 
@@ -87,16 +86,16 @@ static void append_number(GString *text, const struct arch *arch, uint64_t value
     }
 }
 
-static json_t *arguments_of(const struct snapshot *snapshot, const char *parameters)
+static void add_arguments(struct system_call *call, const struct snapshot *snapshot,
+                          const char *parameters)
 {
     const struct arch *arch = snapshot->arch;
     g_auto(GStrv) words = g_strsplit_set(parameters, " :", -1);
-    json_t *arguments = json_array();
     int position = 0;
-    for (char **word = words; *word; word += 2, position++) {
+    for (char **word = words; *word && call->count < SYSCALL_ARGUMENTS; word += 2, position++) {
         enum parameter_form form = (unsigned char)word[1][0];
         uint64_t value = argument(snapshot, position);
-        g_autoptr(GString) text = g_string_new(NULL);
+        GString *text = g_string_new(NULL);
         if (form == FORM_64_BITS && arch->word_size == 4) {
             uint64_t second = argument(snapshot, ++position);
             value = arch->big_endian ? value << 32 | second : second << 32 | value;
@@ -104,16 +103,16 @@ static json_t *arguments_of(const struct snapshot *snapshot, const char *paramet
         if ((form != FORM_STRING && form != FORM_BUFFER) ||
             !append_content(text, snapshot, position, form))
             append_number(text, arch, value, form);
-        json_array_append_new(arguments,
-                              json_pack("{s:s, s:o, s:s}", "name", word[0], "value",
-                                        json_sprintf("0x%" PRIx64, value), "text", text->str));
+        call->arguments[call->count].name = g_strdup(word[0]);
+        call->arguments[call->count].value = value;
+        call->arguments[call->count++].text = g_string_free(text, false);
     }
-    return arguments;
 }
 
-static void add_result(json_t *call, const struct arch *arch, uint64_t result)
+struct system_call *system_call_of(const struct replay *replay)
 {
     static const char *const give_addresses[] = {"brk", "mmap", "mmap2", "mremap", "shmat", NULL};
+<<<<<<< HEAD:harness/report/syscall_text.c
     const char *failure = errno_name(arch, -result);
     bool is_address = g_strv_contains(give_addresses, text_at(call, "name"));
     g_autoptr(GString) text = g_string_new(NULL);
@@ -124,21 +123,29 @@ static void add_result(json_t *call, const struct arch *arch, uint64_t result)
 
 json_t *syscall_of(const struct replay *replay)
 {
+=======
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders):harness/explain/system_call.c
     const struct snapshot *snapshot = &replay->snapshot;
-    uint64_t number = snapshot->frame.registers[snapshot->arch->syscall.number];
-    const struct syscall *known = syscall_by_number(snapshot->arch, number);
-    const char *parameters = known && known->parameters ? known->parameters : UNKNOWN_PARAMETERS;
-    json_t *call =
-        json_pack("{s:o, s:I, s:o}", "name",
-                  known ? json_string(known->name) : json_sprintf("syscall_%" PRIu64, number),
-                  "number", (json_int_t)number, "arguments", arguments_of(snapshot, parameters));
-    if (replay->has_result)
-        add_result(call, snapshot->arch, replay->result);
+    if (!replay->at_syscall)
+        return NULL;
+    struct system_call *call = g_new0(struct system_call, 1);
+    call->number = snapshot->frame.registers[snapshot->arch->syscall.number];
+    const struct syscall *known = syscall_by_number(snapshot->arch, call->number);
+    call->name = known ? g_strdup(known->name) : g_strdup_printf("syscall_%" PRIu64, call->number);
+    add_arguments(call, snapshot,
+                  known && known->parameters ? known->parameters : UNKNOWN_PARAMETERS);
+    if (replay->has_result && !(call->error = errno_name(snapshot->arch, -replay->result))) {
+        GString *text = g_string_new(NULL);
+        append_number(text, snapshot->arch, replay->result,
+                      g_strv_contains(give_addresses, call->name) ? FORM_WORD : FORM_LONG);
+        call->result = g_string_free(text, false);
+    }
     return call;
 }
 
-char *syscall_text(const json_t *call)
+void system_call_free(struct system_call *call)
 {
+<<<<<<< HEAD:harness/report/syscall_text.c
     GString *text = g_string_append_c(g_string_new(text_at(call, "name")), '(');
     const json_t *arguments = json_object_get(call, "arguments");
     for (size_t i = 0; i < json_array_size(arguments); i++)
@@ -152,4 +159,13 @@ char *syscall_text(const json_t *call)
                                        : "?",
                            failure);
     return g_string_free(text, false);
+=======
+    for (int i = 0; i < call->count; i++) {
+        g_free(call->arguments[i].name);
+        g_free(call->arguments[i].text);
+    }
+    g_free(call->name);
+    g_free(call->result);
+    g_free(call);
+>>>>>>> bda258c (Make an explanation and a listing values that report/ renders):harness/explain/system_call.c
 }

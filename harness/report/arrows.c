@@ -1,11 +1,11 @@
-#include "harness/explain/arrows.h"
+#include "harness/report/arrows.h"
 
 struct arrow {
     size_t from, to;
     int lane; /* 0 is nearest to the text */
 };
 
-enum stroke {
+enum direction {
     UP = 1,
     DOWN = 2,
     LEFT = 4,
@@ -41,17 +41,17 @@ static int free_lane(const GArray *placed, const struct arrow *arrow)
     return __builtin_ctz(~taken);
 }
 
-void arrows_init(struct arrows *arrows, const struct routine *routine, const bool *shown,
+void arrows_init(struct arrows *arrows, const struct disassembly *code, const bool *shown,
                  bool unicode)
 {
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(struct arrow));
     *arrows = (struct arrows){g_array_new(false, false, sizeof(struct arrow)), 0, unicode};
-    for (size_t i = 0; i < routine->lines->len; i++) {
-        const struct instruction *instruction = &routine_at(routine, i)->instruction;
+    for (size_t i = 0; i < code->lines->len; i++) {
+        const struct instruction *instruction = &disassembly_at(code, i)->instruction;
         const struct line *target = instruction->class == INSTRUCTION_BRANCH
-                                        ? routine_line(routine, instruction->target)
+                                        ? disassembly_line(code, instruction->target)
                                         : NULL;
-        struct arrow arrow = {i, target ? (size_t)(target - routine_at(routine, 0)) : i, 0};
+        struct arrow arrow = {i, target ? (size_t)(target - disassembly_at(code, 0)) : i, 0};
         if (arrow.to != i && (shown[i] || shown[arrow.to]))
             g_array_append_val(wanted, arrow);
     }
@@ -70,7 +70,7 @@ void arrows_clear(struct arrows *arrows)
     g_array_unref(arrows->all);
 }
 
-static const char *stroke_text(unsigned strokes, bool unicode)
+static const char *junction_text(unsigned directions, bool unicode)
 {
     static const char *const texts[][2] = {
         [0] = {" ", " "},
@@ -83,31 +83,31 @@ static const char *stroke_text(unsigned strokes, bool unicode)
         [UP | LEFT | RIGHT] = {"+", "┴"},
         [UP | DOWN | LEFT | RIGHT] = {"+", "┼"},
     };
-    return texts[strokes][unicode];
+    return texts[directions][unicode];
 }
 
 char *arrows_margin(const struct arrows *arrows, size_t index, bool after)
 {
-    unsigned strokes[MAX_LANES] = {0};
+    unsigned directions[MAX_LANES] = {0};
     bool arrives = false;
     for (unsigned i = 0; i < arrows->all->len; i++) {
         const struct arrow *arrow = &g_array_index(arrows->all, struct arrow, i);
         bool down = top_of(arrow) <= index && index < bottom_of(arrow);
         bool up = after ? down : top_of(arrow) < index && index <= bottom_of(arrow);
-        strokes[arrow->lane] |= (up ? UP : 0) | (down ? DOWN : 0) | (up != down ? RIGHT : 0);
+        directions[arrow->lane] |= (up ? UP : 0) | (down ? DOWN : 0) | (up != down ? RIGHT : 0);
         for (int lane = 0; up != down && lane < arrow->lane; lane++)
-            strokes[lane] |= LEFT | RIGHT;
+            directions[lane] |= LEFT | RIGHT;
         arrives |= !after && arrow->to == index;
     }
     GString *margin = g_string_new(NULL);
     for (int lane = arrows->lanes; lane-- > 0;) {
-        g_string_append(margin, stroke_text(strokes[lane], arrows->unicode));
+        g_string_append(margin, junction_text(directions[lane], arrows->unicode));
     }
     if (arrives)
         g_string_append(margin, arrows->unicode ? "▶" : ">");
     else if (arrows->lanes)
         g_string_append(margin,
-                        stroke_text(strokes[0] & RIGHT ? LEFT | RIGHT : 0, arrows->unicode));
+                        junction_text(directions[0] & RIGHT ? LEFT | RIGHT : 0, arrows->unicode));
     return g_string_free(margin, false);
 }
 

@@ -12,7 +12,7 @@ struct line {
     uint64_t exact, wrong, wrong_elsewhere, unjudged;
 };
 
-struct routine {
+struct disassembly {
     const struct snapshot *snapshot;
     struct place place;
     uint64_t bias, start, end, focus; /* the last three less the bias */
@@ -21,20 +21,21 @@ struct routine {
     GArray *lines;
 };
 
-/* Returns NULL if the snapshot has no code at a frame's pc. The routine has no lines yet. */
-struct routine *routine_new(const struct snapshot *snapshot, uint64_t pc, enum frame_kind kind);
+/* Returns NULL if the snapshot has no code at a frame's pc. The code has no lines yet. */
+struct disassembly *disassembly_new(const struct snapshot *snapshot, uint64_t pc,
+                                    enum frame_kind kind);
 /* `texts` maps addresses to objdump's lines, which tell code from data. It may be NULL. */
-void routine_decode(struct routine *routine, GHashTable *texts);
-void routine_free(struct routine *routine);
-typedef struct routine routine;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(routine, routine_free)
+void disassembly_decode(struct disassembly *code, GHashTable *texts);
+void disassembly_free(struct disassembly *code);
+typedef struct disassembly disassembly;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(disassembly, disassembly_free)
 
 /* The line that holds an address, or NULL. */
-struct line *routine_line(const struct routine *routine, uint64_t address);
-/* "+0x1c" inside the routine, and a function's name outside it. */
-char *routine_target(const struct routine *routine, uint64_t address);
+struct line *disassembly_line(const struct disassembly *code, uint64_t address);
+/* "+0x1c" inside the code, and a function's name outside it. */
+char *disassembly_target(const struct disassembly *code, uint64_t address);
 
-static inline struct line *routine_at(const struct routine *routine, size_t index)
+static inline struct line *disassembly_at(const struct disassembly *code, size_t index)
 {
-    return &g_array_index(routine->lines, struct line, index);
+    return &g_array_index(code->lines, struct line, index);
 }

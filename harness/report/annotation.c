@@ -1,0 +1,259 @@
+/* A function's disassembly, with its marks, arrows and remarks. */
+#include "harness/report/explanation_text.h"
+
+#include "harness/explain/cfi_text.h"
+#include "harness/explain/remarks.h"
+#include "harness/report/arrows.h"
+#include "harness/support/files.h"
+
+#include <inttypes.h>
+
+#define SHORT_FUNCTION 18
+#define LINES_BEFORE 6
+#define LINES_AFTER 5
+#define MAX_PROLOGUE_LINES 5
+#define MAX_CFA_WIDTH 9
+#define TEXT_WIDTH 28
+
+enum mark {
+    MARK_WRONG,
+    MARK_ELSEWHERE,
+    MARK_EXACT,
+    MARK_UNJUDGED,
+    MARK_ABSENT,
+};
+
+static const struct {
+    const char *word;
+    enum colour colour;
+} marks[] = {{"WRONG", COLOUR_RED},
+             {"outer", COLOUR_YELLOW},
+             {"exact", COLOUR_GREEN},
+             {"?", COLOUR_NONE},
+             {"-", COLOUR_DIM}};
+
+struct page {
+    struct screen *screen;
+    const struct disassembly *code;
+    const char *absent; /* what it means that a line has no snapshot; NULL if none is marked */
+    const bool *shown;
+    size_t focus;
+    struct arrows arrows;
+    int address_width, cfa_width;
+    unsigned marks_used;
+};
+
+static enum mark mark_of(const struct line *line)
+{
+    return line->wrong             ? MARK_WRONG
+           : line->wrong_elsewhere ? MARK_ELSEWHERE
+           : line->exact           ? MARK_EXACT
+           : line->unjudged        ? MARK_UNJUDGED
+                                   : MARK_ABSENT;
+}
+
+/* The neighbours of the focus, and the first instructions that shape its frame. */
+static bool *choose_lines(const struct disassembly *code, size_t focus, bool whole)
+{
+    size_t count = code->lines->len, shaping = 0;
+    bool *shown = g_new(bool, count);
+    for (size_t i = 0; i < count; i++)
+        shown[i] =
+            whole || count <= SHORT_FUNCTION ||
+            (i + LINES_BEFORE >= focus && i <= focus + LINES_AFTER) ||
+            (i < focus && shaping < MAX_PROLOGUE_LINES && shapes_frame(code, i) && ++shaping);
+    /* To say that one line is left out takes as much room as the line. */
+    for (size_t i = 0; i < count; i++)
+        shown[i] |= (i == 0 || shown[i - 1]) && (i + 1 == count || shown[i + 1]);
+    return shown;
+}
+
+static char *address_text(const struct disassembly *code, const struct line *line)
+{
+    uint64_t address = line->instruction.address;
+    return code->place.symbol ? g_strdup_printf("+0x%" PRIx64, address - code->start)
+                              : g_strdup_printf("0x%" PRIx64, address);
+}
+
+static char *cfa_text(const struct disassembly *code, const struct line *line)
+{
+    const struct module *module = code->place.module;
+    const struct cfi_row *row = module ? cfi_row_at(module->file, line->instruction.address) : NULL;
+    if (!row)
+        return g_strdup("");
+    g_autofree char *expression = expression_text(code->snapshot->arch, &row->cfa);
+    GString *text = g_string_new(expression);
+    g_string_replace(text, " ", "", 0);
+    if (text->len > MAX_CFA_WIDTH)
+        g_string_assign(text, "computed");
+    return g_string_free(text, false);
+}
+
+static char *raw_text(const struct arch *arch, const struct line *line)
+{
+    GString *text = g_string_new(NULL);
+    unsigned unit = line->data ? 1 : arch->instruction_alignment;
+    for (unsigned at = 0; at < line->instruction.size; at += unit)
+        g_string_append_printf(text, "%s%0*" PRIx64, at ? " " : "", 2 * (int)unit,
+                               unit == 1 ? line->bytes[at]
+                                         : arch_integer(arch, line->bytes + at, unit));
+    return g_string_free(text, false);
+}
+
+/* Every objdump puts a target last, but each writes it in its own way. */
+static char *instruction_text(const struct disassembly *code, const struct line *line)
+{
+    char *text = line->text ? g_strdup(line->text) : raw_text(code->snapshot->arch, line);
+    if (!line->instruction.direct)
+        return text;
+    g_autofree char *start = text, *target = disassembly_target(code, line->instruction.target);
+    size_t kept = strlen(start);
+    while (line->text && kept && !strchr(", ", start[kept - 1]))
+        kept--;
+    return g_strdup_printf("%.*s%s%s", (int)kept, start, line->text ? "" : " to ", target);
+}
+
+/* Prints all that comes before an instruction's text, and returns its width. */
+static int render_margin(const struct page *page, size_t index, bool after)
+{
+    const struct line *line = disassembly_at(page->code, index);
+    g_autofree char *address = address_text(page->code, line);
+    g_autofree char *cfa = cfa_text(page->code, line);
+    g_autofree char *lanes = arrows_margin(&page->arrows, index, after);
+    int mark_width = page->absent ? (int)strlen("WRONG ") : 0;
+    screen_print(page->screen, COLOUR_NONE, "%s ", !after && index == page->focus ? ">" : " ");
+    screen_padded(page->screen, marks[mark_of(line)].colour,
+                  mark_width && !after ? marks[mark_of(line)].word : "", mark_width);
+    screen_padded(page->screen, COLOUR_NONE, after ? "" : address, page->address_width);
+    screen_padded(page->screen, COLOUR_DIM, after ? "" : cfa, page->cfa_width);
+    screen_print(page->screen, COLOUR_NONE, "%s%s ", lanes,
+                 after ? " " : arrows_sign(&page->arrows, &line->instruction));
+    return 2 + mark_width + page->address_width + page->cfa_width + text_width(lanes) + 2;
+}
+
+static void render_line(struct page *page, size_t index)
+{
+    const struct line *line = disassembly_at(page->code, index);
+    int room = SCREEN_WIDTH - render_margin(page, index, false);
+    g_autofree char *whole = instruction_text(page->code, line), *text = shortened(whole, room);
+    g_autofree char *remark = line_remark(page->code, index);
+    int width = text_width(text), column = MIN(TEXT_WIDTH, room - text_width(remark));
+    screen_print(page->screen, index == page->focus ? COLOUR_BOLD : COLOUR_NONE, "%s", text);
+    if (remark[0] && MAX(column, width + 2) + text_width(remark) > room) {
+        screen_newline(page->screen);
+        render_margin(page, index, true);
+        width = 0;
+    }
+    if (remark[0]) {
+        g_autofree char *fitted = shortened(remark, room - 2);
+        screen_print(page->screen, COLOUR_DIM, "%*s%s", MAX(column - width, 2), "", fitted);
+    }
+    screen_newline(page->screen);
+    page->marks_used |= 1U << mark_of(line);
+}
+
+/* Returns the index after the gap. */
+static size_t render_gap(const struct page *page, size_t start)
+{
+    size_t end = start, wrong = 0;
+    for (; end < page->code->lines->len && !page->shown[end]; end++)
+        wrong += mark_of(disassembly_at(page->code, end)) == MARK_WRONG;
+    render_margin(page, start ? start - 1 : end - 1, true);
+    screen_print(page->screen, COLOUR_NONE, "... %zu instructions", end - start);
+    if (wrong)
+        screen_print(page->screen, COLOUR_NONE, ", %zu of them wrong", wrong);
+    screen_newline(page->screen);
+    return end;
+}
+
+static void measure(struct page *page)
+{
+    for (size_t i = 0; i < page->code->lines->len; i++) {
+        if (!page->shown[i])
+            continue;
+        g_autofree char *address = address_text(page->code, disassembly_at(page->code, i));
+        g_autofree char *cfa = cfa_text(page->code, disassembly_at(page->code, i));
+        page->address_width = MAX(page->address_width, text_width(address) + 1);
+        page->cfa_width = MAX(page->cfa_width, cfa[0] ? MAX(text_width(cfa), 3) + 1 : 0);
+    }
+}
+
+static void render_heading(const struct page *page)
+{
+    screen_print(page->screen, COLOUR_NONE, "  ");
+    screen_print(page->screen, COLOUR_DIM, "%s%-*s%s", page->absent ? "walk  " : "",
+                 page->cfa_width ? page->address_width : 0, "at", page->cfa_width ? "CFA" : "");
+    screen_newline(page->screen);
+}
+
+static void render_legend(const struct page *page)
+{
+    const char *const meanings[] = {[MARK_ELSEWHERE] = "wrong, by another frame's fault",
+                                    [MARK_UNJUDGED] = "unjudged",
+                                    [MARK_ABSENT] = page->absent};
+    g_autoptr(GString) legend = g_string_new(NULL);
+    for (size_t mark = 0; page->absent && mark < G_N_ELEMENTS(meanings); mark++)
+        if (meanings[mark] && page->marks_used >> mark & 1)
+            g_string_append_printf(legend, "%s%s: %s", legend->len ? "; " : "", marks[mark].word,
+                                   meanings[mark]);
+    if (legend->len)
+        screen_paragraph(page->screen, COLOUR_DIM, 2, "(%s)", legend->str);
+}
+
+/* What it means that the recording has no snapshot at an instruction. */
+static const char *absence_text(const struct reader *reader)
+{
+    if (reader->head.excerpt)
+        return "not in this excerpt";
+    return reader->head.stride > 1 ? "never sampled" : "never run";
+}
+
+static void render_code_heading(struct screen *screen, const struct disassembly *code)
+{
+    g_autofree char *line = source_line(code->place.module, code->focus + code->bias);
+    const struct place *place = &code->place;
+    if (code->is_function)
+        screen_paragraph(screen, COLOUR_BOLD, 0, "Code of %s, at 0x%" PRIx64 " in %s%s%s",
+                         place->symbol ? place->symbol->name : "a function with no symbol",
+                         code->start, place_module_name(*place), line ? ", " : "",
+                         line ? line : "");
+    else
+        screen_paragraph(screen, COLOUR_BOLD, 0, "Code with no symbol, in %s",
+                         place->module ? place_module_name(*place) : "no file");
+}
+
+void render_code(struct screen *screen, const struct explanation *explanation, bool whole)
+{
+    const struct disassembly *code = explanation->code;
+    const struct reader *reader = explanation->request.position->reader;
+    if (!code)
+        return screen_paragraph(screen, COLOUR_BOLD, 0, "The snapshot holds no code at 0x%" PRIx64,
+                                explanation->pc);
+    size_t focus = disassembly_line(code, code->focus) - disassembly_at(code, 0);
+    g_autofree bool *shown = choose_lines(code, focus, whole);
+    struct page page = {screen, code, explanation->attempt ? absence_text(reader) : NULL, shown,
+                        .focus = focus};
+    arrows_init(&page.arrows, code, shown, g_get_charset(NULL));
+    measure(&page);
+    render_code_heading(screen, code);
+    render_heading(&page);
+    for (size_t i = 0; i < code->lines->len;) {
+        if (shown[i])
+            render_line(&page, i++);
+        else
+            i = render_gap(&page, i);
+    }
+    render_legend(&page);
+    arrows_clear(&page.arrows);
+    if (explanation->objdump_error)
+        screen_paragraph(screen, COLOUR_YELLOW, 2, "These are raw words: %s.",
+                         explanation->objdump_error->message);
+    if (!explanation->request.objdump) {
+        screen_paragraph(screen, COLOUR_YELLOW, 2,
+                         "These are raw words, since there is no objdump for %s. Put a "
+                         "TRIPLET-objdump on PATH, or run:",
+                         reader->arch->name);
+        screen_print(screen, COLOUR_NONE, "    %s setup --arch %s\n", own_command(),
+                     reader->arch->name);
+    }
+}

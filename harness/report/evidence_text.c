@@ -1,0 +1,90 @@
+#include "harness/report/explanation_text.h"
+
+#include <inttypes.h>
+
+#define NAME_WIDTH 16
+#define RULE_WIDTH 24
+#define REALLY_WIDTH 32
+
+/* A text too wide for its column pushes the rest to a line of its own. */
+static void render_line(struct screen *screen, enum colour colour, const char *name,
+                        const char *rule, const char *really)
+{
+    screen_print(screen, COLOUR_NONE, "  ");
+    screen_padded(screen, colour, name, NAME_WIDTH);
+    if (!really || text_width(rule) >= RULE_WIDTH) {
+        g_autofree char *fitted = shortened(rule, SCREEN_WIDTH - NAME_WIDTH - 2);
+        screen_print(screen, COLOUR_NONE, "%s\n%*s", fitted,
+                     really ? 2 + NAME_WIDTH + RULE_WIDTH : 0, "");
+    } else {
+        screen_padded(screen, colour, rule, RULE_WIDTH);
+    }
+    g_autofree char *fitted = shortened(really ? really : "", REALLY_WIDTH - 1);
+    screen_print(screen, colour, "%s", fitted);
+}
+
+static void render_register(struct screen *screen, const struct register_evidence *entry)
+{
+    static const struct {
+        const char *word;
+        enum colour colour;
+    } checks[] = {[CHECK_RIGHT] = {"right", COLOUR_GREEN},
+                  [CHECK_WRONG] = {"WRONG", COLOUR_RED},
+                  [CHECK_RIGHT_BUT_FOR_CFA] = {"(CFA)", COLOUR_YELLOW}};
+    if (!entry->really)
+        return render_line(screen, COLOUR_NONE, entry->name, entry->rule, NULL);
+    g_autofree char *really = g_strdup(entry->really);
+    char *second = strstr(really, " or ");
+    if (second && (entry->check == CHECK_RIGHT_BUT_FOR_CFA || text_width(really) >= REALLY_WIDTH))
+        *second = '\0';
+    render_line(screen, COLOUR_NONE, entry->name, entry->rule, really);
+    if (entry->check) {
+        screen_print(screen, COLOUR_NONE, "%*s", MAX(REALLY_WIDTH - text_width(really), 1), "");
+        screen_print(screen, checks[entry->check].colour, "%s", checks[entry->check].word);
+    }
+    screen_newline(screen);
+}
+
+static void render_heading(struct screen *screen, const struct evidence *evidence)
+{
+    const struct cfi_row *row = evidence->row;
+    struct place place = evidence->place;
+    g_autofree char *title = evidence->level == NO_LEVEL
+                                 ? g_strdup("CFI row")
+                                 : g_strdup_printf("CFI row of frame %zu", evidence->level);
+    if (row)
+        screen_paragraph(screen, COLOUR_BOLD, 0, "%s: from %s of %s, until %s0x%" PRIx64 "%s",
+                         title, row->debug_frame ? ".debug_frame" : ".eh_frame",
+                         place_module_name(place), place.symbol ? "+" : "",
+                         row->end - (place.symbol ? place.symbol->start : 0),
+                         row->signal_frame ? ", a signal frame" : "");
+    else if (!place.module)
+        screen_paragraph(screen, COLOUR_BOLD, 0, "%s: none, since the code is in no file", title);
+    else if (cfi_row_at(place.module->file, evidence->address - place.module->bias))
+        screen_paragraph(screen, COLOUR_BOLD, 0,
+                         "%s: none at pc - 1, where a return address is looked up", title);
+    else
+        screen_paragraph(screen, COLOUR_BOLD, 0, "%s: none in %s%s covers this instruction", title,
+                         place_module_name(place),
+                         place.module->file->debug_image ? " or its debug file" : "");
+}
+
+void render_evidence(struct screen *screen, const struct evidence *evidence)
+{
+    render_heading(screen, evidence);
+    if (evidence->level != NO_LEVEL) {
+        render_line(screen, COLOUR_DIM, "", "the row says", "where it really is");
+        screen_newline(screen);
+    }
+    FOR_EACH (const struct register_evidence, entry, evidence->registers)
+        render_register(screen, entry);
+    if (evidence->more_right || evidence->more_wrong)
+        screen_print(screen, COLOUR_NONE,
+                     "  and of the other saved registers, %d right and %d wrong\n",
+                     evidence->more_right, evidence->more_wrong);
+    if (evidence->cfa_spoils_rule)
+        screen_paragraph(screen, COLOUR_DIM, 2,
+                         "(CFA): the rule is right, but it counts from the wrong CFA");
+    FOR_EACH (const char, remark, evidence->remarks)
+        screen_paragraph(screen, COLOUR_NONE, 2, "%s", remark);
+}

@@ -1,0 +1,212 @@
+#include "harness/report/explanation_text.h"
+
+#include "harness/results/causes.h"
+#include "harness/support/process.h"
+
+#include <inttypes.h>
+
+static const char *const blame_meanings[] = {
+    [BLAME_UNWINDER] = "the tables are right, and the unwinder is wrong",
+    [BLAME_TABLES] = "the CFI contradicts what the code did",
+    [BLAME_NO_TABLES] = "nothing describes this instruction",
+    [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
+    [BLAME_METHOD] = "inherent in this way of unwinding",
+    [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
+};
+
+static char *outcome_text(const struct attempt *attempt)
+{
+    static const char *const verbs[] = {
+        [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
+        [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
+        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
+    const char *name = attempt->column->name;
+    if (!attempt_is_wrong(attempt))
+        return g_strdup_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
+    return g_strdup_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],
+                           attempt->verdict.agreed);
+}
+
+static void render_title(struct screen *screen, const struct position *position,
+                         const char *outcome)
+{
+    const struct reader *reader = position->reader;
+    const char *profile = reader->head.profile;
+    screen_paragraph(screen, COLOUR_BOLD, 0, "%s %s%s%s, snapshot %" PRIu64 ": %s",
+                     reader->arch->name, head_name(&reader->head, "guest"), profile ? "/" : "",
+                     profile ? profile : "", position->replay.number, outcome);
+}
+
+static void render_others(struct screen *screen, const GPtrArray *attempts,
+                          const struct attempt *attempt)
+{
+    g_autoptr(GString) exact = g_string_new(NULL), wrong = g_string_new(NULL);
+    for (unsigned i = 0; i < attempts->len; i++) {
+        const struct attempt *other = attempts->pdata[i];
+        GString *list = other->exact ? exact : wrong;
+        const char *title = other->exact     ? "Exact here:"
+                            : attempt->exact ? "Wrong:"
+                                             : "Also wrong:";
+        if (other != attempt)
+            g_string_append_printf(list, "%s %s", list->len ? "," : title, other->column->name);
+    }
+    if (attempts->len > 1)
+        screen_paragraph(screen, COLOUR_NONE, 0, "%s%s%s.", exact->str,
+                         exact->len && wrong->len ? ". " : "", wrong->str);
+}
+
+static void render_summary(struct screen *screen, const struct explanation *explanation)
+{
+    const struct choice *choice = explanation->request.choice;
+    const struct attempt *attempt = explanation->attempt;
+    g_autofree char *title = outcome_text(attempt);
+    render_title(screen, explanation->request.position, title);
+    if (choice)
+        screen_paragraph(screen, COLOUR_NONE, 0,
+                         "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
+                         choice->alike, choice->judged);
+    if (attempt->judged)
+        render_others(screen, explanation->attempts, attempt);
+    else
+        screen_paragraph(screen, COLOUR_NONE, 0,
+                         "Context is being switched here, so no chain is true.");
+}
+
+static void render_votes(struct screen *screen, const struct disagreement *disagreement,
+                         const struct choice *choice)
+{
+    g_autoptr(GString) with = g_string_new(NULL), against = g_string_new(NULL);
+    for (int i = 0; i < (int)disagreement->columns->len; i++) {
+        const struct answer *answer = &disagreement->answers[i];
+        GString *side = answer->agrees ? with : against;
+        g_string_append_printf(side, "%s%s", side->len ? ", " : "",
+                               disagreement_name(disagreement, i));
+        if (!answer->agrees)
+            g_string_append_printf(side, " (%s)", kind_names[answer->kind]);
+    }
+    if (choice && choice->found)
+        screen_paragraph(screen, COLOUR_NONE, 0,
+                         "It disagrees like this at %" PRIu64 " of %" PRIu64 " snapshots.",
+                         choice->alike, choice->judged);
+    else if (choice)
+        screen_paragraph(screen, COLOUR_NONE, 0,
+                         "This is the first of %" PRIu64 " snapshots, none of which is disputed.",
+                         choice->judged);
+    screen_paragraph(screen, COLOUR_NONE, 0, "For the prevailing chain: %s. Against it: %s.",
+                     with->len ? with->str : "none", against->len ? against->str : "none");
+}
+
+static void render_disagreement(struct screen *screen, const struct explanation *explanation)
+{
+    const struct disagreement *disagreement = explanation->disagreement;
+    const struct position *position = explanation->request.position;
+    int index = disagreement->dissenting;
+    g_autofree char *outcome =
+        index < 0
+            ? g_strdup(disagreement->prevailing < 0 ? "nothing to compare" : "no disagreement")
+            : g_strdup_printf("%s disagrees, %s at frame %zu",
+                              disagreement_name(disagreement, index),
+                              kind_names[disagreement->answers[index].kind],
+                              disagreement->answers[index].shared);
+    render_title(screen, position, outcome);
+    screen_paragraph(
+        screen, COLOUR_NONE, 0,
+        "There is no truth in this input, so the unwinders are only compared with each "
+        "other, and nothing is blamed.");
+    if (disagreement->missing)
+        screen_paragraph(screen, COLOUR_YELLOW, 0,
+                         "Nothing is compared beyond %s, which is missing.", disagreement->missing);
+    if (disagreement->prevailing >= 0)
+        render_votes(screen, disagreement, explanation->request.choice);
+    else if (!can_be_unwound(&position->replay.snapshot))
+        screen_paragraph(
+            screen, COLOUR_NONE, 0,
+            "This sample has no registers and stack to unwind. perf records those with "
+            "--call-graph dwarf.");
+}
+
+static void render_history(struct screen *screen, const GArray *history)
+{
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    for (unsigned i = 0; i < history->len; i++)
+        g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
+                               g_array_index(history, uint64_t, i));
+    screen_paragraph(screen, COLOUR_NONE, 2, "A walk of snapshot%s %s is enough to bring it on.",
+                     history->len > 1 ? "s" : "", numbers->str);
+}
+
+static void render_blame(struct screen *screen, const struct explanation *explanation)
+{
+    const struct verdict *verdict = &explanation->attempt->verdict;
+    g_autofree char *component = cause_text(verdict->cause, "component");
+    g_autofree char *account = cause_text(verdict->cause, "explanation");
+    g_autofree char *advice = cause_text(verdict->cause, "advice");
+    screen_paragraph(screen, COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
+                     blame_meanings[verdict->blame]);
+    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", verdict->cause,
+                     component ? " At fault: " : "", component ? component : "",
+                     component ? "." : "", account ? account : "");
+    if (explanation->history)
+        render_history(screen, explanation->history);
+    if (explanation->concerns_emulator && verdict->blame != BLAME_EMULATOR &&
+        !(advice && strstr(advice, "QEMU")))
+        screen_paragraph(screen, COLOUR_NONE, 2,
+                         "The vDSO and signal frames are QEMU's, not a kernel's.");
+}
+
+void render_explanation(struct screen *screen, const struct explanation *explanation, bool whole)
+{
+    if (explanation->attempt)
+        render_summary(screen, explanation);
+    else
+        render_disagreement(screen, explanation);
+    if (explanation->chains[0].frames) {
+        screen_newline(screen);
+        render_chains(screen, explanation);
+    }
+    if (explanation->evidence) {
+        screen_newline(screen);
+        render_evidence(screen, explanation->evidence);
+        screen_newline(screen);
+        render_code(screen, explanation, whole);
+    }
+    if (explanation_has_blame(explanation)) {
+        screen_newline(screen);
+        render_blame(screen, explanation);
+    }
+}
+
+/* Breaks lines between words, in the way that a shell reads back. */
+static char *fold_command(const char *command)
+{
+    g_auto(GStrv) words = NULL;
+    GString *folded = g_string_new("   ");
+    size_t line = 0;
+    g_shell_parse_argv(command, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        bool has_value =
+            g_str_has_prefix(*word, "--") && word[1] && !g_str_has_prefix(word[1], "--");
+        g_autofree char *first = shell_word(*word), *value = has_value ? shell_word(*++word) : NULL;
+        g_autofree char *piece = g_strjoin(" ", "", first, value, NULL), *text = printable(piece);
+        int room = SCREEN_WIDTH - (word[1] ? (int)strlen(" \\") : 0);
+        if (folded->len > strlen("   ") &&
+            text_width(folded->str + line) + text_width(text) > room) {
+            line = g_string_append(folded, " \\\n")->len;
+            g_string_append(folded, "       ");
+        }
+        g_string_append(folded, text);
+    }
+    return g_string_free(folded, false);
+}
+
+void render_advice(struct screen *screen, const struct explanation *explanation,
+                   const char *export_command)
+{
+    g_autofree char *advice = cause_text(explanation->attempt->verdict.cause, "advice");
+    g_autofree char *folded = fold_command(export_command);
+    screen_paragraph(screen, COLOUR_BOLD, 0, "What to do");
+    if (advice)
+        screen_paragraph(screen, COLOUR_NONE, 2, "%s", advice);
+    screen_paragraph(screen, COLOUR_NONE, 2, "To send this snapshot to someone, as one file:");
+    screen_print(screen, COLOUR_NONE, "%s\n", folded);
+}

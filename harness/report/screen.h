@@ -1,0 +1,25 @@
+/* Text laid out for a terminal of 80 columns. It is kept in memory, for any thread to make. */
+#pragma once
+
+#include "harness/support/terminal.h"
+
+#define SCREEN_WIDTH 80
+
+struct screen {
+    GString *text;
+    bool coloured; /* it takes escape sequences */
+};
+
+void screen_print(struct screen *screen, enum colour colour, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void screen_newline(struct screen *screen);
+/* The text, and then spaces up to the width. */
+void screen_padded(struct screen *screen, enum colour colour, const char *text, int width);
+/* Fills lines that start at the indent. Users' text may be among the words. */
+void screen_paragraph(struct screen *screen, enum colour colour, int indent, const char *format,
+                      ...) G_GNUC_PRINTF(4, 5);
+
+/* In columns of a terminal. */
+int text_width(const char *text);
+/* A copy that fits, with "..." for its middle if need be. */
+char *shortened(const char *text, int width);
