@@ -59,6 +59,7 @@ if [[ ${1:-} == --format ]]; then
     sed -n '/\.\(c\|cc\|h\)$/p' <<<"$files" | xargs -r -d '\n' clang-format -i
     exit
 fi
+ci/check-layers.sh
 export -f fact lint_host_code lint_case lint_file
 xargs -d '\n' -P "${STEPWIND_JOBS:-$(nproc)}" -I '{}' bash -c 'lint_file "$@"' lint '{}' "$@" \
     <<<"$files" || exit 1

@@ -67,3 +67,6 @@ const struct sw_unwinder stepwind_unwinder = {
     .destroy = free,
     .walk = walk_stack,
 };
+
+/* It reads no tables, so its misses are blamed on the method, as the kernel's walk's are. */
+const struct sw_description stepwind_description = {.traits = 0};

@@ -33,7 +33,7 @@ char *make_excerpt(const char *recording, const struct column *column, uint64_t 
     g_autoptr(position) position = position_open(recording, (int64_t)snapshot, error);
     if (!position)
         return NULL;
-    g_autofree char *objdump = find_objdump(position->reader->arch);
+    g_autofree char *objdump = find_objdump(options->tools, position->reader->arch);
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_ptr_array_add(columns, (void *)column);
     struct explain_request request = {position, .options = {columns, *options, .jobs = 1},
@@ -48,36 +48,11 @@ char *make_excerpt(const char *recording, const struct column *column, uint64_t 
     return g_strchomp(g_string_free(screen.text, false));
 }
 
-<<<<<<< HEAD
 bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
                     const struct judge_options *options, GError **error)
 {
-    (void)options;
-    g_autoptr(GString) flags = g_string_new(NULL);
-    g_string_printf(flags, "--jobs 1 --snapshot %" PRIu64, mismatch->first);
-    append_judging_flags(flags, cell->unwinder);
-    g_autofree char *directory = scratch_directory(error);
-    if (!directory)
-        return false;
-    g_autofree char *text = explain(recording, flags->str, directory, error);
-    remove_tree(directory);
-    char *advice = text ? g_strrstr(text, ADVICE_HEADING) : NULL;
-    if (advice)
-        *advice = '\0';
-    if (text)
-        mismatch->excerpt = intern_text(text);
-    return text;
-=======
-bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording,
-                    const struct judge_options *options, GError **error)
-{
-    g_autofree char *text = NULL;
-    FOR_EACH (const struct column, column, options->columns)
-        if (!text && g_str_equal(column->name, text_of(cell, "unwinder")) &&
-            !(text = make_excerpt(recording, column, number_of(mismatch, "first"), &options->walk,
-                                  error)))
-            return fail_in(error, "can't make an excerpt: ");
-    set_text(mismatch, "excerpt", text);
-    return true;
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
+    g_autofree char *text = make_excerpt(recording, list_find(options->columns, cell->unwinder),
+                                         mismatch->first, &options->walk, error);
+    mismatch->excerpt = intern_text(text);
+    return text || fail_in(error, "can't make an excerpt: ");
 }

@@ -7,11 +7,7 @@
 bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,
                        const struct judge_options *options, const char *directory, GError **error);
 /* Gives the mismatch an `excerpt`: what `explain` prints about its first snapshot. */
-<<<<<<< HEAD
 bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
-                    const struct judge_options *options, GError **error);
-=======
-bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording,
                     const struct judge_options *options, GError **error);
 /*
  * What `explain` prints for one unwinder, without the advice: that names the recording, which won't
@@ -19,4 +15,3 @@ bool attach_excerpt(const json_t *cell, json_t *mismatch, const char *recording,
  */
 char *make_excerpt(const char *recording, const struct column *column, uint64_t snapshot,
                    const struct walk_options *options, GError **error);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)

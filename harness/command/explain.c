@@ -1,6 +1,6 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
-#include "harness/command/subject.h"
+#include "harness/command/inspection.h"
 #include "harness/explain/objdump.h"
 #include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
@@ -41,12 +41,12 @@ static bool report_no_mismatch(struct screen *screen, const struct choice *choic
 }
 
 /* Damage elsewhere in the recording is a failure, but the explanation is shown all the same. */
-static bool explain(struct screen *screen, const struct subject *subject,
+static bool explain(struct screen *screen, const struct inspection *inspection,
                     const struct position *position, const struct choice *choice, GError **error)
 {
-    const struct input *input = subject->input;
-    g_autofree char *objdump = find_objdump(input->arch);
-    struct explain_request request = {position, choice, subject->options, subject->voters, objdump};
+    const struct input *input = inspection->input;
+    g_autofree char *objdump = find_objdump(input->tools, input->arch);
+    struct explain_request request = {position, choice, inspection->options, inspection->voters, objdump};
     g_autoptr(explanation) explanation = explanation_new(&request, error);
     if (!explanation)
         return false;
@@ -73,21 +73,21 @@ static enum status run(struct invocation *invocation, GError **error)
          !fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one",
                wanted.function ? "--at" : "--cause")))
         return STATUS_BAD_INPUT;
-    g_autoptr(subject) subject = subject_open(invocation, operands, error);
+    g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
     struct choice choice = {.found = true, .snapshot = snapshot};
-    if (!subject || !subject_set_up(subject, error) ||
-        (snapshot == NO_SNAPSHOT && !subject_choose(subject, &wanted, &choice, error)))
+    if (!inspection || !inspection_set_up(inspection, error) ||
+        (snapshot == NO_SNAPSHOT && !inspection_choose(inspection, &wanted, &choice, error)))
         return STATUS_BAD_INPUT;
     g_autoptr(position) position =
-        position_open(subject->input->recording, (int64_t)choice.snapshot, error);
+        position_open(inspection->input->recording, (int64_t)choice.snapshot, error);
     if (!position)
         return STATUS_BAD_INPUT;
     g_autoptr(GString) text = g_string_new(NULL);
     struct screen screen = {text, colour_is_wanted()};
     bool fine =
-        !choice.found && (!subject->input->lacks_truth || narrows(&wanted))
+        !choice.found && (!inspection->input->lacks_truth || narrows(&wanted))
             ? report_no_mismatch(&screen, &choice, error)
-            : explain(&screen, subject, position, snapshot == NO_SNAPSHOT ? &choice : NULL, error);
+            : explain(&screen, inspection, position, snapshot == NO_SNAPSHOT ? &choice : NULL, error);
     progress_clear();
     printf("%s", text->str);
     return fine ? STATUS_EXPECTED : STATUS_BAD_INPUT;

@@ -1,6 +1,6 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
-#include "harness/command/subject.h"
+#include "harness/command/inspection.h"
 #include "harness/export/core.h"
 #include "harness/export/perf_data.h"
 #include "harness/export/reproducer.h"
@@ -57,11 +57,11 @@ static void announce(const char *what, const char *path, const GString *command)
     say("wrote %s to %s. To read it:\n   %s", what, name, text);
 }
 
-static bool write_reproducer(struct subject *subject, int64_t number, GError **error)
+static bool write_reproducer(struct inspection *inspection, int64_t number, GError **error)
 {
     unsigned kept;
-    if (!subject_set_up(subject, error) ||
-        !save_reproducer(subject->input->recording, number, subject->usable, &subject->options.walk,
+    if (!inspection_set_up(inspection, error) ||
+        !save_reproducer(inspection->input->recording, number, inspection->usable, &inspection->options.walk,
                          save_path, &kept, error))
         return false;
     g_autoptr(GString) what = g_string_new(NULL), command = g_string_new(NULL);
@@ -71,18 +71,18 @@ static bool write_reproducer(struct subject *subject, int64_t number, GError **e
     g_string_printf(command, " %s explain", own_command());
     append_flag(command, "", save_path);
     g_string_append_printf(command, " --snapshot %" PRId64, number);
-    const struct column *first = subject->usable->pdata[0];
-    append_judging_flags(command, subject->usable->len == 1 ? first->name : "");
+    const struct column *first = inspection->usable->pdata[0];
+    append_judging_flags(command, inspection->usable->len == 1 ? first->name : "");
     announce(what->str, save_path, command);
     return true;
 }
 
-static bool write_core(const struct subject *subject, int64_t number, GError **error)
+static bool write_core(const struct inspection *inspection, int64_t number, GError **error)
 {
-    g_autoptr(position) position = position_open(subject->input->recording, number, error);
+    g_autoptr(position) position = position_open(inspection->input->recording, number, error);
     g_autofree char *program = NULL, *what = g_strdup_printf("snapshot %" PRId64, number);
     if (!position ||
-        !export_core(position, subject->options.walk.stack_size, core_path, &program, error))
+        !export_core(position, inspection->options.walk.stack_size, core_path, &program, error))
         return false;
     g_autofree char *setting = g_strdup_printf("set sysroot %s.root", core_path);
     g_autofree char *root = g_strconcat(core_path, ".root", NULL);
@@ -99,11 +99,11 @@ static bool write_core(const struct subject *subject, int64_t number, GError **e
     return true;
 }
 
-static bool write_perf_data(const struct subject *subject, GError **error)
+static bool write_perf_data(const struct inspection *inspection, GError **error)
 {
     struct perf_export request = {snapshot != NO_SNAPSHOT, snapshot,
-                                  subject->options.walk.stack_size, 0};
-    bool whole = export_perf_data(subject->input->recording, &request, perf_path, error);
+                                  inspection->options.walk.stack_size, 0};
+    bool whole = export_perf_data(inspection->input->recording, &request, perf_path, error);
     g_autofree char *root = g_strconcat(perf_path, ".root", NULL);
     g_autofree char *what =
         g_strdup_printf("%" PRIu64 " sample%s", request.samples, request.samples > 1 ? "s" : "");
@@ -121,15 +121,15 @@ static enum status run(struct invocation *invocation, GError **error)
     char **operands;
     if (!parse_options(invocation, tables, &operands, error) || !check_outputs(operands, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(subject) subject = subject_open(invocation, operands, error);
+    g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
     struct choice choice = {.snapshot = snapshot};
     bool chosen = snapshot != NO_SNAPSHOT || (!save_path && !core_path);
-    bool written = subject &&
-                   (chosen || subject_choose(subject, &(struct wanted){0}, &choice, error)) &&
-                   (!save_path || write_reproducer(subject, (int64_t)choice.snapshot, error)) &&
-                   (!core_path || write_core(subject, (int64_t)choice.snapshot, error)) &&
-                   (!perf_path || write_perf_data(subject, error));
-    g_autoptr(reader) reader = written ? reader_open(subject->input->recording, error) : NULL;
+    bool written = inspection &&
+                   (chosen || inspection_choose(inspection, &(struct wanted){0}, &choice, error)) &&
+                   (!save_path || write_reproducer(inspection, (int64_t)choice.snapshot, error)) &&
+                   (!core_path || write_core(inspection, (int64_t)choice.snapshot, error)) &&
+                   (!perf_path || write_perf_data(inspection, error));
+    g_autoptr(reader) reader = written ? reader_open(inspection->input->recording, error) : NULL;
     return reader && import_was_whole(reader, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
 }
 

@@ -184,21 +184,21 @@ static void print_results(const struct plan *plan, const struct results *results
     }
 }
 
-static bool conclude(const struct plan *plan, const struct review *review, struct results *results,
+static bool conclude(const struct plan *plan, const struct finishing *finishing, struct results *results,
                      bool complete, GError **error)
 {
     bool updating = update_baseline && complete;
     bool all_cases = !case_globs && !shard && !plan->quick;
-    if ((updating && !expectations_update(review->expectations, results, all_cases, error)) ||
-        !expectations_apply(review->expectations, results, error))
+    if ((updating && !expectations_update(finishing->expectations, results, all_cases, error)) ||
+        !expectations_apply(finishing->expectations, results, error))
         return false;
-    review_add_commands(review, results);
+    add_commands_to_unexpected(finishing, results);
     if (plan->shard.count)
         results->shard = g_memdup2(&plan->shard, sizeof(plan->shard));
     if (complete && g_strcmp0(json_path, "-") != 0)
         print_results(plan, results);
     if (updating)
-        say("the baselines in %s are updated", review->expectations->directory);
+        say("the baselines in %s are updated", finishing->expectations->directory);
     return !json_path || results_write(results, json_path, error);
 }
 
@@ -211,22 +211,22 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
     append_flag(flags, "--baseline", baseline_directory);
     if (random_limit != DEFAULT_RANDOM_LIMIT)
         g_string_append_printf(flags, " --max-instructions %" PRId64, random_limit);
-    static struct review review;
-    review = (struct review){expectations,     judge,    flags->str,      keep_directory,
+    static struct finishing finishing;
+    finishing = (struct finishing){expectations,     judge,    flags->str,      keep_directory,
                              random_count > 0, excerpts, update_baseline, .excerpted = excerpted};
     struct matrix_options options = {chosen_guest_tools(plan->tools),
                                      *judge,
                                      guest_flags.timeout,
-                                     review.random ? random_record : job_record,
-                                     review_job,
-                                     &review};
+                                     finishing.random ? random_record : job_record,
+                                     finish_job,
+                                     &finishing};
     if (!prepare(plan, expectations, judge->columns, error))
         return STATUS_BROKEN_TOOLS;
 
     g_autoptr(results) results = results_new();
     bool complete = matrix_run(plan->jobs, &options, results, error) &&
                     judge_fixtures(plan, &options, results, error);
-    conclude(plan, &review, results, complete, complete ? error : NULL);
+    conclude(plan, &finishing, results, complete, complete ? error : NULL);
     return results_status(results);
 }
 

@@ -17,13 +17,13 @@ static struct mismatch *example_of(const struct cell *cell)
     return cell->mismatches ? cell->mismatches->pdata[0] : NULL;
 }
 
-static void add_commands(const struct review *review, struct cell *cell)
+static void add_commands(const struct finishing *finishing, struct cell *cell)
 {
     const char *arch = cell->arch, *name = cell->test_case, *profile = cell->profile;
     bool replayed = cell->source == SOURCE_REPLAY;
     g_autoptr(GString) reproduce = g_string_new(own_command()), words = g_string_new(NULL);
     g_string_append_printf(reproduce, " run --arch %s", arch);
-    if (review->random)
+    if (finishing->random)
         append_flag(reproduce, "--random 1 --seed", name + strlen(RANDOM_PREFIX));
     else
         append_flag(reproduce, "--case", name);
@@ -33,13 +33,13 @@ static void add_commands(const struct review *review, struct cell *cell)
         append_flag(reproduce, "--profile", profile);
     append_judging_flags(reproduce, cell->unwinder);
     append_guest_flags(reproduce);
-    g_string_append(reproduce, review->flags);
+    g_string_append(reproduce, finishing->flags);
     cell->reproduce = intern_text(reproduce->str);
 
     g_autofree char *fixture = g_strdup_printf("fixtures/replay/%s/%s.swr", arch, name);
     g_autofree char *input = cell->reproducer ? g_strdup(cell->reproducer)
                              : replayed       ? data_path(fixture)
-                             : review->random ? NULL
+                             : finishing->random ? NULL
                                               : g_strjoin("/", arch, name, profile, NULL);
     if (!input || !example_of(cell))
         return;
@@ -48,45 +48,45 @@ static void add_commands(const struct review *review, struct cell *cell)
     cell->inspect = inspect_command(words->str, "", cell->unwinder, example_of(cell)->first);
 }
 
-void review_add_commands(const struct review *review, struct results *results)
+void add_commands_to_unexpected(const struct finishing *finishing, struct results *results)
 {
     FOR_EACH (struct cell, cell, results->cells)
         if (cell_is_unexpected(cell))
-            add_commands(review, cell);
+            add_commands(finishing, cell);
 }
 
 /* Faults get an excerpt for each function. What is inherent, or has no tables, gets one in all. */
-static bool is_first_of_its_sort(struct review *review, const struct cell *cell,
+static bool is_first_of_its_sort(struct finishing *finishing, const struct cell *cell,
                                  const struct mismatch_key *key)
 {
     bool common = key->blame == BLAME_METHOD || key->blame == BLAME_NO_TABLES;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&review->lock);
-    return g_hash_table_add(review->excerpted,
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finishing->lock);
+    return g_hash_table_add(finishing->excerpted,
                             g_strjoin(" ", cell->arch, cell->unwinder, cause_names[key->cause],
                                       common ? "" : key->function, NULL));
 }
 
-static bool review_cell(struct review *review, struct cell *cell, const char *recording,
+static bool finish_cell(struct finishing *finishing, struct cell *cell, const char *recording,
                         GError **error)
 {
     struct mismatch *example =
-        !review->updating && cell_is_unexpected(cell) ? example_of(cell) : NULL;
-    FOR_EACH (struct mismatch, mismatch, review->excerpts ? cell->mismatches : NULL)
-        if ((is_first_of_its_sort(review, cell, &mismatch->key) || mismatch == example) &&
-            !attach_excerpt(cell, mismatch, recording, review->judge, error))
+        !finishing->updating && cell_is_unexpected(cell) ? example_of(cell) : NULL;
+    FOR_EACH (struct mismatch, mismatch, finishing->excerpts ? cell->mismatches : NULL)
+        if ((is_first_of_its_sort(finishing, cell, &mismatch->key) || mismatch == example) &&
+            !attach_excerpt(cell, mismatch, recording, finishing->judge, error))
             return false;
-    return !example || !review->keep_directory ||
-           attach_reproducer(cell, example, recording, review->judge, review->keep_directory,
+    return !example || !finishing->keep_directory ||
+           attach_reproducer(cell, example, recording, finishing->judge, finishing->keep_directory,
                              error);
 }
 
-bool review_job(void *data, struct results *results, const char *recording, GError **error)
+bool finish_job(void *data, struct results *results, const char *recording, GError **error)
 {
-    struct review *review = data;
-    if (!expectations_apply(review->expectations, results, error))
+    struct finishing *finishing = data;
+    if (!expectations_apply(finishing->expectations, results, error))
         return false;
     FOR_EACH (struct cell, cell, results->cells)
-        if (!review_cell(review, cell, recording, error))
+        if (!finish_cell(finishing, cell, recording, error))
             return false;
     return true;
 }

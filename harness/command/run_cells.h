@@ -4,7 +4,7 @@
 #include "harness/judge/judge.h"
 #include "harness/results/expectations.h"
 
-struct review {
+struct finishing {
     struct expectations *expectations; /* with every baseline loaded already */
     const struct judge_options *judge;
     const char *flags;          /* what a printed `run` needs beside the cell's name */
@@ -15,7 +15,7 @@ struct review {
     GHashTable *excerpted; /* the sorts of mismatch that have one */
 };
 
-/* The data is a struct review. */
-bool review_job(void *data, struct results *results, const char *recording, GError **error);
+/* The data is a struct finishing. */
+bool finish_job(void *data, struct results *results, const char *recording, GError **error);
 /* Adds `reproduce` and `inspect` to each unexpected cell. */
-void review_add_commands(const struct review *review, struct results *results);
+void add_commands_to_unexpected(const struct finishing *finishing, struct results *results);

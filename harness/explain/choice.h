@@ -22,7 +22,7 @@ struct choice {
 
 /*
  * With truth, the first mismatch of the worst wanted culprit of any of the unwinders. Without,
- * `witnesses` isn't NULL, and disagreements stand for mismatches. Damage to the recording is a
+ * `voters` isn't NULL, and disagreements stand for mismatches. Damage to the recording is a
  * failure only if nothing was found before it.
  */
 bool choose_snapshot(struct choice *choice, const char *recording, const struct wanted *wanted,

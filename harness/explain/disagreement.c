@@ -18,25 +18,14 @@ static void keep_last_vote(void *argument, const struct vote *vote)
 static int choose_dissenting(const struct disagreement *disagreement, const GPtrArray *asked,
                              const struct choice *choice)
 {
-<<<<<<< HEAD
-    const struct explanation *explanation = disagreement->explanation;
-    int subject = -1, best = 0;
-    for (int i = 0; disagreement->prevailing >= 0 && i < (int)explanation->columns->len; i++) {
-        const struct column *column = disagreement->voting->pdata[i];
-        bool chosen = explanation->choice && explanation->choice->column == column;
-        int rank = chosen ? 3 : column_reads_cfi(column) ? 2 : !explanation->choice;
-        if (!opinion_at(disagreement, i)->agrees && rank > best) {
-            subject = i;
-=======
     int dissenting = -1, best = 0;
     for (int i = 0; disagreement->prevailing >= 0 && i < (int)asked->len; i++) {
         const struct column *column = asked->pdata[i];
         int rank = choice && choice->column == column ? 3
-                   : column->traits & USES_DWARF      ? 2
+                   : column_reads_cfi(column)      ? 2
                                                       : !choice;
         if (!disagreement->answers[i].agrees && rank > best) {
             dissenting = i;
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
             best = rank;
         }
     }

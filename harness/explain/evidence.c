@@ -160,25 +160,6 @@ static char *really_text(const struct step *step, int index, bool cfa)
     return search_text(step, index);
 }
 
-<<<<<<< HEAD
-/* A text too wide for its column pushes the rest to a line of its own. */
-static void print_rule_line(enum colour colour, const char *name, const char *rule,
-                            const char *really)
-{
-    printf("  ");
-    print_padded(colour, name, NAME_WIDTH);
-    if (!really || text_width(rule) >= RULE_WIDTH) {
-        g_autofree char *fitted = shortened(rule, SCREEN_WIDTH - NAME_WIDTH - 2);
-        printf("%s\n%*s", fitted, really ? 2 + NAME_WIDTH + RULE_WIDTH : 0, "");
-    } else {
-        print_padded(colour, rule, RULE_WIDTH);
-    }
-    g_autofree char *fitted = shortened(really ? really : "", REALLY_WIDTH - 1);
-    print_coloured(colour, "%s", fitted);
-}
-
-=======
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 static bool sp_is_cfa(const struct arch *arch, const struct cfi_row *row)
 {
     const struct rule *rule = &row->rules[arch->sp];
@@ -192,26 +173,6 @@ static void add_register(const struct step *step, int index)
     const struct cfi_row *row = step->row;
     bool cfa =
         index == arch->sp && (row ? sp_is_cfa(arch, row) : step->caller->kind != FRAME_INTERRUPTED);
-<<<<<<< HEAD
-    g_autofree char *really = really_text(step, index, cfa);
-    g_autofree char *rule = !row  ? g_strdup("nothing")
-                            : cfa ? expression_text(arch, &row->cfa)
-                                  : rule_text(arch, row, index);
-    bool by_cfa = is_right_but_for_cfa(step, index);
-    char *second = strstr(really, " or ");
-    if (second && (by_cfa || text_width(really) >= REALLY_WIDTH))
-        *second = '\0';
-    print_rule_line(COLOUR_NONE, cfa ? "CFA" : name_of(arch, index), rule, really);
-    if (row) {
-        bool right = is_right(step, index);
-        printf("%*s", MAX(REALLY_WIDTH - text_width(really), 1), "");
-        if (by_cfa)
-            print_coloured(COLOUR_YELLOW, "(CFA)");
-        else
-            print_coloured(right ? COLOUR_GREEN : COLOUR_RED, "%s", right ? "right" : "WRONG");
-    }
-    printf("\n");
-=======
     char *rule = !row  ? g_strdup("nothing")
                  : cfa ? expression_text(arch, &row->cfa)
                        : rule_text(arch, row, index);
@@ -221,7 +182,6 @@ static void add_register(const struct step *step, int index)
                                                                 : CHECK_WRONG;
     LIST_ADD(&step->evidence->registers, struct register_evidence,
              cfa ? "CFA" : name_of(arch, index), rule, really_text(step, index, cfa), check);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 /* The callee-saved registers that the row moves, or should have. The wrong ones come first. */
@@ -243,53 +203,6 @@ static void add_saved_registers(const struct step *step, uint64_t needed)
             else
                 ++*(fine ? &step->evidence->more_right : &step->evidence->more_wrong);
         }
-<<<<<<< HEAD
-    if (shown > MAX_OTHER_REGISTERS)
-        printf("  and of the other saved registers, %d right and %d wrong\n", left_out[1],
-               left_out[0]);
-}
-
-static void print_cfa_legend(const struct step *step)
-{
-    const struct arch *arch = step->arch;
-    FOR_EACH_REGISTER (index, (arch->callee_saved | REGISTER_BIT(arch->pc)) & step->caller->valid)
-        if (is_right_but_for_cfa(step, (int)index))
-            return print_paragraph(COLOUR_DIM, 2,
-                                   "(CFA): the rule is right, but it counts from the wrong CFA");
-}
-
-static void print_absence(const char *title, struct place place, uint64_t address)
-{
-    const struct module *module = place.module;
-    if (!module)
-        print_paragraph(COLOUR_BOLD, 0, "%s: none, since the code is in no file", title);
-    else if (cfi_row_at(module->file, address - module->bias))
-        print_paragraph(COLOUR_BOLD, 0, "%s: none at pc - 1, where a return address is looked up",
-                        title);
-    else
-        print_paragraph(COLOUR_BOLD, 0, "%s: none in %s%s covers this instruction", title,
-                        place_module_name(place),
-                        module->file->debug_image ? " or its debug file" : "");
-}
-
-static void print_heading(const char *title, const struct snapshot *snapshot, uint64_t address,
-                          const struct cfi_row *row)
-{
-    struct place place = place_of(snapshot->modules, address);
-    if (!row)
-        return print_absence(title, place, address);
-    print_paragraph(COLOUR_BOLD, 0, "%s: from %s of %s, until %s0x%" PRIx64 "%s", title,
-                    row->debug_frame ? ".debug_frame" : ".eh_frame", place_module_name(place),
-                    place.symbol ? "+" : "", row->end - (place.symbol ? place.symbol->start : 0),
-                    row->signal_frame ? ", a signal frame" : "");
-}
-
-static void print_cfa_alone(const struct arch *arch, const struct cfi_row *row)
-{
-    g_autofree char *cfa = expression_text(arch, &row->cfa);
-    print_rule_line(COLOUR_NONE, "CFA", cfa, NULL);
-=======
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 /* What the unwinder made of the registers that this step should give. The chains show the pc. */
@@ -372,12 +285,6 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
     uint64_t first = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->pc);
     uint64_t needed = attempt_is_wrong(attempt) ? attempt->verdict.needed & step.caller->valid : 0;
 
-<<<<<<< HEAD
-    print_heading(title, &replay->snapshot, replay_place(replay, level), step.row);
-    print_rule_line(COLOUR_DIM, "", "the row says", "where it really is");
-    printf("\n");
-=======
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
     if (step.row && !sp_is_cfa(arch, step.row))
         add_rule(evidence, "CFA", expression_text(arch, &step.row->cfa));
     add_register(&step, arch->sp);
@@ -385,18 +292,11 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
     FOR_EACH_REGISTER (index, needed & ~first)
         add_register(&step, (int)index);
     if (step.row)
-<<<<<<< HEAD
-        print_saved_registers(&step, needed);
-    print_cfa_legend(&step);
-    if (!column_reads_cfi(attempt->column))
-        print_frame_record(&step, attempt->column);
-=======
         add_saved_registers(&step, needed);
     FOR_EACH_REGISTER (index, (arch->callee_saved | REGISTER_BIT(arch->pc)) & step.caller->valid)
         evidence->cfa_spoils_rule |= is_right_but_for_cfa(&step, (int)index);
-    if (!(attempt->column->traits & USES_DWARF))
+    if (!column_reads_cfi(attempt->column))
         remark_on_frame_record(&step, attempt->column);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
     if (attempt_is_wrong(attempt))
         remark_on_outcome(&step, level, attempt);
     return evidence;
@@ -405,19 +305,6 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
 struct evidence *evidence_of_row(const struct snapshot *snapshot, uint64_t address)
 {
     const struct arch *arch = snapshot->arch;
-<<<<<<< HEAD
-    struct place place = place_of(snapshot->modules, address);
-    const struct cfi_row *row =
-        place.module ? cfi_row_at(place.module->file, address - place.module->bias) : NULL;
-    print_heading("CFI row", snapshot, address, row);
-    if (!row)
-        return;
-    print_cfa_alone(arch, row);
-    FOR_EACH_REGISTER (index, REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->fp)) {
-        g_autofree char *rule = rule_text(arch, row, (int)index);
-        print_rule_line(COLOUR_NONE, name_of(arch, (int)index), rule, NULL);
-    }
-=======
     struct evidence *evidence = empty_evidence(snapshot, address, NO_LEVEL);
     const struct module *module = evidence->place.module;
     if (!module || !(evidence->row = cfi_row_at(module->file, address - module->bias)))
@@ -438,5 +325,4 @@ void evidence_free(struct evidence *evidence)
     g_clear_pointer(&evidence->registers, g_ptr_array_unref);
     g_ptr_array_unref(evidence->remarks);
     g_free(evidence);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }

@@ -26,90 +26,11 @@ static size_t find_parting(const GArray *left, const GArray *right)
 
 static void add_code(struct explanation *explanation, const struct chain_frame *frame)
 {
-<<<<<<< HEAD
-    const struct choice *choice = explanation->choice;
-    g_autofree char *title = outcome_text(subject);
-    print_title(explanation->position, title);
-    if (choice)
-        print_paragraph(COLOUR_NONE, 0,
-                        "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
-                        choice->alike, choice->judged);
-    if (subject->judged)
-        print_others(attempts, subject);
-    else
-        print_paragraph(COLOUR_NONE, 0, "Context is being switched here, so no chain is true.");
-}
-
-/* What it means that the recording has no snapshot at an instruction. */
-static const char *absence_text(const struct reader *reader)
-{
-    if (reader->head.excerpt)
-        return "not in this excerpt";
-    return reader->head.stride > 1 ? "never sampled" : "never run";
-}
-
-static void print_code_heading(const struct routine *routine)
-{
-    g_autofree char *line = source_line(routine->place.module, routine->focus + routine->bias);
-    const struct place *place = &routine->place;
-    if (routine->is_function)
-        print_paragraph(COLOUR_BOLD, 0, "Code of %s, at 0x%" PRIx64 " in %s%s%s",
-                        place->symbol ? place->symbol->name : "a function with no symbol",
-                        routine->start, place_module_name(*place), line ? ", " : "",
-                        line ? line : "");
-    else
-        print_paragraph(COLOUR_BOLD, 0, "Code with no symbol, in %s",
-                        place->module ? place_module_name(*place) : "no file");
-}
-
-/* Instructions are marked unless `unwinder` is NULL. */
-static bool print_code(const struct explanation *explanation, uint64_t pc, enum frame_kind kind,
-                       const struct column *column, GError **error)
-{
-    const struct position *position = explanation->position;
-    const struct arch *arch = position->reader->arch;
-    g_autoptr(routine) routine = routine_new(&position->replay.snapshot, pc, kind);
-    if (!routine) {
-        print_paragraph(COLOUR_BOLD, 0, "The snapshot holds no code at 0x%" PRIx64, pc);
-        return true;
-    }
-    g_autoptr(GError) trouble = NULL;
-    g_autofree char *objdump = find_objdump(explanation->walk.tools, arch);
-    g_autoptr(GHashTable) texts = objdump ? disassemble(objdump, routine, &trouble) : NULL;
-    routine_decode(routine, texts);
-    bool whole = !column || mark_routine(routine, position, column, &explanation->walk, error);
-    struct annotation_options options = {explanation->whole_function,
-                                         column ? absence_text(position->reader) : NULL};
-    print_code_heading(routine);
-    print_annotation(routine, &options);
-    if (trouble)
-        print_paragraph(COLOUR_YELLOW, 2, "These are raw words: %s.", trouble->message);
-    if (!objdump) {
-        print_paragraph(COLOUR_YELLOW, 2,
-                        "These are raw words, since there is no objdump for %s. Put a "
-                        "TRIPLET-objdump on PATH, or run:",
-                        arch->name);
-        printf("    %s setup --arch %s\n", own_command(), arch->name);
-    }
-    return whole;
-}
-
-static void print_history(const struct explanation *explanation, const struct attempt *attempt)
-{
-    const struct position *position = explanation->position;
-    g_autoptr(excerpt) excerpt = excerpt_new(&position->replay);
-    g_autoptr(GString) numbers = g_string_new(NULL);
-    bool reproduces = false;
-    if (!excerpt_add_history(excerpt, attempt, &explanation->walk, NULL) ||
-        !excerpt_reproduces(excerpt, attempt, &explanation->walk, &reproduces, NULL) ||
-        !reproduces || !excerpt->earlier->len)
-=======
     const struct explain_request *request = &explanation->request;
     explanation->pc = frame->pc;
     explanation->code =
         disassembly_new(&request->position->replay.snapshot, frame->pc, frame->kind);
     if (!explanation->code)
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
         return;
     g_autoptr(GHashTable) texts =
         request->objdump
@@ -143,35 +64,6 @@ static bool concerns_emulator(const struct replay *replay, size_t level)
              replay_frame(replay, level + 1)->kind == FRAME_INTERRUPTED));
 }
 
-<<<<<<< HEAD
-static void print_blame(const struct explanation *explanation, const struct attempt *attempt)
-{
-    const struct replay *replay = &explanation->position->replay;
-    const struct verdict *verdict = &attempt->verdict;
-    g_autofree char *component = cause_text(verdict->cause, "component");
-    g_autofree char *account = cause_text(verdict->cause, "explanation");
-    g_autofree char *advice = cause_text(verdict->cause, "advice");
-    print_paragraph(COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
-                    blame_meanings[verdict->blame]);
-    print_paragraph(COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[verdict->cause],
-                    component ? " At fault: " : "", component ? component : "",
-                    component ? "." : "", account ? account : "");
-    if (verdict->cause == CAUSE_STALE_CACHE)
-        print_history(explanation, attempt);
-    if (concerns_emulator(replay, verdict->culprit) && verdict->blame != BLAME_EMULATOR &&
-        !(advice && strstr(advice, "QEMU")))
-        print_paragraph(COLOUR_NONE, 2, "The vDSO and signal frames are QEMU's, not a kernel's.");
-    print_paragraph(COLOUR_BOLD, 0, "What to do");
-    if (advice)
-        print_paragraph(COLOUR_NONE, 2, "%s", advice);
-    print_paragraph(COLOUR_NONE, 2, "To send this snapshot to someone, as one file:");
-    g_autofree char *command =
-        explanation->export_command(explanation->data, attempt->column, replay->number);
-    printf("%s\n", command);
-}
-
-=======
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 /* The chosen unwinder, or else the first that is wrong, or else the first. */
 static const struct attempt *choose_attempt(const GPtrArray *attempts, const struct choice *choice)
 {
@@ -203,7 +95,7 @@ static bool explain_with_truth(struct explanation *explanation, GError **error)
     if (!attempt_is_wrong(attempt))
         return true;
     explanation->culprit = level;
-    if (g_str_equal(attempt->verdict.cause, CAUSE_STALE_CACHE))
+    if (attempt->verdict.cause == CAUSE_STALE_CACHE)
         explanation->history = find_history(replay, attempt, &options->walk);
     return true;
 }

@@ -1,11 +1,6 @@
 #include "harness/explain/remarks.h"
 
-<<<<<<< HEAD
-#include "harness/explain/words.h"
-=======
-#include "arch/access.h"
 #include "harness/explain/cfi_text.h"
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 
 #include <inttypes.h>
 
@@ -79,22 +74,12 @@ static void add_moved(const struct disassembly *code, size_t index, int moved, b
     const struct arch *arch = code->snapshot->arch;
     int preserved = preserved_register(code, index, moved, store);
     if (preserved == arch->link || preserved == arch->sp ||
-<<<<<<< HEAD
-        (preserved != NO_REGISTER && is_still_callers(routine, index, moved, store)))
-        g_ptr_array_add(names, g_strdup(name_of(routine, preserved)));
+        (preserved != NO_REGISTER && is_still_callers(code, index, moved, store)))
+        g_ptr_array_add(names, g_strdup(name_of(code, preserved)));
 }
 
 /* The names of the registers that a line saves or restores. */
-static GPtrArray *find_saves(const struct routine *routine, size_t index)
-=======
-        (preserved != NO_REGISTER && is_still_callers(code, index, moved, store)))
-        g_ptr_array_add(names, (char *)name_of(code, preserved));
-}
-
-/* Adds the names of the registers that a line saves or restores, and says where. */
-static void find_saves(const struct disassembly *code, size_t index, struct access *access,
-                       GPtrArray *names)
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
+static GPtrArray *find_saves(const struct disassembly *code, size_t index)
 {
     const struct arch *arch = code->snapshot->arch;
     const struct line *line = disassembly_at(code, index);
@@ -104,54 +89,31 @@ static void find_saves(const struct disassembly *code, size_t index, struct acce
         (transfer->base != arch->sp && transfer->base != arch->fp && transfer->index != arch->sp))
         return names;
     for (unsigned i = 0; i < transfer->count; i++)
-<<<<<<< HEAD
-        add_moved(routine, index, transfer->registers[i], transfer->store, names);
-    add_moved(routine, index, transfer->other_general, transfer->store, names);
+        add_moved(code, index, transfer->registers[i], transfer->store, names);
+    add_moved(code, index, transfer->other_general, transfer->store, names);
     for (size_t i = 0; i < G_N_ELEMENTS(transfer->preserved); i++)
         if (transfer->preserved[i] != NO_REGISTER)
             g_ptr_array_add(names, g_strdup_printf("%s%d", transfer->bank, transfer->preserved[i]));
     return names;
-=======
-        add_moved(code, index, transfer->registers[i], access->store, names);
-    add_moved(code, index, access->moved, access->store, names);
-    if (access->name[0])
-        g_ptr_array_add(names, access->name);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 static char *saves_text(const struct disassembly *code, size_t index)
 {
-<<<<<<< HEAD
-    const struct transfer *transfer = &routine_at(routine, index)->instruction.transfer;
-    g_autoptr(GPtrArray) names = find_saves(routine, index);
-=======
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
-    struct access access;
-    find_saves(code, index, &access, names);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
+    const struct transfer *transfer = &disassembly_at(code, index)->instruction.transfer;
+    g_autoptr(GPtrArray) names = find_saves(code, index);
     if (!names->len)
         return NULL;
     g_autofree char *list = names->len <= MAX_NAMED ? g_strjoinv(", ", (char **)names->pdata)
                                                     : g_strdup_printf("%u registers", names->len);
     const char *verb = transfer->store ? "saves" : "restores";
     /* Where there is text, it shows a plain offset well enough. */
-<<<<<<< HEAD
-    if (transfer->index == NO_REGISTER && routine_at(routine, index)->text)
+    if (transfer->index == NO_REGISTER && disassembly_at(code, index)->text)
         return g_strjoin(" ", verb, list, NULL);
-    const char *base = transfer->base == NO_REGISTER ? "0" : name_of(routine, transfer->base);
+    const char *base = transfer->base == NO_REGISTER ? "0" : name_of(code, transfer->base);
     g_autofree char *slot = transfer->index == NO_REGISTER
                                 ? offset_text(base, transfer->offset)
-                                : g_strjoin(" + ", base, name_of(routine, transfer->index), NULL);
+                                : g_strjoin(" + ", base, name_of(code, transfer->index), NULL);
     return g_strjoin(" ", verb, list, transfer->store ? "at" : "from", slot, NULL);
-=======
-    if (access.index == NO_REGISTER && disassembly_at(code, index)->text)
-        return g_strjoin(" ", verb, list, NULL);
-    const char *base = access.base == NO_REGISTER ? "0" : name_of(code, access.base);
-    g_autofree char *slot = access.index == NO_REGISTER
-                                ? offset_text(base, access.offset)
-                                : g_strjoin(" + ", base, name_of(code, access.index), NULL);
-    return g_strjoin(" ", verb, list, access.store ? "at" : "from", slot, NULL);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 static char *sum_text(const struct disassembly *code, const struct instruction *instruction)
@@ -202,21 +164,11 @@ char *line_remark(const struct disassembly *code, size_t index)
 
 bool shapes_frame(const struct disassembly *code, size_t index)
 {
-<<<<<<< HEAD
-    const struct arch *arch = routine->snapshot->arch;
-    g_autofree char *sum = sum_text(routine, &routine_at(routine, index)->instruction);
-    g_autoptr(GPtrArray) names = find_saves(routine, index);
-    return sum ||
-           g_ptr_array_find_with_equal_func(names, name_of(routine, arch->link), g_str_equal,
-                                            NULL) ||
-           g_ptr_array_find_with_equal_func(names, name_of(routine, arch->fp), g_str_equal, NULL);
-=======
     const struct arch *arch = code->snapshot->arch;
     g_autofree char *sum = sum_text(code, &disassembly_at(code, index)->instruction);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    struct access access;
-    find_saves(code, index, &access, names);
-    return sum || g_ptr_array_find(names, name_of(code, arch->link), NULL) ||
-           g_ptr_array_find(names, name_of(code, arch->fp), NULL);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
+    g_autoptr(GPtrArray) names = find_saves(code, index);
+    return sum ||
+           g_ptr_array_find_with_equal_func(names, name_of(code, arch->link), g_str_equal,
+                                            NULL) ||
+           g_ptr_array_find_with_equal_func(names, name_of(code, arch->fp), g_str_equal, NULL);
 }

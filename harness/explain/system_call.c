@@ -4,12 +4,6 @@
 
 #include <inttypes.h>
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 #define MAX_STRING 256
 #define MAX_BUFFER 32
 #define UNKNOWN_PARAMETERS "arg1:X arg2:X arg3:X arg4:X arg5:X arg6:X"
@@ -112,19 +106,6 @@ static void add_arguments(struct system_call *call, const struct snapshot *snaps
 struct system_call *system_call_of(const struct replay *replay)
 {
     static const char *const give_addresses[] = {"brk", "mmap", "mmap2", "mremap", "shmat", NULL};
-<<<<<<< HEAD:harness/report/syscall_text.c
-    const char *failure = errno_name(arch, -result);
-    bool is_address = g_strv_contains(give_addresses, text_at(call, "name"));
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_number(text, arch, result, is_address ? FORM_WORD : FORM_LONG);
-    json_object_set_new(call, failure ? "error" : "result",
-                        json_string(intern_text(failure ? failure : text->str)));
-}
-
-json_t *syscall_of(const struct replay *replay)
-{
-=======
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders):harness/explain/system_call.c
     const struct snapshot *snapshot = &replay->snapshot;
     if (!replay->at_syscall)
         return NULL;
@@ -145,21 +126,6 @@ json_t *syscall_of(const struct replay *replay)
 
 void system_call_free(struct system_call *call)
 {
-<<<<<<< HEAD:harness/report/syscall_text.c
-    GString *text = g_string_append_c(g_string_new(text_at(call, "name")), '(');
-    const json_t *arguments = json_object_get(call, "arguments");
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        g_string_append_printf(text, "%s%s: %s", i ? ", " : "",
-                               text_at(json_array_get(arguments, i), "name"),
-                               text_at(json_array_get(arguments, i), "text"));
-    const char *failure = text_at(call, "error"), *result = text_at(call, "result");
-    g_string_append_printf(text, ") = %s%s",
-                           failure[0]  ? "-1 "
-                           : result[0] ? result
-                                       : "?",
-                           failure);
-    return g_string_free(text, false);
-=======
     for (int i = 0; i < call->count; i++) {
         g_free(call->arguments[i].name);
         g_free(call->arguments[i].text);
@@ -167,5 +133,4 @@ void system_call_free(struct system_call *call)
     g_free(call->name);
     g_free(call->result);
     g_free(call);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders):harness/explain/system_call.c
 }

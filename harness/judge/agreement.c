@@ -31,7 +31,7 @@ void comparison_free(struct comparison *comparison)
 }
 
 /* All that can be known is the last frame that the chains share, and whether it has tables. */
-static struct finding disagreement_of(const struct replay *replay, const struct answer *answer,
+static struct miss disagreement_of(const struct replay *replay, const struct answer *answer,
                                       const struct column *column)
 {
     const struct snapshot *snapshot = &replay->snapshot;
@@ -43,7 +43,7 @@ static struct finding disagreement_of(const struct replay *replay, const struct 
     struct place place = last->place;
     uint64_t bias = place.module ? place.module->bias : 0;
     bool described = place.module && cfi_row_at(place.module->file, address - bias);
-    return (struct finding){
+    return (struct miss){
         .key = {answer->kind,
                 column_reads_cfi(column) && !described ? BLAME_NO_TABLES : BLAME_UNKNOWN,
                 CAUSE_DISAGREEMENT, g_intern_string(place_module_name(place)),
@@ -89,9 +89,9 @@ static void count_vote(void *argument, const struct vote *vote)
         tally->scores.exact += vote->answers[i].agrees;
         if (vote->answers[i].agrees)
             continue;
-        struct finding finding =
+        struct miss miss =
             disagreement_of(vote->replay, &vote->answers[i], comparison->voting.columns->pdata[i]);
-        tally_finding(tally, &finding);
+        tally_miss(tally, &miss);
     }
 }
 

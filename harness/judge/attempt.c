@@ -69,7 +69,7 @@ struct attempt *attempt_new(const struct column *column, const struct replay *re
     if (!cold)
         return NULL;
     if (cold->exact ||
-        finding_of(replay, &cold->verdict).address != finding_of(replay, &warm->verdict).address)
+        miss_of(replay, &cold->verdict).address != miss_of(replay, &warm->verdict).address)
         warm->verdict.cause = CAUSE_STALE_CACHE;
     return g_steal_pointer(&warm);
 }

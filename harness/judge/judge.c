@@ -16,17 +16,17 @@ struct column_batch {
     unsigned retries_done;
 };
 
-static void *sort_of(const struct finding *finding)
+static void *sort_of(const struct miss *miss)
 {
-    return GSIZE_TO_POINTER(finding->instruction * 0x9e3779b97f4a7c15 + finding->address);
+    return GSIZE_TO_POINTER(miss->instruction * 0x9e3779b97f4a7c15 + miss->address);
 }
 
-static void hold(struct column_batch *work, const struct finding *finding, uint32_t index)
+static void hold(struct column_batch *work, const struct miss *miss, uint32_t index)
 {
-    g_array_append_val(work->held, *finding);
-    if (g_hash_table_insert(work->sorts, sort_of(finding), NULL)) {
+    g_array_append_val(work->held, *miss);
+    if (g_hash_table_insert(work->sorts, sort_of(miss), NULL)) {
         g_array_append_val(work->retried, index);
-        g_ptr_array_add(work->retried_sorts, sort_of(finding));
+        g_ptr_array_add(work->retried_sorts, sort_of(miss));
     }
 }
 
@@ -43,11 +43,11 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
     if (exact)
         return true;
     verdict_blame(&verdict, replay, walk, work->column, work->options->walk.stack_size);
-    struct finding finding = finding_of(replay, &verdict);
+    struct miss miss = miss_of(replay, &verdict);
     if (verdict.blame == BLAME_UNWINDER && walk->end < WALK_HANG)
-        hold(work, &finding, replay->done - 1);
+        hold(work, &miss, replay->done - 1);
     else
-        tally_finding(work->tally, &finding);
+        tally_miss(work->tally, &miss);
     return true;
 }
 
@@ -60,8 +60,8 @@ static bool judge_cold_walk(void *argument, const struct replay *replay, const s
     bool cured = verdict_compare(&verdict, replay, walk);
     if (!cured) {
         verdict_blame(&verdict, replay, walk, work->column, work->options->walk.stack_size);
-        struct finding finding = finding_of(replay, &verdict);
-        cured = sort_of(&finding) != sort;
+        struct miss miss = miss_of(replay, &verdict);
+        cured = sort_of(&miss) != sort;
     }
     g_hash_table_insert(work->sorts, sort, GINT_TO_POINTER(cured));
     return work->retries_done < work->retried_sorts->len;
@@ -71,7 +71,7 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
                         const struct column *column, const struct judge_options *options,
                         struct tally *tally, GError **error)
 {
-    g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct finding));
+    g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct miss));
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) retried_sorts = g_ptr_array_new();
@@ -82,10 +82,10 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
         walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
         (!held->len || walk_batch(column, arch, batch, &cold, judge_cold_walk, &work, error));
     for (unsigned i = 0; i < held->len; i++) {
-        struct finding *finding = &g_array_index(held, struct finding, i);
-        if (g_hash_table_lookup(sorts, sort_of(finding)))
-            finding->key.cause = CAUSE_STALE_CACHE;
-        tally_finding(tally, finding);
+        struct miss *miss = &g_array_index(held, struct miss, i);
+        if (g_hash_table_lookup(sorts, sort_of(miss)))
+            miss->key.cause = CAUSE_STALE_CACHE;
+        tally_miss(tally, miss);
     }
     return fine;
 }

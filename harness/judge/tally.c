@@ -79,12 +79,12 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
     }
 }
 
-struct finding finding_of(const struct replay *replay, const struct verdict *verdict)
+struct miss miss_of(const struct replay *replay, const struct verdict *verdict)
 {
     const struct snapshot *snapshot = &replay->snapshot;
     struct place place = place_of(snapshot->modules, replay_place(replay, verdict->culprit));
     uint64_t pc = replay_frame(replay, verdict->culprit)->registers[snapshot->arch->pc];
-    return (struct finding){
+    return (struct miss){
         .key = {verdict->kind, verdict->blame, verdict->cause,
                 g_intern_string(place_module_name(place)),
                 g_intern_string(place_function_name(place))},
@@ -112,10 +112,10 @@ static GHashTable *count_in(struct tally *tally, const struct mismatch *more)
     return counted->instructions;
 }
 
-void tally_finding(struct tally *tally, const struct finding *finding)
+void tally_miss(struct tally *tally, const struct miss *miss)
 {
-    struct mismatch one = {finding->key, 1, .first = finding->number, finding->address};
-    g_hash_table_add(count_in(tally, &one), GSIZE_TO_POINTER(finding->instruction));
+    struct mismatch one = {miss->key, 1, .first = miss->number, miss->address};
+    g_hash_table_add(count_in(tally, &one), GSIZE_TO_POINTER(miss->instruction));
 }
 
 static void add_to_set(void *member, void *unused, void *set)

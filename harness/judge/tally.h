@@ -15,7 +15,7 @@ struct tally {
 };
 
 /* One mismatch, in a form that outlives its snapshot. */
-struct finding {
+struct miss {
     struct mismatch_key key;
     uint64_t number, instruction, address;
 };
@@ -30,8 +30,8 @@ uint64_t instruction_key(const struct replay *replay, uint64_t address);
 
 void tally_walk(struct tally *tally, const struct replay *replay, const struct walk *walk,
                 const struct verdict *verdict, bool exact);
-struct finding finding_of(const struct replay *replay, const struct verdict *verdict);
-void tally_finding(struct tally *tally, const struct finding *finding);
+struct miss miss_of(const struct replay *replay, const struct verdict *verdict);
+void tally_miss(struct tally *tally, const struct miss *miss);
 void tally_merge(struct tally *into, const struct tally *from);
 
 /* Gives a cell the scores, and the mismatches with the worst first. */

@@ -140,16 +140,14 @@ static void render_blame(struct screen *screen, const struct explanation *explan
     const struct verdict *verdict = &explanation->attempt->verdict;
     g_autofree char *component = cause_text(verdict->cause, "component");
     g_autofree char *account = cause_text(verdict->cause, "explanation");
-    g_autofree char *advice = cause_text(verdict->cause, "advice");
     screen_paragraph(screen, COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
                      blame_meanings[verdict->blame]);
-    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", verdict->cause,
+    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[verdict->cause],
                      component ? " At fault: " : "", component ? component : "",
                      component ? "." : "", account ? account : "");
     if (explanation->history)
         render_history(screen, explanation->history);
-    if (explanation->concerns_emulator && verdict->blame != BLAME_EMULATOR &&
-        !(advice && strstr(advice, "QEMU")))
+    if (explanation->concerns_emulator && verdict->blame != BLAME_EMULATOR)
         screen_paragraph(screen, COLOUR_NONE, 2,
                          "The vDSO and signal frames are QEMU's, not a kernel's.");
 }

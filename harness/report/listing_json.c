@@ -14,13 +14,6 @@ struct json_listing {
 
 static json_t *call_json(const struct system_call *call)
 {
-<<<<<<< HEAD
-    json_auto_t *head = json_pack("{s:i, s:s}", "format", LISTING_FORMAT, "arch", arch->name);
-    json_object_set_new(head, "chains", json_string(intern_text(source)));
-    (void)fputc('{', stream);
-    json_dumpf(head, stream, JSON_EMBED);
-    (void)fputs(", \"snapshots\": [", stream);
-=======
     json_t *json =
         json_pack("{ss sI s[] ss* ss*}", "name", call->name, "number", (json_int_t)call->number,
                   "arguments", "error", call->error, "result", call->result);
@@ -30,22 +23,10 @@ static json_t *call_json(const struct system_call *call)
                                  json_address(call->arguments[i].value), "text",
                                  call->arguments[i].text));
     return json;
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
 }
 
 static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
 {
-<<<<<<< HEAD
-    json_t *frames = json_array();
-    for (unsigned i = 0; i < links->len; i++) {
-        const struct chain_frame *link = &g_array_index(links, struct chain_frame, i);
-        json_t *frame = json_pack("{s:o}", "pc", json_sprintf("0x%" PRIx64, link->pc));
-        json_object_set_new(frame, "function",
-                            json_string(intern_text(place_function_name(link->place))));
-        json_object_set_new(frame, "module",
-                            json_string(intern_text(place_module_name(link->place))));
-        json_array_append_new(frames, frame);
-=======
     const struct json_listing *output = argument;
     const struct replay *replay = listed->replay;
     json_auto_t *entry = json_pack("{sI sI so* so* s[]}", "snapshot", (json_int_t)replay->number,
@@ -58,7 +39,6 @@ static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
         json_set_text(json, "function", place_function_name(frame->place));
         json_set_text(json, "module", place_module_name(frame->place));
         json_append_at(entry, "frames", json);
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
     }
     (void)fputs(output->listing->listed == 1 ? "\n " : ",\n ", output->stream);
     json_dumpf(entry, output->stream, 0);

@@ -81,7 +81,7 @@ static bool run_job(const struct job *job, const struct matrix_options *options,
         options->record(job, &options->tools, options->timeout, directory, error);
     g_autoptr(reader) reader = path ? reader_open(path, error) : NULL;
     bool judged = reader && cells_judge(results, name, reader, &judge, error) &&
-                  options->review(options->review_data, results, path, error);
+                  options->finish(options->finish_data, results, path, error);
     remove_tree(directory);
     return judged;
 }

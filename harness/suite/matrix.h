@@ -12,8 +12,8 @@ struct matrix_options {
     char *(*record)(const struct job *job, const struct guest_tools *tools, double timeout,
                     const char *directory, GError **error);
     /* Sees each job's cells while its recording still exists. Several may run at once. */
-    bool (*review)(void *data, struct results *results, const char *recording, GError **error);
-    void *review_data;
+    bool (*finish)(void *data, struct results *results, const char *recording, GError **error);
+    void *finish_data;
 };
 
 /*

@@ -51,7 +51,7 @@ bool replayed_run(const struct arch *arch, char *const *case_globs,
         g_autoptr(reader) reader = reader_open(path, error);
         g_autoptr(results) own = results_new();
         bool judged = reader && cells_judge(own, &name, reader, &options->judge, error) &&
-                      options->review(options->review_data, own, path, error);
+                      options->finish(options->finish_data, own, path, error);
         results_append(results, own);
         if (!judged)
             return false;

@@ -148,6 +148,26 @@ SCRIPT
         result.json
 }
 
+@test "an unwinder of one's own is blamed by what it says it reads, and sees what it asks for" {
+    local options=(run --arch arm64 --case recursion --profile fp -u ./records.so --json result.json)
+    blames() { jq -r '[.cells[0].mismatches[].blame] | unique | join(" ")' result.json; }
+    build_example "$root/examples/unwinder/records.c" -o records.so
+    run -1 "$build/stepwind" "${options[@]}"
+    [[ $(blames) == method ]]
+    local exact
+    exact=$(jq '.cells[0].exact' result.json)
+
+    sed '/stepwind_description/d' "$root/examples/unwinder/records.c" >silent.c
+    build_example silent.c -o records.so
+    run -1 "$build/stepwind" "${options[@]}"
+    [[ $(blames) == unwinder ]]
+
+    sed 's/.traits = 0/.stack_size = 64/' "$root/examples/unwinder/records.c" >cut.c
+    build_example cut.c -o records.so
+    run "$build/stepwind" "${options[@]}"
+    jq -e ".cells[0] | .stack_size == 64 and .exact < $exact" result.json
+}
+
 @test "an unwinder of one's own keeps to its baseline until it is broken" {
     local options=(run --arch arm64 --case recursion --profile fp -u ./records.so --baseline mine)
     build_example "$root/examples/unwinder/records.c" -o records.so

@@ -88,9 +88,9 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
 
 @test "another cell's disassembly says whose it is, and culprits that are left out are counted" {
     build in.json '[
-        cell("arm64/plt/O2/fp"; "xfail"; 100; [mismatch("truncated"; "m"; "f"; 1) + {excerpt: "ret"}]),
-        cell("ppc64/plt/O0/fp"; "xfail"; 100; [mismatch("truncated"; "m"; "g0"; 1) + {excerpt: "blr"}]),
-        cell("arm64/plt/O0/fp"; "xfail"; 100; [range(10) | mismatch("truncated"; "m"; "g\(.)"; 2)])] | results'
+        cell("arm64/plt/O2/fp"; "xfail"; 100; [mismatch("truncated"; "no-frame-record"; "f"; 1) + {excerpt: "ret"}]),
+        cell("ppc64/plt/O0/fp"; "xfail"; 100; [mismatch("truncated"; "no-frame-record"; "g0"; 1) + {excerpt: "blr"}]),
+        cell("arm64/plt/O0/fp"; "xfail"; 100; [range(10) | mismatch("truncated"; "no-frame-record"; "g\(.)"; 2)])] | results'
     page in.json
     browse '#cell=arm64/plt/O0/fp' "$(text '#cell')"
     says $'Another example of this cause: f, in arm64/plt/O2/fp.\n\nret'

@@ -164,13 +164,13 @@ END
 }
 
 @test "a share is 100% only if all are exact" {
-    build in.json '[cell("arm64/a/O2/libdw"; "xfail"; 10000000; [mismatch("truncated"; "m"; "f"; 1)])] | results'
+    build in.json '[cell("arm64/a/O2/libdw"; "xfail"; 10000000; [mismatch("truncated"; "no-frame-record"; "f"; 1)])] | results'
     run -0 stepwind report in.json --markdown -
     says '99.99%'
 }
 
 @test "a job summary stays small when everything fails" {
-    build in.json '[range(5000) | cell("arm64/case\(.)/O2/libdw"; "fail"; 9; [mismatch("crash"; "m"; "f"; 1)])] | results'
+    build in.json '[range(5000) | cell("arm64/case\(.)/O2/libdw"; "fail"; 9; [mismatch("crash"; "no-frame-record"; "f"; 1)])] | results'
     run -1 stepwind report in.json --markdown out.md
     grep 'The other formats list 4950 more' out.md
     (($(wc -c <out.md) < 50000))

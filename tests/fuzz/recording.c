@@ -6,12 +6,8 @@
  */
 #include "harness/judge/tally.h"
 #include "harness/recording/reader.h"
-<<<<<<< HEAD
-#include "harness/report/chains.h"
-#include "harness/results/results.h"
-=======
 #include "harness/report/listing.h"
->>>>>>> bda258c (Make an explanation and a listing values that report/ renders)
+#include "harness/results/results.h"
 #include "tests/fuzz/fuzz.h"
 #include "unwind/walk.h"
 
@@ -71,8 +67,8 @@ static void judge_snapshot(struct tally *tally, const struct replay *replay)
     tally_walk(tally, replay, &collected.walk, &verdict, exact);
     if (!exact) {
         verdict_blame(&verdict, replay, &collected.walk, &as_dwarf, replay->number % 2 * 64);
-        struct finding finding = finding_of(replay, &verdict);
-        tally_finding(tally, &finding);
+        struct miss miss = miss_of(replay, &verdict);
+        tally_miss(tally, &miss);
     }
 }
 

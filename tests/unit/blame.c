@@ -1,0 +1,398 @@
+/*
+ * A scene for each cause. All start from one healthy chain of four frames, each with a frame record
+ * and a right row, and a walk that stops after the first frame. Each then changes only the evidence
+ * for its cause. The rows and symbols are the test's own, in place of a file's.
+ */
+#include "harness/judge/verdict.h"
+#include "tests/unit/suite.h"
+
+#include <dwarf.h>
+
+enum {
+    DEPTH = 4,
+    FUNCTION_SIZE = 0x1000,
+    STACK = 0x800000,
+    STACK_SIZE = 0x4000,
+    FRAME_SIZE = 32,
+};
+
+static const struct arch *arch;
+static struct replay scene;
+static struct batch recorded;
+static struct elf_file file;
+static struct column column;
+static uint64_t stack_size;
+
+/* By level. */
+static struct cfi_row rows[DEPTH];
+static bool described[DEPTH];
+static struct symbol symbols[DEPTH];
+
+static struct walk walk;
+static uint64_t words[DEPTH + 1][FRAME_REGISTERS + MAX_REGISTERS];
+
+static size_t level_at(uint64_t address)
+{
+    return address / FUNCTION_SIZE - 1;
+}
+
+const struct cfi_row *cfi_row_at(struct elf_file *unused, uint64_t address)
+{
+    (void)unused;
+    return described[level_at(address)] ? &rows[level_at(address)] : NULL;
+}
+
+const struct symbol *symbol_at(struct elf_file *unused, uint64_t address)
+{
+    (void)unused;
+    return &symbols[level_at(address)];
+}
+
+static struct frame *frame(size_t level)
+{
+    return (struct frame *)replay_frame(&scene, level);
+}
+
+static struct rule rule(enum rule_kind kind, int base, int64_t offset)
+{
+    static Dwarf_Op operations[64];
+    static size_t used;
+    Dwarf_Op *operation = &operations[used++ % G_N_ELEMENTS(operations)];
+    *operation = (Dwarf_Op){DW_OP_bregx, base, .number2 = offset};
+    return (struct rule){kind, REGISTER_BIT(base), true, .count = 1, operation};
+}
+
+static void put(uint64_t address, uint64_t value)
+{
+    areas_write(scene.snapshot.areas, address, (const uint8_t *)&value, sizeof(value));
+}
+
+/* The walk reports the first `depth` true frames. */
+static void walk_to(size_t depth, enum walk_end end)
+{
+    walk = (struct walk){end, depth, words[0], .frame_words = G_N_ELEMENTS(words[0])};
+    for (int i = 0; i < MAX_REGISTERS; i++)
+        walk.positions[i] = FRAME_REGISTERS + i;
+    for (size_t level = 0; level < depth; level++) {
+        words[level][FRAME_VALID] = frame(level)->valid;
+        memcpy(&words[level][FRAME_REGISTERS], frame(level)->registers,
+               sizeof(frame(0)->registers));
+    }
+}
+
+static uint64_t *reported(size_t level, int index)
+{
+    return &words[level][FRAME_REGISTERS + index];
+}
+
+static void describe(size_t level)
+{
+    const struct frame_record *record = &arch->frame_record;
+    int record_at = FRAME_SIZE / 2;
+    rows[level] =
+        (struct cfi_row){(level + 1) * FUNCTION_SIZE, (level + 2) * FUNCTION_SIZE,
+                         .return_column = arch->link, rule(RULE_VALUE, arch->sp, FRAME_SIZE)};
+    rows[level].rules[arch->sp] = rows[level].cfa;
+    rows[level].rules[arch->pc] = rule(RULE_SAVED_AT, arch->sp, record_at + record->return_address);
+    rows[level].rules[arch->fp] = rule(RULE_SAVED_AT, arch->sp, record_at + record->previous);
+    described[level] = true;
+}
+
+/* Writes the frame's record, as its caller now is. */
+static void save_caller(size_t level)
+{
+    uint64_t at = frame(level)->registers[arch->sp] + FRAME_SIZE / 2;
+    put(at + arch->frame_record.previous, frame(level + 1)->registers[arch->fp]);
+    put(at + arch->frame_record.return_address, frame(level + 1)->registers[arch->pc]);
+}
+
+static void set_scene(const char *name)
+{
+    if (scene.batch)
+        replay_clear(&scene);
+    arch = arch_by_name(name);
+    column = *builtin_column("libdw");
+    file = (struct elf_file){
+        .start = FUNCTION_SIZE, .end = (DEPTH + 1) * FUNCTION_SIZE, .eh_frame_hdr = 1};
+    scene = (struct replay){&recorded, .snapshot = {arch, .areas = areas_new()}};
+    scene.snapshot.modules = g_array_new(false, false, sizeof(struct module));
+    g_array_append_vals(scene.snapshot.modules, &(struct module){.file = &file}, 1);
+    scene.truth.frames =
+        g_array_set_size(g_array_new(false, true, sizeof(struct frame)), DEPTH - 1);
+    memset(areas_add(scene.snapshot.areas, AREA_STACK, STACK, STACK_SIZE), 0, STACK_SIZE);
+    for (size_t level = 0; level < DEPTH; level++) {
+        *frame(level) = (struct frame){level ? FRAME_CALLER : FRAME_INTERRUPTED,
+                                       .valid = REGISTER_SPAN(0, arch->register_count - 1)};
+        frame(level)->registers[arch->pc] = (level + 1) * FUNCTION_SIZE + 0x100;
+        frame(level)->registers[arch->sp] = STACK + level * FRAME_SIZE;
+        frame(level)->registers[arch->fp] = STACK + level * FRAME_SIZE + FRAME_SIZE / 2;
+        describe(level);
+    }
+    for (size_t level = 0; level + 1 < DEPTH; level++)
+        save_caller(level);
+    walk_to(1, WALK_ERROR);
+}
+
+static int scratch_register(void)
+{
+    return __builtin_ctzll(~reported_registers(arch));
+}
+
+static void use_frame_pointers(void)
+{
+    column = *builtin_column("fp");
+}
+
+static void in_trampoline(void)
+{
+    frame(1)->kind = FRAME_INTERRUPTED;
+}
+
+static void misplace_return_address(void)
+{
+    rows[0].rules[arch->pc] = rule(RULE_SAVED_AT, arch->sp, 8);
+}
+
+/* The second frame's row needs the frame pointer, which the walk has wrong. */
+static void lose_frame_pointer(void)
+{
+    rows[1].rules[arch->pc] = rule(RULE_SAVED_AT, arch->fp, arch->frame_record.return_address);
+    walk_to(2, WALK_ERROR);
+    *reported(1, arch->fp) += 8;
+}
+
+/* Returns the culprit's level. */
+static size_t arrange_tables(enum cause cause)
+{
+    switch (cause) {
+    case CAUSE_PLT_STUB:
+        symbols[0].stub = true;
+        described[0] = false;
+        break;
+    case CAUSE_TRAMPOLINE_WITHOUT_CFI:
+        in_trampoline();
+        described[0] = false;
+        break;
+    case CAUSE_CODE_WITHOUT_MODULE:
+        file.start += FUNCTION_SIZE;
+        break;
+    case CAUSE_NO_CFI:
+        described[2] = false;
+        walk_to(3, WALK_ERROR);
+        return 2;
+    case CAUSE_WRONG_CFA:
+        rows[0].cfa = rows[0].rules[arch->sp] = rule(RULE_VALUE, arch->sp, FRAME_SIZE - 16);
+        misplace_return_address();
+        break;
+    case CAUSE_WRONG_RETURN_ADDRESS_RULE:
+        file.vdso = true; /* a kernel's, since the batch isn't emulated */
+        misplace_return_address();
+        break;
+    case CAUSE_WRONG_REGISTER_RULE:
+        lose_frame_pointer();
+        rows[0].rules[arch->fp] = (struct rule){RULE_SAME, .reads = REGISTER_BIT(arch->fp)};
+        break;
+    case CAUSE_RETURN_ADDRESS_UNDEFINED:
+        rows[0].rules[arch->pc] = (struct rule){.kind = RULE_UNDEFINED};
+        break;
+    case CAUSE_UNSTATED_RULE:
+        rows[0].rules[arch->pc] = (struct rule){.kind = RULE_UNDEFINED};
+        rows[0].return_column = scratch_register();
+        frame(0)->registers[scratch_register()] = frame(1)->registers[arch->pc];
+        break;
+    case CAUSE_TRAMPOLINE_WITHOUT_RULES:
+        in_trampoline();
+        rows[0].rules[arch->pc] = (struct rule){.kind = RULE_SAME};
+        break;
+    case CAUSE_EMULATOR_VDSO_CFI:
+        file.vdso = recorded.emulated = true;
+        misplace_return_address();
+        break;
+    default:
+        ck_abort_msg("%s has no scene", cause_names[cause]);
+    }
+    return 0;
+}
+
+static size_t arrange_method(enum cause cause)
+{
+    switch (cause) {
+    case CAUSE_DEBUG_FRAME_ONLY:
+        column = *builtin_column("libunwind");
+        rows[0].debug_frame = true;
+        break;
+    case CAUSE_NO_EH_FRAME_HDR:
+        column = *builtin_column("libunwind");
+        file.eh_frame_hdr = 0;
+        break;
+    case CAUSE_OUTSIDE_STACK_COPY:
+        stack_size = FRAME_SIZE;
+        walk_to(2, WALK_ERROR);
+        return 1;
+    case CAUSE_NO_FRAME_RECORD:
+        use_frame_pointers();
+        frame(0)->registers[arch->fp] = frame(1)->registers[arch->fp];
+        break;
+    case CAUSE_NEXT_RECORD_BELOW:
+        set_scene("loongarch64");
+        use_frame_pointers();
+        frame(1)->registers[arch->fp] = 0;
+        save_caller(0);
+        break;
+    case CAUSE_STALE_LINK_REGISTER:
+        set_scene("riscv64");
+        use_frame_pointers();
+        walk_to(2, WALK_OUTERMOST);
+        *reported(1, arch->pc) = frame(0)->registers[arch->link] = FUNCTION_SIZE + 8;
+        break;
+    case CAUSE_SIGNAL_FRAME_RECORD:
+        use_frame_pointers();
+        in_trampoline();
+        break;
+    default:
+        ck_abort_msg("%s has no scene", cause_names[cause]);
+    }
+    return 0;
+}
+
+static size_t arrange_signal(enum cause cause)
+{
+    in_trampoline();
+    if (cause == CAUSE_TRAMPOLINE_SECOND_INSTRUCTION) {
+        column = *builtin_column("libunwind");
+        described[0] = false;
+        scene.at_syscall = true;
+    } else if (cause == CAUSE_ZERO_PC) {
+        frame(1)->registers[arch->pc] = 0;
+        save_caller(0);
+    } else if (cause == CAUSE_INTERRUPTED_FRAME_STEP) {
+        walk_to(2, WALK_ERROR);
+        return 1;
+    }
+    return 0;
+}
+
+static size_t arrange_unwinder(enum cause cause)
+{
+    int last = arch->register_count - 1;
+    switch (cause) {
+    case CAUSE_SIGNAL_FRAME_STEP:
+    case CAUSE_TRAMPOLINE_SECOND_INSTRUCTION:
+    case CAUSE_INTERRUPTED_FRAME_STEP:
+    case CAUSE_ZERO_PC:
+        return arrange_signal(cause);
+    case CAUSE_ZERO_FRAME_POINTER:
+        frame(1)->registers[arch->fp] = 0;
+        walk.end = WALK_OUTERMOST;
+        break;
+    case CAUSE_REGISTER_RULE:
+        rows[0].rules[arch->pc] = rule(RULE_VALUE, scratch_register(), 0);
+        frame(0)->registers[scratch_register()] = frame(1)->registers[arch->pc];
+        break;
+    case CAUSE_RETURN_ADDRESS_LOOKUP:
+        rows[1].end = frame(1)->registers[arch->pc];
+        walk_to(2, WALK_ERROR);
+        return 1;
+    case CAUSE_VECTOR_LENGTH:
+        ck_assert_int_lt(arch_signal_slot(arch, last), 0);
+        rows[0].cfa.reads |= REGISTER_BIT(last);
+        break;
+    case CAUSE_RETURN_COLUMN:
+        rows[0].return_column = scratch_register();
+        break;
+    case CAUSE_CFI_EXPRESSION:
+        rows[0].cfa.simple = false;
+        break;
+    case CAUSE_WRONG_STEP: /* the damage shows a frame later than the step that did it */
+        lose_frame_pointer();
+        break;
+    case CAUSE_NO_FIRST_FRAME:
+        walk_to(0, WALK_ERROR);
+        break;
+    case CAUSE_CRASH:
+    case CAUSE_HANG:
+        walk_to(2, cause == CAUSE_CRASH ? WALK_CRASH : WALK_HANG);
+        return 1;
+    default:
+        ck_abort_msg("%s has no scene", cause_names[cause]);
+    }
+    return 0;
+}
+
+static struct verdict judge(void)
+{
+    struct verdict verdict;
+    ck_assert(!verdict_compare(&verdict, &scene, &walk));
+    verdict_blame(&verdict, &scene, &walk, &column, stack_size);
+    return verdict;
+}
+
+static void clear_scene(void)
+{
+    replay_clear(&scene);
+}
+
+START_TEST(each_cause_follows_from_its_evidence)
+{
+    /* This one takes a second walk, so cold-caches.c has its scene. */
+    enum cause cause = _i + (_i >= CAUSE_STALE_CACHE);
+    enum blame blame = cause_blame(cause);
+    size_t culprit = blame == BLAME_UNWINDER ? arrange_unwinder(cause)
+                     : blame == BLAME_METHOD ? arrange_method(cause)
+                                             : arrange_tables(cause);
+    struct verdict verdict = judge();
+    ck_assert_str_eq(cause_names[verdict.cause], cause_names[cause]);
+    ck_assert_uint_eq(verdict.culprit, culprit);
+
+    g_autoptr(GKeyFile) catalogue = g_key_file_new();
+    ck_assert(g_key_file_load_from_file(catalogue, "results/causes.ini", 0, NULL));
+    g_autofree char *documented =
+        g_key_file_get_string(catalogue, cause_names[cause], "blame", NULL);
+    ck_assert_pstr_eq(blame_names[verdict.blame], documented);
+}
+
+START_TEST(a_column_is_not_excused_by_limits_that_it_does_not_declare)
+{
+    rows[0].debug_frame = true;
+    file.eh_frame_hdr = 0;
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_STEP);
+    column.description.stack_size = 8;
+    ck_assert_int_eq(judge().cause, CAUSE_OUTSIDE_STACK_COPY);
+}
+
+static const struct {
+    size_t levels[3]; /* of the true frames that the walk reports after the first; 0 for another */
+    size_t depth;
+    enum mismatch_kind kind;
+} walks[] = {
+    {{1}, 2, KIND_TRUNCATED},
+    {{2, 3}, 3, KIND_MISSING_FRAME},
+    {{0, 1, 2}, 4, KIND_EXTRA_FRAME},
+    {{0, 2, 3}, 4, KIND_WRONG_FRAME},
+};
+
+START_TEST(the_kind_is_told_at_the_first_frame_that_differs)
+{
+    walk_to(walks[_i].depth, WALK_OUTERMOST);
+    for (size_t i = 1; i < walks[_i].depth; i++)
+        *reported(i, arch->pc) = frame(walks[_i].levels[i - 1])->registers[arch->pc];
+    ck_assert_str_eq(kind_names[judge().kind], kind_names[walks[_i].kind]);
+}
+
+static void set_usual_scene(void)
+{
+    set_scene("arm64");
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("blame");
+    TCase *tests = tcase_create("scenes");
+    tcase_add_checked_fixture(tests, set_usual_scene, clear_scene);
+    tcase_add_loop_test(tests, each_cause_follows_from_its_evidence, 0, CAUSE_DISAGREEMENT - 1);
+    tcase_add_test(tests, a_column_is_not_excused_by_limits_that_it_does_not_declare);
+    tcase_add_loop_test(tests, the_kind_is_told_at_the_first_frame_that_differs, 0,
+                        G_N_ELEMENTS(walks));
+    suite_add_tcase(suite, tests);
+    return suite;
+}
