@@ -86,10 +86,8 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
 struct elf_file *elf_file_open(const char *path, GError **error)
 {
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, NULL);
-    if (!mapped) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
+    if (!mapped)
+        return fail_null(error, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
     g_autoptr(GBytes) image = g_mapped_file_get_bytes(mapped);
     g_autofree char *name = g_path_get_basename(path);
     struct elf_file *file = elf_file_new(name, image, error);

@@ -41,8 +41,7 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error);
 struct elf_file *elf_file_open(const char *path, GError **error);
 struct elf_file *elf_file_ref(struct elf_file *file);
 void elf_file_unref(void *file);
-typedef struct elf_file elf_file;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(elf_file, elf_file_unref)
+AUTO_FREED(elf_file, elf_file_unref)
 
 const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address);
 /* The bytes loaded at an address and how many follow, or NULL. */

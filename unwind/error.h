@@ -1,4 +1,4 @@
-/* One convention for errors: a GError in this domain has the exit status as its code. */
+/* One convention for errors, whose code is the exit status, and one for ownership. */
 #pragma once
 
 #include <glib.h>
@@ -13,9 +13,18 @@ enum status {
 
 #define STEPWIND_ERROR g_quark_from_static_string("stepwind")
 
-/* Both are false, for `return fail(...)`. */
+/* For `return fail(...)`: these are false, or NULL. */
 #define fail(error, status, ...) (g_set_error(error, STEPWIND_ERROR, status, __VA_ARGS__), false)
+#define fail_null(error, ...) ((void)fail(error, __VA_ARGS__), NULL)
 #define fail_in(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
+/* These let g_autoptr() and g_auto() take a struct's name. */
+#define AUTO_FREED(name, function) \
+    typedef struct name name;      \
+    G_DEFINE_AUTOPTR_CLEANUP_FUNC(name, function)
+#define AUTO_CLEARED(name, function) \
+    typedef struct name name;        \
+    G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(name, function)
 
 /* Errors from libraries concern the machine, unless the caller has translated them. */
 static inline enum status error_status(const GError *error)

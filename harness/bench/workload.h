@@ -23,8 +23,7 @@ struct workload *workload_sample(const char *path, const char *name, unsigned wa
 struct workload *workload_without(const struct workload *whole, const bool *dropped,
                                   GError **error);
 void workload_free(struct workload *workload);
-typedef struct workload workload;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(workload, workload_free)
+AUTO_FREED(workload, workload_free)
 
 /* A program that the benchmark records for itself. */
 struct program {

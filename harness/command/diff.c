@@ -13,9 +13,8 @@ static struct results *load_cells(const char *path, GError **error)
     g_autoptr(results) results = results_load(path, error);
     if (!results || results->has_cells)
         return g_steal_pointer(&results);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                "%s has no cells; `bench --compare` compares benchmarks", path);
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT,
+                     "%s has no cells; `bench --compare` compares benchmarks", path);
 }
 
 static enum status diff(struct invocation *invocation, GError **error)

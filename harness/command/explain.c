@@ -1,6 +1,6 @@
 #include "harness/command/guest_flags.h"
-#include "harness/command/judging.h"
 #include "harness/command/inspection.h"
+#include "harness/command/judging.h"
 #include "harness/explain/objdump.h"
 #include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
@@ -46,7 +46,8 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
 {
     const struct input *input = inspection->input;
     g_autofree char *objdump = find_objdump(input->tools, input->arch);
-    struct explain_request request = {position, choice, inspection->options, inspection->voters, objdump};
+    struct explain_request request = {position, choice, inspection->options, inspection->voters,
+                                      objdump};
     g_autoptr(explanation) explanation = explanation_new(&request, error);
     if (!explanation)
         return false;
@@ -84,10 +85,10 @@ static enum status run(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     g_autoptr(GString) text = g_string_new(NULL);
     struct screen screen = {text, colour_is_wanted()};
-    bool fine =
-        !choice.found && (!inspection->input->lacks_truth || narrows(&wanted))
-            ? report_no_mismatch(&screen, &choice, error)
-            : explain(&screen, inspection, position, snapshot == NO_SNAPSHOT ? &choice : NULL, error);
+    bool fine = !choice.found && (!inspection->input->lacks_truth || narrows(&wanted))
+                    ? report_no_mismatch(&screen, &choice, error)
+                    : explain(&screen, inspection, position,
+                              snapshot == NO_SNAPSHOT ? &choice : NULL, error);
     progress_clear();
     printf("%s", text->str);
     return fine ? STATUS_EXPECTED : STATUS_BAD_INPUT;

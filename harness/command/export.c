@@ -1,6 +1,6 @@
 #include "harness/command/guest_flags.h"
-#include "harness/command/judging.h"
 #include "harness/command/inspection.h"
+#include "harness/command/judging.h"
 #include "harness/export/core.h"
 #include "harness/export/perf_data.h"
 #include "harness/export/reproducer.h"
@@ -61,8 +61,8 @@ static bool write_reproducer(struct inspection *inspection, int64_t number, GErr
 {
     unsigned kept;
     if (!inspection_set_up(inspection, error) ||
-        !save_reproducer(inspection->input->recording, number, inspection->usable, &inspection->options.walk,
-                         save_path, &kept, error))
+        !save_reproducer(inspection->input->recording, number, inspection->usable,
+                         &inspection->options.walk, save_path, &kept, error))
         return false;
     g_autoptr(GString) what = g_string_new(NULL), command = g_string_new(NULL);
     g_string_printf(what, "snapshot %" PRId64, number);

@@ -27,8 +27,7 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
 struct input *input_open_one(const struct invocation *invocation, char *const *operands,
                              GError **error);
 void input_free(struct input *input);
-typedef struct input input;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
+AUTO_FREED(input, input_free)
 
 /* The command that explains an unwinder's walk of a snapshot of this input. */
 const char *inspect_command(const char *words, const char *guest_words, const char *column,

@@ -3,7 +3,7 @@
 #include "harness/command/judging.h"
 
 struct inspection *inspection_open(const struct invocation *invocation, char *const *operands,
-                             GError **error)
+                                   GError **error)
 {
     g_autoptr(inspection) inspection = g_new0(struct inspection, 1);
     if (!(inspection->input = input_open_one(invocation, operands, error)))
@@ -29,7 +29,8 @@ bool inspection_set_up(struct inspection *inspection, GError **error)
     const struct input *input = inspection->input;
     if (inspection->usable)
         return true;
-    if (!(inspection->usable = usable_columns(&inspection->options, input->arch, input->live, error)))
+    if (!(inspection->usable =
+              usable_columns(&inspection->options, input->arch, input->live, error)))
         return false;
     inspection->options.columns = inspection->usable;
     if (input->lacks_truth)
@@ -37,8 +38,8 @@ bool inspection_set_up(struct inspection *inspection, GError **error)
     return true;
 }
 
-bool inspection_choose(struct inspection *inspection, const struct wanted *wanted, struct choice *choice,
-                    GError **error)
+bool inspection_choose(struct inspection *inspection, const struct wanted *wanted,
+                       struct choice *choice, GError **error)
 {
     if (!inspection_set_up(inspection, error))
         return false;
@@ -50,6 +51,6 @@ bool inspection_choose(struct inspection *inspection, const struct wanted *wante
     }
     struct judge_options options = inspection->options;
     options.columns = counted;
-    return choose_snapshot(choice, inspection->input->recording, wanted, &options, inspection->voters,
-                           error);
+    return choose_snapshot(choice, inspection->input->recording, wanted, &options,
+                           inspection->voters, error);
 }

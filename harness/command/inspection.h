@@ -15,13 +15,12 @@ struct inspection {
 
 /* It follows `guest_flags` and `judging_flags`. */
 struct inspection *inspection_open(const struct invocation *invocation, char *const *operands,
-                             GError **error);
+                                   GError **error);
 void inspection_free(struct inspection *inspection);
-typedef struct inspection inspection;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(inspection, inspection_free)
+AUTO_FREED(inspection, inspection_free)
 
 /* Unless unwinders were named, a recording makes do with those that can be had. */
 bool inspection_set_up(struct inspection *inspection, GError **error);
 /* Unless unwinders were named, only the DWARF ones count, as in `check`. */
-bool inspection_choose(struct inspection *inspection, const struct wanted *wanted, struct choice *choice,
-                    GError **error);
+bool inspection_choose(struct inspection *inspection, const struct wanted *wanted,
+                       struct choice *choice, GError **error);

@@ -63,8 +63,7 @@ static void plan_clear(struct plan *plan)
     g_clear_pointer(&plan->replayed, g_ptr_array_unref);
 }
 
-typedef struct plan plan;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(plan, plan_clear)
+AUTO_CLEARED(plan, plan_clear)
 
 static bool parse_shard(GError **error)
 {
@@ -184,8 +183,8 @@ static void print_results(const struct plan *plan, const struct results *results
     }
 }
 
-static bool conclude(const struct plan *plan, const struct finishing *finishing, struct results *results,
-                     bool complete, GError **error)
+static bool conclude(const struct plan *plan, const struct finishing *finishing,
+                     struct results *results, bool complete, GError **error)
 {
     bool updating = update_baseline && complete;
     bool all_cases = !case_globs && !shard && !plan->quick;
@@ -212,8 +211,9 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
     if (random_limit != DEFAULT_RANDOM_LIMIT)
         g_string_append_printf(flags, " --max-instructions %" PRId64, random_limit);
     static struct finishing finishing;
-    finishing = (struct finishing){expectations,     judge,    flags->str,      keep_directory,
-                             random_count > 0, excerpts, update_baseline, .excerpted = excerpted};
+    finishing =
+        (struct finishing){expectations,     judge,    flags->str,      keep_directory,
+                           random_count > 0, excerpts, update_baseline, .excerpted = excerpted};
     struct matrix_options options = {chosen_guest_tools(plan->tools),
                                      *judge,
                                      guest_flags.timeout,

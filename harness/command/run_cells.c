@@ -37,10 +37,10 @@ static void add_commands(const struct finishing *finishing, struct cell *cell)
     cell->reproduce = intern_text(reproduce->str);
 
     g_autofree char *fixture = g_strdup_printf("fixtures/replay/%s/%s.swr", arch, name);
-    g_autofree char *input = cell->reproducer ? g_strdup(cell->reproducer)
-                             : replayed       ? data_path(fixture)
+    g_autofree char *input = cell->reproducer    ? g_strdup(cell->reproducer)
+                             : replayed          ? data_path(fixture)
                              : finishing->random ? NULL
-                                              : g_strjoin("/", arch, name, profile, NULL);
+                                                 : g_strjoin("/", arch, name, profile, NULL);
     if (!input || !example_of(cell))
         return;
     append_flag(words, "", input);

@@ -21,9 +21,7 @@ static int choose_dissenting(const struct disagreement *disagreement, const GPtr
     int dissenting = -1, best = 0;
     for (int i = 0; disagreement->prevailing >= 0 && i < (int)asked->len; i++) {
         const struct column *column = asked->pdata[i];
-        int rank = choice && choice->column == column ? 3
-                   : column_reads_cfi(column)      ? 2
-                                                      : !choice;
+        int rank = choice && choice->column == column ? 3 : column_reads_cfi(column) ? 2 : !choice;
         if (!disagreement->answers[i].agrees && rank > best) {
             dissenting = i;
             best = rank;

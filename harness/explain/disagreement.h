@@ -17,8 +17,7 @@ struct disagreement *disagreement_new(const struct position *position,
                                       const struct judge_options *options, const GPtrArray *voters,
                                       const struct choice *choice, GError **error);
 void disagreement_free(struct disagreement *disagreement);
-typedef struct disagreement disagreement;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(disagreement, disagreement_free)
+AUTO_FREED(disagreement, disagreement_free)
 
 static inline const char *disagreement_name(const struct disagreement *disagreement, int index)
 {

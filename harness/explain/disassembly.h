@@ -27,8 +27,7 @@ struct disassembly *disassembly_new(const struct snapshot *snapshot, uint64_t pc
 /* `texts` maps addresses to objdump's lines, which tell code from data. It may be NULL. */
 void disassembly_decode(struct disassembly *code, GHashTable *texts);
 void disassembly_free(struct disassembly *code);
-typedef struct disassembly disassembly;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(disassembly, disassembly_free)
+AUTO_FREED(disassembly, disassembly_free)
 
 /* The line that holds an address, or NULL. */
 struct line *disassembly_line(const struct disassembly *code, uint64_t address);

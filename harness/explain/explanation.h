@@ -48,8 +48,7 @@ struct explanation {
 
 struct explanation *explanation_new(const struct explain_request *request, GError **error);
 void explanation_free(struct explanation *explanation);
-typedef struct explanation explanation;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(explanation, explanation_free)
+AUTO_FREED(explanation, explanation_free)
 
 static inline bool explanation_has_blame(const struct explanation *explanation)
 {

@@ -168,7 +168,6 @@ bool shapes_frame(const struct disassembly *code, size_t index)
     g_autofree char *sum = sum_text(code, &disassembly_at(code, index)->instruction);
     g_autoptr(GPtrArray) names = find_saves(code, index);
     return sum ||
-           g_ptr_array_find_with_equal_func(names, name_of(code, arch->link), g_str_equal,
-                                            NULL) ||
+           g_ptr_array_find_with_equal_func(names, name_of(code, arch->link), g_str_equal, NULL) ||
            g_ptr_array_find_with_equal_func(names, name_of(code, arch->fp), g_str_equal, NULL);
 }

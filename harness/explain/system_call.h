@@ -19,5 +19,4 @@ struct system_call {
 /* NULL unless the snapshot is at a system call. */
 struct system_call *system_call_of(const struct replay *replay);
 void system_call_free(struct system_call *call);
-typedef struct system_call system_call;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(system_call, system_call_free)
+AUTO_FREED(system_call, system_call_free)

@@ -13,8 +13,7 @@ struct excerpt {
 /* It starts with every file that is mapped, and no earlier snapshot. */
 struct excerpt *excerpt_new(const struct replay *last);
 void excerpt_free(struct excerpt *excerpt);
-typedef struct excerpt excerpt;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(excerpt, excerpt_free)
+AUTO_FREED(excerpt, excerpt_free)
 
 /* Encodes the modules whose file is among `files`, numbered by its place there. */
 void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files);

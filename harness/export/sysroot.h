@@ -20,8 +20,7 @@ struct export_target *export_target_open(const char *path, const char *program, 
 const char *export_target_add(struct export_target *target, struct elf_file *file, GError **error);
 bool export_target_commit(struct export_target *target, GError **error);
 void export_target_free(struct export_target *target);
-typedef struct export_target export_target;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(export_target, export_target_free)
+AUTO_FREED(export_target, export_target_free)
 
 /* One harmless part of a path, whatever the name in a recording is. */
 char *harmless_name(const char *name);

@@ -205,9 +205,8 @@ struct core_file *core_file_open(struct cursor content, GError **error)
     g_array_sort(core->segments, lower_first);
     if (core->threads->len)
         return g_steal_pointer(&core);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s",
-                core->damage ? core->damage->message : "it has no threads");
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT, "%s",
+                     core->damage ? core->damage->message : "it has no threads");
 }
 
 void core_file_free(struct core_file *core)

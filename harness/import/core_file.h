@@ -29,8 +29,7 @@ struct core_file {
 bool starts_as_core(struct cursor file);
 struct core_file *core_file_open(struct cursor content, GError **error);
 void core_file_free(struct core_file *core);
-typedef struct core_file core_file;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(core_file, core_file_free)
+AUTO_FREED(core_file, core_file_free)
 
 const struct core_segment *core_segment_at(const struct core_file *core, uint64_t address);
 /* The first that ends above the address, or NULL. */

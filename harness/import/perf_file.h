@@ -52,8 +52,7 @@ struct perf_record {
 bool starts_as_perf(struct cursor file);
 struct perf_file *perf_file_open(struct cursor content, GError **error);
 void perf_file_free(struct perf_file *file);
-typedef struct perf_file perf_file;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(perf_file, perf_file_free)
+AUTO_FREED(perf_file, perf_file_free)
 
 /* Pipe mode sends as records what a file has in its header. Other records are ignored. */
 bool perf_file_learn(struct perf_file *file, const struct perf_record *record, GError **error);

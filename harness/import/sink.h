@@ -30,8 +30,7 @@ struct imported_snapshot {
 struct sink *sink_new(const char *input, const struct import_options *options,
                       const char *recording);
 void sink_free(struct sink *sink);
-typedef struct sink sink;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sink, sink_free)
+AUTO_FREED(sink, sink_free)
 
 /* It completes `head`, and writes it. `damage` may be NULL. */
 bool sink_start(struct sink *sink, const struct arch *arch, struct head *head, const GError *damage,

@@ -32,7 +32,7 @@ void comparison_free(struct comparison *comparison)
 
 /* All that can be known is the last frame that the chains share, and whether it has tables. */
 static struct miss disagreement_of(const struct replay *replay, const struct answer *answer,
-                                      const struct column *column)
+                                   const struct column *column)
 {
     const struct snapshot *snapshot = &replay->snapshot;
     struct walk walk = answer_walk(answer);

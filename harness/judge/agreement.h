@@ -16,8 +16,7 @@ struct comparison {
 /* The `voters` are unwinders that only vote. */
 struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *voters);
 void comparison_free(struct comparison *comparison);
-typedef struct comparison comparison;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
+AUTO_FREED(comparison, comparison_free)
 
 /* If it fails, as on a damaged recording, the counts are of what came before. */
 bool comparison_run(struct comparison *comparison, struct reader *reader, GError **error);

@@ -22,8 +22,7 @@ struct attempt *attempt_unjudged(const struct column *column, const struct arch 
                                  const struct batch *batch, uint32_t index,
                                  const struct walk_options *options, GError **error);
 void attempt_free(void *attempt);
-typedef struct attempt attempt;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(attempt, attempt_free)
+AUTO_FREED(attempt, attempt_free)
 
 static inline bool attempt_is_wrong(const struct attempt *attempt)
 {

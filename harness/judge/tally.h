@@ -22,8 +22,7 @@ struct miss {
 
 struct tally *tally_new(void);
 void tally_free(void *tally);
-typedef struct tally tally;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tally, tally_free)
+AUTO_FREED(tally, tally_free)
 
 /* Tells instructions apart by their file and their address in it. */
 uint64_t instruction_key(const struct replay *replay, uint64_t address);

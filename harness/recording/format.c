@@ -48,10 +48,8 @@ struct elf_file *file_decode(GBytes *content, GError **error)
     g_autofree char *name = g_strndup((const char *)cursor_bytes(&cursor, length), length);
     g_autoptr(GBytes) image = take_image(&cursor, content);
     g_autoptr(GBytes) debug_image = take_image(&cursor, content);
-    if (cursor.failed || !image) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "a file's chunk is malformed");
-        return NULL;
-    }
+    if (cursor.failed || !image)
+        return fail_null(error, STATUS_BAD_INPUT, "a file's chunk is malformed");
     g_autoptr(elf_file) file = elf_file_new(name, image, error);
     if (!file)
         return NULL;

@@ -70,8 +70,7 @@ struct batch {
 };
 
 void batch_free(struct batch *batch);
-typedef struct batch batch;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(batch, batch_free)
+AUTO_FREED(batch, batch_free)
 
 /* The content of a FILE chunk. */
 GBytes *file_encode(const struct elf_file *file);

@@ -24,8 +24,7 @@ struct head {
 bool head_parse(struct head *head, const struct arch **arch, GBytes *json);
 char *head_json(const struct head *head, const struct arch *arch);
 void head_clear(struct head *head);
-typedef struct head head;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(head, head_clear)
+AUTO_CLEARED(head, head_clear)
 
 static inline const char *head_program(const struct head *head, const char *fallback)
 {

@@ -32,8 +32,7 @@ struct note *note_new(void);
 struct note *note_of(const struct replay *replay);
 char *note_json(const struct note *note);
 void note_free(struct note *note);
-typedef struct note note;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(note, note_free)
+AUTO_FREED(note, note_free)
 
 /* The note's, where there is one. */
 uint32_t thread_of(const struct replay *replay);

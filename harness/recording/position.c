@@ -36,9 +36,8 @@ struct position *position_open(const char *path, int64_t number, GError **error)
     g_autoptr(position) position = seek(path, MAX(number, 0), error);
     if (!position || (position->replay.done && position->replay.number == (uint64_t)number))
         return g_steal_pointer(&position);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64,
-                head_program(&position->reader->head, path), number);
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT, "%s: it has no snapshot %" PRId64,
+                     head_program(&position->reader->head, path), number);
 }
 
 struct position *position_open_first(const char *path, GError **error)
@@ -46,8 +45,7 @@ struct position *position_open_first(const char *path, GError **error)
     g_autoptr(position) position = seek(path, 0, error);
     if (!position || position->replay.done)
         return g_steal_pointer(&position);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no snapshots", path);
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT, "%s: it has no snapshots", path);
 }
 
 bool for_each_batch(const char *path, batch_visitor *visit, void *data, const bool *enough,

@@ -15,8 +15,7 @@ struct position *position_open(const char *path, int64_t number, GError **error)
 /* A recording need not start at 0. */
 struct position *position_open_first(const char *path, GError **error);
 void position_free(struct position *position);
-typedef struct position position;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(position, position_free)
+AUTO_FREED(position, position_free)
 
 /* Visitors return false to fail, with the error set. */
 typedef bool batch_visitor(void *data, const struct reader *reader, const struct batch *batch,

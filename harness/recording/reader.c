@@ -57,8 +57,7 @@ static void chunk_clear(struct chunk *chunk)
     g_bytes_unref(chunk->stored);
 }
 
-typedef struct chunk chunk;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(chunk, chunk_clear)
+AUTO_CLEARED(chunk, chunk_clear)
 
 static bool damaged(const struct reader *reader, const struct chunk *chunk, const char *cause,
                     GError **error)
@@ -122,12 +121,10 @@ static GBytes *expand(const struct reader *reader, const struct chunk *chunk, GE
     const void *stored = g_bytes_get_data(chunk->stored, &stored_size);
     bool plausible = ZSTD_getFrameContentSize(stored, stored_size) == size;
     g_autofree uint8_t *content = plausible ? g_try_malloc(size + 1) : NULL;
-    if (plausible && !content) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
-                    "%s: there isn't enough memory for the %zu bytes at offset %" PRIu64,
-                    reader->name, size, chunk->offset);
-        return NULL;
-    }
+    if (plausible && !content)
+        return fail_null(error, STATUS_BROKEN_TOOLS,
+                         "%s: there isn't enough memory for the %zu bytes at offset %" PRIu64,
+                         reader->name, size, chunk->offset);
     if (content && ZSTD_decompress(content, size, stored, stored_size) == size)
         return g_bytes_new_take(g_steal_pointer(&content), size);
     damaged(reader, chunk, "a chunk can't be decompressed", error);
@@ -217,8 +214,7 @@ struct reader *reader_open(const char *path, GError **error)
     FILE *stream = fopen(path, "re");
     if (stream)
         return reader_new(stream, path, error);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
 }
 
 void reader_free(struct reader *reader)

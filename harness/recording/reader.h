@@ -28,8 +28,7 @@ struct reader *reader_open(const char *path, GError **error);
 /* Takes over a stream that can seek. */
 struct reader *reader_new(FILE *stream, const char *name, GError **error);
 void reader_free(struct reader *reader);
-typedef struct reader reader;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)
+AUTO_FREED(reader, reader_free)
 
 /* Returns NULL at the end, where `error` stays unset, or at a damaged chunk. */
 struct batch *reader_next(struct reader *reader, GError **error);

@@ -31,8 +31,7 @@ struct replay {
 
 void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch);
 void replay_clear(struct replay *replay);
-typedef struct replay replay;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(replay, replay_clear)
+AUTO_CLEARED(replay, replay_clear)
 
 /* Moves to the next snapshot. Returns false at the end, where `error` stays unset, or on damage. */
 bool replay_next(struct replay *replay, GError **error);

@@ -16,8 +16,7 @@ bool recording_create(const char *path, const struct arch *arch, const struct he
 /* Continues a file that holds only its HEAD. */
 struct writer *writer_new(const char *path);
 void writer_free(struct writer *writer);
-typedef struct writer writer;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(writer, writer_free)
+AUTO_FREED(writer, writer_free)
 
 /* Gives the file the next number. */
 bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigned *number,

@@ -1,7 +1,7 @@
 /* Tables of plain text, which each format lays out, and Markdown that keeps users' text as text. */
 #pragma once
 
-#include <glib.h>
+#include "unwind/error.h"
 
 /* The first `left` columns are aligned left, and the rest right. The first row is the heading. */
 struct table {
@@ -12,8 +12,7 @@ struct table {
 struct table *table_new(unsigned columns, unsigned left);
 struct table *table_headed(unsigned left, ...) G_GNUC_NULL_TERMINATED;
 void table_free(struct table *table);
-typedef struct table table;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)
+AUTO_FREED(table, table_free)
 
 /* Adds the next cell. */
 void table_add(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);

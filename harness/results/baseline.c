@@ -150,8 +150,7 @@ struct baseline *baseline_parse(const char *text, const char *name, GError **err
     }
     if (versioned || g_tree_nnodes(baseline->cells) == 0)
         return g_steal_pointer(&baseline);
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: it has no @format line", name);
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT, "%s: it has no @format line", name);
 }
 
 char *baseline_format(const struct baseline *baseline)

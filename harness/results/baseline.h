@@ -14,8 +14,7 @@ struct baseline {
 
 struct baseline *baseline_new(void);
 void baseline_free(void *baseline);
-typedef struct baseline baseline;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(baseline, baseline_free)
+AUTO_FREED(baseline, baseline_free)
 
 /* `name` is what errors call the text. */
 struct baseline *baseline_parse(const char *text, const char *name, GError **error);

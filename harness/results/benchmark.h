@@ -35,8 +35,7 @@ struct benchmark {
 extern const struct field benchmark_fields[];
 bool benchmark_check(const struct benchmark *benchmark, GError **error);
 void benchmark_clear(struct benchmark *benchmark);
-typedef struct benchmark benchmark;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(benchmark, benchmark_clear)
+AUTO_CLEARED(benchmark, benchmark_clear)
 
 /* Such as "libdw on arm64, real". Interned. */
 const char *bench_result_name(const struct bench_result *result);

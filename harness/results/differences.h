@@ -25,5 +25,4 @@ struct differences {
 struct differences results_differences(const struct results *old, const struct results *new);
 bool differences_write(const struct differences *differences, const char *path, GError **error);
 void differences_clear(struct differences *differences);
-typedef struct differences differences;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(differences, differences_clear)
+AUTO_CLEARED(differences, differences_clear)

@@ -11,8 +11,7 @@ struct expectations {
 
 struct expectations *expectations_new(const char *directory);
 void expectations_free(struct expectations *expectations);
-typedef struct expectations expectations;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(expectations, expectations_free)
+AUTO_FREED(expectations, expectations_free)
 
 /* A file that doesn't exist is an empty baseline. Returns NULL for one that is malformed. */
 struct baseline *expectations_get(struct expectations *expectations, const char *arch,

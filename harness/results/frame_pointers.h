@@ -33,5 +33,4 @@ struct pointer_comparison {
 
 struct pointer_comparison compare_frame_pointers(const GPtrArray *cells);
 void pointer_comparison_clear(struct pointer_comparison *comparison);
-typedef struct pointer_comparison pointer_comparison;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pointer_comparison, pointer_comparison_clear)
+AUTO_CLEARED(pointer_comparison, pointer_comparison_clear)

@@ -23,8 +23,7 @@ struct results {
 
 struct results *results_new(void);
 void results_free(struct results *results);
-typedef struct results results;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
+AUTO_FREED(results, results_free)
 
 /* Takes another's cells, and adds its tools. */
 void results_append(struct results *results, struct results *more);

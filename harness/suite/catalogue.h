@@ -11,8 +11,7 @@ struct catalogue {
 /* `more_profiles` is the path of a user's own key file, or NULL. */
 struct catalogue *catalogue_load(const char *more_profiles, GError **error);
 void catalogue_free(struct catalogue *catalogue);
-typedef struct catalogue catalogue;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalogue, catalogue_free)
+AUTO_FREED(catalogue, catalogue_free)
 
 const struct test_case *catalogue_case(const struct catalogue *catalogue, const char *name,
                                        GError **error);

@@ -15,10 +15,8 @@ char *read_text(const char *path, GError **error)
     const char *cause = !g_file_get_contents(path, &raw, &size, NULL) ? g_strerror(errno)
                         : strlen(raw) != size ? "has null bytes, so it isn't text in UTF-8"
                                               : NULL;
-    if (cause) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, cause);
-        return NULL;
-    }
+    if (cause)
+        return fail_null(error, STATUS_BAD_INPUT, "%s: %s", path, cause);
     GString *text = g_string_new(raw + (g_str_has_prefix(raw, "\xef\xbb\xbf") ? 3 : 0));
     g_string_replace(text, "\r\n", "\n", 0);
     g_strdelimit(text->str, "\r", '\n');

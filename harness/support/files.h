@@ -20,8 +20,7 @@ struct output *output_open(const char *path, GError **error);
 bool output_commit(struct output *output, GError **error);
 /* Discards it unless it was committed. */
 void output_free(struct output *output);
-typedef struct output output;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(output, output_free)
+AUTO_FREED(output, output_free)
 
 /* Finds out before a long run that its result can't be written. The path may be NULL. */
 bool check_output(const char *path, GError **error);

@@ -1,8 +1,7 @@
 /* Lists of pointers: GPtrArrays, for which NULL stands for an empty one. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "unwind/error.h"
 
 static inline unsigned list_length(const GPtrArray *list)
 {
@@ -48,8 +47,7 @@ GPtrArray *group_items(const struct groups *groups, const char *name);
 /* "one, two, three" */
 char *groups_names(const struct groups *groups);
 void groups_free(struct groups *groups);
-typedef struct groups groups;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(groups, groups_free)
+AUTO_FREED(groups, groups_free)
 
 /* Text that lasts as long as the process, and is valid UTF-8. NULL stays NULL. */
 const char *intern_text(const char *text);

@@ -26,8 +26,7 @@ bool versions_is_port(const struct versions *versions, const char *name);
 /* The first release's files have no list of ports: each port's version ends in a fixed phrase. */
 void versions_migrate_ports(struct versions *versions);
 void versions_clear(struct versions *versions);
-typedef struct versions versions;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(versions, versions_clear)
+AUTO_CLEARED(versions, versions_clear)
 
 #define FOR_EACH_VERSION(tool, versions) \
     FOR_EACH (const struct tool_version, tool, (versions)->tools)

@@ -13,8 +13,7 @@ struct tools {
 };
 
 void tools_clear(struct tools *tools);
-typedef struct tools tools;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tools, tools_clear)
+AUTO_CLEARED(tools, tools_clear)
 
 /* Adds a component to an array from arguments_new(), once. The architecture may be NULL. */
 void components_add(GPtrArray *components, const char *name, const struct arch *arch);

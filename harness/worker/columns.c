@@ -36,10 +36,8 @@ const struct column *builtin_column(const char *name)
 static const struct column *users_column(const char *path, GError **error)
 {
     static GSList *all;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no such shared object", path);
-        return NULL;
-    }
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail_null(error, STATUS_BAD_INPUT, "%s: no such shared object", path);
     g_autofree char *name = g_path_get_basename(path);
     struct column column = {intern_text(name), .library = intern_text(name), ORIGIN_USER,
                             g_canonicalize_filename(path, NULL), .description.traits = ALL_TABLES};
@@ -69,11 +67,8 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
         const struct column *column = find_column(*name, error);
         if (!column)
             return NULL;
-        if (list_find(chosen, column->name)) {
-            g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "two unwinders are named %s",
-                        column->name);
-            return NULL;
-        }
+        if (list_find(chosen, column->name))
+            return fail_null(error, STATUS_BAD_INPUT, "two unwinders are named %s", column->name);
         g_ptr_array_add(chosen, (void *)column);
     }
     return g_steal_pointer(&chosen);

@@ -76,11 +76,9 @@ static struct qemu *probe(const char *path, const struct arch *arch, GError **er
     if (!banner || !shared_control_open(&shared, arch, error))
         return NULL;
     g_autofree char *target = search("^qemu-(\\S+) version \\S", banner);
-    if (!target) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "--qemu %s: its --version isn't that of a qemu-user", path);
-        return NULL;
-    }
+    if (!target)
+        return fail_null(error, STATUS_BAD_INPUT,
+                         "--qemu %s: its --version isn't that of a qemu-user", path);
     g_autofree char *complaint =
         ask((const char *[]){path, "-plugin", option, "/dev/null", NULL}, shared.fd, error);
     if (!complaint)
@@ -104,7 +102,6 @@ const struct qemu *qemu_examine(const char *path, const struct arch *arch, GErro
     const struct arch *named = qemu ? arch_by_name(qemu->target) : NULL;
     if (!qemu || (named ? named == arch : g_str_has_prefix(qemu->target, arch->name)))
         return qemu;
-    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "--qemu %s emulates %s, not %s", path,
-                qemu->target, arch->name);
-    return NULL;
+    return fail_null(error, STATUS_BAD_INPUT, "--qemu %s emulates %s, not %s", path, qemu->target,
+                     arch->name);
 }

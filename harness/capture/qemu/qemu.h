@@ -24,5 +24,4 @@ struct shared_control {
 
 bool shared_control_open(struct shared_control *shared, const struct arch *arch, GError **error);
 void shared_control_clear(struct shared_control *shared);
-typedef struct shared_control shared_control;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shared_control, shared_control_clear)
+AUTO_CLEARED(shared_control, shared_control_clear)
