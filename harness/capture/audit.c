@@ -68,8 +68,9 @@ bool audit_step(struct shadow_stack *stack, const struct frame *now)
     }
     if (signs_without_mask(stack, now) && stack->chain->depth &&
         !chain_top(stack->chain)->amendment.reason)
-        audit_amend(stack, stack->chain->depth - 1,
-                    (struct amendment){.reason = LOST_WITHOUT_PAC_MASK, .instruction = done->address});
+        audit_amend(
+            stack, stack->chain->depth - 1,
+            (struct amendment){.reason = LOST_WITHOUT_PAC_MASK, .instruction = done->address});
     return true;
 }
 
@@ -107,6 +108,7 @@ void audit_landing(struct shadow_stack *stack, const struct frame *now)
     /* The frames between this one and the gap have now missed their predictions too. */
     struct amendment loss = chain->activations[gap - 1].amendment;
     if (loss.reason == LOST_AT_LANDING && depth < gap - 1)
-        audit_amend(stack, depth, (struct amendment){.reason = loss.reason, .instruction = loss.instruction});
+        audit_amend(stack, depth,
+                    (struct amendment){.reason = loss.reason, .instruction = loss.instruction});
     switch_pop(stack, depth - 1, now);
 }

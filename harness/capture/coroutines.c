@@ -107,7 +107,8 @@ static bool consider(struct search *search, struct chain *chain)
     if (own[arch->pc] != now[arch->pc] || (distance != 0) != search->moved)
         return false;
     struct fit fit = chain_fit(chain, search->guest, chain->depth - 1, distance, search->now);
-    if (!fit.possible || (distance && !fit.proofs) || (search->best && fit.misses >= search->misses))
+    if (!fit.possible || (distance && !fit.proofs) ||
+        (search->best && fit.misses >= search->misses))
         return false;
     search->best = chain;
     search->misses = fit.misses;

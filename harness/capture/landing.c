@@ -103,8 +103,9 @@ static bool enters_injected_call(const struct landing *landing)
         landing->top_sp - landing->sp > MAX_HELPER_FRAME || !RULE("injected-call"))
         return false;
     const struct symbol *interrupted = place_of(landing->stack->modules, landing->top_pc).symbol;
-    bool near = landing->link - landing->top_pc + MAX_INJECTION_OFFSET <= 2 * MAX_INJECTION_OFFSET ||
-                (interrupted && place_of(landing->stack->modules, landing->link).symbol == interrupted);
+    bool near =
+        landing->link - landing->top_pc + MAX_INJECTION_OFFSET <= 2 * MAX_INJECTION_OFFSET ||
+        (interrupted && place_of(landing->stack->modules, landing->link).symbol == interrupted);
     bool changed = landing->link != landing->top->caller.registers[arch->link];
     if (!near || !(changed || landing->at_entry || landing->sp != landing->top_sp))
         return false;
@@ -136,8 +137,8 @@ static bool returns_on_moved_stack(const struct landing *landing)
     if (!landing->top || landing->pc != landing->top_pc || landing->origin == SP_ADJUSTED ||
         !RULE("moved-stack"))
         return false;
-    struct fit fit =
-        chain_fit(chain, stack->guest, chain->depth - 1, landing->sp - landing->top_sp, landing->now);
+    struct fit fit = chain_fit(chain, stack->guest, chain->depth - 1, landing->sp - landing->top_sp,
+                               landing->now);
     if (!fit.possible || !fit.proofs)
         return false;
     chain_move(chain, stack->guest, landing->now);
@@ -187,10 +188,12 @@ static bool unwinds_other_chain(const struct landing *landing)
     struct shadow_stack *stack = landing->stack;
     size_t depth;
     uint64_t distance = UINT64_MAX;
-    if (landing->origin < SP_REPLACED || !is_return_address(landing) || !RULE("longjmp-to-coroutine"))
+    if (landing->origin < SP_REPLACED || !is_return_address(landing) ||
+        !RULE("longjmp-to-coroutine"))
         return false;
     chain_find_sp(stack->chain, landing->arch->sp, landing->sp, &depth, &distance);
-    struct chain *chain = coroutines_take_nearest(stack->coroutines, landing->now, distance, &depth);
+    struct chain *chain =
+        coroutines_take_nearest(stack->coroutines, landing->now, distance, &depth);
     if (chain)
         switch_context(stack, chain, depth, landing->now);
     return chain;
@@ -239,7 +242,8 @@ static bool unwinds_chain(const struct landing *landing)
     } else if (!(replaced || stack->approach.sp_computed_last) ||
                (looks_like_start(landing) && !continues_caller(landing, depth) &&
                 (distance || has_planted_link(landing))) ||
-               (landing->jumps && stays_in_function(landing) && !continues_caller(landing, depth))) {
+               (landing->jumps && stays_in_function(landing) &&
+                !continues_caller(landing, depth))) {
         return false;
     }
     if (!RULE(replaced ? "longjmp" : "exception"))
@@ -287,8 +291,9 @@ static bool keeps_frame(const struct landing *landing)
         return false;
     if (stays_in_function(landing))
         return landing->sp <= landing->top_sp || chain_is_crossing(chain);
-    return chain_is_crossing(chain) ? landing->origin < SP_REPLACED
-                                    : landing->sp <= landing->top_sp && landing->origin != SP_LOADED;
+    return chain_is_crossing(chain)
+               ? landing->origin < SP_REPLACED
+               : landing->sp <= landing->top_sp && landing->origin != SP_LOADED;
 }
 
 static bool is_explained(const struct landing *landing)

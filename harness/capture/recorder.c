@@ -60,7 +60,8 @@ static void refresh(struct recorder *recorder, const struct area *area, uint64_t
             continue;
         for (size_t from = 0, to; from < size; from = to + word) {
             for (to = from; to < size && memcmp(held + to, fresh + to, word) != 0; to += word)
-                shadow_stack_note_write(recorder->shadow, start + to, arch_integer(recorder->guest->arch, fresh + to, word));
+                shadow_stack_note_write(recorder->shadow, start + to,
+                                        arch_integer(recorder->guest->arch, fresh + to, word));
             if (to > from) {
                 encode_write(&recorder->encoder, start + from, fresh + from, to - from);
                 areas_write(recorder->areas, start + from, fresh + from, to - from);
@@ -215,7 +216,8 @@ void recorder_amend(struct recorder *recorder, uint64_t stride)
     }
     shadow->switch_length = 0;
     for (unsigned i = 0; i < shadow->amendments->len; i++) {
-        const struct late_amendment *late = &g_array_index(shadow->amendments, struct late_amendment, i);
+        const struct late_amendment *late =
+            &g_array_index(shadow->amendments, struct late_amendment, i);
         bool own = encoder->count && !late->shared && late->amendment.id >= recorder->first_id &&
                    late->amendment.id < recorder->next_id;
         put_amendment(own ? encoder->amendments : encoder->far_amendments, &late->amendment);

@@ -11,15 +11,15 @@ struct recorder {
     struct shadow_stack *shadow;
     const struct module_view *view;
     struct encoder encoder;
-    GArray *areas;       /* as the recording has them */
-    GArray *code_pages;  /* uint64_t: those with no file that the thread has been in */
-    unsigned generation; /* of the modules in the recording */
-    size_t depth;        /* of the chain in the recording */
-    uint64_t snapshot_at; /* the number of the last snapshot's instruction */
+    GArray *areas;              /* as the recording has them */
+    GArray *code_pages;         /* uint64_t: those with no file that the thread has been in */
+    unsigned generation;        /* of the modules in the recording */
+    size_t depth;               /* of the chain in the recording */
+    uint64_t snapshot_at;       /* the number of the last snapshot's instruction */
     uint64_t next_id, first_id; /* for a frame, and the first that this batch gave */
-    size_t outside;      /* how many of its frames lie beyond the window */
-    bool areas_stale;    /* they must be chosen anew */
-    bool bytes_stale;    /* any byte may have changed */
+    size_t outside;             /* how many of its frames lie beyond the window */
+    bool areas_stale;           /* they must be chosen anew */
+    bool bytes_stale;           /* any byte may have changed */
     unsigned store_count;
     struct {
         uint64_t address, size;

@@ -49,7 +49,8 @@ static bool only_reads_pc(const struct shadow_stack *stack, uint64_t target)
     const struct instruction *call = &stack->pending;
     if (target != instruction_end(call) || !RULE("call-to-next"))
         return false;
-    const struct symbol *symbol = call->direct ? place_of(stack->modules, call->address).symbol : NULL;
+    const struct symbol *symbol =
+        call->direct ? place_of(stack->modules, call->address).symbol : NULL;
     return call->conditional ||
            (call->direct && (!symbol || place_of(stack->modules, target).symbol == symbol));
 }
@@ -64,7 +65,8 @@ static bool calls_own_label(const struct shadow_stack *stack)
     if (!place.symbol)
         return call->target - instruction_end(call) <= MAX_SKIPPED_DATA;
     uint64_t own = call->target - place.module->bias;
-    return own >= place.symbol->start && own < place.symbol->end && !symbol_is_entry(place.symbol, own);
+    return own >= place.symbol->start && own < place.symbol->end &&
+           !symbol_is_entry(place.symbol, own);
 }
 
 /* A call can't return once its return address is in no slot and no register. */
@@ -91,7 +93,8 @@ static void apply_call(struct shadow_stack *stack, const struct frame *now)
         return;
     if (chain->depth && chain_top(chain)->tentative)
         drop_if_cannot_return(stack, now);
-    if (chain->depth && chain_is_crossing(chain) && chain_stack(chain)->loaded && RULE("scheduler-call"))
+    if (chain->depth && chain_is_crossing(chain) && chain_stack(chain)->loaded &&
+        RULE("scheduler-call"))
         switch_offer_callers(stack);
     bool calls_handler = chain->depth && chain_top(chain)->signal_sp == now->registers[arch->sp];
     struct activation *call = chain_push(chain, now);
@@ -107,7 +110,8 @@ static enum sp_origin origin_of_sp(const struct shadow_stack *stack)
     const struct instruction *done = &stack->pending;
     const struct sum *sum = &done->sum;
     if (!done->assigns_sp)
-        return sum->destination == arch->sp && sum->index != NO_REGISTER ? SP_COMPUTED : SP_ADJUSTED;
+        return sum->destination == arch->sp && sum->index != NO_REGISTER ? SP_COMPUTED
+                                                                         : SP_ADJUSTED;
     if (stack->approach.loaded >> arch->sp & 1)
         return SP_LOADED;
     bool from_frame = sum->destination == arch->sp ? sum->source == arch->fp : done->transfer.count;
@@ -129,7 +133,8 @@ static void note_approach(struct shadow_stack *stack, uint64_t sp)
     }
     approach->loaded = (approach->loaded & ~done->writes) | loaded;
 
-    uint64_t restored = done->writes & (REGISTER_BIT(arch->link) | (loads ? arch->callee_saved : 0));
+    uint64_t restored =
+        done->writes & (REGISTER_BIT(arch->link) | (loads ? arch->callee_saved : 0));
     enum sp_origin origin = done->writes >> arch->sp & 1 ? origin_of_sp(stack) : SP_ADJUSTED;
     approach->restored |= restored;
     approach->loaded &= ~REGISTER_BIT(arch->sp);
@@ -255,7 +260,8 @@ void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint6
         chain_renew(chain, position)->amendment.reason = UNJUDGED_EDITED_SIGNAL_FRAME;
     } else if (!owner->signal_sp) {
         if (index == arch->pc)
-            chain_renew(chain, position)->amendment.replacement = frame_strip(arch, &owner->caller, value);
+            chain_renew(chain, position)->amendment.replacement =
+                frame_strip(arch, &owner->caller, value);
         if (!owner->rewritten_at)
             stack->last_rewrite = owner->rewritten_at = stack->now;
     }

@@ -6,7 +6,8 @@
  */
 #include "harness/capture/shadow_parts.h"
 
-/* Linux on ppc64 leaves the link register alone, and starts at a call just before the trampoline. */
+/* Linux on ppc64 leaves the link register alone, and starts at a call just before the trampoline.
+ */
 static bool is_about_to_call_handler(const struct guest *guest, const struct frame *now)
 {
     struct instruction call;

@@ -84,7 +84,8 @@ void chain_move(struct chain *chain, const struct guest *guest, const struct fra
     bool old_is_used = false;
     for (size_t i = chain->depth; i-- > old.depth; now = &chain->activations[i].caller) {
         move_activation(&chain->activations[i], guest, distance, now);
-        old_is_used |= chain->activations[i].caller.registers[guest->arch->fp] - old.sp < old.top - old.sp;
+        old_is_used |=
+            chain->activations[i].caller.registers[guest->arch->fp] - old.sp < old.top - old.sp;
     }
     /* While a frame pointer still leads into the old stack, snapshots hold that too. */
     while (index && g_array_index(chain->stacks, struct stack, index - 1).depth == old.depth)

@@ -42,7 +42,8 @@ void switch_pop(struct shadow_stack *stack, size_t depth, const struct frame *no
     chain_follow_sp(chain, now->registers[stack->guest->arch->sp], SP_ADJUSTED);
 }
 
-/* From just after the first register is restored, or rewritten by an exception, to the last jump. */
+/* From just after the first register is restored, or rewritten by an exception, to the last jump.
+ */
 static uint64_t switch_length(const struct shadow_stack *stack)
 {
     const struct approach *approach = &stack->approach;

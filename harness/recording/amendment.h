@@ -10,7 +10,7 @@
 
 /* Recordings hold these values. */
 enum amendment_flag {
-    NOT_A_FRAME = 1,  /* it is left out of the chain */
+    NOT_A_FRAME = 1,   /* it is left out of the chain */
     NEVER_RETURNS = 2, /* it lies on another stack than its callers, which are not judged */
     INJECTED = 4,      /* a signal handler made it call what is now its callee */
     REDIRECTED = 8,    /* its callee has returned to the replacement */

@@ -134,7 +134,8 @@ void encode_chain(struct encoder *encoder, size_t kept, size_t added, size_t out
 }
 
 /* A new frame is nearly the snapshot's own registers, so it is stored as its difference. */
-void encode_frame(struct encoder *encoder, const struct frame *frame, const struct amendment *amendment)
+void encode_frame(struct encoder *encoder, const struct frame *frame,
+                  const struct amendment *amendment)
 {
     uint64_t changed = differing(frame, &encoder->last, ALL_REGISTERS);
     uint64_t id = amendment ? amendment->id : 0;

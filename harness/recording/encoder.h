@@ -9,9 +9,9 @@ struct encoder {
     GString *snapshots, *chains;
     GString *amendments;     /* to frames that are in no other batch */
     GString *far_amendments; /* to the others */
-    GArray *unjudged;  /* pairs of uint32_t: from, and up to */
-    struct frame last; /* the registers of the last snapshot */
-    uint32_t count;    /* of snapshots */
+    GArray *unjudged;        /* pairs of uint32_t: from, and up to */
+    struct frame last;       /* the registers of the last snapshot */
+    uint32_t count;          /* of snapshots */
     bool has_areas;
     uint32_t last_chain; /* the snapshot at which the chain last changed */
     uint64_t last_id;    /* of a frame */

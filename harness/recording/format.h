@@ -67,14 +67,13 @@ struct batch {
     bool emulated;   /* the vDSO and the signal frames are QEMU's, and not a kernel's */
     bool version_1;  /* its truth has no ids or amendments */
     GBytes *snapshots;
-    GBytes *truth;    /* or NULL */
-    GPtrArray *files; /* struct elf_file, by number */
+    GBytes *truth;          /* or NULL */
+    GPtrArray *files;       /* struct elf_file, by number */
     GHashTable *amendments; /* those of the whole recording, or NULL */
 };
 
 void batch_free(struct batch *batch);
-typedef struct batch batch;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(batch, batch_free)
+AUTO_FREED(batch, batch_free)
 
 /* The content of a FILE chunk. */
 GBytes *file_encode(const struct elf_file *file);

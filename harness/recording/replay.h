@@ -5,10 +5,10 @@
 #include "harness/recording/format.h"
 
 struct truth {
-    GArray *frames; /* struct frame: the callers, outermost first */
+    GArray *frames;     /* struct frame: the callers, outermost first */
     GArray *amendments; /* struct amendment: one for each */
-    size_t outside; /* how many of the outermost are not judged, as those beyond the window */
-    bool whole;     /* the chain reaches the end of its stack */
+    size_t outside;     /* how many of the outermost are not judged, as those beyond the window */
+    bool whole;         /* the chain reaches the end of its stack */
     enum unjudged unjudged;
     uint64_t lost_at; /* if the truth is lost, the instruction that showed it */
 };
@@ -36,8 +36,7 @@ struct replay {
 
 void replay_init(struct replay *replay, const struct arch *arch, const struct batch *batch);
 void replay_clear(struct replay *replay);
-typedef struct replay replay;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(replay, replay_clear)
+AUTO_CLEARED(replay, replay_clear)
 
 /* Moves to the next snapshot. Returns false at the end, where `error` stays unset, or on damage. */
 bool replay_next(struct replay *replay, GError **error);

@@ -79,7 +79,10 @@ rows() { sed -n 's/ *| */|/gp' "$1"; }
         refuses 2 "bad.json: $message" report bad.json --junit out.xml
     done <<'END'
 .format = 2@its "format" is not 1
-.cells@not the results of
+.cells@not a JSON object
+{}@not the results of
+.cells[1].mismatches[0].cause = "luck"@cell 2: mismatch 1: no such cause: 'luck'
+.cells[0] |= (.exakt = .exact | del(.exact))@cell 1: "exact" is missing
 del(.cells[1].arch)@cell 2: "arch" is missing
 .cells[0].status = "fine"@cell 1: no such status
 .cells[0].exact = 101@cell 1: it has more exact snapshots
@@ -161,13 +164,13 @@ END
 }
 
 @test "a share is 100% only if all are exact" {
-    build in.json '[cell("arm64/a/O2/libdw"; "xfail"; 10000000; [mismatch("truncated"; "m"; "f"; 1)])] | results'
+    build in.json '[cell("arm64/a/O2/libdw"; "xfail"; 10000000; [mismatch("truncated"; "no-frame-record"; "f"; 1)])] | results'
     run -0 stepwind report in.json --markdown -
     says '99.99%'
 }
 
 @test "a job summary stays small when everything fails" {
-    build in.json '[range(5000) | cell("arm64/case\(.)/O2/libdw"; "fail"; 9; [mismatch("crash"; "m"; "f"; 1)])] | results'
+    build in.json '[range(5000) | cell("arm64/case\(.)/O2/libdw"; "fail"; 9; [mismatch("crash"; "no-frame-record"; "f"; 1)])] | results'
     run -1 stepwind report in.json --markdown out.md
     grep 'The other formats list 4950 more' out.md
     (($(wc -c <out.md) < 50000))

@@ -6,7 +6,8 @@
  */
 #include "harness/judge/tally.h"
 #include "harness/recording/reader.h"
-#include "harness/report/chains.h"
+#include "harness/report/listing.h"
+#include "harness/results/results.h"
 #include "tests/fuzz/fuzz.h"
 #include "unwind/walk.h"
 
@@ -52,21 +53,22 @@ static void walk_snapshot(struct collected *collected, const struct snapshot *sn
 /* The walk is judged as if it had used the tables, so that their rows are applied. */
 static void judge_snapshot(struct tally *tally, const struct replay *replay)
 {
-    static const struct unwinder as_dwarf = {"fuzz", .traits = USES_DWARF | READS_DEBUG_FRAME};
+    static const struct column as_dwarf = {"fuzz", .description.traits =
+                                                       SW_READS_EH_FRAME | SW_READS_DEBUG_FRAME};
     static struct collected collected;
     walk_snapshot(&collected, &replay->snapshot);
 
-    g_autoptr(GArray) links = callchain_of(replay, &collected.walk);
-    for (unsigned i = 0; i < links->len; i++)
-        g_free(link_text(&g_array_index(links, struct chain_frame, i)));
+    g_autoptr(GArray) callchain = callchain_of(replay, &collected.walk);
+    for (unsigned i = 0; i < callchain->len; i++)
+        g_free(frame_text(callchain_at(callchain, i)));
 
     struct verdict verdict;
     bool exact = verdict_compare(&verdict, replay, &collected.walk);
     tally_walk(tally, replay, &collected.walk, &verdict, exact);
     if (!exact) {
         verdict_blame(&verdict, replay, &collected.walk, &as_dwarf, replay->number % 2 * 64);
-        struct finding finding = finding_of(replay, &verdict);
-        tally_finding(tally, &finding);
+        struct miss miss = miss_of(replay, &verdict);
+        tally_miss(tally, &miss);
     }
 }
 
@@ -77,11 +79,11 @@ static void read_all(struct reader *reader, GError **error)
         g_auto(replay) replay;
         replay_init(&replay, reader->arch, batch);
         while (replay_next(&replay, error))
-            if (tally->snapshots < MAX_JUDGED)
+            if (tally->scores.snapshots < MAX_JUDGED)
                 judge_snapshot(tally, &replay);
     }
-    json_auto_t *cell = json_object();
-    tally_describe(tally, true, cell);
+    g_autoptr(results) results = results_new();
+    tally_describe(tally, list_add(&results->cells, g_new0(struct cell, 1)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
