@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <string.h>
 
+struct arch;
+
 #define MAX_REGISTERS 40
 #define NO_NUMBER (-1)
 #define SYSCALL_ARGUMENTS 6
