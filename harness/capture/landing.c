@@ -94,6 +94,19 @@ static bool resumes_chain(const struct landing *landing)
     return chain;
 }
 
+/* A switch has saved a label of its own as the pc, so it is resumed before it has returned. */
+static bool resumes_switch(const struct landing *landing)
+{
+    if (landing->origin < SP_REPLACED || landing->at_entry || !RULE("resume-in-switch"))
+        return false;
+    struct frame caller = *landing->now;
+    caller.registers[landing->arch->pc] = landing->link;
+    struct chain *chain = coroutines_take(landing->stack->coroutines, &caller);
+    if (chain)
+        switch_context(landing->stack, chain, chain->depth, landing->now);
+    return chain;
+}
+
 /* A handler has set the link register to the interrupted pc, and the pc to a function. */
 static bool enters_injected_call(const struct landing *landing)
 {
@@ -226,6 +239,16 @@ static bool leaves_for_caller(const struct landing *landing)
            continues_caller(landing, landing->stack->chain->depth - 1);
 }
 
+/* An exception gives a frame back all its registers, as the start of a coroutine would not. */
+static bool restores_caller(const struct landing *landing, size_t depth)
+{
+    const struct frame *caller = &landing->stack->chain->activations[depth].caller;
+    FOR_EACH_REGISTER (index, landing->arch->callee_saved | REGISTER_BIT(landing->arch->sp))
+        if (caller->registers[index] != landing->now->registers[index])
+            return false;
+    return !has_planted_link(landing);
+}
+
 /* longjmp() or an exception lands in an outer frame of this chain. */
 static bool unwinds_chain(const struct landing *landing)
 {
@@ -241,7 +264,7 @@ static bool unwinds_chain(const struct landing *landing)
         depth = replaced ? depth : stack->chain->depth - 1;
     } else if (!(replaced || stack->approach.sp_computed_last) ||
                (looks_like_start(landing) && !continues_caller(landing, depth) &&
-                (distance || has_planted_link(landing))) ||
+                !restores_caller(landing, depth) && (distance || !is_return_address(landing))) ||
                (landing->jumps && stays_in_function(landing) &&
                 !continues_caller(landing, depth))) {
         return false;
@@ -301,7 +324,7 @@ static bool is_explained(const struct landing *landing)
     if (chain_gap(landing->stack->chain))
         return resumes_chain(landing);
     return returns_past_pc_reads(landing) || resumes_chain(landing) ||
-           enters_injected_call(landing) || ends_edited_signal(landing) ||
+           resumes_switch(landing) || enters_injected_call(landing) || ends_edited_signal(landing) ||
            returns_on_moved_stack(landing) || resumes_moved_chain(landing) ||
            returns_from_helper(landing) || unwinds_other_chain(landing) || unwinds_chain(landing) ||
            starts_chain(landing) || enters_return_hook(landing) || keeps_frame(landing);

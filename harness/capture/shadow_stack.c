@@ -8,7 +8,7 @@
 #include "unwind/snapshot.h"
 
 /* With no symbol to say more, a call that only reads the pc skips at most this many bytes. */
-#define MAX_SKIPPED_DATA 256
+#define MAX_SKIPPED_DATA 128
 
 void shadow_stack_init(struct shadow_stack *stack, const struct guest *guest,
                        struct coroutines *coroutines, const GArray *modules,
@@ -260,8 +260,10 @@ void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint6
         chain_renew(chain, position)->amendment.reason = UNJUDGED_EDITED_SIGNAL_FRAME;
     } else if (!owner->signal_sp) {
         if (index == arch->pc)
-            chain_renew(chain, position)->amendment.replacement =
-                frame_strip(arch, &owner->caller, value);
+            chain_renew(chain, position);
+        /* A function may reuse its own slot, so then only its return can show a replacement. */
+        if (index == arch->pc && owner != chain_top(chain))
+            owner->amendment.replacement = frame_strip(arch, &owner->caller, value);
         if (!owner->rewritten_at)
             stack->last_rewrite = owner->rewritten_at = stack->now;
     }

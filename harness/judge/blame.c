@@ -49,7 +49,8 @@ static void conclude(struct blame_search *search, enum cause cause)
 static bool steps_over_signal(const struct blame_search *search, size_t level)
 {
     return level + 1 < replay_depth(search->replay) &&
-           replay_frame(search->replay, level + 1)->kind == FRAME_INTERRUPTED;
+           replay_frame(search->replay, level + 1)->kind == FRAME_INTERRUPTED &&
+           !(replay_amendment(search->replay, level + 1)->flags & INJECTED);
 }
 
 static struct place culprit_place(const struct blame_search *search)
@@ -350,6 +351,16 @@ static void blame_frame_pointers(struct blame_search *search)
     }
 }
 
+/* The walk found what the program put in place of the caller's address, or is in that stub. */
+static bool meets_replacement(const struct blame_search *search)
+{
+    size_t level = search->verdict->agreed;
+    const struct amendment *caller = replay_amendment(search->replay, level);
+    return caller->flags & REDIRECTED ||
+           (caller->replacement && search->walk->depth > level &&
+            walk_register(search->walk, level, search->arch->pc) == caller->replacement);
+}
+
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                    const struct column *column, uint64_t stack_size)
 {
@@ -368,6 +379,8 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
         conclude(&search, verdict->kind == KIND_CRASH ? CAUSE_CRASH : CAUSE_HANG);
     else if (verdict->agreed == 0)
         conclude(&search, CAUSE_NO_FIRST_FRAME);
+    else if (meets_replacement(&search))
+        conclude(&search, CAUSE_RETURN_ADDRESS_REPLACED);
     else if (!column_reads_cfi(column))
         blame_frame_pointers(&search);
     else

@@ -11,6 +11,7 @@ static const char *const blame_meanings[] = {
     [BLAME_NO_TABLES] = "nothing describes this instruction",
     [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
     [BLAME_METHOD] = "inherent in this way of unwinding",
+    [BLAME_PROGRAM] = "the program has hidden its own caller",
     [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
 };
 

@@ -9,6 +9,7 @@ enum blame {
     BLAME_NO_TABLES,
     BLAME_EMULATOR,
     BLAME_METHOD,
+    BLAME_PROGRAM,
     BLAME_UNKNOWN,
 };
 
@@ -25,6 +26,7 @@ enum blame {
     X(UNSTATED_RULE, "unstated-rule", TABLES, false)                                  \
     X(TRAMPOLINE_WITHOUT_RULES, "trampoline-without-rules", TABLES, true)             \
     X(EMULATOR_VDSO_CFI, "emulator-vdso-cfi", EMULATOR, true)                         \
+    X(RETURN_ADDRESS_REPLACED, "return-address-replaced", PROGRAM, false)             \
     X(DEBUG_FRAME_ONLY, "debug-frame-only", METHOD, false)                            \
     X(NO_EH_FRAME_HDR, "no-eh-frame-hdr", METHOD, false)                              \
     X(OUTSIDE_STACK_COPY, "outside-stack-copy", METHOD, false)                        \

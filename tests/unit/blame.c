@@ -53,6 +53,11 @@ static struct frame *frame(size_t level)
     return (struct frame *)replay_frame(&scene, level);
 }
 
+static struct amendment *amendment(size_t level)
+{
+    return (struct amendment *)replay_amendment(&scene, level);
+}
+
 static struct rule rule(enum rule_kind kind, int base, int64_t offset)
 {
     static Dwarf_Op operations[64];
@@ -119,6 +124,9 @@ static void set_scene(const char *name)
     g_array_append_vals(scene.snapshot.modules, &(struct module){.file = &file}, 1);
     scene.truth.frames =
         g_array_set_size(g_array_new(false, true, sizeof(struct frame)), DEPTH - 1);
+    scene.truth.amendments =
+        g_array_set_size(g_array_new(false, true, sizeof(struct amendment)), DEPTH - 1);
+    scene.recorded = g_array_new(false, false, 1);
     memset(areas_add(scene.snapshot.areas, AREA_STACK, STACK, STACK_SIZE), 0, STACK_SIZE);
     for (size_t level = 0; level < DEPTH; level++) {
         *frame(level) = (struct frame){level ? FRAME_CALLER : FRAME_INTERRUPTED,
@@ -203,6 +211,10 @@ static size_t arrange_tables(enum cause cause)
     case CAUSE_TRAMPOLINE_WITHOUT_RULES:
         in_trampoline();
         rows[0].rules[arch->pc] = (struct rule){.kind = RULE_SAME};
+        break;
+    case CAUSE_RETURN_ADDRESS_REPLACED:
+        walk_to(2, WALK_ERROR);
+        *reported(1, arch->pc) = amendment(1)->replacement = FUNCTION_SIZE + 8;
         break;
     case CAUSE_EMULATOR_VDSO_CFI:
         file.vdso = recorded.emulated = true;
@@ -360,6 +372,22 @@ START_TEST(a_column_is_not_excused_by_limits_that_it_does_not_declare)
     ck_assert_int_eq(judge().cause, CAUSE_OUTSIDE_STACK_COPY);
 }
 
+START_TEST(a_replaced_return_address_excuses_only_a_walk_that_meets_it)
+{
+    amendment(1)->replacement = FUNCTION_SIZE + 8;
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_STEP);
+    amendment(1)->flags = REDIRECTED;
+    ck_assert_int_eq(judge().cause, CAUSE_RETURN_ADDRESS_REPLACED);
+}
+
+START_TEST(a_call_that_a_handler_injected_is_no_trampoline)
+{
+    in_trampoline();
+    described[0] = false;
+    amendment(1)->flags = INJECTED;
+    ck_assert_int_eq(judge().cause, CAUSE_NO_CFI);
+}
+
 static const struct {
     size_t levels[3]; /* of the true frames that the walk reports after the first; 0 for another */
     size_t depth;
@@ -391,6 +419,8 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_usual_scene, clear_scene);
     tcase_add_loop_test(tests, each_cause_follows_from_its_evidence, 0, CAUSE_DISAGREEMENT - 1);
     tcase_add_test(tests, a_column_is_not_excused_by_limits_that_it_does_not_declare);
+    tcase_add_test(tests, a_replaced_return_address_excuses_only_a_walk_that_meets_it);
+    tcase_add_test(tests, a_call_that_a_handler_injected_is_no_trampoline);
     tcase_add_loop_test(tests, the_kind_is_told_at_the_first_frame_that_differs, 0,
                         G_N_ELEMENTS(walks));
     suite_add_tcase(suite, tests);

@@ -110,8 +110,8 @@ static void change_chain(struct history *history)
     for (size_t i = kept; i < now->depth; i++) {
         now->callers[i] = now->frame;
         now->callers[i].kind = below(history, FRAME_PLANTED + 1);
-        change_frame(history, &now->callers[i], NULL);
-        encode_frame(&history->encoder, &now->callers[i]);
+        change_frame(history, &now->callers[i]);
+        encode_frame(&history->encoder, &now->callers[i], NULL);
     }
 }
 

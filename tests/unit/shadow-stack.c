@@ -32,7 +32,7 @@ static void store(uint64_t address, uint64_t value)
 {
     value = GUINT64_TO_LE(value);
     memcpy(memory + address, &value, sizeof(value));
-    shadow_stack_note_write(&shadow, address, memory + address, sizeof(value));
+    shadow_stack_note_write(&shadow, address, GUINT64_FROM_LE(value));
 }
 
 static void set_up(void)
@@ -40,7 +40,7 @@ static void set_up(void)
     guest = (struct guest){.arch = arch_by_name("arm64"), .read_memory = read_memory};
     frame =
         (struct frame){FRAME_INTERRUPTED, REGISTER_SPAN(0, PC), {[SP] = MAIN_STACK, [PC] = 0x100}};
-    coroutines_init(&coroutines, guest.arch);
+    coroutines_init(&coroutines, &guest);
     shadow_stack_init(&shadow, &guest, &coroutines,
                       g_array_new(false, false, sizeof(struct module)), &frame, false);
     store(TRAMPOLINE, 0xd4000001d2801168); /* mov x8, #139; svc #0 */
@@ -51,7 +51,6 @@ static void begin(uint32_t word)
     struct instruction instruction;
     word = GUINT32_TO_LE(word);
     arch_decode(guest.arch, registers[PC], (uint8_t *)&word, sizeof(word), &instruction);
-    shadow.now++;
     shadow_stack_expect(&shadow, &instruction, &frame);
     registers[PC] += sizeof(word);
 }
@@ -82,6 +81,13 @@ static void call(uint64_t target)
     begin_call(target);
     finish();
     execute(0xd10083ff, SP, registers[SP] - 32); /* sub sp, sp, #32 */
+}
+
+static void save_link(void)
+{
+    begin(0xf90003fe); /* str x30, [sp] */
+    store(registers[SP], registers[LINK]);
+    finish();
 }
 
 static void close_frame(void)
@@ -131,7 +137,7 @@ static void return_from_signal(void)
     finish();
 }
 
-/* The callers, outermost first. An interrupted pc has a `!`, and a trampoline a `~`. */
+/* The callers, outermost first. An interrupted pc has `!`, a trampoline `~`, a lost one `?`. */
 static const char *chain(void)
 {
     static const char *const marks[] = {"", "~", "!", "+"};
@@ -140,8 +146,12 @@ static const char *chain(void)
     text[0] = 0;
     for (size_t i = 0; i < shadow.chain->depth; i++) {
         const struct frame *caller = &shadow.chain->activations[i].caller;
+        const struct activation *activation = &shadow.chain->activations[i];
+        const char *mark = activation->gap == i + 1                ? "gap@"
+                           : is_lost(activation->amendment.reason) ? "?"
+                                                                   : marks[caller->kind];
         length += g_snprintf(text + length, sizeof(text) - length, "%s%s%" PRIx64, i ? " " : "",
-                             marks[caller->kind], caller->registers[PC]);
+                             mark, caller->registers[PC]);
     }
     return text;
 }
@@ -157,7 +167,7 @@ START_TEST(a_call_keeps_the_callers_registers_until_it_returns)
     ck_assert_uint_eq(chain_top(shadow.chain)->caller.registers[SP], MAIN_STACK - 32);
     return_to(0x208);
     ck_assert_str_eq(chain(), "104");
-    ck_assert_uint_eq(shadow.unjudged_since, 0);
+    ck_assert_uint_eq(shadow.switch_length, 0);
 }
 
 START_TEST(jumps_tail_calls_and_reads_of_the_pc_make_no_frame)
@@ -191,7 +201,7 @@ START_TEST(longjmp_drops_frames_and_is_unjudged_from_its_first_load)
     uint64_t first_load = shadow.now + 1;
     switch_context(0x208, MAIN_STACK - 32);
     ck_assert_str_eq(chain(), "104");
-    ck_assert_uint_eq(shadow.unjudged_since, first_load);
+    ck_assert_uint_eq(shadow.switch_length, shadow.now - first_load);
     ck_assert(shadow.chain->depth >= shadow.chain->window_depth);
 }
 
@@ -207,18 +217,18 @@ START_TEST(leaving_the_windows_function_by_any_way_is_noticed)
 START_TEST(a_rewritten_return_address_starts_a_switch)
 {
     call(0x200);
-    begin(0xf90003fe); /* str x30, [sp] */
-    store(registers[SP], registers[LINK]);
-    finish();
+    save_link();
     ck_assert(shadow_stack_settled(&shadow));
     call(0x300);
     store(MAIN_STACK - 32, 0x180);
     uint64_t rewritten = shadow.now;
     ck_assert(!shadow_stack_settled(&shadow));
     return_to(0x20c);
-    return_to(0x180);
+    close_frame();
+    execute(0x8b2463ff, SP, registers[SP]); /* add sp, sp, x4 */
+    execute(0xd65f03c0, PC, 0x180);
     ck_assert_str_eq(chain(), "");
-    ck_assert_uint_eq(shadow.unjudged_since, rewritten);
+    ck_assert_uint_eq(shadow.switch_length, shadow.now - rewritten);
 }
 
 START_TEST(a_signal_between_a_call_and_its_callee_loses_neither)
@@ -229,7 +239,7 @@ START_TEST(a_signal_between_a_call_and_its_callee_loses_neither)
     ck_assert_str_eq(chain(), "104 !200 ~40");
     return_from_signal();
     ck_assert_str_eq(chain(), "104");
-    ck_assert_uint_eq(shadow.unjudged_since, 0);
+    ck_assert_uint_eq(shadow.switch_length, 0);
 }
 
 START_TEST(signals_may_come_together_and_straight_after_another_returns)
@@ -259,9 +269,9 @@ START_TEST(a_call_that_faults_has_made_no_frame)
     finish();
     ck_assert_str_eq(chain(), "!100 ~40");
     store(signal_frame + arch_signal_slot(guest.arch, PC), 0x104);
+    ck_assert_int_eq(shadow.chain->activations[0].amendment.reason, UNJUDGED_EDITED_SIGNAL_FRAME);
     return_from_signal();
     ck_assert_str_eq(chain(), "");
-    ck_assert_uint_ne(shadow.unjudged_since, 0);
 }
 
 START_TEST(a_coroutine_has_a_chain_of_its_own)
@@ -279,6 +289,64 @@ START_TEST(a_coroutine_has_a_chain_of_its_own)
     ck_assert_str_eq(chain(), "604");
 }
 
+static enum unjudged reason(void)
+{
+    return chain_top(shadow.chain)->amendment.reason;
+}
+
+START_TEST(a_return_that_no_frame_predicts_disproves_the_innermost_until_an_outer_one_returns)
+{
+    call(0x200);
+    call(0x300);
+    chain_top(shadow.chain)->amendment.id = 7;
+    execute(0xd65f03c0, PC, 0x700);
+    ck_assert_str_eq(chain(), "104 ?208 gap@304");
+    ck_assert_int_eq(reason(), LOST_AT_LANDING);
+    const struct amendment *late = (struct amendment *)shadow.amendments->data;
+    ck_assert(late->id == 7 && late->reason == LOST_AT_LANDING && late->instruction == 0x304);
+    close_frame();
+    return_to(0x104);
+    ck_assert_str_eq(chain(), "");
+}
+
+START_TEST(a_pc_or_an_sp_that_an_instruction_cannot_give_loses_the_truth)
+{
+    call(0x200);
+    execute(0xd503201f, _i ? PC : SP, 0x700); /* nop */
+    ck_assert_str_eq(chain(), "104 gap@204");
+    ck_assert_int_eq(reason(), LOST_AT_STEP);
+}
+
+START_TEST(an_unknown_instruction_loses_the_truth_until_its_function_returns)
+{
+    call(0x200);
+    execute(0x02000000, 0, 0);
+    ck_assert_int_eq(reason(), LOST_AT_UNKNOWN_INSTRUCTION);
+    call(0x300);
+    return_to(0x20c);
+    ck_assert_str_eq(chain(), "104 gap@204");
+    return_to(0x104);
+    ck_assert_str_eq(chain(), "");
+}
+
+START_TEST(a_signal_frame_of_another_layout_is_noticed)
+{
+    call(0x200);
+    begin(0xd503201f); /* nop */
+    deliver_signal(0x500);
+    registers[SP] -= 16;
+    finish();
+    ck_assert_int_eq(reason(), LOST_AT_SIGNAL_FRAME);
+}
+
+START_TEST(a_signed_return_address_with_no_mask_is_noticed)
+{
+    frame.valid |= _i ? REGISTER_BIT(guest.arch->pac_mask) : 0;
+    call(0x200);
+    execute(0xd503233f, LINK, registers[LINK] | UINT64_C(0x55) << 48); /* paciasp */
+    ck_assert_int_eq(reason(), _i ? JUDGED : LOST_WITHOUT_PAC_MASK);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("shadow-stack");
@@ -294,6 +362,11 @@ Suite *test_suite(void)
     tcase_add_test(tests, signals_may_come_together_and_straight_after_another_returns);
     tcase_add_test(tests, a_call_that_faults_has_made_no_frame);
     tcase_add_test(tests, a_coroutine_has_a_chain_of_its_own);
+    tcase_add_test(tests, a_return_that_no_frame_predicts_disproves_the_innermost_until_an_outer_one_returns);
+    tcase_add_loop_test(tests, a_pc_or_an_sp_that_an_instruction_cannot_give_loses_the_truth, 0, 2);
+    tcase_add_test(tests, an_unknown_instruction_loses_the_truth_until_its_function_returns);
+    tcase_add_test(tests, a_signal_frame_of_another_layout_is_noticed);
+    tcase_add_loop_test(tests, a_signed_return_address_with_no_mask_is_noticed, 0, 2);
     suite_add_tcase(suite, tests);
     return suite;
 }
