@@ -3,6 +3,7 @@
  * @tags assembly no-cfi
  * @only[riscv64] Zcmp and Zcmt are extensions of RISC-V
  * @profiles zcmp
+ * @since 2
  */
 #include "assembly.h"
 

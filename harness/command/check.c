@@ -31,11 +31,12 @@ static bool add_cells(struct results *results, const struct cell *name, struct r
 
 static void annotate(struct cell *cell, const struct input *input, const struct column *column)
 {
-    if (!cell->mismatches)
+    if (!cell->mismatches && !cell->losses)
         return;
-    const struct mismatch *worst = cell->mismatches->pdata[0];
+    uint64_t first = cell->losses ? ((struct loss *)cell->losses->pdata[0])->first
+                                  : ((struct mismatch *)cell->mismatches->pdata[0])->first;
     cell->inspect =
-        inspect_command(input->words->str, input->guest_words->str, column->name, worst->first);
+        inspect_command(input->words->str, input->guest_words->str, column->name, first);
     if (cell_is_judged(cell) && !column_reads_cfi(column) && !judging_flags.columns &&
         !input->column)
         cell->status = CELL_XFAIL;

@@ -187,8 +187,10 @@ static bool conclude(const struct plan *plan, const struct finishing *finishing,
                      struct results *results, bool complete, GError **error)
 {
     bool updating = update_baseline && complete;
-    bool all_cases = !case_globs && !shard && !plan->quick;
-    if ((updating && !expectations_update(finishing->expectations, results, all_cases, error)) ||
+    enum coverage coverage = case_globs || shard ? COVERS_CHOSEN_CASES
+                             : plan->quick       ? COVERS_QUICK_SET
+                                                 : COVERS_ALL_CASES;
+    if ((updating && !expectations_update(finishing->expectations, results, coverage, error)) ||
         !expectations_apply(finishing->expectations, results, error))
         return false;
     add_commands_to_unexpected(finishing, results);

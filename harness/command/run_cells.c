@@ -10,6 +10,8 @@
 /* The mismatch to start with: that of the first change that has one, or else the worst. */
 static struct mismatch *example_of(const struct cell *cell)
 {
+    if (cell->losses)
+        return NULL;
     FOR_EACH (const struct change, change, cell->changes)
         FOR_EACH (struct mismatch, mismatch, cell->mismatches)
             if (change->has_first && change->first == mismatch->first)
@@ -41,11 +43,13 @@ static void add_commands(const struct finishing *finishing, struct cell *cell)
                              : replayed          ? data_path(fixture)
                              : finishing->random ? NULL
                                                  : g_strjoin("/", arch, name, profile, NULL);
-    if (!input || !example_of(cell))
+    if (!input || (!cell->losses && !example_of(cell)))
         return;
+    uint64_t first =
+        cell->losses ? ((struct loss *)cell->losses->pdata[0])->first : example_of(cell)->first;
     append_flag(words, "", input);
     append_guest_flags(words);
-    cell->inspect = inspect_command(words->str, "", cell->unwinder, example_of(cell)->first);
+    cell->inspect = inspect_command(words->str, "", cell->unwinder, first);
 }
 
 void add_commands_to_unexpected(const struct finishing *finishing, struct results *results)

@@ -48,6 +48,9 @@ static bool show(struct reader *reader, GError **error)
                  import_was_whole(reader, error);
     if (listing.listed && reader->head.lacks_truth)
         say_whose_chains(&listing);
+    if (listing.lost)
+        say("the truth of %" PRIu64 " of these snapshots is lost; `check` says where",
+            listing.lost);
     if (whole && listing.syscalls && reader->head.stride > 1)
         say("only one instruction in %" PRIu64 " was kept, so most system calls are missing",
             reader->head.stride);
@@ -83,7 +86,9 @@ static enum status run(struct invocation *invocation, GError **error)
     listing.walk = options.walk;
     progress_clear();
     g_autoptr(reader) reader = reader_open(input->recording, error);
-    return reader && show(reader, error) ? STATUS_EXPECTED : STATUS_BAD_INPUT;
+    if (!reader || !show(reader, error))
+        return STATUS_BAD_INPUT;
+    return listing.lost ? STATUS_UNEXPECTED : STATUS_EXPECTED;
 }
 
 const struct command show_command = {

@@ -37,6 +37,10 @@ static bool choose_worst(struct choice *choice, const char *recording, const str
     bool whole = reader && judge_recording(reader, options, (struct tally **)tallies->pdata, error);
     for (unsigned i = 0; i < tallies->len; i++)
         consider(choice, tallies->pdata[i], options->columns->pdata[i], wanted);
+    const struct tally *any = tallies->len && !narrows(wanted) ? tallies->pdata[0] : NULL;
+    FOR_EACH (const struct loss, loss, any && !choice->found ? any->losses : NULL)
+        if (!choice->found || loss->first < choice->snapshot)
+            *choice = (struct choice){true, loss->first, NULL, loss->snapshots, choice->judged};
     return whole;
 }
 

@@ -21,7 +21,8 @@ struct choice {
 };
 
 /*
- * With truth, the first mismatch of the worst wanted culprit of any of the unwinders. Without,
+ * With truth, the first mismatch of the worst wanted culprit of any of the unwinders, or else
+ * the first snapshot whose truth is lost. Without,
  * `voters` isn't NULL, and disagreements stand for mismatches. Damage to the recording is a
  * failure only if nothing was found before it.
  */

@@ -69,7 +69,8 @@ static const struct attempt *choose_attempt(const GPtrArray *attempts, const str
 {
     for (unsigned i = 0; i < attempts->len; i++) {
         const struct attempt *attempt = attempts->pdata[i];
-        if (choice ? attempt->column == choice->column : attempt_is_wrong(attempt))
+        if (choice && choice->column ? attempt->column == choice->column
+                                     : attempt_is_wrong(attempt))
             return attempt;
     }
     return attempts->pdata[0];
@@ -86,12 +87,20 @@ static bool explain_with_truth(struct explanation *explanation, GError **error)
     const struct attempt *attempt = choose_attempt(explanation->attempts, request->choice);
     size_t level = attempt_is_wrong(attempt) ? attempt->verdict.culprit : 0;
     explanation->attempt = attempt;
-    explanation->chains[0] =
-        chain_of(explanation, attempt->judged ? "the true chain" : "the chain being left", NULL);
+    bool lost = is_lost(replay->truth.unjudged);
+    explanation->chains[0] = chain_of(explanation,
+                                      attempt->judged ? "the true chain"
+                                      : lost          ? "the chain in doubt"
+                                                      : "the chain being left",
+                                      NULL);
     explanation->chains[1] = chain_of(explanation, attempt->column->name, &attempt->walk);
     explanation->evidence = evidence_new(replay, level, attempt);
     explanation->concerns_emulator = concerns_emulator(replay, level);
-    add_code(explanation, callchain_at(explanation->chains[0].frames, level));
+    if (lost)
+        explanation->loss = loss_of(replay);
+    add_code(explanation,
+             lost ? &(struct chain_frame){replay->truth.lost_at, .kind = FRAME_INTERRUPTED}
+                  : callchain_at(explanation->chains[0].frames, level));
     if (!attempt_is_wrong(attempt))
         return true;
     explanation->culprit = level;

@@ -33,6 +33,8 @@ struct explanation {
     const struct attempt *attempt;
     struct disagreement *disagreement; /* NULL where there is truth */
 
+    struct loss
+        loss; /* if its `reason` is set, the truth is lost, and `code` is around that place */
     struct titled_chain chains[2]; /* the true or prevailing one, and the one held against it */
     size_t culprit, parting;       /* levels, or NO_LEVEL; the chains first differ at `parting` */
 

@@ -26,7 +26,8 @@ static bool visit_snapshot(const struct listing_pass *pass, const struct replay 
     g_autoptr(system_call) call = system_call_of(replay);
     struct verdict verdict;
     struct walk recorded;
-    bool wrong = walk && replay->batch->truth && !verdict_compare(&verdict, replay, walk);
+    bool wrong = walk && replay->batch->truth && !replay->truth.unjudged &&
+                 !verdict_compare(&verdict, replay, walk);
     if (note && !can_be_unwound(&replay->snapshot)) {
         recorded = recorded_walk(replay, note);
         walk = &recorded;
@@ -37,8 +38,10 @@ static bool visit_snapshot(const struct listing_pass *pass, const struct replay 
     }
     g_autoptr(GArray) callchain = callchain_of(replay, walk);
     pass->listing->listed++;
-    return pass->visit(pass->data, &(struct listed_snapshot){replay, callchain, note,
-                                                             wrong ? &verdict : NULL, call});
+    pass->listing->lost += !walk && is_lost(replay->truth.unjudged);
+    return pass->visit(pass->data,
+                       &(struct listed_snapshot){replay, callchain, note, wrong ? &verdict : NULL,
+                                                 call, !walk && !note});
 }
 
 static bool list_snapshot(void *argument, const struct replay *replay, const struct walk *walk)

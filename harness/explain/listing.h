@@ -16,6 +16,7 @@ struct listing {
     struct walk_options walk;
     /* How many have been listed, and how many of them have no truth and no stack to unwind. */
     uint64_t listed, as_recorded;
+    uint64_t lost; /* how many true chains among them are lost */
 };
 
 struct listed_snapshot {
@@ -24,6 +25,7 @@ struct listed_snapshot {
     const struct note *note;        /* NULL where there is truth */
     const struct verdict *mismatch; /* NULL unless the chain is a walk's, and is wrong */
     const struct system_call *call; /* or NULL */
+    bool is_true;                   /* the chain is the truth, and no unwinder's */
 };
 
 /* Returns false to end the listing. */

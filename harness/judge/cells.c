@@ -9,7 +9,8 @@ static struct cell *add_cell(struct results *results, const struct cell *name,
 {
     return LIST_ADD(&results->cells, struct cell, intern_text(name->arch),
                     intern_text(name->test_case), intern_text(name->profile),
-                    intern_text(column->name), name->source, status, .reason = intern_text(reason));
+                    intern_text(column->name), name->source, status, .reason = intern_text(reason),
+                    .since = name->since);
 }
 
 void cells_add_unjudged(struct results *results, const struct cell *name, const GPtrArray *columns,
@@ -28,6 +29,10 @@ static struct cell *add_tallied_cell(struct results *results, const struct cell 
     struct cell *cell = add_cell(results, name, column, failure ? CELL_ERROR : status,
                                  failure ? failure->message : NULL);
     tally_describe(tally, cell);
+    if (cell->losses && !failure) {
+        cell->status = CELL_ERROR;
+        cell->reason = describe_loss(cell->losses->pdata[0]);
+    }
     return cell;
 }
 
@@ -57,8 +62,9 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
     GError *failure = NULL;
     while (tallies->len < options->columns->len)
         g_ptr_array_add(tallies, tally_new());
-    if (judge_recording(reader, options, (struct tally **)tallies->pdata, &failure) &&
-        tallies->len && ((struct tally *)tallies->pdata[0])->scores.snapshots == 0)
+    const struct tally *first = tallies->len ? tallies->pdata[0] : NULL;
+    if (judge_recording(reader, options, (struct tally **)tallies->pdata, &failure) && first &&
+        !first->scores.snapshots && !first->losses->len)
         g_set_error(&failure, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
                     reader->name);
     for (unsigned i = 0; i < tallies->len; i++) {

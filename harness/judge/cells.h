@@ -4,11 +4,12 @@
 #include "harness/judge/judge.h"
 #include "harness/results/results.h"
 
-/* In each of these, `name` is a cell that has only its architecture, case, profile and source. */
+/* In each of these, `name` is a cell that has only its architecture, case, profile, source and
+ * `since`. */
 
 /*
  * Adds a cell for each unwinder, as `pass` or `fail`, and the versions of the tools. If it fails,
- * the cells are `error`, and count what could be judged.
+ * or if the truth is lost anywhere, the cells are `error`, and count what could be judged.
  */
 bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error);

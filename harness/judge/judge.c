@@ -35,7 +35,7 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
     struct column_batch *work = argument;
     struct verdict verdict;
     if (replay->truth.unjudged) {
-        work->tally->scores.unjudged++;
+        tally_unjudged(work->tally, replay);
         return true;
     }
     bool exact = verdict_compare(&verdict, replay, walk);

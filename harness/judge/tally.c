@@ -25,6 +25,7 @@ struct tally *tally_new(void)
     struct tally *tally = g_new0(struct tally, 1);
     tally->instructions = g_hash_table_new(NULL, NULL);
     tally->mismatches = g_hash_table_new_full(hash_key, equal_keys, mismatch_free, NULL);
+    tally->losses = g_ptr_array_new_with_free_func(g_free);
     return tally;
 }
 
@@ -33,6 +34,7 @@ void tally_free(void *argument)
     struct tally *tally = argument;
     g_hash_table_unref(tally->instructions);
     g_hash_table_unref(tally->mismatches);
+    g_ptr_array_unref(tally->losses);
     g_free(tally);
 }
 
@@ -76,6 +78,40 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
         tally->scores.exact++;
         tally->stack_bytes += walk_reach(walk, found - 1);
         tally->most_stack_bytes = MAX(tally->most_stack_bytes, walk_reach(walk, found - 1));
+    }
+}
+
+struct loss loss_of(const struct replay *replay)
+{
+    struct place place = place_of(replay->snapshot.modules, replay->truth.lost_at);
+    return (struct loss){unjudged_reasons[replay->truth.unjudged].name,
+                         g_intern_string(place_module_name(place)),
+                         g_intern_string(place_function_name(place)),
+                         replay->truth.lost_at - (place.module ? place.module->bias : 0),
+                         1,
+                         replay->number};
+}
+
+static void count_loss(struct tally *tally, const struct loss *more)
+{
+    FOR_EACH (struct loss, loss, tally->losses) {
+        if (loss->address == more->address && loss->module == more->module &&
+            loss->reason == more->reason) {
+            loss->snapshots += more->snapshots;
+            loss->first = MIN(loss->first, more->first);
+            return;
+        }
+    }
+    g_ptr_array_add(tally->losses, g_memdup2(more, sizeof(*more)));
+}
+
+void tally_unjudged(struct tally *tally, const struct replay *replay)
+{
+    tally->scores.unjudged++;
+    tally->unjudged[replay->truth.unjudged]++;
+    if (is_lost(replay->truth.unjudged)) {
+        struct loss loss = loss_of(replay);
+        count_loss(tally, &loss);
     }
 }
 
@@ -138,6 +174,10 @@ void tally_merge(struct tally *into, const struct tally *from)
     into->most_stack_bytes = MAX(into->most_stack_bytes, from->most_stack_bytes);
     g_hash_table_foreach(from->instructions, add_to_set, into->instructions);
     g_hash_table_foreach(from->mismatches, merge_mismatch, into);
+    for (int reason = 0; reason < UNJUDGED_COUNT; reason++)
+        into->unjudged[reason] += from->unjudged[reason];
+    FOR_EACH (const struct loss, loss, from->losses)
+        count_loss(into, loss);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -160,6 +200,23 @@ static unsigned distinct_instructions(const GList *mismatches, enum cause cause)
     return g_hash_table_size(all);
 }
 
+static int earliest_first(const void *left, const void *right)
+{
+    const struct loss *a = *(void *const *)left, *b = *(void *const *)right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static void describe_reasons(const struct tally *tally, struct cell *cell)
+{
+    for (int reason = 0; reason < UNJUDGED_COUNT; reason++)
+        if (tally->unjudged[reason])
+            LIST_ADD(&cell->unjudged_by_reason, struct named_count, unjudged_reasons[reason].name,
+                     tally->unjudged[reason]);
+    g_ptr_array_sort(tally->losses, earliest_first);
+    FOR_EACH (const struct loss, loss, tally->losses)
+        list_add(&cell->losses, g_memdup2(loss, sizeof(*loss)));
+}
+
 void tally_describe(const struct tally *tally, struct cell *cell)
 {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(tally->mismatches), worst_first);
@@ -173,6 +230,7 @@ void tally_describe(const struct tally *tally, struct cell *cell)
             LIST_ADD(&cell->instructions_by_cause, struct named_count, cause_names[cause],
                      distinct_instructions(sorted, cause));
     }
+    describe_reasons(tally, cell);
     cell->scores = tally->scores;
     cell->scores.instructions = g_hash_table_size(tally->instructions);
     if (cell->scores.instructions)

@@ -11,7 +11,9 @@ struct counted_mismatch {
 struct tally {
     struct scores scores;                   /* but for the distinct instructions */
     uint64_t stack_bytes, most_stack_bytes; /* that exact walks read */
+    uint64_t unjudged[UNJUDGED_COUNT];
     GHashTable *instructions, *mismatches;
+    GPtrArray *losses;
 };
 
 /* One mismatch, in a form that outlives its snapshot. */
@@ -29,9 +31,12 @@ uint64_t instruction_key(const struct replay *replay, uint64_t address);
 
 void tally_walk(struct tally *tally, const struct replay *replay, const struct walk *walk,
                 const struct verdict *verdict, bool exact);
+void tally_unjudged(struct tally *tally, const struct replay *replay);
+/* The loss of one snapshot whose truth is lost. */
+struct loss loss_of(const struct replay *replay);
 struct miss miss_of(const struct replay *replay, const struct verdict *verdict);
 void tally_miss(struct tally *tally, const struct miss *miss);
 void tally_merge(struct tally *into, const struct tally *from);
 
-/* Gives a cell the scores, and the mismatches with the worst first. */
+/* Gives a cell the scores, the losses, and the mismatches with the worst first. */
 void tally_describe(const struct tally *tally, struct cell *cell);

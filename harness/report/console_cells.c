@@ -1,5 +1,6 @@
 #include "harness/report/console.h"
 
+#include "harness/report/summary.h"
 #include "harness/support/terminal.h"
 #include "harness/worker/columns.h"
 
@@ -23,8 +24,8 @@ static void print_share(const struct cell *cell, const char *what)
     const struct scores *scores = &cell->scores;
     g_autofree char *share = percentage(scores->exact, scores->snapshots);
     enum colour colour = cell_is_unexpected(cell) ? COLOUR_RED : COLOUR_YELLOW;
-    print_coloured(scores->exact == scores->snapshots ? COLOUR_GREEN : colour, "%s %s", share,
-                   what);
+    print_coloured(scores->exact == scores->snapshots && !cell->losses ? COLOUR_GREEN : colour,
+                   "%s %s", share, what);
     printf(" (%" PRIu64 " of %" PRIu64 " snapshots", scores->exact, scores->snapshots);
 }
 
@@ -62,24 +63,38 @@ static void print_counts(const struct cell *cell)
     printf("%s\n", cell->source == SOURCE_REPLAY ? ", replayed" : "");
 }
 
+/* These concern the recording, so they are the same in all its cells. */
+static void print_unjudged(const struct cell *cell)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new(), lines = g_ptr_array_new();
+    g_ptr_array_add(alone, (void *)cell);
+    print_line(COLOUR_NONE, "%s unjudged: %s", cell->arch, describe_unjudged(alone));
+    add_losses(lines, cell, 0);
+    FOR_EACH (const char, line, lines)
+        print_line(COLOUR_RED, "  %s", line);
+    if (cell->losses)
+        print_line(COLOUR_NONE, "  Nobody is blamed for those. inspect: %s", cell->inspect);
+}
+
 static void print_cell(const struct cell *cell)
 {
     g_autofree char *column = printable(cell->unwinder);
     unsigned count = list_length(cell->mismatches);
     print_coloured(COLOUR_BOLD, "%s %s: ", cell->arch, column);
-    if (cell->scores.snapshots)
+    if (cell->scores.snapshots || cell->losses)
         (cell->compared ? print_agreement : print_counts)(cell);
     else
         print_line(COLOUR_NONE, "%s: %s", status_names[cell->status],
                    cell->reason ? cell->reason : "");
     /* What is expected of frame pointers would only bury the rest. */
-    if (!cell_is_unexpected(cell))
+    const struct column *builtin = builtin_column(cell->unwinder);
+    if (!cell_is_unexpected(cell) || (cell->losses && builtin && !column_reads_cfi(builtin)))
         return;
     for (unsigned i = 0; i < MIN(count, MAX_MISMATCHES_SHOWN); i++)
         print_mismatch(cell->mismatches->pdata[i], !cell->compared);
     if (count > MAX_MISMATCHES_SHOWN)
         printf("  and %u more culprits, which --json lists\n", count - MAX_MISMATCHES_SHOWN);
-    if (cell->inspect)
+    if (cell->inspect && !cell->losses)
         print_line(COLOUR_NONE, "  inspect: %s", cell->inspect);
 }
 
@@ -96,6 +111,10 @@ void print_cells(const struct results *results)
         print_lack_of_truth(first);
     FOR_EACH (const struct cell, cell, results->cells)
         print_cell(cell);
+    g_autoptr(groups) arches = CELLS_BY(arch, results->cells);
+    FOR_EACH (const struct group, arch, arches->all)
+        if (((const struct cell *)arch->items->pdata[0])->unjudged_by_reason)
+            print_unjudged(arch->items->pdata[0]);
     print_tools(results);
 }
 

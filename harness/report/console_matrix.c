@@ -69,13 +69,17 @@ static void print_unexpected(const struct cell *cell)
         print_line(COLOUR_NONE, "  inspect:   %s", cell->inspect);
 }
 
-static void print_totals(struct totals totals)
+static void print_totals(const GPtrArray *cells)
 {
+    struct totals totals = cells_total(cells);
+    const char *reasons = describe_unjudged(cells);
+    if (totals.old_baseline)
+        print_line(COLOUR_YELLOW, "%s", describe_old_baselines(&totals));
     printf("%" PRIu64 " cells:", totals.cells);
     for (int i = 0; i < CELL_STATUS_COUNT; i++)
         printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
-    printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged in switches of context",
-           totals.scores.snapshots, totals.scores.unjudged);
+    printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged%s%s", totals.scores.snapshots,
+           totals.scores.unjudged, reasons[0] ? ": " : "", reasons);
     if (totals.strided)
         printf("; %" PRIu64 " cells use a stride", totals.strided);
     printf("\n");
@@ -100,5 +104,5 @@ void print_matrix(const struct results *results)
     print_tools(results);
     FOR_EACH (const char, note, ports)
         print_line(COLOUR_NONE, "%s", note);
-    print_totals(cells_total(results->cells));
+    print_totals(results->cells);
 }

@@ -59,17 +59,26 @@ static void render_summary(struct screen *screen, const struct explanation *expl
 {
     const struct choice *choice = explanation->request.choice;
     const struct attempt *attempt = explanation->attempt;
+    const struct loss *loss = &explanation->loss;
+    const struct unjudged_reason *reason =
+        &unjudged_reasons[explanation->request.position->replay.truth.unjudged];
     g_autofree char *title = outcome_text(attempt);
     render_title(screen, explanation->request.position, title);
-    if (choice)
+    if (choice && choice->column)
         screen_paragraph(screen, COLOUR_NONE, 0,
                          "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
                          choice->alike, choice->judged);
     if (attempt->judged)
         render_others(screen, explanation->attempts, attempt);
+    else if (loss->reason)
+        screen_paragraph(
+            screen, COLOUR_YELLOW, 0,
+            "The truth is lost here, so nobody is blamed. The instruction at 0x%" PRIx64
+            " in %s (%s) %s.",
+            loss->address, loss->function, loss->module, reason->loss);
     else
-        screen_paragraph(screen, COLOUR_NONE, 0,
-                         "Context is being switched here, so no chain is true.");
+        screen_paragraph(screen, COLOUR_NONE, 0, "This is %s, so no chain is true.",
+                         reason->phrase);
 }
 
 static void render_votes(struct screen *screen, const struct disagreement *disagreement,

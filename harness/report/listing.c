@@ -112,8 +112,9 @@ static int compare_text(const void *left, const void *right, void *unused)
 static bool count_stack(void *counts, const struct listed_snapshot *listed)
 {
     const GArray *callchain = listed->callchain;
-    GString *stack = g_string_new(callchain->len ? "" : "[unknown]");
-    for (unsigned i = callchain->len; i-- > 0;) {
+    bool lost = listed->is_true && is_lost(listed->replay->truth.unjudged);
+    GString *stack = g_string_new(lost ? "[truth lost];" : callchain->len ? "" : "[unknown]");
+    for (unsigned i = lost ? 1 : callchain->len; i-- > 0;) {
         for (const char *at = place_function_name(callchain_at(callchain, i)->place); *at; at++)
             g_string_append_c(stack, *at == ';' || g_ascii_iscntrl(*at) ? '?' : *at);
         if (i)

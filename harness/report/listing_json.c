@@ -33,6 +33,9 @@ static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
                                    "thread", (json_int_t)thread_of(replay), "unjudged",
                                    replay->truth.unjudged ? json_true() : NULL, "syscall",
                                    listed->call ? call_json(listed->call) : NULL, "frames");
+    json_set_text(entry, "reason", unjudged_reasons[replay->truth.unjudged].name);
+    if (is_lost(replay->truth.unjudged))
+        json_object_set_new(entry, "lost_at", json_address(replay->truth.lost_at));
     for (unsigned i = 0; i < listed->callchain->len; i++) {
         const struct chain_frame *frame = callchain_at(listed->callchain, i);
         json_t *json = json_pack("{so}", "pc", json_address(frame->pc));

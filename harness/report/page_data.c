@@ -20,6 +20,7 @@ enum cell_flag {
     FLAG_REPLAYED = 1,
     FLAG_SIGNALS = 2,
     FLAG_OF_SUITE = 4,
+    FLAG_UNPINNED = 8,
 };
 
 /* A list with no repeats, and the index of each member by its text. */
@@ -136,7 +137,7 @@ static void pack_cell(struct packer *packer, const struct cell *cell)
     push(packer->cells, "flags",
          (cell->source == SOURCE_REPLAY ? FLAG_REPLAYED : 0) |
              (cell_concerns_signals(cell) ? FLAG_SIGNALS : 0) |
-             (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0));
+             (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0) | (cell->unpinned ? FLAG_UNPINNED : 0));
     pack_mismatches(packer, cell);
     if (!json_object_get(packer->purposes, cell->test_case)) {
         g_autofree char *purpose = cell_purpose(cell);

@@ -40,6 +40,17 @@ GPtrArray *summarise_ports(const struct results *results)
     return notes;
 }
 
+const char *describe_old_baselines(const struct totals *totals)
+{
+    if (!totals->old_baseline)
+        return NULL;
+    return intern_printf("%" PRIu64 " cells have a baseline of an older format. It doesn't pin how "
+                         "many snapshots are unjudged, and pins nothing of %" PRIu64 " of them, "
+                         "whose case or profile is newer. To pin all, run again with "
+                         "--update-baseline, and with no --case or --shard.",
+                         totals->old_baseline, totals->unpinned);
+}
+
 static void note_count(GPtrArray *notes, uint64_t count, const char *what)
 {
     if (count)
@@ -82,17 +93,30 @@ GPtrArray *summarise_notes(const struct results *results)
     note_count(notes, totals.strided,
                "Cells that judge instructions at a stride, and not every one");
     note_count(notes, totals.cut, "Cells whose copy of the stack is cut, as perf cuts it");
-    note_count(notes, totals.scores.unjudged, "Walks left unjudged, in switches of context");
+    if (describe_unjudged(results->cells)[0])
+        ADD_LINE(notes, "Walks left unjudged: %s.", describe_unjudged(results->cells));
+    if (totals.old_baseline)
+        ADD_LINE(notes, "%s", describe_old_baselines(&totals));
     return notes;
 }
 
-static void add_list(GPtrArray *lines, const GPtrArray *list,
+static void add_list(GPtrArray *lines, const GPtrArray *list, unsigned skipped,
                      const char *describe(const void *item))
 {
-    for (unsigned i = 0; i < MIN(list_length(list), MAX_LISTED); i++)
+    for (unsigned i = skipped; i < MIN(list_length(list), MAX_LISTED); i++)
         g_ptr_array_add(lines, (char *)describe(list->pdata[i]));
     if (list_length(list) > MAX_LISTED)
         ADD_LINE(lines, "and %u more", list->len - MAX_LISTED);
+}
+
+static const char *describe_any_loss(const void *loss)
+{
+    return describe_loss(loss);
+}
+
+void add_losses(GPtrArray *lines, const struct cell *cell, unsigned skipped)
+{
+    add_list(lines, cell->losses, skipped, describe_any_loss);
 }
 
 static const char *describe_change(const void *item)
@@ -116,7 +140,9 @@ void add_reason_and_changes(GPtrArray *lines, const struct cell *cell, unsigned 
     g_auto(GStrv) reason = g_strsplit(cell->reason ? cell->reason : "", "\n", -1);
     for (unsigned i = skipped_lines; i < g_strv_length(reason); i++)
         ADD_LINE(lines, "%s", reason[i]);
-    add_list(lines, cell->changes, describe_change);
+    /* The reason tells of the first. */
+    add_losses(lines, cell, 1);
+    add_list(lines, cell->changes, 0, describe_change);
 }
 
 static void add_caveats(GPtrArray *lines, const struct results *results, const struct cell *cell)
@@ -128,6 +154,8 @@ static void add_caveats(GPtrArray *lines, const struct results *results, const s
         ADD_LINE(lines, "QEMU for %s is stepwind's port.", cell->arch);
     if (column && column->library && uses_port(&results->tools, cell->arch, column->library))
         ADD_LINE(lines, "%s for %s is stepwind's port.", column->library, cell->arch);
+    if (cell->unpinned)
+        ADD_LINE(lines, "Not pinned: its baseline is older than its case or profile.");
     if (cell->stride > 1)
         ADD_LINE(lines, "One instruction in %" PRIu64 " is judged.", cell->stride);
     if (cell_is_unexpected(cell) && cell_concerns_signals(cell))
@@ -138,8 +166,8 @@ GPtrArray *cell_lines(const struct results *results, const struct cell *cell)
 {
     GPtrArray *lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, !cell_is_judged(cell));
-    if (cell_is_unexpected(cell))
-        add_list(lines, cell->mismatches, describe_mismatch);
+    if (cell_is_unexpected(cell) && !cell->losses)
+        add_list(lines, cell->mismatches, 0, describe_mismatch);
     if (cell->status != CELL_SKIP)
         add_caveats(lines, results, cell);
     if (cell->reproduce)

@@ -18,7 +18,11 @@ GPtrArray *summarise_ports(const struct results *results);
 /* Those, and the other sentences that a reader needs in order to trust the numbers. */
 GPtrArray *summarise_notes(const struct results *results);
 
-/* The lines of a cell's reason, and one for each of its first few changes. */
+/* What old baselines leave unpinned, and how to update them; or NULL if there are none. */
+const char *describe_old_baselines(const struct totals *totals);
+/* A line for each of a cell's first few losses, after those that are skipped. */
+void add_losses(GPtrArray *lines, const struct cell *cell, unsigned skipped);
+/* The lines of a cell's reason, and one for each of its first few losses and changes. */
 void add_reason_and_changes(GPtrArray *lines, const struct cell *cell, unsigned skipped_lines);
 /* Those, then the worst mismatches, the caveats and the commands. */
 GPtrArray *cell_lines(const struct results *results, const struct cell *cell);

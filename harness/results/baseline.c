@@ -18,8 +18,8 @@ static GTree *tree_new(GDestroyNotify free_value)
 
 struct baseline *baseline_new(void)
 {
-    struct baseline baseline = {tree_new(g_free), tree_new((GDestroyNotify)g_tree_unref),
-                                tree_new(NULL)};
+    struct baseline baseline = {BASELINE_VERSION, tree_new(g_free),
+                                tree_new((GDestroyNotify)g_tree_unref), tree_new(NULL)};
     return g_memdup2(&baseline, sizeof(baseline));
 }
 
@@ -77,6 +77,11 @@ GTree *baseline_entries(const struct cell *cell)
     return entries;
 }
 
+bool baseline_pins_entry(const struct baseline *baseline, const char *key)
+{
+    return baseline->format > 1 || !g_str_equal(key, UNJUDGED);
+}
+
 static char *cause_key(const char *unwinder, enum cause cause)
 {
     return join_words((const char *[]){unwinder, cause_names[cause]}, 2);
@@ -120,7 +125,6 @@ static bool parse_line(struct baseline *baseline, const char *line, bool *versio
 {
     g_auto(GStrv) words = NULL;
     int count;
-    guint64 version;
     if (!line[0] || line[0] == '#')
         return true;
     if (!g_shell_parse_argv(line, &count, &words, NULL))
@@ -132,7 +136,7 @@ static bool parse_line(struct baseline *baseline, const char *line, bool *versio
     if (count != 2 || !g_str_equal(words[0], "@format"))
         return parse_entry(baseline, (const char *const *)words, count, error);
     *versioned = true;
-    return g_ascii_string_to_unsigned(words[1], 10, 1, BASELINE_VERSION, &version, NULL) ||
+    return g_ascii_string_to_unsigned(words[1], 10, 1, BASELINE_VERSION, &baseline->format, NULL) ||
            fail(error, STATUS_BAD_INPUT, "format %s, but this stepwind reads only up to %d",
                 words[1], BASELINE_VERSION);
 }
@@ -156,7 +160,7 @@ struct baseline *baseline_parse(const char *text, const char *name, GError **err
 char *baseline_format(const struct baseline *baseline)
 {
     GString *text = g_string_new("# case unwinder module function kind cause instructions\n");
-    g_string_append_printf(text, "@format %d\n", BASELINE_VERSION);
+    g_string_append_printf(text, "@format %d\n", (int)baseline->format);
     for (GTreeNode *tool = g_tree_node_first(baseline->tools); tool;
          tool = g_tree_node_next(tool)) {
         g_autofree char *words =

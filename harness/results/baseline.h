@@ -3,9 +3,10 @@
 
 #include "harness/results/cell.h"
 
-#define BASELINE_VERSION 1
+#define BASELINE_VERSION 2
 
 struct baseline {
+    uint64_t format;
     GTree *tools; /* from name to version */
     /* By "CASE UNWINDER", a GTree of counts by "MODULE FUNCTION KIND CAUSE" or "unjudged". */
     GTree *cells;
@@ -23,6 +24,8 @@ char *baseline_format(const struct baseline *baseline);
 /* A cell's key in a baseline, and the entries that describe it as it is. */
 char *baseline_cell_key(const struct cell *cell);
 GTree *baseline_entries(const struct cell *cell);
+/* Format 1 pins only mismatches, though it has entries for unjudged snapshots too. */
+bool baseline_pins_entry(const struct baseline *baseline, const char *key);
 /* Says that some case has an entry with this cause for the unwinder. */
 bool baseline_has_cause(const struct baseline *baseline, const char *unwinder, enum cause cause);
 /* The key of the entry that covers one of a cell's mismatches. */

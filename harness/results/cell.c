@@ -23,10 +23,41 @@ char *cell_headline(const struct cell *cell)
                            cell->source == SOURCE_REPLAY ? ", replayed" : "");
 }
 
+static uint64_t count_named(const GPtrArray *counts, const char *name)
+{
+    const struct named_count *counted = list_find(counts, name);
+    return counted ? counted->count : 0;
+}
+
+const char *describe_unjudged(const GPtrArray *cells)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (enum unjudged reason = JUDGED + 1; reason < UNJUDGED_COUNT; reason++) {
+        uint64_t count = 0;
+        FOR_EACH (const struct cell, cell, cells)
+            count += count_named(cell->unjudged_by_reason, unjudged_reasons[reason].name);
+        if (count)
+            g_string_append_printf(text, "%s%" PRIu64 " %s", text->len ? ", " : "", count,
+                                   unjudged_reasons[reason].phrase);
+    }
+    return intern_text(text->str);
+}
+
+const char *describe_loss(const struct loss *loss)
+{
+    const char *deed = loss->reason;
+    for (enum unjudged reason = JUDGED + 1; reason < UNJUDGED_COUNT; reason++)
+        if (is_lost(reason) && g_str_equal(unjudged_reasons[reason].name, loss->reason))
+            deed = unjudged_reasons[reason].loss;
+    return intern_printf("the truth is lost at %" PRIu64 " snapshot%s, from %" PRIu64
+                         ": the instruction at 0x%" PRIx64 " in %s (%s) %s",
+                         loss->snapshots, loss->snapshots == 1 ? "" : "s", loss->first,
+                         loss->address, loss->function, loss->module, deed);
+}
+
 uint64_t cell_instructions_of(const struct cell *cell, enum cause cause)
 {
-    const struct named_count *counted = list_find(cell->instructions_by_cause, cause_names[cause]);
-    return counted ? counted->count : 0;
+    return count_named(cell->instructions_by_cause, cause_names[cause]);
 }
 
 void scores_add(struct scores *sum, const struct scores *more)
@@ -52,6 +83,8 @@ struct totals cells_total(const GPtrArray *cells)
         totals.replayed += cell->source == SOURCE_REPLAY && cell->status != CELL_SKIP;
         totals.strided += cell->stride > 1;
         totals.cut += cell->stack_size > 0;
+        totals.old_baseline += cell->old_baseline > 0;
+        totals.unpinned += cell->unpinned;
         scores_add(&totals.scores, &cell->scores);
     }
     return totals;

@@ -3,6 +3,7 @@
 
 #include "harness/results/causes.h"
 #include "harness/support/list.h"
+#include "harness/support/unjudged.h"
 
 #include <stdint.h>
 
@@ -58,6 +59,13 @@ struct mismatch {
     const char *excerpt;              /* what `explain` prints, or NULL */
 };
 
+/* The snapshots whose truth one instruction showed to be lost. The place is that instruction's. */
+struct loss {
+    const char *reason; /* a name from unjudged_reasons[] */
+    const char *module, *function;
+    uint64_t address, snapshots, first;
+};
+
 /* An entry of the baseline whose count differs. */
 struct change {
     const char *entry;
@@ -85,7 +93,9 @@ struct cell {
     enum cell_status status;
     const char *reason; /* for a skip or an error */
     struct scores scores;
-    GPtrArray *mismatches; /* the worst first */
+    GPtrArray *mismatches;         /* the worst first */
+    GPtrArray *unjudged_by_reason; /* struct named_count */
+    GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
     GPtrArray *changes;
     const char *reproduce, *inspect, *reproducer; /* or NULL */
 
@@ -93,6 +103,10 @@ struct cell {
     GPtrArray *instructions_by_cause; /* struct named_count */
     uint64_t mean_stack_bytes, most_stack_bytes;
     uint64_t stride, seed, stack_size, code_bytes;
+
+    uint64_t since;        /* the first format of baselines that knows its case and profile, or 0 */
+    uint64_t old_baseline; /* its baseline's format, if that is not the current one */
+    bool unpinned;         /* that format is older than `since`, so nothing is expected of it */
 
     /* Only where there is no truth, and unwinders were compared with each other. */
     bool compared, truth, has_recorded;
@@ -114,12 +128,17 @@ static inline bool cell_is_unexpected(const struct cell *cell)
 const char *cell_title(const struct cell *cell);
 /* Such as "98.70% exact (298 of 310 snapshots)", or the first line of its reason. */
 char *cell_headline(const struct cell *cell);
+/* Such as "12 in a switch of context, 3 lost at an unknown instruction". It is interned. */
+const char *describe_unjudged(const GPtrArray *cells);
+/* A sentence that names the instruction. It is interned. */
+const char *describe_loss(const struct loss *loss);
 /* The distinct instructions that were wrong for this cause. */
 uint64_t cell_instructions_of(const struct cell *cell, enum cause cause);
 
 struct totals {
     uint64_t cells, statuses[CELL_STATUS_COUNT];
-    uint64_t unexpected, replayed, strided, cut; /* how many of the cells are so */
+    uint64_t unexpected, replayed, strided, cut, old_baseline,
+        unpinned; /* how many of the cells are so */
     struct scores scores;
 };
 

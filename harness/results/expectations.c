@@ -6,7 +6,7 @@ struct expectations *expectations_new(const char *directory)
 {
     struct expectations expectations = {
         directory ? g_strdup(directory) : data_path("results/baselines"),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, baseline_free)};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, baseline_free), 0};
     return g_memdup2(&expectations, sizeof(expectations));
 }
 
@@ -23,6 +23,33 @@ static char *baseline_path(const struct expectations *expectations, const char *
     return g_strdup_printf("%s/%s/%s.txt", expectations->directory, arch, profile);
 }
 
+/* Files that aren't baselines are passed over. */
+static uint64_t oldest_format_under(const char *directory, int depth)
+{
+    uint64_t oldest = BASELINE_VERSION;
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        g_autofree char *text =
+            !depth && g_str_has_suffix(name, ".txt") ? read_text(path, NULL) : NULL;
+        g_autoptr(baseline) baseline = text ? baseline_parse(text, path, NULL) : NULL;
+        uint64_t format = depth      ? oldest_format_under(path, depth - 1)
+                          : baseline ? baseline->format
+                                     : oldest;
+        oldest = MIN(oldest, format);
+    }
+    return oldest;
+}
+
+static struct baseline *absent_baseline(struct expectations *expectations)
+{
+    struct baseline *baseline = baseline_new();
+    if (!expectations->oldest_format)
+        expectations->oldest_format = oldest_format_under(expectations->directory, 1);
+    baseline->format = expectations->oldest_format;
+    return baseline;
+}
+
 struct baseline *expectations_get(struct expectations *expectations, const char *arch,
                                   const char *profile, GError **error)
 {
@@ -30,9 +57,11 @@ struct baseline *expectations_get(struct expectations *expectations, const char 
     struct baseline *baseline = g_hash_table_lookup(expectations->baselines, path);
     if (baseline)
         return baseline;
-    g_autofree char *text =
-        g_file_test(path, G_FILE_TEST_EXISTS) ? read_text(path, error) : g_strdup("");
-    baseline = text ? baseline_parse(text, path, error) : NULL;
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *text = exists ? read_text(path, error) : NULL;
+    baseline = !exists ? absent_baseline(expectations)
+               : text  ? baseline_parse(text, path, error)
+                       : NULL;
     if (baseline)
         g_hash_table_insert(expectations->baselines, g_steal_pointer(&path), baseline);
     return baseline;
@@ -67,32 +96,37 @@ static void compare_random_cell(struct cell *cell, const struct baseline *baseli
     }
 }
 
-static void compare_cell(struct cell *cell, GTree *expected)
+static void compare_cell(struct cell *cell, const struct baseline *baseline)
 {
+    g_autofree char *cell_key = baseline_cell_key(cell);
+    GTree *expected = g_tree_lookup(baseline->cells, cell_key);
     g_autoptr(GTree) found = baseline_entries(cell);
     bool cut = cell->stack_size;
     for (GTreeNode *node = g_tree_node_first(found); node; node = g_tree_node_next(node)) {
         const char *key = g_tree_node_key(node);
         size_t before = count_in(expected, key), now = count_in(found, key);
-        if (cut ? !before && key[0] != '*' : before != now)
+        if (baseline_pins_entry(baseline, key) && (cut ? !before && key[0] != '*' : before != now))
             add_change(cell, key, before, now);
     }
     for (GTreeNode *node = expected && !cut ? g_tree_node_first(expected) : NULL; node;
          node = g_tree_node_next(node))
-        if (!count_in(found, g_tree_node_key(node)))
+        if (baseline_pins_entry(baseline, g_tree_node_key(node)) &&
+            !count_in(found, g_tree_node_key(node)))
             add_change(cell, g_tree_node_key(node), count_in(expected, g_tree_node_key(node)), 0);
 }
 
 static void set_status(struct cell *cell, const struct baseline *baseline)
 {
-    g_autofree char *key = baseline_cell_key(cell);
+    cell->old_baseline =
+        baseline->format < BASELINE_VERSION && !cell->has_seed ? baseline->format : 0;
+    cell->unpinned = cell->old_baseline && cell->old_baseline < cell->since;
     FOR_EACH (struct change, change, cell->changes)
         g_free(change);
     g_clear_pointer(&cell->changes, g_ptr_array_unref);
     if (cell->has_seed)
         compare_random_cell(cell, baseline);
-    else
-        compare_cell(cell, g_tree_lookup(baseline->cells, key));
+    else if (!cell->unpinned)
+        compare_cell(cell, baseline);
     cell->status = cell->changes                                  ? CELL_XPASS
                    : cell->scores.exact == cell->scores.snapshots ? CELL_PASS
                                                                   : CELL_XFAIL;
@@ -151,19 +185,34 @@ static void drop_other_cases(struct baseline *baseline, GHashTable *cases)
     }
 }
 
-static bool save(const char *path, const struct baseline *baseline, GError **error)
+static bool were_all_run(const struct baseline *baseline, const char *path, GHashTable *run)
+{
+    for (GTreeNode *node = g_tree_node_first(baseline->cells); node;
+         node = g_tree_node_next(node)) {
+        g_autofree char *key = g_strjoin(" ", path, g_tree_node_key(node), NULL);
+        if (!g_hash_table_contains(run, key))
+            return false;
+    }
+    return true;
+}
+
+/* An empty baseline needs a file only to say that it is newer than its neighbours. */
+static bool save(const struct expectations *expectations, const char *path,
+                 const struct baseline *baseline, GError **error)
 {
     g_autofree char *directory = g_path_get_dirname(path), *text = baseline_format(baseline);
-    if (g_tree_nnodes(baseline->cells) == 0 && !g_file_test(path, G_FILE_TEST_EXISTS))
+    if (g_tree_nnodes(baseline->cells) == 0 && !g_file_test(path, G_FILE_TEST_EXISTS) &&
+        baseline->format == expectations->oldest_format)
         return true;
     g_mkdir_with_parents(directory, 0777);
     return write_text(path, text, error);
 }
 
 bool expectations_update(struct expectations *expectations, const struct results *results,
-                         bool all_cases, GError **error)
+                         enum coverage coverage, GError **error)
 {
     g_autoptr(GHashTable) cases = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) run = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const struct cell, cell, results->cells) {
         struct baseline *baseline =
             expectations_get(expectations, cell->arch, cell->profile, error);
@@ -171,14 +220,20 @@ bool expectations_update(struct expectations *expectations, const struct results
             return false;
         update_cell(baseline, cell, tools_of(results, cell));
         g_hash_table_add(cases, (char *)cell->test_case);
+        g_autofree char *path = baseline_path(expectations, cell->arch, cell->profile);
+        g_autofree char *key = baseline_cell_key(cell);
+        if (cell->status != CELL_ERROR)
+            g_hash_table_add(run, g_strjoin(" ", path, key, NULL));
     }
     GHashTableIter each;
     void *path, *baseline;
     for (g_hash_table_iter_init(&each, expectations->baselines);
          g_hash_table_iter_next(&each, &path, &baseline);) {
-        if (all_cases)
+        if (coverage == COVERS_ALL_CASES)
             drop_other_cases(baseline, cases);
-        if (!save(path, baseline, error))
+        if (coverage != COVERS_CHOSEN_CASES && were_all_run(baseline, path, run))
+            ((struct baseline *)baseline)->format = BASELINE_VERSION;
+        if (!save(expectations, path, baseline, error))
             return false;
     }
     return true;

@@ -6,14 +6,18 @@
 
 struct expectations {
     char *directory;
-    GHashTable *baselines; /* by path */
+    GHashTable *baselines;  /* by path */
+    uint64_t oldest_format; /* or 0 until that is needed */
 };
 
 struct expectations *expectations_new(const char *directory);
 void expectations_free(struct expectations *expectations);
 AUTO_FREED(expectations, expectations_free)
 
-/* A file that doesn't exist is an empty baseline. Returns NULL for one that is malformed. */
+/*
+ * A file that doesn't exist is an empty baseline, in the oldest format that the directory has.
+ * Returns NULL for one that is malformed.
+ */
 struct baseline *expectations_get(struct expectations *expectations, const char *arch,
                                   const char *profile, GError **error);
 
@@ -24,6 +28,16 @@ struct baseline *expectations_get(struct expectations *expectations, const char 
  */
 bool expectations_apply(struct expectations *expectations, struct results *results, GError **error);
 
-/* Makes the baselines say what the results do. With `all_cases`, entries of other cases go. */
+/* How much of the suite a run covers, in each of its profiles. */
+enum coverage {
+    COVERS_CHOSEN_CASES,
+    COVERS_QUICK_SET,
+    COVERS_ALL_CASES, /* so entries of other cases go */
+};
+
+/*
+ * Makes the baselines say what the results do. One of an older format takes the current format,
+ * which pins more, only if cases weren't chosen and every cell that it has was run again.
+ */
 bool expectations_update(struct expectations *expectations, const struct results *results,
-                         bool all_cases, GError **error);
+                         enum coverage coverage, GError **error);

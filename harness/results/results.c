@@ -20,6 +20,16 @@ static const struct field mismatch_fields[] = {
     {0},
 };
 
+static const struct field loss_fields[] = {
+    {"reason", TEXT_AT(struct loss, reason), REQUIRED},
+    {"module", TEXT_AT(struct loss, module), REQUIRED},
+    {"function", TEXT_AT(struct loss, function), REQUIRED},
+    {"address", ADDRESS_AT(struct loss, address), REQUIRED},
+    {"snapshots", COUNT_AT(struct loss, snapshots), REQUIRED},
+    {"first", COUNT_AT(struct loss, first), REQUIRED},
+    {0},
+};
+
 static const struct field change_fields[] = {
     {"entry", TEXT_AT(struct change, entry), REQUIRED},
     {"expected", COUNT_AT(struct change, expected), REQUIRED},
@@ -64,6 +74,8 @@ static const struct field cell_fields[] = {
     {"snapshots", COUNT_AT(struct cell, scores.snapshots), REQUIRED},
     {"exact", COUNT_AT(struct cell, scores.exact), REQUIRED},
     {"unjudged", COUNT_AT(struct cell, scores.unjudged)},
+    {"unjudged_by_reason", COUNTS_AT(unjudged_by_reason), UNLESS_ZERO},
+    {"losses", LIST_AT(struct cell, losses, struct loss, loss_fields), UNLESS_ZERO, .noun = "loss"},
     {"mismatches", LIST_AT(struct cell, mismatches, struct mismatch, mismatch_fields),
      .noun = "mismatch"},
     {"instructions", COUNT_AT(struct cell, scores.instructions), IF(has_scores)},
@@ -80,6 +92,8 @@ static const struct field cell_fields[] = {
     {"missing", COUNTS_AT(missing), IF(compared)},
     {"recorded_chains", COUNT_AT(struct cell, recorded_chains), IF(has_recorded)},
     {"as_recorded", COUNT_AT(struct cell, as_recorded), IF(has_recorded)},
+    {"old_baseline", COUNT_AT(struct cell, old_baseline), UNLESS_ZERO},
+    {"unpinned", FLAG_AT(struct cell, unpinned), UNLESS_ZERO},
     {"changes", LIST_AT(struct cell, changes, struct change, change_fields), UNLESS_ZERO},
     {"reproducer", TEXT_AT(struct cell, reproducer)},
     {"reproduce", TEXT_AT(struct cell, reproduce)},
@@ -174,6 +188,14 @@ static bool parse(struct results *results, const char *text, const char *path, G
            fail_in(error, "%s: ", path);
 }
 
+/* The first release had one reason to leave a snapshot unjudged, and so didn't name it. */
+static void migrate_reasons(struct cell *cell)
+{
+    if (cell->scores.unjudged && !cell->unjudged_by_reason && !cell->compared)
+        LIST_ADD(&cell->unjudged_by_reason, struct named_count,
+                 unjudged_reasons[UNJUDGED_SWITCH].name, cell->scores.unjudged);
+}
+
 struct results *results_load(const char *path, GError **error)
 {
     g_autofree char *text = read_text(path, error);
@@ -182,6 +204,8 @@ struct results *results_load(const char *path, GError **error)
     if (!text || !parse(results, text, path, error))
         return NULL;
     tools_used_migrate(&results->tools);
+    FOR_EACH (struct cell, cell, results->cells)
+        migrate_reasons(cell);
     if (results->bench)
         tools_used_migrate(&results->bench->tools);
     return g_steal_pointer(&results);

@@ -9,8 +9,9 @@ struct declaration {
     GString *value;
 };
 
-static const char *const keys[] = {"purpose", "tags",   "cflags",  "skip",  "only", "profiles",
-                                   "from",    "stride", "library", "needs", "qemu", NULL};
+static const char *const keys[] = {"purpose",  "tags",  "cflags", "skip",    "only",
+                                   "profiles", "from",  "stride", "library", "needs",
+                                   "qemu",     "since", NULL};
 
 static void declaration_clear(void *argument)
 {
@@ -50,6 +51,14 @@ static bool declare(struct test_case *test_case, const char *line, GError **erro
     return true;
 }
 
+static bool parse_count(const struct test_case *test_case, const char *key, uint64_t *count,
+                        GError **error)
+{
+    g_autofree char *value = case_value(test_case, key, NULL);
+    return !value || g_ascii_string_to_unsigned(value, 10, 1, INT_MAX, count, NULL) ||
+           fail(error, STATUS_BAD_INPUT, "@%s needs a number above 0, not '%s'", key, value);
+}
+
 /* A value runs on to a blank line. */
 static bool parse_comment(struct test_case *test_case, const char *text, GError **error)
 {
@@ -70,10 +79,8 @@ static bool parse_comment(struct test_case *test_case, const char *text, GError 
             open = NULL;
         }
     }
-    g_autofree char *stride = case_value(test_case, "stride", NULL);
-    return !stride ||
-           g_ascii_string_to_unsigned(stride, 10, 1, INT_MAX, &test_case->stride, NULL) ||
-           fail(error, STATUS_BAD_INPUT, "@stride needs a number above 0, not '%s'", stride);
+    return parse_count(test_case, "stride", &test_case->stride, error) &&
+           parse_count(test_case, "since", &test_case->since, error);
 }
 
 struct test_case *case_load(const char *path, GError **error)
@@ -85,7 +92,7 @@ struct test_case *case_load(const char *path, GError **error)
     struct test_case *test_case = g_new(struct test_case, 1);
     *test_case =
         (struct test_case){g_utf8_make_valid(name, strrchr(name, '.') - name), g_strdup(path), 1,
-                           g_array_new(false, false, sizeof(struct declaration))};
+                           g_array_new(false, false, sizeof(struct declaration)), 0};
     g_array_set_clear_func(test_case->declarations, declaration_clear);
     if (parse_comment(test_case, text, error))
         return test_case;

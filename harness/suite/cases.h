@@ -8,6 +8,7 @@ struct test_case {
     char *name, *path;
     uint64_t stride;
     GArray *declarations;
+    uint64_t since; /* as in struct cell */
 };
 
 /* Sorted by name. */

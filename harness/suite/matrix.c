@@ -92,7 +92,8 @@ static void work(void *argument, void *shared)
     const struct job *job = argument;
     const GPtrArray *columns = matrix->options->judge.columns;
     struct cell name = {job->arch->name, job->test_case->name, job->profile->name,
-                        .source = SOURCE_LIVE};
+                        .source = SOURCE_LIVE,
+                        .since = MAX(job->test_case->since, job->profile->since)};
     struct results *results = results_new();
     g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
     GError *error = NULL;

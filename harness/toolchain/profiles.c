@@ -14,6 +14,7 @@ static const struct {
     {"qemu", NULL},
     {"cases", NULL},
     {"quick-tags", NULL},
+    {"since", (const char *const[]){"1", "2", NULL}},
     {"quick", (const char *const[]){"true", "false", NULL}},
     {"static", (const char *const[]){"true", "false", NULL}},
     {"compiler", (const char *const[]){"gcc", "clang", NULL}},
@@ -120,6 +121,7 @@ bool profiles_load(GPtrArray *profiles, const char *path, GError **error)
             .name = g_strdup(*name),
             .file = g_key_file_ref(file),
             .quick = g_key_file_get_boolean(file, *name, "quick", NULL),
+            .since = g_key_file_get_uint64(file, *name, "since", NULL),
             .is_static = g_key_file_get_boolean(file, *name, "static", NULL),
             .separate_debug = g_key_file_has_key(file, *name, "debug", NULL),
         };

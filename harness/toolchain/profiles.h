@@ -8,6 +8,7 @@ struct profile {
     char *name;
     GKeyFile *file;
     bool quick, is_static, separate_debug;
+    uint64_t since; /* the first format of baselines that knows it, or 0 */
     char *compiler; /* a component of set-up */
     char *linker;   /* likewise, or NULL for the compiler's own */
 };

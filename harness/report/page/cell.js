@@ -50,9 +50,10 @@ function caveatsOf(data, cell) {
     cell.unwinder.startsWith('libunwind') && usesPort(data, cell.arch, 'libunwind') &&
       `libunwind for ${cell.arch} is stepwind's port.`,
     cell.flags & SIGNALS && data.signalNote,
+    cell.flags & UNPINNED && 'Not pinned: its baseline is older than its case or profile.',
     cell.stride > 1 && `One instruction in ${cell.stride} is judged.`,
     cell.stackSize && `The copy of the stack is cut to ${count(cell.stackSize)} bytes.`,
-    cell.unjudged && `${counted(cell.unjudged, 'snapshot')} in switches of context went unjudged.`,
+    cell.unjudged && `${counted(cell.unjudged, 'snapshot')} went unjudged.`,
   ].filter(Boolean);
 }
 

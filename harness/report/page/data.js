@@ -1,7 +1,7 @@
 'use strict';
 
 // The layout is page_data.c's.
-const [REPLAYED, SIGNALS, OF_SUITE] = [1, 2, 4];
+const [REPLAYED, SIGNALS, OF_SUITE, UNPINNED] = [1, 2, 4, 8];
 
 async function readBlock(id) {
   const block = document.getElementById(id);
