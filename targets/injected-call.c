@@ -1,6 +1,7 @@
 /*
  * @purpose A handler makes the interrupted code call a stub, as Go does to preempt a goroutine.
  * @tags signal fault assembly
+ * @since 2
  */
 #include "assembly.h"
 #include "code-pointer.h"

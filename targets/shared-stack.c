@@ -3,6 +3,7 @@
  *          suspended at the same pc and sp.
  * @tags coroutines stacks
  * @profiles O0 O2 fp
+ * @since 2
  */
 #include "coroutine.h"
 

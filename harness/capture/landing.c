@@ -218,12 +218,15 @@ static bool looks_like_start(const struct landing *landing)
     uint64_t all = landing->arch->callee_saved;
     if (stack->in_sigreturn)
         return true;
-    if (landing->origin < SP_REPLACED || stays_in_function(landing) ||
-        (landing->origin != SP_LOADED && stack->pending.class == INSTRUCTION_JUMP &&
-         landing->sp <= landing->top_sp && !chain_is_crossing(stack->chain)))
+    if (landing->origin < SP_REPLACED || stays_in_function(landing))
         return false;
-    return landing->at_entry || has_planted_link(landing) ||
-           2 * __builtin_popcountll(stack->approach.restored & all) > __builtin_popcountll(all);
+    bool restored_most =
+        2 * __builtin_popcountll(stack->approach.restored & all) > __builtin_popcountll(all);
+    /* A function may put its own sp back from any register, and then make a tail call. */
+    if (landing->origin != SP_LOADED && stack->pending.class == INSTRUCTION_JUMP &&
+        landing->sp <= landing->top_sp && !chain_is_crossing(stack->chain))
+        return restored_most && landing->sp != landing->top_sp;
+    return landing->at_entry || has_planted_link(landing) || restored_most;
 }
 
 /* longjmp() or an exception leaves one frame only. Unlike a tail call, it gives up its return. */
@@ -323,8 +326,8 @@ static bool is_explained(const struct landing *landing)
 {
     if (chain_gap(landing->stack->chain))
         return resumes_chain(landing);
-    return returns_past_pc_reads(landing) || resumes_chain(landing) ||
-           resumes_switch(landing) || enters_injected_call(landing) || ends_edited_signal(landing) ||
+    return returns_past_pc_reads(landing) || resumes_chain(landing) || resumes_switch(landing) ||
+           enters_injected_call(landing) || ends_edited_signal(landing) ||
            returns_on_moved_stack(landing) || resumes_moved_chain(landing) ||
            returns_from_helper(landing) || unwinds_other_chain(landing) || unwinds_chain(landing) ||
            starts_chain(landing) || enters_return_hook(landing) || keeps_frame(landing);

@@ -362,7 +362,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, signals_may_come_together_and_straight_after_another_returns);
     tcase_add_test(tests, a_call_that_faults_has_made_no_frame);
     tcase_add_test(tests, a_coroutine_has_a_chain_of_its_own);
-    tcase_add_test(tests, a_return_that_no_frame_predicts_disproves_the_innermost_until_an_outer_one_returns);
+    tcase_add_test(
+        tests, a_return_that_no_frame_predicts_disproves_the_innermost_until_an_outer_one_returns);
     tcase_add_loop_test(tests, a_pc_or_an_sp_that_an_instruction_cannot_give_loses_the_truth, 0, 2);
     tcase_add_test(tests, an_unknown_instruction_loses_the_truth_until_its_function_returns);
     tcase_add_test(tests, a_signal_frame_of_another_layout_is_noticed);
