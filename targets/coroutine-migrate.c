@@ -2,6 +2,7 @@
  * @purpose A coroutine yields on one thread and is resumed on another, and its frames go with it.
  * @tags coroutine stacks threads
  * @profiles O0 O2 fp static
+ * @since 2
  */
 #include "coroutine.h"
 #include "threading.h"

@@ -2,6 +2,7 @@
  * @purpose Two coroutines in the same function switch to each other, so only their stacks differ.
  * @tags coroutine stacks
  * @profiles O0 O2 fp static
+ * @since 2
  */
 #include "coroutine.h"
 

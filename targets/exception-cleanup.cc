@@ -3,6 +3,7 @@
  * @tags non-local exception cleanup c++ costly
  * @skip[csky] set-up builds csky's GCC for C only
  * @profiles O2 clang
+ * @since 2
  */
 #include "case.h"
 

@@ -3,6 +3,7 @@
  * @tags non-local exception c++
  * @skip[csky] set-up builds csky's GCC for C only
  * @profiles O0 O2 fp static clang pac-bti
+ * @since 2
  */
 #include "case.h"
 

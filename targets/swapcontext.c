@@ -1,6 +1,7 @@
 /*
  * @purpose A coroutine yields from inside a call, is resumed, and returns through its link.
  * @tags coroutine stacks
+ * @since 2
  */
 #include "coroutine.h"
 

@@ -2,6 +2,7 @@
  * @purpose A cancelled thread is unwound by force, and longjmp takes it to its cleanup handler.
  * @tags threads non-local cleanup costly
  * @profiles O2 fp
+ * @since 2
  */
 #include "threading.h"
 

@@ -3,6 +3,7 @@
  * @tags threads non-local cleanup exception costly
  * @cflags -fexceptions
  * @profiles O2 fp
+ * @since 2
  */
 #include "threading.h"
 

@@ -9,6 +9,12 @@
 /* An exception lands within this many instructions of rewriting the first saved register. */
 #define MAX_LANDING_LENGTH 8192
 
+static inline bool was_just_rewritten(const struct shadow_stack *stack,
+                                      const struct activation *activation)
+{
+    return activation->rewritten_at && stack->now - activation->rewritten_at <= MAX_LANDING_LENGTH;
+}
+
 /* audit.c */
 
 /* Says whether the pending instruction can lead to this pc and sp with no signal. */

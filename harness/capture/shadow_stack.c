@@ -154,7 +154,7 @@ static void release_slots(struct shadow_stack *stack, uint64_t sp)
 {
     struct activation *top = chain_top(stack->chain);
     if (top && top->caller.registers[stack->guest->arch->sp] == sp && !top->signal_sp)
-        top->rewritten_at = top->saved = top->slot_count = 0;
+        top->saved = top->slot_count = 0;
 }
 
 static void apply_instruction(struct shadow_stack *stack, const struct frame *now)
@@ -259,18 +259,17 @@ void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint6
     if (owner->signal_sp && !owner->amendment.reason) {
         chain_renew(chain, position)->amendment.reason = UNJUDGED_EDITED_SIGNAL_FRAME;
     } else if (!owner->signal_sp) {
-        if (index == arch->pc)
-            chain_renew(chain, position);
+        if (!was_just_rewritten(stack, owner))
+            chain_renew(chain, position)->rewritten_at = stack->now;
+        value = frame_strip(arch, &owner->caller, value);
         /* A function may reuse its own slot, so then only its return can show a replacement. */
-        if (index == arch->pc && owner != chain_top(chain))
-            owner->amendment.replacement = frame_strip(arch, &owner->caller, value);
-        if (!owner->rewritten_at)
-            stack->last_rewrite = owner->rewritten_at = stack->now;
+        if (index == arch->pc && owner != chain_top(chain) &&
+            value != owner->caller.registers[index])
+            audit_amend(stack, position, (struct amendment){.replacement = value});
     }
 }
 
 bool shadow_stack_settled(const struct shadow_stack *stack)
 {
-    return !stack->approach.since &&
-           (!stack->last_rewrite || stack->now - stack->last_rewrite > MAX_LANDING_LENGTH);
+    return !stack->approach.since;
 }

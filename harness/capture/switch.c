@@ -42,18 +42,29 @@ void switch_pop(struct shadow_stack *stack, size_t depth, const struct frame *no
     chain_follow_sp(chain, now->registers[stack->guest->arch->sp], SP_ADJUSTED);
 }
 
-/* From just after the first register is restored, or rewritten by an exception, to the last jump.
- */
+/* From just after the first register is restored, to the last jump. */
 static uint64_t switch_length(const struct shadow_stack *stack)
 {
     const struct approach *approach = &stack->approach;
-    const struct activation *top = chain_top(stack->chain);
     uint64_t length = approach->since ? stack->now - approach->since : 0;
-    length = MIN(length, MAX_SWITCH_LENGTH + approach->paused);
-    if (top && top->rewritten_at && approach->sp_origin < SP_REPLACED &&
-        stack->now - top->rewritten_at <= MAX_LANDING_LENGTH)
-        length = MAX(length, stack->now - top->rewritten_at);
-    return length;
+    return MIN(length, MAX_SWITCH_LENGTH + approach->paused);
+}
+
+/* libgcc takes hundreds of instructions to fill its own saved registers with a handler's. */
+static void excuse_rewriting(struct shadow_stack *stack, size_t index)
+{
+    if (was_just_rewritten(stack, &stack->chain->activations[index]))
+        audit_amend(stack, index, (struct amendment){.flags = REWRITTEN});
+}
+
+void shadow_stack_cut_short(struct shadow_stack *stack)
+{
+    uint64_t all = stack->guest->arch->callee_saved;
+    if (stack->approach.sp_origin >= SP_REPLACED ||
+        2 * __builtin_popcountll(stack->approach.loaded & all) > __builtin_popcountll(all))
+        stack->switch_length = switch_length(stack);
+    for (size_t index = 0; index < stack->chain->depth; index++)
+        excuse_rewriting(stack, index);
 }
 
 static void suspend(struct shadow_stack *stack)
@@ -72,6 +83,8 @@ void switch_context(struct shadow_stack *stack, struct chain *chain, size_t dept
                     const struct frame *now)
 {
     stack->switch_length = switch_length(stack);
+    if (stack->chain->depth && stack->approach.sp_origin < SP_REPLACED)
+        excuse_rewriting(stack, stack->chain->depth - 1);
     if (chain != stack->chain) {
         suspend(stack);
         stack->chain = chain;

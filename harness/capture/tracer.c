@@ -80,6 +80,8 @@ static void flush_thread(struct traced_thread *thread)
     GError *error = NULL;
     if (!thread->started || tracer->outcome->status)
         return;
+    if (tracer->outcome->limited)
+        shadow_stack_cut_short(&thread->shadow);
     shadow_stack_review(&thread->shadow);
     recorder_amend(&thread->recorder, tracer->settings->stride);
     __atomic_fetch_add(&tracer->outcome->snapshots, encoder->count, __ATOMIC_RELAXED);

@@ -14,6 +14,7 @@ enum amendment_flag {
     NEVER_RETURNS = 2, /* it lies on another stack than its callers, which are not judged */
     INJECTED = 4,      /* a signal handler made it call what is now its callee */
     REDIRECTED = 8,    /* its callee has returned to the replacement */
+    REWRITTEN = 16,    /* an exception is replacing it, so it and its callers are not judged */
 };
 
 struct amendment {

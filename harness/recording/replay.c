@@ -8,7 +8,7 @@
 /* A frame as it was recorded, with what follows from its amendments and those of its callers. */
 struct recorded_frame {
     size_t depth;    /* how many true frames there are, out from this one */
-    size_t detached; /* how many of them lie beyond a call that never returns */
+    size_t detached; /* how many of them will never be returned to, and are not judged */
     enum unjudged reason;
     size_t reason_depth; /* how many recorded frames there are, out from the one with the reason */
     uint64_t instruction;
@@ -206,8 +206,9 @@ static void read_frame(struct replay *replay, struct cursor *cursor)
         frame.registers[index] += cursor_difference(cursor);
 
     struct recorded_frame recorded = recorded_at(replay, replay->recorded->len);
-    if (amendment.flags & NEVER_RETURNS)
-        recorded.detached = recorded.depth;
+    if (amendment.flags & (NEVER_RETURNS | REWRITTEN))
+        recorded.detached =
+            recorded.depth + (amendment.flags & REWRITTEN && !(amendment.flags & NOT_A_FRAME));
     if (amendment.reason && (is_lost(amendment.reason) || !is_lost(recorded.reason))) {
         recorded.reason = amendment.reason;
         recorded.reason_depth = replay->recorded->len + 1;

@@ -115,6 +115,7 @@ func exits() {
 }
 
 func round() {
+	runtime.GOMAXPROCS(2)
 	descend(16, mark)
 
 	numbers = make(chan int)
@@ -128,6 +129,7 @@ func round() {
 	for !spinning.Load() {
 		runtime.Gosched()
 	}
+	runtime.GOMAXPROCS(1) // This stops every goroutine first.
 	stop.Store(true)
 	<-done
 

@@ -214,21 +214,21 @@ START_TEST(leaving_the_windows_function_by_any_way_is_noticed)
     ck_assert(shadow.chain->depth < shadow.chain->window_depth);
 }
 
-START_TEST(a_rewritten_return_address_starts_a_switch)
+START_TEST(an_exception_amends_the_frame_that_it_rewrote)
 {
     call(0x200);
     save_link();
-    ck_assert(shadow_stack_settled(&shadow));
     call(0x300);
     store(MAIN_STACK - 32, 0x180);
-    uint64_t rewritten = shadow.now;
-    ck_assert(!shadow_stack_settled(&shadow));
+    shadow.chain->activations[0].amendment.id = 7;
     return_to(0x20c);
     close_frame();
     execute(0x8b2463ff, SP, registers[SP]); /* add sp, sp, x4 */
     execute(0xd65f03c0, PC, 0x180);
     ck_assert_str_eq(chain(), "");
-    ck_assert_uint_eq(shadow.switch_length, shadow.now - rewritten);
+    ck_assert_uint_eq(shadow.switch_length, 1);
+    const struct amendment *late = (struct amendment *)shadow.amendments->data;
+    ck_assert(late->id == 7 && late->flags == REWRITTEN);
 }
 
 START_TEST(a_signal_between_a_call_and_its_callee_loses_neither)
@@ -357,7 +357,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_jump_to_a_return_address_in_a_recursive_function_is_no_return);
     tcase_add_test(tests, longjmp_drops_frames_and_is_unjudged_from_its_first_load);
     tcase_add_test(tests, leaving_the_windows_function_by_any_way_is_noticed);
-    tcase_add_test(tests, a_rewritten_return_address_starts_a_switch);
+    tcase_add_test(tests, an_exception_amends_the_frame_that_it_rewrote);
     tcase_add_test(tests, a_signal_between_a_call_and_its_callee_loses_neither);
     tcase_add_test(tests, signals_may_come_together_and_straight_after_another_returns);
     tcase_add_test(tests, a_call_that_faults_has_made_no_frame);
