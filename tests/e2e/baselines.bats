@@ -161,3 +161,39 @@ END
     done
     cmp 1.json 4.json
 }
+
+# A directory as the first release left it: no newer case, and other counts of unjudged snapshots.
+prepare_format_1() {
+    prepare
+    awk '$1 == "@format" { $2 = 1 } $3 == "unjudged" { $4 += 5 } 1' original >"$file"
+}
+
+@test "a baseline of format 1 stays green, and says what it doesn't pin" {
+    prepare_format_1
+    run -0 stepwind run "${selection[@]}" --case no-cfi,longjmp,local-call --unwinder libdw,fp \
+        --json result.json
+    says 'pins nothing of 2 of them'
+    says '--update-baseline'
+    holds result.json 'all(.cells[]; .old_baseline == 1 and (.unpinned == true) == (.case == "local-call"))'
+    run -0 stepwind run --arch riscv64 --profile zcmp --case push-pop --baseline "$directory"
+    says 'pins nothing of 7 of them'
+
+    cp "$file" original
+    edited '$7 -= 1'
+    judged 1
+    statuses_are pass fail
+}
+
+@test "an old baseline takes the new format only from a run of all that it has" {
+    prepare_format_1
+    judged 0 --update-baseline
+    grep -x '@format 1' "$file"
+    stepwind run "${selection[@]}" --unwinder libdw --update-baseline
+    grep -x '@format 1' "$file"
+    sed -i '/^[^ ]* fp /d' "$file"
+    run -0 stepwind run "${selection[@]}" --unwinder libdw --update-baseline
+    [[ $output != *'older format'* ]]
+    grep -x '@format 2' "$file"
+    sed -i '/^longjmp libdw unjudged/ s/$/0/' "$file"
+    run -1 stepwind run "${selection[@]}" --unwinder libdw --case longjmp
+}
