@@ -52,7 +52,7 @@ custom=("$guests/custom-instruction.c" --arch riscv64 --cpu 'rv64,xtheadba=true'
 @test "--cpu chooses the CPU, and one that QEMU lacks is refused" {
     stepwind check "$guests/custom-instruction.c" --arch riscv64 --unwinder libdw 2>said || true
     grep SIGILL said
-    refuses 2 "--cpu nonesuch: " check "$guests/tiny.c" --arch "$arch" --cpu nonesuch
+    refuses 2 "--cpu nonesuch: " check "$guests/custom-instruction.c" --arch "$arch" --cpu nonesuch
     # Without pointer authentication the case's instructions do nothing, but run all the same.
     local cpu
     for cpu in max cortex-a53; do
