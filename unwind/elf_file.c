@@ -1,14 +1,24 @@
 #include "unwind/elf_file.h"
 
+#include <elfutils/libdwelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
-
-static Elf *open_image(GBytes *image)
+Elf *open_image(GBytes *image)
 {
     elf_version(EV_CURRENT);
     return elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
+}
+
+char *image_build_id(GBytes *image)
+{
+    g_autoptr(Elf) elf = open_image(image);
+    const uint8_t *id;
+    GString *text = g_string_new(NULL);
+    for (ssize_t i = 0, size = elf ? dwelf_elf_gnu_build_id(elf, (const void **)&id) : 0; i < size;
+         i++)
+        g_string_append_printf(text, "%02x", id[i]);
+    return g_string_free(text, false);
 }
 
 static bool read_header(struct elf_file *file, Elf *elf, bool *described, GError **error)
@@ -30,6 +40,9 @@ static bool read_header(struct elf_file *file, Elf *elf, bool *described, GError
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
         return fail(error, STATUS_BAD_INPUT, "not a linked program or library");
     file->entry = header.e_entry;
+    file->flags = header.e_flags;
+    file->headers_offset = header.e_phoff;
+    file->header_count = header.e_phnum;
     *described = file->arch->uses_descriptors && file->arch->uses_descriptors(header.e_flags);
     return true;
 }
@@ -60,6 +73,10 @@ static bool read_segments(struct elf_file *file, Elf *elf, GError **error)
             file->eh_frame_hdr = header.p_vaddr;
         else if (header.p_type == PT_INTERP && inside && !file->interpreter)
             file->interpreter = g_strndup(bytes + header.p_offset, header.p_filesz);
+        if (header.p_type == PT_DYNAMIC && !file->dynamic) {
+            file->dynamic = header.p_vaddr;
+            file->dynamic_size = header.p_filesz;
+        }
     }
     return file->start < file->end || fail(error, STATUS_BAD_INPUT, "has nothing to load");
 }
@@ -125,11 +142,9 @@ void elf_file_unref(void *file)
 
 const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address)
 {
-    for (unsigned i = 0; i < file->segments->len; i++) {
-        const struct segment *segment = &g_array_index(file->segments, struct segment, i);
+    FOR_EACH (const struct segment, segment, file->segments)
         if (address - segment->address < segment->file_size)
             return segment;
-    }
     return NULL;
 }
 

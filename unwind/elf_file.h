@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "unwind/arrays.h"
 #include "unwind/error.h"
 
 #include <elfutils/libdwfl.h>
@@ -21,7 +22,10 @@ struct elf_file {
     uint64_t start, end, entry;
     uint64_t code_entry;   /* where `entry` leads, if that is a descriptor; or `entry` */
     uint64_t eh_frame_hdr; /* or 0 */
-    char *interpreter;     /* or NULL */
+    uint32_t flags;        /* e_flags */
+    uint64_t headers_offset, header_count; /* of the program headers */
+    uint64_t dynamic, dynamic_size;        /* PT_DYNAMIC, or 0 */
+    char *interpreter;                     /* or NULL */
     GArray *segments;
 
     /* Made on first use. libdw isn't thread-safe, so `lock` guards it and the rows. */
@@ -34,6 +38,13 @@ struct elf_file {
     GStringChunk *symbol_names;
     GHashTable *rows;
 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+
+/* libelf's view of some bytes, which must outlive it. */
+Elf *open_image(GBytes *image);
+/* In hex, or "" if it has none. */
+char *image_build_id(GBytes *image);
 
 /* Fails unless the image is a program or library of one of our architectures. */
 struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error);

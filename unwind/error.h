@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <inttypes.h>
 #include <stdbool.h>
 
 enum status {
@@ -17,6 +18,14 @@ enum status {
 #define fail(error, status, ...) (g_set_error(error, STEPWIND_ERROR, status, __VA_ARGS__), false)
 #define fail_null(error, ...) ((void)fail(error, __VA_ARGS__), NULL)
 #define fail_in(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
+/* Gives the caller the cause, if there is one. Returns true if there is none. */
+static inline bool pass_on(GError **error, GError *cause)
+{
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause;
+}
 
 /* These let g_autoptr() and g_auto() take a struct's name. */
 #define AUTO_FREED(name, function) \

@@ -28,6 +28,13 @@ static inline bool frame_has(const struct frame *frame, int index)
     return index != NO_REGISTER && frame->valid >> index & 1;
 }
 
+/* Those that an unwinder reports of a frame. */
+static inline uint64_t reported_registers(const struct arch *arch)
+{
+    return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
+           REGISTER_BIT(arch->link);
+}
+
 /* Clears the signature of a return address. */
 static inline uint64_t frame_strip(const struct arch *arch, const struct frame *frame,
                                    uint64_t address)

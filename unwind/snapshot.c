@@ -37,38 +37,33 @@ uint8_t *area_grow(struct area *area, size_t size)
 
 void areas_write(GArray *areas, uint64_t address, const uint8_t *bytes, size_t size)
 {
-    for (unsigned i = 0; i < areas->len; i++) {
-        struct area *area = &g_array_index(areas, struct area, i);
+    FOR_EACH (struct area, area, areas) {
         uint64_t start = MAX(address, area->start), end = MIN(address + size, area->end);
         if (start < end)
             memcpy(area->bytes + (start - area->start), bytes + (start - address), end - start);
     }
 }
 
-void snapshot_visible(const struct snapshot *snapshot, const struct area *area, uint64_t *start,
-                      uint64_t *end)
+struct area snapshot_visible(const struct snapshot *snapshot, const struct area *area)
 {
-    uint64_t sp = snapshot_sp(snapshot);
-    *start = area->start;
-    *end = area->end;
+    uint64_t sp = snapshot_sp(snapshot), start = area->start, end = area->end;
     if (snapshot->stack_size) {
-        *start = MAX(*start, sp);
-        *end = MIN(*end, sp + snapshot->stack_size);
+        start = MAX(start, sp);
+        end = MIN(end, sp + snapshot->stack_size);
     } else if (area->kind == AREA_STACK) {
-        *start = MAX(*start, sp - MIN(sp, snapshot->arch->red_zone));
+        start = MAX(start, sp - MIN(sp, snapshot->arch->red_zone));
     }
-    *end = MAX(*start, *end);
+    return (struct area){area->kind, start, MAX(start, end),
+                         .bytes = area->bytes + (MIN(start, area->end) - area->start)};
 }
 
 const uint8_t *snapshot_area_bytes(const struct snapshot *snapshot, uint64_t address,
                                    size_t *available)
 {
-    for (unsigned i = 0; i < snapshot->areas->len; i++) {
-        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
-        uint64_t start, end;
-        snapshot_visible(snapshot, area, &start, &end);
-        if (address >= start && address < end) {
-            *available = end - address;
+    FOR_EACH (const struct area, area, snapshot->areas) {
+        struct area part = snapshot_visible(snapshot, area);
+        if (address >= part.start && address < part.end) {
+            *available = part.end - address;
             return area->bytes + (address - area->start);
         }
     }
@@ -95,8 +90,7 @@ bool snapshot_integer(const struct snapshot *snapshot, uint64_t address, size_t 
 
 const struct module *module_at(const GArray *modules, uint64_t address)
 {
-    for (unsigned i = 0; i < modules->len; i++) {
-        const struct module *module = &g_array_index(modules, struct module, i);
+    FOR_EACH (const struct module, module, modules) {
         uint64_t own = address - module->bias;
         if (own >= module->file->start && own < module->file->end)
             return module;

@@ -40,9 +40,8 @@ uint8_t *area_grow(struct area *area, size_t size);
 /* Changes the bytes in every area that holds some of them. */
 void areas_write(GArray *areas, uint64_t address, const uint8_t *bytes, size_t size);
 
-/* The part of an area that can be read. It may be empty. */
-void snapshot_visible(const struct snapshot *snapshot, const struct area *area, uint64_t *start,
-                      uint64_t *end);
+/* The part of an area that can be read. It may be empty, and it borrows the bytes. */
+struct area snapshot_visible(const struct snapshot *snapshot, const struct area *area);
 /* The bytes at an address and how many follow, or NULL. The second looks in modules too. */
 const uint8_t *snapshot_area_bytes(const struct snapshot *snapshot, uint64_t address,
                                    size_t *available);

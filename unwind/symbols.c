@@ -104,11 +104,7 @@ static void add_stub(struct elf_file *file, GArray *symbols, const char *target,
     g_array_append_val(symbols, symbol);
 }
 
-static int by_slot(const void *left, const void *right)
-{
-    const GElf_Rela *a = left, *b = right;
-    return (a->r_offset > b->r_offset) - (a->r_offset < b->r_offset);
-}
+DEFINE_ORDER(by_slot, GElf_Rela, item->r_offset)
 
 /* Entries follow the header in the order of their slots in the GOT, and are all one size. */
 static bool add_plt_entries(struct elf_file *file, GArray *symbols, Elf *elf, const GElf_Shdr *plt)
@@ -147,10 +143,8 @@ static void add_plt(struct elf_file *file, GArray *symbols, Elf *elf)
         if (!elf_section_named(elf, names[i], &header) || !(header.sh_flags & SHF_EXECINSTR))
             continue;
         bool named = false;
-        for (unsigned j = 0; j < symbols->len && !named; j++) {
-            const struct symbol *symbol = &g_array_index(symbols, struct symbol, j);
-            named = symbol->stub && symbol->start - header.sh_addr < header.sh_size;
-        }
+        FOR_EACH (const struct symbol, symbol, symbols)
+            named |= symbol->stub && symbol->start - header.sh_addr < header.sh_size;
         if (named || i > 0 || !add_plt_entries(file, symbols, elf, &header))
             add_stub(file, symbols, NULL, header.sh_addr, header.sh_size);
     }
@@ -231,8 +225,7 @@ static bool has_name(const struct symbol *symbol, const char *name)
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries)
 {
     const GArray *all = symbols_of(file);
-    for (unsigned i = 0; i < all->len; i++) {
-        const struct symbol *symbol = &g_array_index(all, struct symbol, i);
+    FOR_EACH (const struct symbol, symbol, all) {
         if (has_name(symbol, name)) {
             g_array_append_val(entries, symbol->start);
             g_array_append_val(entries, symbol->local_entry);

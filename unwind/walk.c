@@ -83,8 +83,7 @@ static struct readable mapped_pages(const struct module *module, const struct se
 static void find_segment(struct snapshot_walk *walk, uint64_t address)
 {
     const struct module *module = module_at(walk->snapshot->modules, address);
-    for (unsigned i = 0; module && i < module->file->segments->len; i++) {
-        const struct segment *segment = &g_array_index(module->file->segments, struct segment, i);
+    FOR_EACH (const struct segment, segment, module ? module->file->segments : NULL) {
         struct readable pages =
             segment->file_size ? mapped_pages(module, segment) : (struct readable){0};
         if (holds(&pages, address, 1)) {
@@ -151,12 +150,8 @@ void snapshot_walk_start(struct snapshot_walk *walk, const struct snapshot *snap
     walk->highest_read = snapshot_sp(snapshot);
     walk->module_reads = walk->other_reads = INT64_MAX;
     if (snapshot->areas->len) {
-        const struct area *area = &g_array_index(snapshot->areas, struct area, 0);
-        uint64_t start, end;
-        snapshot_visible(snapshot, area, &start, &end);
-        if (start < end)
-            walk->stack =
-                (struct readable){start, end - start, area->bytes + (start - area->start)};
+        struct area part = snapshot_visible(snapshot, (const struct area *)snapshot->areas->data);
+        walk->stack = (struct readable){part.start, part.end - part.start, part.bytes};
     }
 }
 

@@ -40,3 +40,5 @@ void snapshot_walk_offer_stack(struct snapshot_walk *walk);
 
 /* The walk of each kernel's perf_callchain_user(). */
 extern const struct sw_unwinder frame_pointer_unwinder;
+/* A DWARF unwinder that decodes each row once. It reports the pc and sp of every frame. */
+extern const struct sw_unwinder cached_unwinder;

@@ -4,6 +4,7 @@
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 #include "harness/support/process.h"
+#include "harness/support/terminal.h"
 
 /* With frame pointers, so that every unwinder has something to walk on the same snapshots. */
 #define PROFILE "fp"
@@ -73,7 +74,6 @@ static struct recipe recipe_of(const struct program *program, const struct arch 
 struct pending_build {
     const struct program *program;
     const struct arch *arch;
-    progress_function *progress;
 };
 
 /* What goes wrong here is reported when the program is built again, to be recorded. */
@@ -83,14 +83,13 @@ static void build_ahead(void *argument, void *tools)
     g_autofree char *directory = scratch_directory(NULL);
     g_autoptr(GPtrArray) sources = arguments_new();
     struct recipe recipe = recipe_of(pending->program, pending->arch, tools, sources);
-    pending->progress("building %s for %s", pending->program->name, pending->arch->name);
+    progress_show("building %s for %s", pending->program->name, pending->arch->name);
     if (directory)
         g_free(build_guest(&recipe, directory, NULL));
 }
 
 bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
-                      const struct guest_tools *tools, int jobs, progress_function *progress,
-                      GError **error)
+                      const struct guest_tools *tools, int jobs, GError **error)
 {
     const struct profile *profile = find_profile(error);
     g_autoptr(GPtrArray) components = arguments_new();
@@ -108,7 +107,7 @@ bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
         return false;
     for (unsigned i = 0; !tools->compiler && i < arches->len * programs->len; i++) {
         struct pending_build pending = {programs->pdata[i % programs->len],
-                                        arches->pdata[i / programs->len], progress};
+                                        arches->pdata[i / programs->len]};
         g_thread_pool_push(pool, g_memdup2(&pending, sizeof(pending)), NULL);
     }
     g_thread_pool_free(pool, false, true);

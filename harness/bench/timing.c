@@ -1,6 +1,7 @@
 #include "harness/bench/timing.h"
 
 #include "harness/results/results.h"
+#include "harness/support/terminal.h"
 #include "harness/worker/pool.h"
 
 #include <math.h>
@@ -182,9 +183,8 @@ bool time_unwinders(const struct workload *workload, const struct timing_options
         return false;
     for (int cold = 0; cold <= 1; cold++) {
         for (int round = 0; round < options->rounds; round++) {
-            options->progress("timing %s on %s, %s: round %d of %d", workload->name,
-                              workload->arch->name, cold ? "cold" : "warm", round + 1,
-                              options->rounds);
+            progress_show("timing %s on %s, %s: round %d of %d", workload->name,
+                          workload->arch->name, cold ? "cold" : "warm", round + 1, options->rounds);
             for (unsigned i = 0; i < unwinders->len; i++)
                 time_round(unwinders->pdata[(i + round) % unwinders->len], cold, round, workload,
                            options);
@@ -197,9 +197,9 @@ bool time_unwinders(const struct workload *workload, const struct timing_options
 struct workload *where_all_are_exact(const struct workload *workload,
                                      const struct timing_options *options, GError **error)
 {
-    if (!workload->batch->truth &&
-        !fail(error, STATUS_BAD_INPUT, "%s has no truth to be exact against", workload->name))
-        return NULL;
+    if (!workload->batch->truth)
+        return fail_null(error, STATUS_BAD_INPUT, "%s has no truth to be exact against",
+                         workload->name);
     g_autoptr(GPtrArray) unwinders = start_all(workload, options, error);
     g_autofree bool *missed = g_new0(bool, workload->batch->count);
     FOR_EACH (struct timed_unwinder, unwinder, unwinders)

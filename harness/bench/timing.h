@@ -10,7 +10,6 @@ struct timing_options {
     const GPtrArray *columns;
     struct walk_options walk;
     int rounds;
-    progress_function *progress;
 };
 
 struct benchmark benchmark_start(const struct timing_options *options);

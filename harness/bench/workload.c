@@ -114,9 +114,8 @@ static struct workload *take_samples(const char *path, const char *name, unsigne
         sample_batch(&sampler, batch, &cause);
     if (!cause && !sampler.taken)
         g_set_error(&cause, STEPWIND_ERROR, STATUS_BAD_INPUT, "there is no snapshot to time");
-    if (cause)
-        g_propagate_prefixed_error(error, cause, "%s: ", name);
-    return sampler_finish(&sampler, !cause, reader->files);
+    g_prefix_error(&cause, "%s: ", name);
+    return sampler_finish(&sampler, pass_on(error, cause), reader->files);
 }
 
 struct workload *workload_sample(const char *path, const char *name, unsigned wanted,

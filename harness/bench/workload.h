@@ -6,8 +6,6 @@
 
 #define MAX_SAMPLES MAX_BATCH_SNAPSHOTS
 
-typedef void progress_function(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
 struct workload {
     const char *name; /* interned */
     const struct arch *arch;
@@ -44,5 +42,4 @@ char *program_record(const struct program *program, const struct arch *arch,
                      const struct guest_tools *tools, const char *directory, GError **error);
 /* Sets up the tools, and builds into the cache, side by side. */
 bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
-                      const struct guest_tools *tools, int jobs, progress_function *progress,
-                      GError **error);
+                      const struct guest_tools *tools, int jobs, GError **error);

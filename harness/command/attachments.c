@@ -1,9 +1,9 @@
-#include "harness/command/attachments.h"
+/* What `run` takes from a job's recording before that is removed. */
+#include "harness/command/run_cells.h"
 
-#include "harness/explain/objdump.h"
-#include "harness/export/reproducer.h"
+#include "harness/explain/disassembly.h"
+#include "harness/export/export.h"
 #include "harness/report/explanation_text.h"
-#include "harness/results/results.h"
 #include "harness/support/files.h"
 
 bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,
@@ -27,32 +27,22 @@ bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const
     return saved;
 }
 
-char *make_excerpt(const char *recording, const struct column *column, uint64_t snapshot,
-                   const struct walk_options *options, GError **error)
-{
-    g_autoptr(position) position = position_open(recording, (int64_t)snapshot, error);
-    if (!position)
-        return NULL;
-    g_autofree char *objdump = find_objdump(options->tools, position->reader->arch);
-    g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    g_ptr_array_add(columns, (void *)column);
-    struct explain_request request = {position, .options = {columns, *options, .jobs = 1},
-                                      .objdump = objdump};
-    g_autoptr(explanation) explanation = explanation_new(&request, error);
-    if (explanation && explanation->incomplete)
-        g_propagate_error(error, g_error_copy(explanation->incomplete));
-    if (!explanation || explanation->incomplete)
-        return NULL;
-    struct screen screen = {g_string_new(NULL), .coloured = false};
-    render_explanation(&screen, explanation, false);
-    return g_strchomp(g_string_free(screen.text, false));
-}
-
+/* It leaves out the advice, which names the recording, and that won't last. */
 bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
                     const struct judge_options *options, GError **error)
 {
-    g_autofree char *text = make_excerpt(recording, list_find(options->columns, cell->unwinder),
-                                         mismatch->first, &options->walk, error);
-    mismatch->excerpt = intern_text(text);
-    return text || fail_in(error, "can't make an excerpt: ");
+    g_autoptr(position) position = position_open(recording, (int64_t)mismatch->first, error);
+    g_autofree char *objdump =
+        position ? find_objdump(options->walk.tools, position->reader->arch) : NULL;
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    g_ptr_array_add(columns, list_find(options->columns, cell->unwinder));
+    struct explain_request request = {position, .options = {columns, options->walk, .jobs = 1},
+                                      .objdump = objdump};
+    g_autoptr(explanation) explanation = position ? explanation_new(&request, error) : NULL;
+    if (!explanation || !pass_on(error, g_steal_pointer(&explanation->incomplete)))
+        return fail_in(error, "can't make an excerpt: ");
+    g_autoptr(GString) text = g_string_new(NULL);
+    render_explanation(&(struct screen){text, .coloured = false}, explanation, false);
+    mismatch->excerpt = intern_text(g_strchomp(text->str));
+    return true;
 }

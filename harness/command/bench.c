@@ -2,7 +2,7 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
-#include "harness/report/bench_tables.h"
+#include "harness/report/formats.h"
 #include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
@@ -72,8 +72,7 @@ static bool time_programs(const struct timing_options *options, struct benchmark
     for (unsigned i = arches->len; !guest_flags.architectures && i-- > 0;)
         if (is_slow_to_set_up(tools.pinned, arches->pdata[i]))
             g_ptr_array_remove_index(arches, i);
-    bool fine =
-        programs_prepare(programs, arches, &tools, judging_flags.jobs, progress_show, error);
+    bool fine = programs_prepare(programs, arches, &tools, judging_flags.jobs, error);
     for (unsigned i = 0; fine && i < programs->len * arches->len; i++) {
         const struct program *program = programs->pdata[i / arches->len];
         const struct arch *arch = arches->pdata[i % arches->len];
@@ -91,8 +90,8 @@ static bool time_file(const struct invocation *invocation, char *file,
 {
     char *operands[] = {file, NULL};
     g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
-    for (unsigned i = 0; arches && i < arches->len; i++) {
-        g_autoptr(input) input = input_open(invocation, operands, arches->pdata[i], error);
+    FOR_EACH (const struct arch, arch, arches) {
+        g_autoptr(input) input = input_open(invocation, operands, arch, error);
         if (!input ||
             !time_recording(input->recording, file, DEFAULT_SAMPLES, options, bench, error))
             return false;
@@ -163,7 +162,7 @@ static enum status bench(struct invocation *invocation, GError **error)
     if (old && !old->bench)
         return fail(error, STATUS_BAD_INPUT, "%s: not the results of bench", compare_path);
 
-    struct timing_options options = {judge.columns, judge.walk, rounds, progress_show};
+    struct timing_options options = {judge.columns, judge.walk, rounds};
     g_auto(benchmark) results = benchmark_start(&options);
     bool fine = *files || time_programs(&options, &results, error);
     for (; fine && *files; files++)

@@ -1,11 +1,9 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/inspection.h"
 #include "harness/command/judging.h"
-#include "harness/explain/objdump.h"
+#include "harness/explain/disassembly.h"
 #include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
-
-#include <inttypes.h>
 
 static gint64 snapshot = NO_SNAPSHOT;
 static struct wanted wanted;
@@ -60,9 +58,7 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
         g_string_append_printf(command, " --save bug.swr%s", input->guest_words->str);
         render_advice(screen, explanation, command->str);
     }
-    if (explanation->incomplete)
-        g_propagate_error(error, g_error_copy(explanation->incomplete));
-    return !explanation->incomplete;
+    return pass_on(error, g_steal_pointer(&explanation->incomplete));
 }
 
 static enum status run(struct invocation *invocation, GError **error)

@@ -1,13 +1,10 @@
+#include "harness/export/export.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/inspection.h"
 #include "harness/command/judging.h"
-#include "harness/export/core.h"
-#include "harness/export/perf_data.h"
-#include "harness/export/reproducer.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 
 static gint64 snapshot = NO_SNAPSHOT;

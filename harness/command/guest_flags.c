@@ -3,7 +3,6 @@
 #include "harness/command/judging.h"
 #include "harness/support/process.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 struct guest_flags guest_flags = {.timeout = DEFAULT_GUEST_TIMEOUT, .stride = 1};

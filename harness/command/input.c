@@ -8,9 +8,7 @@
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
 #include "harness/toolchain/build.h"
-#include "harness/toolchain/tools.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,9 +123,8 @@ static GBytes *map_content(const char *path, const char *directory, GError **err
         return NULL;
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(spool ? spool : path, false, &cause);
-    if (!mapped)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s", cause->message);
-    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    return mapped ? g_mapped_file_get_bytes(mapped)
+                  : fail_null(error, STATUS_BAD_INPUT, "%s", cause->message);
 }
 
 static bool open_imported(struct input *input, const char *path, GError **error)
@@ -142,8 +139,8 @@ static bool open_imported(struct input *input, const char *path, GError **error)
     struct import_options options = {asked->len == 1 ? asked->pdata[0] : NULL, guest_flags.sysroot,
                                      guest_flags.debug_directory, warnings};
     bool imported = import_bytes(path, content, &options, recording, error);
-    for (unsigned i = 0; i < warnings->len; i++) {
-        g_autofree char *warning = printable(warnings->pdata[i]);
+    FOR_EACH (const char, text, warnings) {
+        g_autofree char *warning = printable(text);
         say("%s: %s", path, warning);
     }
     return imported && open_recording(input, recording, error) &&
@@ -199,10 +196,9 @@ struct input *input_open_one(const struct invocation *invocation, char *const *o
 {
     g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     if (arches && arches->len > 1)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "%s: choose one architecture with --arch", operands[0]);
-    return arches && arches->len == 1 ? input_open(invocation, operands, arches->pdata[0], error)
-                                      : NULL;
+        return fail_null(error, STATUS_BAD_INPUT, "%s: choose one architecture with --arch",
+                         operands[0]);
+    return arches ? input_open(invocation, operands, arches->pdata[0], error) : NULL;
 }
 
 const char *inspect_command(const char *words, const char *guest_words, const char *column,

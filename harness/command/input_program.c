@@ -6,9 +6,7 @@
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
 #include "harness/toolchain/build.h"
-#include "harness/toolchain/tools.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>

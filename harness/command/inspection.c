@@ -44,11 +44,9 @@ bool inspection_choose(struct inspection *inspection, const struct wanted *wante
     if (!inspection_set_up(inspection, error))
         return false;
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
-    for (unsigned i = 0; i < inspection->usable->len; i++) {
-        const struct column *column = inspection->usable->pdata[i];
+    FOR_EACH (struct column, column, inspection->usable)
         if (judging_flags.columns || column_reads_cfi(column))
-            g_ptr_array_add(counted, inspection->usable->pdata[i]);
-    }
+            g_ptr_array_add(counted, column);
     struct judge_options options = inspection->options;
     options.columns = counted;
     return choose_snapshot(choice, inspection->input->recording, wanted, &options,

@@ -1,4 +1,4 @@
-/* What `explain` and `export` share: the unwinders to use, and the snapshot that they are about. */
+/* What `show`, `explain` and `export` share: the unwinders to use, and the snapshot in question. */
 #pragma once
 
 #include "harness/command/input.h"

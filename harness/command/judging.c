@@ -1,10 +1,7 @@
 #include "harness/command/judging.h"
 
 #include "harness/support/process.h"
-#include "harness/toolchain/own_libdw.h"
 #include "harness/worker/pool.h"
-
-#include <inttypes.h>
 
 #define MAX_JOBS 1024
 

@@ -1,7 +1,7 @@
 #include "harness/command/command.h"
 #include "harness/report/console.h"
 #include "harness/report/formats.h"
-#include "harness/results/merge.h"
+#include "harness/results/results.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/support/files.h"
 

@@ -11,8 +11,6 @@
 #include "harness/support/terminal.h"
 #include "harness/toolchain/tools.h"
 
-#include <inttypes.h>
-
 #define MAX_SHARDS 4096
 #define MAX_RANDOM_PROGRAMS 1000000
 
@@ -147,15 +145,13 @@ static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
 static bool prepare(const struct plan *plan, struct expectations *expectations,
                     const GPtrArray *columns, GError **error)
 {
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const struct job *job = &g_array_index(plan->jobs, struct job, i);
+    FOR_EACH (const struct job, job, plan->jobs)
         if (!expectations_get(expectations, job->arch->name, job->profile->name, error) ||
             (guest_flags.emulator && !qemu_examine(guest_flags.emulator, job->arch, error)))
             return false;
-    }
     g_autoptr(GPtrArray) components = matrix_components(plan->jobs, columns);
-    for (unsigned i = 0; i < plan->replayed->len; i++)
-        columns_add_components(columns, plan->replayed->pdata[i], components);
+    FOR_EACH (const struct arch, arch, plan->replayed)
+        columns_add_components(columns, arch, components);
     if (random_count > 0)
         components_add(components, "csmith", NULL);
     return tools_set_up(plan->tools, components, error);
@@ -174,13 +170,11 @@ static bool judge_fixtures(const struct plan *plan, const struct matrix_options 
 static void print_results(const struct plan *plan, const struct results *results)
 {
     print_matrix(results);
-    for (unsigned i = 0; i < plan->replayed->len && !replay_only; i++) {
-        const char *name = ((const struct arch *)plan->replayed->pdata[i])->name;
+    FOR_EACH (const struct arch, arch, replay_only ? NULL : plan->replayed)
         printf("%s was not run live, since its compiler isn't built yet. That takes about 15 "
                "minutes:\n"
                "  %s setup --arch %s\n",
-               name, own_command(), name);
-    }
+               arch->name, own_command(), arch->name);
 }
 
 static bool conclude(const struct plan *plan, const struct finishing *finishing,

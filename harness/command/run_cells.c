@@ -1,6 +1,5 @@
 #include "harness/command/run_cells.h"
 
-#include "harness/command/attachments.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"

@@ -19,3 +19,10 @@ struct finishing {
 bool finish_job(void *data, struct results *results, const char *recording, GError **error);
 /* Adds `reproduce` and `inspect` to each unexpected cell. */
 void add_commands_to_unexpected(const struct finishing *finishing, struct results *results);
+
+/* Saves the mismatch's first snapshot in the directory, and names the file in the cell. */
+bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,
+                       const struct judge_options *options, const char *directory, GError **error);
+/* Gives the mismatch an `excerpt`: what `explain` prints about its first snapshot. */
+bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const char *recording,
+                    const struct judge_options *options, GError **error);

@@ -1,5 +1,5 @@
 #include "harness/command/command.h"
-#include "harness/report/cache_status.h"
+#include "harness/report/console.h"
 #include "harness/suite/catalogue.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
@@ -26,10 +26,10 @@ static void add_components(GPtrArray *components, const struct arch *arch,
                            const GPtrArray *profiles)
 {
     g_autoptr(GPtrArray) columns = columns_choose(NULL, NULL);
-    for (unsigned i = 0; i < profiles->len; i++) {
-        g_autofree char *skipped = profile_value(profiles->pdata[i], "skip", arch);
-        if (!skipped && profile_concerns(profiles->pdata[i], arch))
-            add_guest_components(components, arch, profiles->pdata[i]);
+    FOR_EACH (const struct profile, profile, profiles) {
+        g_autofree char *skipped = profile_value(profile, "skip", arch);
+        if (!skipped && profile_concerns(profile, arch))
+            add_guest_components(components, arch, profile);
     }
     columns_add_components(columns, arch, components);
 }
@@ -38,10 +38,8 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     if (!parse_options(invocation, (const GOptionEntry *[]){entries, NULL}, NULL, error))
         return STATUS_BAD_INPUT;
-    if (jobs < 0) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "--jobs must be 1 or more");
-        return STATUS_BAD_INPUT;
-    }
+    if (jobs < 0)
+        return fail(error, STATUS_BAD_INPUT, "--jobs must be 1 or more");
     g_autoptr(catalogue) catalogue = catalogue_load(NULL, error);
     g_autoptr(GPtrArray) arches = catalogue ? choose_architectures(arch_names, error) : NULL;
     g_autoptr(GPtrArray) profiles =
@@ -51,8 +49,7 @@ static enum status run(struct invocation *invocation, GError **error)
     g_autofree char *cache = cache_path(NULL);
     invocation->tools->jobs = jobs;
     g_autoptr(GPtrArray) components = arguments_new();
-    for (unsigned i = 0; i < arches->len; i++) {
-        const struct arch *arch = arches->pdata[i];
+    FOR_EACH (const struct arch, arch, arches) {
         if (!only_status && !arch_names && is_slow_to_set_up(invocation->tools, arch))
             say("leaving out %s, whose compiler takes long to build; `%s setup --arch %s` builds "
                 "it",

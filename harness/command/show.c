@@ -1,11 +1,9 @@
 #include "harness/command/guest_flags.h"
-#include "harness/command/input.h"
+#include "harness/command/inspection.h"
 #include "harness/command/judging.h"
 #include "harness/report/listing.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
-
-#include <inttypes.h>
 
 /* For input that has no truth to show. It needs no set-up. */
 #define DEFAULT_UNWINDER "libdw+"
@@ -62,23 +60,19 @@ static enum status run(struct invocation *invocation, GError **error)
         (folded && json_path &&
          !fail(error, STATUS_BAD_INPUT, "--folded and --json are two formats; give one")))
         return STATUS_BAD_INPUT;
-    g_autoptr(input) input = input_open_one(invocation, operands, error);
-    if (input && input->column && !judging_flags.columns)
-        judging_flags.columns = g_strsplit(input->column, ",", 1);
-    struct judge_options options;
-    if (!input || !judging_options(invocation->tools, &options, error))
+    g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
+    if (!inspection)
         return STATUS_BAD_INPUT;
+    const struct input *input = inspection->input;
+    struct judge_options options = inspection->options;
     if (judging_flags.columns) {
         if (options.columns->len > 1)
-            g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                        "show takes one unwinder at a time");
-        if (options.columns->len > 1 ||
-            !columns_set_up(input->tools, options.columns, input->arch, error))
+            return fail(error, STATUS_BAD_INPUT, "show takes one unwinder at a time");
+        if (!columns_set_up(input->tools, options.columns, input->arch, error))
             return STATUS_BAD_INPUT;
         listing.column = options.columns->pdata[0];
     } else if (input->lacks_truth) {
-        g_autoptr(GPtrArray) chosen = columns_choose((char *[]){DEFAULT_UNWINDER, NULL}, NULL);
-        listing.column = chosen->pdata[0];
+        listing.column = builtin_column(DEFAULT_UNWINDER);
     }
     listing.walk = options.walk;
     progress_clear();

@@ -3,13 +3,11 @@
 #include "harness/support/terminal.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 
-char *offset_text(const char *base, int64_t offset)
+const char *offset_text(const char *base, int64_t offset)
 {
     uint64_t size = offset < 0 ? -(uint64_t)offset : (uint64_t)offset;
-    return offset ? g_strdup_printf("%s %c %" PRIu64, base, offset < 0 ? '-' : '+', size)
-                  : g_strdup(base);
+    return offset ? intern_printf("%s %c %" PRIu64, base, offset < 0 ? '-' : '+', size) : base;
 }
 
 static const char *operator_sign(uint8_t atom)
@@ -22,27 +20,27 @@ static const char *operator_sign(uint8_t atom)
 }
 
 /* What an operation that takes nothing from the stack pushes, or NULL for any other. */
-static char *term_text(const struct arch *arch, const Dwarf_Op *operation)
+static const char *term_text(const struct arch *arch, const Dwarf_Op *operation)
 {
     uint8_t atom = operation->atom;
     if (atom == DW_OP_call_frame_cfa)
-        return g_strdup("CFA");
+        return "CFA";
     if (atom == DW_OP_bregx)
         return offset_text(operation->number < (uint64_t)arch->register_count
                                ? arch->registers[operation->number].name
                                : "an unknown register",
                            (int64_t)operation->number2);
     if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31)
-        return g_strdup_printf("%d", atom - DW_OP_lit0);
+        return intern_printf("%d", atom - DW_OP_lit0);
     if (atom >= DW_OP_const1u && atom <= DW_OP_consts)
-        return g_strdup_printf("%" PRId64, (int64_t)operation->number);
+        return intern_printf("%" PRId64, (int64_t)operation->number);
     return NULL;
 }
 
-static char *pop_operand(GQueue *stack, bool bare)
+static const char *pop_operand(GQueue *stack, bool bare)
 {
-    g_autofree char *text = g_queue_pop_head(stack);
-    return bare || !strchr(text, ' ') ? g_steal_pointer(&text) : g_strdup_printf("(%s)", text);
+    const char *text = g_queue_pop_head(stack);
+    return bare || !strchr(text, ' ') ? text : intern_printf("(%s)", text);
 }
 
 /* Sums and products are the only terms that may stand in a sum without parentheses. */
@@ -51,63 +49,60 @@ static bool is_arithmetic(const char *text)
     return !strpbrk(text, "&|^<>");
 }
 
-static char *operation_text(const struct arch *arch, const Dwarf_Op *operation, GQueue *stack)
+static const char *operation_text(const struct arch *arch, const Dwarf_Op *operation, GQueue *stack)
 {
     const char *sign = operator_sign(operation->atom);
     bool adds = operation->atom == DW_OP_plus;
     if (sign && stack->length >= 2) {
-        g_autofree char *right = pop_operand(stack, adds && is_arithmetic(stack->head->data));
-        g_autofree char *left = pop_operand(stack, (adds || operation->atom == DW_OP_minus) &&
-                                                       is_arithmetic(stack->head->data));
-        return g_strjoin(" ", left, sign, right, NULL);
+        const char *right = pop_operand(stack, adds && is_arithmetic(stack->head->data));
+        const char *left = pop_operand(stack, (adds || operation->atom == DW_OP_minus) &&
+                                                  is_arithmetic(stack->head->data));
+        return intern_printf("%s %s %s", left, sign, right);
     }
-    if (operation->atom == DW_OP_plus_uconst && stack->length) {
-        g_autofree char *base = pop_operand(stack, is_arithmetic(stack->head->data));
-        return offset_text(base, (int64_t)operation->number);
-    }
-    if (operation->atom == DW_OP_deref && stack->length) {
-        g_autofree char *address = pop_operand(stack, true);
-        return g_strdup_printf("[%s]", address);
-    }
+    if (operation->atom == DW_OP_plus_uconst && stack->length)
+        return offset_text(pop_operand(stack, is_arithmetic(stack->head->data)),
+                           (int64_t)operation->number);
+    if (operation->atom == DW_OP_deref && stack->length)
+        return intern_printf("[%s]", pop_operand(stack, true));
     return term_text(arch, operation);
 }
 
-char *expression_text(const struct arch *arch, const struct rule *rule)
+const char *expression_text(const struct arch *arch, const struct rule *rule)
 {
-    GQueue stack = G_QUEUE_INIT;
-    char *text = NULL;
+    g_auto(GQueue) stack = G_QUEUE_INIT;
     for (size_t i = 0; i < rule->count; i++) {
-        if (!(text = operation_text(arch, &rule->operations[i], &stack)))
-            break;
-        g_queue_push_head(&stack, text);
+        const char *text = operation_text(arch, &rule->operations[i], &stack);
+        if (!text)
+            return intern_printf("an expression of %zu operations", rule->count);
+        g_queue_push_head(&stack, (char *)text);
     }
-    text = text          ? g_strdup(text)
-           : rule->count ? g_strdup_printf("an expression of %zu operations", rule->count)
-                         : g_strdup("undefined");
-    g_queue_clear_full(&stack, g_free);
-    return text;
+    return rule->count ? stack.head->data : "undefined";
 }
 
-char *rule_text(const struct arch *arch, const struct cfi_row *row, int index)
+bool rule_is_cfa(const struct rule *rule)
+{
+    return rule->kind == RULE_VALUE && rule->simple && rule->count &&
+           rule->operations[0].atom == DW_OP_call_frame_cfa &&
+           (rule->count == 1 || !rule->operations[1].number);
+}
+
+const char *rule_text(const struct arch *arch, const struct cfi_row *row, int index)
 {
     const struct rule *rule = &row->rules[index];
     int column = index == arch->pc ? row->return_column : index;
-    g_autofree char *expression = expression_text(arch, rule);
+    const char *expression = expression_text(arch, rule);
     if (rule->kind == RULE_SAVED_AT)
-        return g_strconcat("saved at ", expression, NULL);
+        return intern_printf("saved at %s", expression);
+    bool is_register = rule->reads && !strchr(expression, ' ') && !rule_is_cfa(rule);
     if (rule->kind == RULE_VALUE)
-        return g_strconcat(rule->reads && !strchr(expression, ' ') &&
-                                   !g_str_equal(expression, "CFA")
-                               ? "in "
-                               : "equal to ",
-                           expression, NULL);
+        return intern_printf("%s %s", is_register ? "in" : "equal to", expression);
     if (column == NO_REGISTER)
-        return g_strdup("undefined");
-    return g_strdup_printf(rule->kind == RULE_SAME ? "still in %s" : "no rule for %s",
-                           arch->registers[column].name);
+        return "undefined";
+    return intern_printf(rule->kind == RULE_SAME ? "still in %s" : "no rule for %s",
+                         arch->registers[column].name);
 }
 
-char *source_line(const struct module *module, uint64_t address)
+const char *source_line(const struct module *module, uint64_t address)
 {
     if (!module)
         return NULL;
@@ -118,5 +113,5 @@ char *source_line(const struct module *module, uint64_t address)
     if (!path || line <= 0)
         return NULL;
     g_autofree char *base = g_path_get_basename(path), *name = printable(base);
-    return g_strdup_printf("%s:%d", name, line);
+    return intern_printf("%s:%d", name, line);
 }

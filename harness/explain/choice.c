@@ -27,25 +27,23 @@ static void consider(struct choice *choice, const struct tally *tally, const str
     }
 }
 
-static bool choose_worst(struct choice *choice, const char *recording, const struct wanted *wanted,
+static bool choose_worst(struct choice *choice, struct reader *reader, const struct wanted *wanted,
                          const struct judge_options *options, GError **error)
 {
-    g_autoptr(reader) reader = reader_open(recording, error);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
     while (tallies->len < options->columns->len)
         g_ptr_array_add(tallies, tally_new());
-    bool whole = reader && judge_recording(reader, options, (struct tally **)tallies->pdata, error);
+    bool whole = judge_recording(reader, options, (struct tally **)tallies->pdata, error);
     for (unsigned i = 0; i < tallies->len; i++)
         consider(choice, tallies->pdata[i], options->columns->pdata[i], wanted);
     return whole;
 }
 
-static bool choose_disputed(struct choice *choice, const char *recording,
+static bool choose_disputed(struct choice *choice, struct reader *reader,
                             const struct wanted *wanted, struct comparison *comparison,
                             GError **error)
 {
-    g_autoptr(reader) reader = reader_open(recording, error);
-    bool whole = reader && comparison_run(comparison, reader, error);
+    bool whole = comparison_run(comparison, reader, error);
     if (comparison->compared)
         choice->snapshot = comparison->first;
     for (unsigned i = 0; i < comparison->tallies->len; i++)
@@ -59,16 +57,15 @@ bool choose_snapshot(struct choice *choice, const char *recording, const struct 
 {
     g_autoptr(position) first = position_open_first(recording, error);
     g_autoptr(comparison) comparison = voters ? comparison_new(options, voters) : NULL;
+    g_autoptr(reader) reader = first ? reader_open(recording, error) : NULL;
     g_autoptr(GError) cause = NULL;
-    if (!first)
+    if (!reader)
         return false;
     *choice = (struct choice){.snapshot = first->replay.number};
-    bool whole = comparison ? choose_disputed(choice, recording, wanted, comparison, &cause)
-                            : choose_worst(choice, recording, wanted, options, &cause);
+    bool whole = comparison ? choose_disputed(choice, reader, wanted, comparison, &cause)
+                            : choose_worst(choice, reader, wanted, options, &cause);
     bool shown_anyway =
         choice->found || (!narrows(wanted) && !import_was_whole(first->reader, NULL));
-    if (whole || (shown_anyway && error_status(cause) == STATUS_BAD_INPUT))
-        return true;
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    return whole || (shown_anyway && error_status(cause) == STATUS_BAD_INPUT) ||
+           pass_on(error, g_steal_pointer(&cause));
 }

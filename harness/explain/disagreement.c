@@ -11,7 +11,7 @@ static void keep_last_vote(void *argument, const struct vote *vote)
         answer->pcs = g_memdup2(answer->pcs, answer->depth * sizeof(*answer->pcs));
     }
     disagreement->prevailing = vote->prevailing ? (int)(vote->prevailing - vote->answers) : -1;
-    disagreement->missing = g_strdup(vote->missing);
+    disagreement->missing = intern_text(vote->missing);
 }
 
 /* The chosen unwinder, or else the first that disagrees, with the DWARF ones before the others. */
@@ -55,6 +55,5 @@ void disagreement_free(struct disagreement *disagreement)
         g_free((void *)disagreement->answers[i].pcs);
     g_free(disagreement->answers);
     g_ptr_array_unref(disagreement->columns);
-    g_free(disagreement->missing);
     g_free(disagreement);
 }

@@ -9,7 +9,7 @@ struct disagreement {
     GPtrArray *columns;         /* those that were asked for, and then those that only vote */
     struct answer *answers;     /* one for each, owning its pcs */
     int prevailing, dissenting; /* indexes, or -1 if nothing was compared or none disagrees */
-    char *missing;              /* the binary where the comparison stops, or NULL */
+    const char *missing;        /* the binary where the comparison stops, or NULL */
 };
 
 /* `choice` may be NULL. None of `voters` is taken as the one that dissents. */

@@ -1,10 +1,8 @@
 #include "harness/explain/disassembly.h"
 
 #include "harness/support/terminal.h"
-#include "unwind/cfi.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 
 /* Bytes on either side of an instruction that has no symbol. */
 #define NEIGHBOURHOOD 48
@@ -78,11 +76,6 @@ static bool find_unnamed_function(struct disassembly *code)
     return code->focus < code->end && code->start % file->arch->instruction_alignment == 0;
 }
 
-static void clear_line(void *line)
-{
-    g_free(((struct line *)line)->text);
-}
-
 struct disassembly *disassembly_new(const struct snapshot *snapshot, uint64_t pc,
                                     enum frame_kind kind)
 {
@@ -91,7 +84,6 @@ struct disassembly *disassembly_new(const struct snapshot *snapshot, uint64_t pc
     uint64_t bias = place.module ? place.module->bias : 0;
     *code = (struct disassembly){snapshot, place, bias, .focus = frame_place(kind, pc) - bias,
                                  .lines = g_array_new(false, true, sizeof(struct line))};
-    g_array_set_clear_func(code->lines, clear_line);
     if (place.symbol) {
         code->start = place.symbol->start;
         code->end = place.symbol->end;
@@ -117,7 +109,7 @@ void disassembly_decode(struct disassembly *code, GHashTable *texts)
     const struct arch *arch = code->snapshot->arch;
     for (uint64_t at = code->start; at < code->end;) {
         const char *text = text_at(texts, at);
-        struct line line = {.bytes = code->bytes + (at - code->start), .text = g_strdup(text)};
+        struct line line = {.bytes = code->bytes + (at - code->start), .text = text};
         bool literal = text && text[0] == '.' && !g_str_has_prefix(text, ".ins");
         line.data =
             literal || !arch_decode(arch, at, line.bytes, code->end - at, &line.instruction);
@@ -152,14 +144,14 @@ struct line *disassembly_line(const struct disassembly *code, uint64_t address)
                    compare_address);
 }
 
-char *disassembly_target(const struct disassembly *code, uint64_t address)
+const char *disassembly_target(const struct disassembly *code, uint64_t address)
 {
     struct place place = place_of(code->snapshot->modules, address + code->bias);
     if (!place.symbol || place.module != code->place.module)
-        return g_strdup_printf("0x%" PRIx64, address);
+        return intern_printf("0x%" PRIx64, address);
     g_autofree char *name = printable(place.symbol->name);
     if (symbol_is_entry(place.symbol, address))
-        return g_steal_pointer(&name);
-    return g_strdup_printf("%s+0x%" PRIx64, place.symbol == code->place.symbol ? "" : name,
-                           address - place.symbol->start);
+        return intern_text(name);
+    return intern_printf("%s+0x%" PRIx64, place.symbol == code->place.symbol ? "" : name,
+                         address - place.symbol->start);
 }

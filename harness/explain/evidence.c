@@ -11,13 +11,11 @@
 #include "harness/explain/evidence.h"
 
 #include "harness/explain/cfi_text.h"
-#include "harness/support/list.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 
-#define MAX_PLACES 2
 #define MAX_OTHER_REGISTERS 3
+#define REMARK(step, ...) list_add(&(step)->evidence->remarks, (char *)intern_printf(__VA_ARGS__))
 
 /* The step from a true frame to its caller. */
 struct step {
@@ -43,24 +41,32 @@ static bool holds(const struct step *step, int index, uint64_t value)
            frame_strip(step->arch, &step->snapshot->frame, wanted);
 }
 
-static char *from_sp(const struct step *step, uint64_t address)
+static const char *from_sp(const struct step *step, uint64_t address)
 {
     int sp = step->arch->sp;
     return offset_text(step->arch->registers[sp].name,
                        (int64_t)(address - step->frame->registers[sp]));
 }
 
-static char *slot_text(const struct step *step, uint64_t address)
+static const char *slot_text(const struct step *step, uint64_t address)
 {
-    g_autofree char *slot = from_sp(step, address);
-    g_autofree char *from_cfa =
+    const char *slot = from_sp(step, address);
+    const char *from_cfa =
         offset_text("CFA", (int64_t)(address - step->caller->registers[step->arch->sp]));
-    return step->caller->kind == FRAME_INTERRUPTED ? g_strdup_printf("at %s", slot)
-                                                   : g_strdup_printf("at %s (%s)", from_cfa, slot);
+    return step->caller->kind == FRAME_INTERRUPTED ? intern_printf("at %s", slot)
+                                                   : intern_printf("at %s (%s)", from_cfa, slot);
+}
+
+static void add_place(struct register_evidence *entry, const char *place)
+{
+    if (!entry->really)
+        entry->really = place;
+    else if (!entry->also)
+        entry->also = place;
 }
 
 /* Searches the frame from its top, since that is where registers are saved. */
-static void add_slots(const struct step *step, int index, GPtrArray *places)
+static void add_slots(const struct step *step, int index, struct register_evidence *entry)
 {
     const struct arch *arch = step->arch;
     uint64_t sp = step->frame->registers[arch->sp], value;
@@ -74,10 +80,9 @@ static void add_slots(const struct step *step, int index, GPtrArray *places)
     snapshot_area_bytes(step->snapshot, sp, &available);
     for (uint64_t at = MIN(top, sp + available) & -(uint64_t)arch->word_size; at > bottom;) {
         at -= arch->word_size;
-        if (places->len < MAX_PLACES &&
-            snapshot_integer(step->snapshot, at, arch->word_size, &value) &&
+        if (!entry->also && snapshot_integer(step->snapshot, at, arch->word_size, &value) &&
             holds(step, index, value))
-            g_ptr_array_add(places, slot_text(step, at));
+            add_place(entry, slot_text(step, at));
     }
 }
 
@@ -88,18 +93,18 @@ static bool is_in_register(const struct step *step, int index, int holder)
 }
 
 /* Where the caller's value of a register is to be found, whatever the row says. */
-static char *search_text(const struct step *step, int index)
+static void search_places(const struct step *step, int index, struct register_evidence *entry)
 {
     const struct arch *arch = step->arch;
-    g_autoptr(GPtrArray) places = g_ptr_array_new_null_terminated(0, g_free, true);
     int usual = index == arch->pc ? arch->link : index;
     if (is_in_register(step, index, usual))
-        return g_strconcat("in ", arch->registers[usual].name, NULL);
-    add_slots(step, index, places);
+        return add_place(entry, intern_printf("in %s", arch->registers[usual].name));
+    add_slots(step, index, entry);
     FOR_EACH_REGISTER (holder, step->frame->valid)
-        if (places->len < MAX_PLACES && is_in_register(step, index, (int)holder))
-            g_ptr_array_add(places, g_strconcat("in ", arch->registers[holder].name, NULL));
-    return places->len ? g_strjoinv(" or ", (char **)places->pdata) : g_strdup("not in this frame");
+        if (is_in_register(step, index, (int)holder))
+            add_place(entry, intern_printf("in %s", arch->registers[holder].name));
+    if (!entry->really)
+        entry->really = "not in this frame";
 }
 
 static bool recover(const struct step *step, int index, uint64_t *value)
@@ -147,7 +152,8 @@ static bool find_in_signal_frame(const struct step *step, int index, uint64_t *a
            holds(step, index, value);
 }
 
-static char *really_text(const struct step *step, int index, bool cfa)
+/* The place of a value that needs no search, or NULL. */
+static const char *known_place(const struct step *step, int index, bool cfa)
 {
     uint64_t address;
     if (!cfa && find_in_signal_frame(step, index, &address))
@@ -157,31 +163,27 @@ static char *really_text(const struct step *step, int index, bool cfa)
     if (is_right(step, index) && step->row->rules[index].kind == RULE_SAVED_AT &&
         cfi_evaluate(step->row, &step->row->rules[index], &step->context, &address))
         return slot_text(step, address);
-    return search_text(step, index);
-}
-
-static bool sp_is_cfa(const struct arch *arch, const struct cfi_row *row)
-{
-    const struct rule *rule = &row->rules[arch->sp];
-    g_autofree char *text = expression_text(arch, rule);
-    return rule->kind == RULE_VALUE && g_str_equal(text, "CFA");
+    return NULL;
 }
 
 static void add_register(const struct step *step, int index)
 {
     const struct arch *arch = step->arch;
     const struct cfi_row *row = step->row;
-    bool cfa =
-        index == arch->sp && (row ? sp_is_cfa(arch, row) : step->caller->kind != FRAME_INTERRUPTED);
-    char *rule = !row  ? g_strdup("nothing")
-                 : cfa ? expression_text(arch, &row->cfa)
-                       : rule_text(arch, row, index);
+    bool cfa = index == arch->sp &&
+               (row ? rule_is_cfa(&row->rules[index]) : step->caller->kind != FRAME_INTERRUPTED);
+    const char *rule = !row  ? "nothing"
+                       : cfa ? expression_text(arch, &row->cfa)
+                             : rule_text(arch, row, index);
     enum rule_check check = !row                                ? CHECK_NONE
                             : is_right(step, index)             ? CHECK_RIGHT
                             : is_right_but_for_cfa(step, index) ? CHECK_RIGHT_BUT_FOR_CFA
                                                                 : CHECK_WRONG;
-    LIST_ADD(&step->evidence->registers, struct register_evidence,
-             cfa ? "CFA" : name_of(arch, index), rule, really_text(step, index, cfa), check);
+    struct register_evidence entry = {cfa ? "CFA" : name_of(arch, index), rule,
+                                      known_place(step, index, cfa), .check = check};
+    if (!entry.really)
+        search_places(step, index, &entry);
+    g_array_append_val(step->evidence->registers, entry);
 }
 
 /* The callee-saved registers that the row moves, or should have. The wrong ones come first. */
@@ -213,32 +215,30 @@ static void remark_on_outcome(const struct step *step, size_t level, const struc
     uint64_t shown = attempt->verdict.needed & reported_registers(arch) & ~REGISTER_BIT(arch->pc);
     FOR_EACH_REGISTER (index, level + 1 < walk->depth ? shown : 0) {
         const char *name = attempt->column->name, *what = arch->registers[index].name;
-        char *remark = walk_valid(walk, level + 1) >> index & 1
-                           ? g_strdup_printf(
-                                 "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
-                                 level + 1, name, what, walk_register(walk, level + 1, index),
-                                 step->caller->registers[index])
-                           : g_strdup_printf("In frame %zu %s has lost %s.", level + 1, name, what);
-        g_ptr_array_add(step->evidence->remarks, remark);
+        if (walk_valid(walk, level + 1) >> index & 1)
+            REMARK(step, "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
+                   level + 1, name, what, walk_register(walk, level + 1, index),
+                   step->caller->registers[index]);
+        else
+            REMARK(step, "In frame %zu %s has lost %s.", level + 1, name, what);
     }
 }
 
 /* Where the register that should lead to this frame's record does point. */
-static char *pointer_text(const struct step *step)
+static const char *pointer_text(const struct step *step)
 {
     const struct arch *arch = step->arch;
     int pointer = arch->frame_record.pointer;
     uint64_t value = step->frame->registers[pointer];
     size_t available;
     if (pointer == arch->sp || !frame_has(step->frame, pointer))
-        return g_strdup("");
+        return "";
     const char *name = arch->registers[pointer].name;
     if (!snapshot_area_bytes(step->snapshot, value, &available))
-        return g_strdup_printf(" Here %s is 0x%" PRIx64 ", which is not in the stack.", name,
-                               value);
-    g_autofree char *slot = from_sp(step, value);
+        return intern_printf(" Here %s is 0x%" PRIx64 ", which is not in the stack.", name, value);
+    const char *slot = from_sp(step, value);
     bool inherited = frame_has(step->caller, pointer) && step->caller->registers[pointer] == value;
-    return g_strdup_printf(" Here %s is %s%s.", name, slot, inherited ? ", as in the caller" : "");
+    return intern_printf(" Here %s is %s%s.", name, slot, inherited ? ", as in the caller" : "");
 }
 
 static void remark_on_frame_record(const struct step *step, const struct column *column)
@@ -246,29 +246,28 @@ static void remark_on_frame_record(const struct step *step, const struct column 
     const struct arch *arch = step->arch;
     const struct frame_record *record = &arch->frame_record;
     const char *pointer = arch->registers[record->pointer].name;
-    g_autofree char *previous = offset_text(pointer, record->previous);
-    g_autofree char *address = offset_text(pointer, record->return_address);
-    g_autofree char *here = pointer_text(step);
-    char *remark = g_strdup_printf(
-        "%s follows frame records and not CFI: the next record from [%s], and a return "
-        "address from [%s]%s%s.%s",
-        column->name, previous, address, record->link_first ? ", but the first from " : "",
-        record->link_first ? arch->registers[arch->link].name : "", here);
-    g_ptr_array_add(step->evidence->remarks, remark);
+    REMARK(step,
+           "%s follows frame records and not CFI: the next record from [%s], and a return "
+           "address from [%s]%s%s.%s",
+           column->name, offset_text(pointer, record->previous),
+           offset_text(pointer, record->return_address),
+           record->link_first ? ", but the first from " : "",
+           record->link_first ? arch->registers[arch->link].name : "", pointer_text(step));
 }
 
 static struct evidence *empty_evidence(const struct snapshot *snapshot, uint64_t address,
                                        size_t level)
 {
     struct evidence *evidence = g_new(struct evidence, 1);
-    *evidence = (struct evidence){level, address, place_of(snapshot->modules, address),
-                                  .remarks = g_ptr_array_new_with_free_func(g_free)};
+    *evidence =
+        (struct evidence){level, address, place_of(snapshot->modules, address),
+                          .registers = g_array_new(false, false, sizeof(struct register_evidence))};
     return evidence;
 }
 
-static void add_rule(struct evidence *evidence, const char *name, char *rule)
+static void add_rule(struct evidence *evidence, const char *name, const char *rule)
 {
-    LIST_ADD(&evidence->registers, struct register_evidence, name, .rule = rule);
+    g_array_append_vals(evidence->registers, &(struct register_evidence){name, .rule = rule}, 1);
 }
 
 struct evidence *evidence_new(const struct replay *replay, size_t level,
@@ -285,7 +284,7 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
     uint64_t first = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->pc);
     uint64_t needed = attempt_is_wrong(attempt) ? attempt->verdict.needed & step.caller->valid : 0;
 
-    if (step.row && !sp_is_cfa(arch, step.row))
+    if (step.row && !rule_is_cfa(&step.row->rules[arch->sp]))
         add_rule(evidence, "CFA", expression_text(arch, &step.row->cfa));
     add_register(&step, arch->sp);
     add_register(&step, arch->pc);
@@ -317,12 +316,7 @@ struct evidence *evidence_of_row(const struct snapshot *snapshot, uint64_t addre
 
 void evidence_free(struct evidence *evidence)
 {
-    FOR_EACH (struct register_evidence, entry, evidence->registers) {
-        g_free(entry->rule);
-        g_free(entry->really);
-        g_free(entry);
-    }
-    g_clear_pointer(&evidence->registers, g_ptr_array_unref);
-    g_ptr_array_unref(evidence->remarks);
+    g_array_unref(evidence->registers);
+    g_clear_pointer(&evidence->remarks, g_ptr_array_unref);
     g_free(evidence);
 }

@@ -14,8 +14,9 @@ enum rule_check {
 
 struct register_evidence {
     const char *name;
-    char *rule;   /* "saved at CFA - 8" */
-    char *really; /* "in ra or at CFA - 16 (sp)", or NULL if it wasn't looked for */
+    const char *rule;   /* "saved at CFA - 8" */
+    const char *really; /* "at CFA - 16 (sp)", or NULL if it wasn't looked for */
+    const char *also;   /* a second place that has the same value, or NULL */
     enum rule_check check;
 };
 
@@ -24,7 +25,7 @@ struct evidence {
     uint64_t address;
     struct place place;
     const struct cfi_row *row;  /* or NULL */
-    GPtrArray *registers;       /* struct register_evidence */
+    GArray *registers;          /* struct register_evidence */
     int more_right, more_wrong; /* saved registers that are only counted */
     bool cfa_spoils_rule;       /* some rule, listed or not, is right but for the CFA */
     GPtrArray *remarks;         /* sentences on what the unwinder did here */

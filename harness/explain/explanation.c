@@ -1,9 +1,6 @@
 #include "harness/explain/explanation.h"
 
-#include "harness/explain/marks.h"
-#include "harness/explain/objdump.h"
 #include "harness/export/excerpt.h"
-#include "harness/results/causes.h"
 
 /* The true chain if `walk` is NULL. */
 static struct titled_chain chain_of(const struct explanation *explanation, const char *title,
@@ -67,11 +64,9 @@ static bool concerns_emulator(const struct replay *replay, size_t level)
 /* The chosen unwinder, or else the first that is wrong, or else the first. */
 static const struct attempt *choose_attempt(const GPtrArray *attempts, const struct choice *choice)
 {
-    for (unsigned i = 0; i < attempts->len; i++) {
-        const struct attempt *attempt = attempts->pdata[i];
+    FOR_EACH (const struct attempt, attempt, attempts)
         if (choice ? attempt->column == choice->column : attempt_is_wrong(attempt))
             return attempt;
-    }
     return attempts->pdata[0];
 }
 

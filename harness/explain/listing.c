@@ -2,8 +2,6 @@
 
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
-
 struct listing_pass {
     struct listing *listing;
     bool lacks_truth;
@@ -64,9 +62,7 @@ static bool list_batch(struct listing_pass *pass, const struct arch *arch,
     replay_init(&replay, arch, batch);
     while (replay_next(&replay, &cause) && list_snapshot(pass, &replay, NULL))
         continue;
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
+    return pass_on(error, cause);
 }
 
 bool list_snapshots(struct listing *listing, struct reader *reader, listing_visitor *visit,
@@ -81,9 +77,7 @@ bool list_snapshots(struct listing *listing, struct reader *reader, listing_visi
             return fail_in(error, "%s: ", reader->name);
         pass.ended |= !batch || listing->snapshot != ALL_SNAPSHOTS;
     }
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
+    return pass_on(error, cause);
 }
 
 bool check_listed(const struct listing *listing, const struct reader *reader, GError **error)

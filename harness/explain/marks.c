@@ -1,9 +1,7 @@
-#include "harness/explain/marks.h"
+/* How an unwinder fares at each instruction of a function, over a whole recording. */
+#include "harness/explain/disassembly.h"
 
-#include "harness/judge/verdict.h"
 #include "harness/support/terminal.h"
-
-#include <inttypes.h>
 
 struct marking {
     struct disassembly *code;

@@ -1,13 +1,11 @@
-#include "harness/explain/objdump.h"
+/* The text of instructions, from the architecture's own objdump. */
+#include "harness/explain/disassembly.h"
 
 #include "harness/export/elf_bytes.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
-#include "harness/toolchain/tools.h"
-
-#include <inttypes.h>
 
 #define OBJDUMP_SECONDS 60
 
@@ -39,13 +37,14 @@ char *find_objdump(struct tools *tools, const struct arch *arch)
 }
 
 /* Drops the comment and the symbol, and leaves single spaces. */
-static char *tidy(const char *raw)
+static const char *tidy(const char *raw)
 {
     g_autoptr(GRegex) comment = g_regex_new("\\s*(<|//|#\\s|;).*", 0, 0, NULL);
     g_autoptr(GRegex) space = g_regex_new("\\s+", 0, 0, NULL);
     g_autofree char *bare = g_regex_replace_literal(comment, raw, -1, 0, "", 0, NULL);
     g_autofree char *text = g_regex_replace_literal(space, bare, -1, 0, " ", 0, NULL);
-    return printable(g_strstrip(text));
+    g_autofree char *safe = printable(g_strstrip(text));
+    return intern_text(safe);
 }
 
 static void parse_listing(const char *listing, GHashTable *texts)
@@ -56,7 +55,7 @@ static void parse_listing(const char *listing, GHashTable *texts)
         char *rest;
         uint64_t address = g_ascii_strtoull(*line, &rest, 16);
         if (g_str_has_prefix(rest, ":\t"))
-            g_hash_table_insert(texts, GSIZE_TO_POINTER(address), tidy(rest + 2));
+            g_hash_table_insert(texts, GSIZE_TO_POINTER(address), (char *)tidy(rest + 2));
     }
 }
 
@@ -91,21 +90,20 @@ static bool run_objdump(const char *objdump, const struct disassembly *code, GBy
 
 GHashTable *disassemble(const char *objdump, const struct disassembly *code, GError **error)
 {
-    g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) texts = g_hash_table_new(NULL, NULL);
     const struct module *module = code->place.module;
-    const GArray *modules = code->snapshot->modules;
     if (module && !run_objdump(objdump, code, module->file->image, texts, error))
         return NULL;
     if (g_hash_table_size(texts))
         return g_steal_pointer(&texts);
 
     /* Generated code, and a file with no section headers, have nothing that objdump would read. */
-    uint32_t flags = modules->len ? elf_flags(g_array_index(modules, struct module, 0).file) : 0;
-    g_autoptr(GBytes) wrapped = g_string_free_to_bytes(elf_around_code(
-        code->snapshot->arch, flags, code->start, code->bytes, code->end - code->start));
-    if (!run_objdump(objdump, code, wrapped, texts, error) ||
-        (!g_hash_table_size(texts) &&
-         !fail(error, STATUS_BROKEN_TOOLS, "%s printed no instructions", objdump)))
+    g_autoptr(GBytes) wrapped =
+        g_string_free_to_bytes(elf_around_code(code->snapshot->arch, snapshot_flags(code->snapshot),
+                                               code->start, code->bytes, code->end - code->start));
+    if (!run_objdump(objdump, code, wrapped, texts, error))
         return NULL;
-    return g_steal_pointer(&texts);
+    return g_hash_table_size(texts)
+               ? g_steal_pointer(&texts)
+               : fail_null(error, STATUS_BROKEN_TOOLS, "%s printed no instructions", objdump);
 }

@@ -1,8 +1,7 @@
-#include "harness/explain/remarks.h"
+/* What an instruction does, from its bytes and not from its text. */
+#include "harness/explain/disassembly.h"
 
 #include "harness/explain/cfi_text.h"
-
-#include <inttypes.h>
 
 #define MAX_NAMED 4
 #define MAX_COPY_DISTANCE 64
@@ -75,7 +74,7 @@ static void add_moved(const struct disassembly *code, size_t index, int moved, b
     int preserved = preserved_register(code, index, moved, store);
     if (preserved == arch->link || preserved == arch->sp ||
         (preserved != NO_REGISTER && is_still_callers(code, index, moved, store)))
-        g_ptr_array_add(names, g_strdup(name_of(code, preserved)));
+        g_ptr_array_add(names, (char *)name_of(code, preserved));
 }
 
 /* The names of the registers that a line saves or restores. */
@@ -84,7 +83,7 @@ static GPtrArray *find_saves(const struct disassembly *code, size_t index)
     const struct arch *arch = code->snapshot->arch;
     const struct line *line = disassembly_at(code, index);
     const struct transfer *transfer = &line->instruction.transfer;
-    GPtrArray *names = g_ptr_array_new_null_terminated(0, g_free, true);
+    GPtrArray *names = g_ptr_array_new_null_terminated(0, NULL, true);
     if (line->data ||
         (transfer->base != arch->sp && transfer->base != arch->fp && transfer->index != arch->sp))
         return names;
@@ -93,11 +92,12 @@ static GPtrArray *find_saves(const struct disassembly *code, size_t index)
     add_moved(code, index, transfer->other_general, transfer->store, names);
     for (size_t i = 0; i < G_N_ELEMENTS(transfer->preserved); i++)
         if (transfer->preserved[i] != NO_REGISTER)
-            g_ptr_array_add(names, g_strdup_printf("%s%d", transfer->bank, transfer->preserved[i]));
+            g_ptr_array_add(names,
+                            (char *)intern_printf("%s%d", transfer->bank, transfer->preserved[i]));
     return names;
 }
 
-static char *saves_text(const struct disassembly *code, size_t index)
+static const char *saves_text(const struct disassembly *code, size_t index)
 {
     const struct transfer *transfer = &disassembly_at(code, index)->instruction.transfer;
     g_autoptr(GPtrArray) names = find_saves(code, index);
@@ -108,15 +108,15 @@ static char *saves_text(const struct disassembly *code, size_t index)
     const char *verb = transfer->store ? "saves" : "restores";
     /* Where there is text, it shows a plain offset well enough. */
     if (transfer->index == NO_REGISTER && disassembly_at(code, index)->text)
-        return g_strjoin(" ", verb, list, NULL);
+        return intern_printf("%s %s", verb, list);
     const char *base = transfer->base == NO_REGISTER ? "0" : name_of(code, transfer->base);
-    g_autofree char *slot = transfer->index == NO_REGISTER
-                                ? offset_text(base, transfer->offset)
-                                : g_strjoin(" + ", base, name_of(code, transfer->index), NULL);
-    return g_strjoin(" ", verb, list, transfer->store ? "at" : "from", slot, NULL);
+    const char *slot = transfer->index == NO_REGISTER
+                           ? offset_text(base, transfer->offset)
+                           : intern_printf("%s + %s", base, name_of(code, transfer->index));
+    return intern_printf("%s %s %s %s", verb, list, transfer->store ? "at" : "from", slot);
 }
 
-static char *sum_text(const struct disassembly *code, const struct instruction *instruction)
+static const char *sum_text(const struct disassembly *code, const struct instruction *instruction)
 {
     const struct arch *arch = code->snapshot->arch;
     const struct sum *sum = &instruction->sum;
@@ -127,17 +127,18 @@ static char *sum_text(const struct disassembly *code, const struct instruction *
         (sum->destination != arch->sp && !sets_fp && !moves_link))
         return NULL;
     const char *destination = name_of(code, sum->destination);
-    g_autofree char *value = offset_text(name_of(code, sum->source), sum->addend);
+    const char *value = offset_text(name_of(code, sum->source), sum->addend);
     if (sum->index != NO_REGISTER)
-        return g_strdup_printf("%s = %s %c %s", destination, value, sum->scale < 0 ? '-' : '+',
-                               name_of(code, sum->index));
+        return intern_printf("%s = %s %c %s", destination, value, sum->scale < 0 ? '-' : '+',
+                             name_of(code, sum->index));
     if (sum->destination == sum->source)
-        return g_strdup_printf("%s %c= %" PRId64, destination, sum->addend < 0 ? '-' : '+',
-                               ABS(sum->addend));
-    return g_strdup_printf("%s = %s", destination, value);
+        return intern_printf("%s %c= %" PRId64, destination, sum->addend < 0 ? '-' : '+',
+                             ABS(sum->addend));
+    return intern_printf("%s = %s", destination, value);
 }
 
-static char *control_text(const struct disassembly *code, const struct instruction *instruction)
+static const char *control_text(const struct disassembly *code,
+                                const struct instruction *instruction)
 {
     static const char *const words[] = {
         [INSTRUCTION_BRANCH] = "branch",       [INSTRUCTION_JUMP] = "indirect jump",
@@ -145,29 +146,26 @@ static char *control_text(const struct disassembly *code, const struct instructi
         [INSTRUCTION_SYSCALL] = "system call", [INSTRUCTION_TRAP] = "trap"};
     bool leaves = instruction->class == INSTRUCTION_BRANCH && code->is_function &&
                   !disassembly_line(code, instruction->target);
-    return g_strdup(leaves ? "branch out" : words[instruction->class]);
+    return leaves ? "branch out" : words[instruction->class];
 }
 
-char *line_remark(const struct disassembly *code, size_t index)
+const char *line_remark(const struct disassembly *code, size_t index)
 {
     const struct instruction *instruction = &disassembly_at(code, index)->instruction;
-    char *parts[] = {saves_text(code, index), sum_text(code, instruction),
-                     control_text(code, instruction)};
-    GString *remark = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+    const char *parts[] = {saves_text(code, index), sum_text(code, instruction),
+                           control_text(code, instruction)};
+    const char *remark = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i])
-            g_string_append_printf(remark, "%s%s", remark->len ? "; " : "", parts[i]);
-        g_free(parts[i]);
-    }
-    return g_string_free(remark, false);
+            remark = intern_printf("%s%s%s", remark, remark[0] ? "; " : "", parts[i]);
+    return remark;
 }
 
 bool shapes_frame(const struct disassembly *code, size_t index)
 {
     const struct arch *arch = code->snapshot->arch;
-    g_autofree char *sum = sum_text(code, &disassembly_at(code, index)->instruction);
     g_autoptr(GPtrArray) names = find_saves(code, index);
-    return sum ||
+    return sum_text(code, &disassembly_at(code, index)->instruction) ||
            g_ptr_array_find_with_equal_func(names, name_of(code, arch->link), g_str_equal, NULL) ||
            g_ptr_array_find_with_equal_func(names, name_of(code, arch->fp), g_str_equal, NULL);
 }

@@ -2,8 +2,6 @@
 
 #include "arch/syscalls.h"
 
-#include <inttypes.h>
-
 #define MAX_STRING 256
 #define MAX_BUFFER 32
 #define UNKNOWN_PARAMETERS "arg1:X arg2:X arg3:X arg4:X arg5:X arg6:X"

@@ -1,9 +1,9 @@
-#include "harness/export/core.h"
+/* One snapshot as an ELF core file, in the layout of Linux's fs/binfmt_elf.c. */
+#include "harness/export/export.h"
 
 #include "harness/export/core_memory.h"
 #include "harness/export/elf_bytes.h"
 #include "harness/recording/note.h"
-#include "harness/support/cursor.h"
 
 #include <signal.h>
 
@@ -90,46 +90,39 @@ static void put_pair(GString *out, const struct arch *arch, uint64_t type, uint6
 static void add_auxiliary_vector(struct core *core, uint64_t hwcap)
 {
     const struct arch *arch = core->arch;
-    const GArray *modules = core->snapshot.modules;
     g_autoptr(GString) out = g_string_new(NULL);
-    for (unsigned i = 0; i < modules->len; i++)
-        if (g_array_index(modules, struct module, i).file->vdso)
-            put_pair(out, arch, AT_SYSINFO_EHDR,
-                     module_base(&g_array_index(modules, struct module, i)));
+    FOR_EACH (const struct module, module, core->snapshot.modules)
+        if (module->file->vdso)
+            put_pair(out, arch, AT_SYSINFO_EHDR, module_base(module));
     put_pair(out, arch, AT_HWCAP, hwcap);
     put_pair(out, arch, AT_PAGESZ, EXPORT_PAGE_SIZE);
     if (core->program) {
-        uint64_t count;
-        put_pair(out, arch, AT_PHDR, module_headers(core->program, &count));
+        const struct elf_file *file = core->program->file;
+        put_pair(out, arch, AT_PHDR, module_base(core->program) + file->headers_offset);
         put_pair(out, arch, AT_PHENT, program_header_size(arch));
-        put_pair(out, arch, AT_PHNUM, count);
-        put_pair(out, arch, AT_ENTRY, core->program->bias + core->program->file->entry);
+        put_pair(out, arch, AT_PHNUM, file->header_count);
+        put_pair(out, arch, AT_ENTRY, core->program->bias + file->entry);
     }
     put_pair(out, arch, AT_NULL, 0);
     put_note(core, "CORE", NT_AUXV, out);
 }
 
-static int by_base(const void *left, const void *right)
-{
-    uint64_t a = module_base(left), b = module_base(right);
-    return (a > b) - (a < b);
-}
+DEFINE_ORDER(by_base, struct module, module_base(item))
 
 /* In order of address, as the kernel lists them: libdw stops looking at the first beyond. */
 static void add_mapped_files(struct core *core)
 {
     const struct arch *arch = core->arch;
-    g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct module));
-    g_array_append_vals(modules, core->snapshot.modules->data, core->snapshot.modules->len);
+    g_autoptr(GArray) modules = g_array_copy(core->snapshot.modules);
     g_array_sort(modules, by_base);
     g_autoptr(GString) ranges = g_string_new(NULL), names = g_string_new(NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     uint64_t count = 0;
-    for (unsigned i = 0; i < modules->len; i++) {
-        const struct module *module = &g_array_index(modules, struct module, i);
+    FOR_EACH (const struct module, module, modules) {
         const char *path = g_hash_table_lookup(core->target->paths, module->file);
-        for (unsigned j = 0; !module->file->vdso && j < module->file->segments->len; j++) {
-            struct mapped_range range = segment_mapping(module, j);
+        FOR_EACH (const struct segment, segment,
+                  module->file->vdso ? NULL : module->file->segments) {
+            struct mapped_range range = segment_mapping(module, segment);
             if (range.start == range.end)
                 continue;
             put_pair(ranges, arch, range.start, range.end);
@@ -180,18 +173,14 @@ static void add_notes(struct core *core)
 static void write_core(const struct core *core, const GArray *ranges, FILE *stream)
 {
     const struct arch *arch = core->arch;
-    const GArray *modules = core->snapshot.modules;
     g_autoptr(GString) out = g_string_new(NULL), content = g_string_new(NULL);
     uint64_t start = elf_header_size(arch) + (ranges->len + 1) * program_header_size(arch);
-    put_elf_header(out, arch, ET_CORE,
-                   modules->len ? elf_flags(g_array_index(modules, struct module, 0).file) : 0,
-                   ranges->len + 1, 0);
+    put_elf_header(out, arch, ET_CORE, snapshot_flags(&core->snapshot), ranges->len + 1, 0);
     put_program_header(
         out, arch,
         &(Elf64_Phdr){PT_NOTE, .p_offset = start, .p_filesz = core->notes->len, .p_align = 4});
     put_bytes(content, core->notes->str, core->notes->len);
-    for (unsigned i = 0; i < ranges->len; i++) {
-        const struct core_range *range = &g_array_index(ranges, struct core_range, i);
+    FOR_EACH (const struct core_range, range, ranges) {
         size_t size = g_bytes_get_size(range->bytes);
         put_padding(content, arch->word_size);
         put_program_header(out, arch,
@@ -207,8 +196,7 @@ static void write_core(const struct core *core, const GArray *ranges, FILE *stre
 static const struct module *find_program(const GArray *modules, const char *name)
 {
     const struct module *found = NULL;
-    for (unsigned i = 0; i < modules->len; i++) {
-        const struct module *module = &g_array_index(modules, struct module, i);
+    FOR_EACH (const struct module, module, modules) {
         if (g_str_equal(module->file->name, name))
             return module;
         if (!found && !module->file->vdso)
@@ -227,8 +215,8 @@ bool export_core(const struct position *position, uint64_t stack_size, const cha
         export_target_open(path, executable ? executable->file->name : "", error);
     if (!target)
         return false;
-    for (unsigned i = 0; i < modules->len; i++)
-        if (!export_target_add(target, g_array_index(modules, struct module, i).file, error))
+    FOR_EACH (const struct module, module, modules)
+        if (!export_target_add(target, module->file, error))
             return false;
     g_autoptr(GString) notes = g_string_new(NULL);
     struct core core = {position->reader->arch,

@@ -18,5 +18,3 @@ GArray *core_memory(const struct snapshot *snapshot, const struct module *progra
 
 /* Where the module's ELF header is. */
 uint64_t module_base(const struct module *module);
-/* The address of a module's program headers, and how many it has. */
-uint64_t module_headers(const struct module *module, uint64_t *count);

@@ -36,12 +36,10 @@ size_t program_header_size(const struct arch *arch)
     return CLASS_SIZE(arch, Phdr);
 }
 
-uint32_t elf_flags(const struct elf_file *file)
+uint32_t snapshot_flags(const struct snapshot *snapshot)
 {
-    size_t offset =
-        file->arch->word_size == 8 ? offsetof(Elf64_Ehdr, e_flags) : offsetof(Elf32_Ehdr, e_flags);
-    return arch_integer(file->arch, (const uint8_t *)g_bytes_get_data(file->image, NULL) + offset,
-                        sizeof(uint32_t));
+    const GArray *modules = snapshot->modules;
+    return modules->len ? g_array_index(modules, struct module, 0).file->flags : 0;
 }
 
 void put_elf_header(GString *out, const struct arch *arch, uint16_t type, uint32_t flags,

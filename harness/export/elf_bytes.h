@@ -1,7 +1,7 @@
 /* Writes the structures of ELF in a target's class and byte order. */
 #pragma once
 
-#include "unwind/elf_file.h"
+#include "unwind/snapshot.h"
 
 #include <elf.h>
 
@@ -12,8 +12,8 @@ void put_padding(GString *out, size_t alignment);
 
 size_t elf_header_size(const struct arch *arch);
 size_t program_header_size(const struct arch *arch);
-/* The e_flags that a file has. */
-uint32_t elf_flags(const struct elf_file *file);
+/* The e_flags that suit a snapshot's code. */
+uint32_t snapshot_flags(const struct snapshot *snapshot);
 
 /* Whichever table has entries follows the header at once. The last section holds the names. */
 void put_elf_header(GString *out, const struct arch *arch, uint16_t type, uint32_t flags,

@@ -6,14 +6,11 @@
 struct excerpt *excerpt_new(const struct replay *last)
 {
     struct excerpt *excerpt = g_new(struct excerpt, 1);
-    const GArray *modules = last->snapshot.modules;
     *excerpt =
         (struct excerpt){last, g_array_new(false, false, sizeof(uint32_t)), g_ptr_array_new()};
-    for (unsigned i = 0; i < modules->len; i++) {
-        struct elf_file *file = g_array_index(modules, struct module, i).file;
-        if (!g_ptr_array_find(excerpt->files, file, NULL))
-            g_ptr_array_add(excerpt->files, file);
-    }
+    FOR_EACH (const struct module, module, last->snapshot.modules)
+        if (!g_ptr_array_find(excerpt->files, module->file, NULL))
+            g_ptr_array_add(excerpt->files, module->file);
     return excerpt;
 }
 
@@ -27,19 +24,15 @@ void excerpt_free(struct excerpt *excerpt)
 GArray *excerpt_earlier_numbers(const struct excerpt *excerpt)
 {
     GArray *numbers = g_array_new(false, false, sizeof(uint64_t));
-    for (unsigned i = 0; i < excerpt->earlier->len; i++) {
-        uint64_t number =
-            excerpt->last->batch->first + g_array_index(excerpt->earlier, uint32_t, i);
-        g_array_append_val(numbers, number);
-    }
+    FOR_EACH (const uint32_t, index, excerpt->earlier)
+        g_array_append_vals(numbers, &(uint64_t){excerpt->last->batch->first + *index}, 1);
     return numbers;
 }
 
 void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files)
 {
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct mapped_file));
-    for (unsigned i = 0; i < modules->len; i++) {
-        const struct module *module = &g_array_index(modules, struct module, i);
+    FOR_EACH (const struct module, module, modules) {
         struct mapped_file mapped = {.bias = module->bias};
         if (g_ptr_array_find(files, module->file, &mapped.file))
             g_array_append_val(kept, mapped);
@@ -50,11 +43,8 @@ void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArr
 void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
 {
     g_autoptr(GArray) visible = g_array_new(false, false, sizeof(struct area));
-    for (unsigned i = 0; i < snapshot->areas->len; i++) {
-        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
-        struct area part = {.kind = area->kind};
-        snapshot_visible(snapshot, area, &part.start, &part.end);
-        part.bytes = area->bytes + (MIN(part.start, area->end) - area->start);
+    FOR_EACH (const struct area, area, snapshot->areas) {
+        struct area part = snapshot_visible(snapshot, area);
         g_array_append_val(visible, part);
     }
     encode_areas(encoder, visible);
@@ -85,8 +75,8 @@ bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GErr
     g_auto(replay) replay;
     replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
     encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
-    for (unsigned i = 0; i < excerpt->earlier->len; i++) {
-        while (replay.done <= g_array_index(excerpt->earlier, uint32_t, i))
+    FOR_EACH (const uint32_t, kept, excerpt->earlier) {
+        while (replay.done <= *kept)
             if (!replay_next(&replay, error))
                 return false;
         encode_whole(encoder, &replay);
@@ -129,11 +119,7 @@ static uint32_t start_of_history(const struct replay *last)
     return start;
 }
 
-static int by_index(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
+DEFINE_ORDER(by_index, uint32_t, *item)
 
 /* Tries the excerpt with the snapshots from `start` up to `end` as well. */
 static bool try_with(const struct excerpt *excerpt, uint32_t start, uint32_t end,
@@ -143,9 +129,9 @@ static bool try_with(const struct excerpt *excerpt, uint32_t start, uint32_t end
     g_autoptr(GArray) earlier = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t index = start; index < end; index++)
         g_array_append_val(earlier, index);
-    for (unsigned i = 0; i < excerpt->earlier->len; i++)
-        if (g_array_index(excerpt->earlier, uint32_t, i) >= end)
-            g_array_append_val(earlier, g_array_index(excerpt->earlier, uint32_t, i));
+    FOR_EACH (const uint32_t, kept, excerpt->earlier)
+        if (*kept >= end)
+            g_array_append_val(earlier, *kept);
     struct excerpt trial = {excerpt->last, earlier, excerpt->files};
     return excerpt_reproduces(&trial, attempt, options, reproduces, error);
 }

@@ -1,11 +1,9 @@
 /* The layout is that of Linux's perf.data-file-format.txt and linux/perf_event.h. */
-#include "harness/export/perf_data.h"
+#include "harness/export/export.h"
 
 #include "harness/export/elf_bytes.h"
 #include "harness/export/sysroot.h"
 #include "harness/recording/note.h"
-#include "harness/recording/position.h"
-#include "harness/support/cursor.h"
 
 #include <linux/perf_event.h>
 #include <sys/mman.h>
@@ -104,8 +102,8 @@ static void map_segment(struct perf_writer *writer, struct mapped_range range, G
 
 static bool is_mapped(const GArray *mapped, const struct module *module)
 {
-    for (unsigned i = 0; i < mapped->len; i++)
-        if (memcmp(&g_array_index(mapped, struct module, i), module, sizeof(*module)) == 0)
+    FOR_EACH (const struct module, known, mapped)
+        if (memcmp(known, module, sizeof(*module)) == 0)
             return true;
     return false;
 }
@@ -113,16 +111,15 @@ static bool is_mapped(const GArray *mapped, const struct module *module)
 /* perf.data has no record for an unmapping: a later mapping simply covers an earlier one. */
 static bool map_modules(struct perf_writer *writer, const GArray *modules, GError **error)
 {
-    for (unsigned i = 0; i < modules->len; i++) {
-        const struct module *module = &g_array_index(modules, struct module, i);
+    FOR_EACH (const struct module, module, modules) {
         if (is_mapped(writer->mapped, module))
             continue;
         const char *path = export_target_add(writer->target, module->file, error);
         g_autoptr(GBytes) id = file_build_id(module->file);
         if (!path)
             return false;
-        for (unsigned j = 0; j < module->file->segments->len; j++) {
-            struct mapped_range range = segment_mapping(module, j);
+        FOR_EACH (const struct segment, segment, module->file->segments) {
+            struct mapped_range range = segment_mapping(module, segment);
             if (range.start < range.end)
                 map_segment(writer, range, id, path);
         }
@@ -186,9 +183,7 @@ static bool write_batch(void *writer, const struct reader *reader, const struct 
     replay_init(&replay, reader->arch, batch);
     while (replay_next(&replay, &cause) && write_snapshot(writer, &replay, &cause))
         continue;
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
+    return pass_on(error, cause);
 }
 
 /* A big-endian compiler lays out bit fields from the top. */

@@ -1,4 +1,5 @@
-#include "harness/export/reproducer.h"
+/* A recording of one snapshot, small enough to attach to a bug report. */
+#include "harness/export/export.h"
 
 #include "harness/export/excerpt.h"
 #include "harness/recording/writer.h"
@@ -6,20 +7,13 @@
 #include "harness/support/files.h"
 #include "harness/worker/callchain.h"
 
-#include <inttypes.h>
-
-static void add_file(GPtrArray *files, const struct module *module)
-{
-    if (module && !g_ptr_array_find(files, module->file, NULL))
-        g_ptr_array_add(files, module->file);
-}
-
 static void add_files_of_chain(GPtrArray *files, const struct replay *replay,
                                const struct walk *walk)
 {
     g_autoptr(GArray) callchain = callchain_of(replay, walk);
-    for (unsigned i = 0; i < callchain->len; i++)
-        add_file(files, callchain_at(callchain, i)->place.module);
+    FOR_EACH (const struct chain_frame, frame, callchain)
+        if (frame->place.module && !g_ptr_array_find(files, frame->place.module->file, NULL))
+            g_ptr_array_add(files, frame->place.module->file);
 }
 
 /* The files that some frame is in, whether it is a true one or an unwinder's. */
@@ -28,12 +22,11 @@ static GPtrArray *files_in_use(const struct excerpt *excerpt, const GPtrArray *a
     GPtrArray *files = g_ptr_array_new();
     g_auto(replay) replay;
     add_files_of_chain(files, excerpt->last, NULL);
-    for (unsigned i = 0; i < attempts->len; i++)
-        add_files_of_chain(files, excerpt->last, &((struct attempt *)attempts->pdata[i])->walk);
+    FOR_EACH (const struct attempt, attempt, attempts)
+        add_files_of_chain(files, excerpt->last, &attempt->walk);
     replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
-    for (unsigned i = 0; i < excerpt->earlier->len; i++) {
-        while (replay.done <= g_array_index(excerpt->earlier, uint32_t, i) &&
-               replay_next(&replay, NULL))
+    FOR_EACH (const uint32_t, index, excerpt->earlier) {
+        while (replay.done <= *index && replay_next(&replay, NULL))
             continue;
         add_files_of_chain(files, &replay, NULL);
     }
@@ -57,8 +50,8 @@ static bool verify(const struct excerpt *excerpt, const GPtrArray *attempts,
 static bool reduce(struct excerpt *excerpt, const GPtrArray *attempts,
                    const struct walk_options *options, GError **error)
 {
-    for (unsigned i = 0; i < attempts->len; i++)
-        if (!excerpt_add_history(excerpt, attempts->pdata[i], options, error))
+    FOR_EACH (const struct attempt, attempt, attempts)
+        if (!excerpt_add_history(excerpt, attempt, options, error))
             return false;
     g_autoptr(GPtrArray) fewer = files_in_use(excerpt, attempts);
     struct excerpt smaller = {excerpt->last, excerpt->earlier, fewer};

@@ -24,16 +24,13 @@ char *harmless_name(const char *name)
 GBytes *file_build_id(struct elf_file *file)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
-    Dwarf_Addr bias;
-    Elf *elf = dwfl_module_getelf(elf_file_dwfl(file), &bias);
     const void *id = NULL;
-    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
     return size > 1 && size <= MAX_BUILD_ID_SIZE ? g_bytes_new(id, size) : NULL;
 }
 
-struct mapped_range segment_mapping(const struct module *module, unsigned index)
+struct mapped_range segment_mapping(const struct module *module, const struct segment *segment)
 {
-    const struct segment *segment = &g_array_index(module->file->segments, struct segment, index);
     uint64_t address = module->bias + segment->address, start = address & -EXPORT_PAGE_SIZE;
     uint64_t end = (address + segment->file_size + EXPORT_PAGE_SIZE - 1) & -EXPORT_PAGE_SIZE;
     return (struct mapped_range){start, segment->file_size ? end : start,
@@ -108,18 +105,12 @@ static char *choose_path(const struct export_target *target, const struct elf_fi
 static char *debug_path(struct elf_file *file, const char *path)
 {
     g_autoptr(GBytes) id = file_build_id(file);
-    if (id) {
-        GString *found = g_string_new("/usr/lib/debug/.build-id/");
-        const uint8_t *bytes = g_bytes_get_data(id, NULL);
-        for (size_t i = 0; i < g_bytes_get_size(id); i++)
-            g_string_append_printf(found, i ? "%02x" : "%02x/", bytes[i]);
-        return g_string_free(g_string_append(found, ".debug"), false);
-    }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
-    Dwarf_Addr bias;
+    g_autofree char *digits = image_build_id(file->image);
+    if (id)
+        return g_strdup_printf("/usr/lib/debug/.build-id/%.2s/%s.debug", digits, digits + 2);
+    g_autoptr(Elf) elf = open_image(file->image);
     GElf_Word checksum;
-    Elf *elf = dwfl_module_getelf(elf_file_dwfl(file), &bias);
-    const char *link = elf ? dwelf_elf_gnu_debuglink(elf, &checksum) : NULL;
+    const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
     g_autofree char *name = harmless_name(link ? link : file->name);
     g_autofree char *directory = g_path_get_dirname(path);
     return g_build_filename(directory, ".debug", name, NULL);

@@ -33,4 +33,4 @@ struct mapped_range {
 };
 
 /* The pages to which a loader maps a module's segment. There may be none. */
-struct mapped_range segment_mapping(const struct module *module, unsigned index);
+struct mapped_range segment_mapping(const struct module *module, const struct segment *segment);

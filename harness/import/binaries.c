@@ -1,9 +1,6 @@
 #include "harness/import/binaries.h"
 
-#include "harness/import/parsing.h"
 #include "harness/recording/debug_file.h"
-
-#include <elfutils/libdwelf.h>
 
 /* perf keeps at most 20 bytes of an id, and older versions pad a shorter one with zeros. */
 #define PERF_ID_DIGITS 40
@@ -81,16 +78,6 @@ struct binary *binaries_name(struct binaries *binaries, const char *path, const 
     return binary;
 }
 
-static char *build_id_of(GBytes *image)
-{
-    Elf *elf = elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
-    const void *id = NULL;
-    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
-    char *text = cursor_hex((struct cursor){.bytes = id, .size = MAX(size, 0)});
-    elf_end(elf);
-    return text;
-}
-
 static bool is_wanted_id(const char *found, const char *wanted)
 {
     size_t length = strlen(found);
@@ -104,7 +91,7 @@ static bool is_wanted_id(const char *found, const char *wanted)
 static bool check_file(const struct binaries *binaries, const struct binary *binary,
                        const struct elf_file *file, const char *path, GError **error)
 {
-    g_autofree char *id = build_id_of(file->image);
+    g_autofree char *id = image_build_id(file->image);
     if (binaries->arch && file->arch != binaries->arch)
         return fail(error, STATUS_BAD_INPUT, "%s is for %s", path, file->arch->name);
     return !binary->build_id[0] || is_wanted_id(id, binary->build_id) ||
@@ -139,7 +126,7 @@ static void take_cached_debug_file(struct elf_file *file, const char *entry)
     if (!mapped || file->debug_image)
         return;
     g_autoptr(GBytes) image = g_mapped_file_get_bytes(mapped);
-    g_autofree char *own = build_id_of(file->image), *found = build_id_of(image);
+    g_autofree char *own = image_build_id(file->image), *found = image_build_id(image);
     if (g_str_equal(own, found))
         file->debug_image = g_steal_pointer(&image);
 }
@@ -160,14 +147,13 @@ static void try_cache(const struct binaries *binaries, struct binary *binary, co
 
 static void search(const struct binaries *binaries, struct binary *binary, const char *name)
 {
-    const GPtrArray *roots = binaries->roots;
-    for (unsigned i = 0; i < roots->len; i++)
-        try_path(binaries, binary, roots->pdata[i], binary->path);
+    FOR_EACH (const char, root, binaries->roots)
+        try_path(binaries, binary, root, binary->path);
     for (unsigned i = 0; i < binaries->caches->len && binary->build_id[0]; i++)
         try_cache(binaries, binary, binaries->caches->pdata[i]);
     try_path(binaries, binary, "", binary->path);
-    for (unsigned i = 0; i < roots->len; i++)
-        try_path(binaries, binary, roots->pdata[i], name);
+    FOR_EACH (const char, root, binaries->roots)
+        try_path(binaries, binary, root, name);
     try_path(binaries, binary, binaries->beside, name);
 }
 

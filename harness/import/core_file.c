@@ -11,12 +11,6 @@
 #define ELF_FIELD(word_size, type, field) \
     ((word_size) == 8 ? offsetof(Elf64_##type, field) : offsetof(Elf32_##type, field))
 
-static uint64_t integer_at(struct cursor cursor, uint64_t offset, unsigned size)
-{
-    cursor = cursor_at(cursor, offset);
-    return cursor_integer(&cursor, size);
-}
-
 bool starts_as_core(struct cursor file)
 {
     const uint8_t *identity = cursor_bytes(&file, EI_NIDENT);
@@ -187,11 +181,7 @@ static bool read_architecture(struct core_file *core, struct cursor file, GError
                               machine, 8 * word, file.big_endian ? "big" : "little");
 }
 
-static int lower_first(const void *left, const void *right)
-{
-    const struct core_segment *a = left, *b = right;
-    return (a->end > b->end) - (a->end < b->end);
-}
+DEFINE_ORDER(lower_first, struct core_segment, item->end)
 
 struct core_file *core_file_open(struct cursor content, GError **error)
 {

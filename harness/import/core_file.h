@@ -1,7 +1,7 @@
 /* An ELF core file, as Linux's fs/binfmt_elf.c, gdb's gcore or qemu-user writes it. */
 #pragma once
 
-#include "harness/import/parsing.h"
+#include "harness/import/sink.h"
 #include "unwind/frame.h"
 
 struct core_segment {
@@ -39,6 +39,9 @@ struct cursor core_bytes(const struct core_file *core, uint64_t address);
 /* These two give 0 for what isn't there. */
 uint64_t core_word(const struct core_file *core, uint64_t address);
 uint64_t core_auxiliary(const struct core_file *core, uint64_t type);
+
+/* The code that the process had mapped, as mappings.h has it. */
+GArray *core_mappings(const struct core_file *core, struct sink *sink);
 
 /* The parts of ELF that are read from the core and from the images in its memory alike. */
 struct program_header {

@@ -1,5 +1,5 @@
 /* Makes a snapshot of each thread of a core, with no more of the memory than a walk can need. */
-#include "harness/import/core_modules.h"
+#include "harness/import/core_file.h"
 #include "harness/recording/note.h"
 
 /* A stack may be part of a heap, and nothing in a core says where it ends. */
@@ -26,11 +26,9 @@ struct gatherer {
 static bool is_gathered(const struct gatherer *gatherer, uint64_t address)
 {
     const GArray *areas = gatherer->snapshot->areas;
-    for (unsigned i = 0; i < areas->len; i++) {
-        const struct area *area = &g_array_index(areas, struct area, i);
+    FOR_EACH (const struct area, area, areas)
         if (address >= area->start && address < area->end)
             return true;
-    }
     return false;
 }
 
@@ -153,9 +151,8 @@ bool import_core(struct cursor content, struct sink *sink, GError **error)
         return false;
     g_autoptr(GArray) mappings = core_mappings(core, sink);
     struct gatherer gatherer = {.core = core};
-    for (unsigned i = 0; i < core->threads->len; i++)
-        if (!add_thread(&gatherer, &g_array_index(core->threads, struct core_thread, i), mappings,
-                        sink, error))
+    FOR_EACH (const struct core_thread, thread, core->threads)
+        if (!add_thread(&gatherer, thread, mappings, sink, error))
             return false;
     if (gatherer.cut_stacks)
         sink_warn(sink, "the limit on memory may have cut %u of its stacks short",

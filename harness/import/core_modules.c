@@ -3,7 +3,7 @@
  * its build id. qemu-user does neither, so there the program is found through the auxiliary vector
  * and its libraries through the dynamic linker's own list.
  */
-#include "harness/import/core_modules.h"
+#include "harness/import/core_file.h"
 
 #include <elf.h>
 
@@ -23,18 +23,6 @@ static bool starts_as_elf(struct cursor image)
     return image.size >= SELFMAG && memcmp(image.bytes, ELFMAG, SELFMAG) == 0;
 }
 
-/* Finds a program header in the start of a file. */
-static bool next_of_type(struct cursor *headers, uint64_t *left, unsigned word, uint32_t type,
-                         struct program_header *header)
-{
-    while (*left && read_program_header(headers, word, header)) {
-        --*left;
-        if (header->type == type)
-            return true;
-    }
-    return false;
-}
-
 static char *build_id_at(const struct core_file *core, uint64_t address)
 {
     struct cursor image = core_bytes(core, address);
@@ -44,7 +32,9 @@ static char *build_id_at(const struct core_file *core, uint64_t address)
     uint64_t left = starts_as_elf(image) ? find_program_headers(&headers, word) : 0;
     struct program_header header;
     struct elf_note note;
-    while (next_of_type(&headers, &left, word, PT_NOTE, &header)) {
+    for (; left && read_program_header(&headers, word, &header); left--) {
+        if (header.type != PT_NOTE)
+            continue;
         struct cursor notes = cursor_at(image, header.offset);
         for (notes = cursor_take(&notes, header.file_size); read_elf_note(&notes, &note);)
             if (note.type == NT_GNU_BUILD_ID && g_str_equal(note.owner, "GNU"))
@@ -116,15 +106,6 @@ static void add_missing(struct finder *finder, struct binary *binary, uint64_t s
                         (struct mapped_code){segment->start, segment->end, .binary = binary});
 }
 
-static uint64_t address_of_header(const struct elf_file *file, uint32_t type)
-{
-    struct cursor headers = cursor_over(file->image);
-    headers.big_endian = file->arch->big_endian;
-    uint64_t left = find_program_headers(&headers, file->arch->word_size);
-    struct program_header header;
-    return next_of_type(&headers, &left, file->arch->word_size, type, &header) ? header.address : 0;
-}
-
 /* With no build id to go by, a file must at least have its parts where the process had them. */
 static void insist(struct binary *binary, bool fits)
 {
@@ -146,7 +127,7 @@ static void add_libraries(struct finder *finder, uint64_t link)
         if (!binary || (taken && taken->binary) || !strchr(path, '/'))
             continue;
         if (binaries_find(finder->sink->binaries, binary))
-            insist(binary, address_of_header(binary->file, PT_DYNAMIC) + bias == dynamic);
+            insist(binary, binary->file->dynamic + bias == dynamic);
         if (binary->file)
             add_file(finder, binary, bias);
         else
@@ -189,12 +170,9 @@ static char *program_path(const struct core_file *core)
 /* Finds the bias, and says whether the file fits what the auxiliary vector says of it. */
 static bool place_program(const struct core_file *core, const struct elf_file *file, uint64_t *bias)
 {
-    struct cursor headers = cursor_over(file->image);
-    headers.big_endian = file->arch->big_endian;
-    uint64_t count = find_program_headers(&headers, file->arch->word_size);
     const struct segment *first = first_segment(file);
-    *bias = core_auxiliary(core, AT_PHDR) - (first->address - first->offset + headers.offset);
-    return count == core_auxiliary(core, AT_PHNUM) &&
+    *bias = core_auxiliary(core, AT_PHDR) - (first->address - first->offset + file->headers_offset);
+    return file->header_count == core_auxiliary(core, AT_PHNUM) &&
            file->entry + *bias == core_auxiliary(core, AT_ENTRY);
 }
 
@@ -204,10 +182,8 @@ static void add_linked_files(struct finder *finder)
     uint64_t headers = core_auxiliary(core, AT_PHDR), bias = 0;
     g_autofree char *path = program_path(core);
     struct binary *program = binary_at(finder, path, headers & -SMALLEST_PAGE);
-    if (!program) {
-        sink_warn(finder->sink, "it doesn't say what program it is of");
-        return;
-    }
+    if (!program)
+        return sink_warn(finder->sink, "it doesn't say what program it is of");
     if (binaries_find(finder->sink->binaries, program))
         insist(program, place_program(core, program->file, &bias));
     if (!program->file) {
@@ -215,11 +191,10 @@ static void add_linked_files(struct finder *finder)
         add_missing(finder, program, headers, core_auxiliary(core, AT_ENTRY) + 1);
         return;
     }
-    uint64_t dynamic = address_of_header(program->file, PT_DYNAMIC);
     add_file(finder, program, bias);
     add_interpreter(finder, program->file->interpreter);
-    if (dynamic)
-        add_libraries(finder, first_link(core, dynamic + bias));
+    if (program->file->dynamic)
+        add_libraries(finder, first_link(core, program->file->dynamic + bias));
 }
 
 static void add_vdso(struct finder *finder)
@@ -247,12 +222,10 @@ static void add_vdso(struct finder *finder)
 GArray *core_mappings(const struct core_file *core, struct sink *sink)
 {
     struct finder finder = {core, sink, mappings_new()};
-    for (unsigned i = 0; i < core->segments->len; i++) {
-        const struct core_segment *segment = &g_array_index(core->segments, struct core_segment, i);
+    FOR_EACH (const struct core_segment, segment, core->segments)
         if (segment->executable)
             mappings_insert(finder.mappings,
                             (struct mapped_code){.start = segment->start, .end = segment->end});
-    }
     if (core->mapped_files.size)
         add_listed_files(&finder);
     else

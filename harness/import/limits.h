@@ -3,8 +3,6 @@
 
 #include "unwind/error.h"
 
-#include <inttypes.h>
-
 #define MAX_MAPPINGS 65536            /* of code, in one process */
 #define MAX_TOTAL_MAPPINGS (1 << 23)  /* in all the processes of a perf.data */
 #define MAX_NAMED_BINARIES (1 << 17)  /* that code is mapped from */

@@ -61,8 +61,7 @@ static bool is_taken(const GArray *mappings, uint64_t address, const struct bina
 bool mappings_bias(const GArray *mappings, const struct mapped_code *mapping, uint64_t *bias)
 {
     const GArray *segments = mapping->binary->file->segments;
-    for (unsigned i = 0; i < segments->len; i++) {
-        const struct segment *segment = &g_array_index(segments, struct segment, i);
+    FOR_EACH (const struct segment, segment, segments) {
         bool overlaps = mapping->offset - segment->offset < segment->file_size ||
                         segment->offset - mapping->offset < mapping->end - mapping->start;
         if (!overlaps || !(segment->executable || mapping->whole))

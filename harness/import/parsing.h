@@ -2,9 +2,8 @@
 #pragma once
 
 #include "harness/support/cursor.h"
+#include "unwind/arrays.h"
 #include "unwind/error.h"
-
-#include <inttypes.h>
 
 /* False. The first damage is the one that is kept, since the rest may only follow from it. */
 static inline bool damaged_at(GError **error, uint64_t offset, const char *cause)
@@ -22,6 +21,13 @@ static inline struct cursor cursor_at(struct cursor cursor, uint64_t offset)
     cursor.failed = false;
     cursor_bytes(&cursor, offset);
     return cursor;
+}
+
+/* 0 if it lies beyond the end. */
+static inline uint64_t integer_at(struct cursor cursor, uint64_t offset, unsigned size)
+{
+    cursor = cursor_at(cursor, offset);
+    return cursor_integer(&cursor, size);
 }
 
 /* Takes the next bytes as a cursor of their own. */

@@ -19,12 +19,6 @@ static uint64_t size_of(uint64_t fields)
     return 8 * (uint64_t)__builtin_popcountll(fields);
 }
 
-static uint64_t word_at(struct cursor body, uint64_t offset)
-{
-    body = cursor_at(body, offset);
-    return cursor_integer(&body, 8);
-}
-
 /* Events may differ in their fields, but perf sees to it that all put their id in one place. */
 static const struct perf_event *event_of(const struct perf_file *file,
                                          const struct perf_record *record)
@@ -36,10 +30,11 @@ static const struct perf_event *event_of(const struct perf_file *file,
     bool sample = record->type == PERF_RECORD_SAMPLE;
     uint64_t fields = sample || first->sample_id_all ? first->sample_type : 0, id = 0;
     if (fields & PERF_SAMPLE_IDENTIFIER)
-        id = word_at(body, sample ? 0 : body.size - 8);
+        id = integer_at(body, sample ? 0 : body.size - 8, 8);
     else if (fields & PERF_SAMPLE_ID)
-        id = word_at(body, sample ? size_of(fields & BEFORE_ID)
-                                  : body.size - 8 - size_of(fields & AFTER_ID));
+        id = integer_at(
+            body, sample ? size_of(fields & BEFORE_ID) : body.size - 8 - size_of(fields & AFTER_ID),
+            8);
     const struct perf_event *event = g_hash_table_lookup(file->events_by_id, GSIZE_TO_POINTER(id));
     return event || (sample && id) ? event : first;
 }
@@ -130,7 +125,7 @@ static void parse_other(struct cursor *body, const struct perf_event *event,
 {
     uint64_t trailer = event->sample_id_all ? event->sample_type & TRAILER : 0;
     if (trailer & PERF_SAMPLE_TIME)
-        entry->time = word_at(*body, body->size - 8 - size_of(trailer & AFTER_TIME));
+        entry->time = integer_at(*body, body->size - 8 - size_of(trailer & AFTER_TIME), 8);
     if (entry->type == PERF_RECORD_LOST) {
         cursor_bytes(body, 8);
         entry->lost = cursor_integer(body, 8);

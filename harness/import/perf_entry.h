@@ -37,3 +37,9 @@ static inline bool perf_entry_is_user(const struct perf_entry *entry)
 {
     return (entry->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 }
+
+typedef bool perf_entry_visitor(void *data, const struct perf_entry *entry, GError **error);
+
+/* Visits the entries among the first `count` records, in the order of their times. */
+bool perf_each_entry(const struct perf_file *file, uint64_t count, perf_entry_visitor *visit,
+                     void *data, GError **error);

@@ -46,20 +46,14 @@ void perf_file_free(struct perf_file *file)
 }
 
 /* Attributes have grown over the years, and what an older one lacks is 0. */
-static uint64_t attribute_at(struct cursor attributes, size_t offset, unsigned size)
-{
-    attributes = cursor_at(attributes, offset);
-    return cursor_integer(&attributes, size);
-}
-
-#define ATTRIBUTE(cursor, field)                                  \
-    attribute_at(cursor, offsetof(struct perf_event_attr, field), \
-                 sizeof(((struct perf_event_attr *)0)->field))
+#define ATTRIBUTE(cursor, field)                                \
+    integer_at(cursor, offsetof(struct perf_event_attr, field), \
+               sizeof(((struct perf_event_attr *)0)->field))
 
 /* The flags are bit fields, which a big-endian compiler lays out from the top. */
 static bool has_flag(struct cursor attributes, unsigned flag)
 {
-    uint64_t flags = attribute_at(attributes, offsetof(struct perf_event_attr, read_format) + 8, 8);
+    uint64_t flags = integer_at(attributes, offsetof(struct perf_event_attr, read_format) + 8, 8);
     return flags >> (attributes.big_endian ? 63 - flag : flag) & 1;
 }
 

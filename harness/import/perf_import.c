@@ -1,5 +1,5 @@
 /* Follows the processes of a perf.data file, and makes a snapshot of each sample. */
-#include "harness/import/perf_order.h"
+#include "harness/import/perf_entry.h"
 #include "harness/import/sink.h"
 #include "harness/recording/note.h"
 
@@ -59,11 +59,9 @@ static const struct arch *architecture_of(const struct survey *survey)
         return arch_by_name(survey->file->machine);
     if (survey->sink->options->arch)
         return survey->sink->options->arch;
-    for (unsigned i = 0; i < survey->binaries->len; i++) {
-        struct binary *binary = survey->binaries->pdata[i];
+    FOR_EACH (struct binary, binary, survey->binaries)
         if (binary && binaries_find(survey->sink->binaries, binary))
             return binary->file->arch;
-    }
     return NULL;
 }
 

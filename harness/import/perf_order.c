@@ -1,4 +1,8 @@
-#include "harness/import/perf_order.h"
+/*
+ * perf empties each processor's buffer in turn, so a sample can come before the mapping that it
+ * needs, though never by more than one round.
+ */
+#include "harness/import/perf_entry.h"
 
 /* Beyond this, a file that never ends a round is ordered in pieces. */
 #define MAX_HELD_BYTES (UINT64_C(256) << 20)
@@ -30,11 +34,7 @@ static uint64_t cost_of(const struct held *held)
     return sizeof(*held) + (held->record.unpacked ? held->record.body.size : 0);
 }
 
-static int earlier_first(const void *left, const void *right)
-{
-    const struct held *a = left, *b = right;
-    return (a->time > b->time) - (a->time < b->time);
-}
+DEFINE_ORDER(earlier_first, struct held, item->time)
 
 static bool release(struct queue *queue, uint64_t until, GError **error)
 {

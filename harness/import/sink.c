@@ -32,11 +32,8 @@ void sink_free(struct sink *sink)
 
 void sink_warn(struct sink *sink, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
     if (sink->options->warnings)
-        g_ptr_array_add(sink->options->warnings, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+        g_ptr_array_add(sink->options->warnings, FORMATTED(format));
 }
 
 void sink_name_missing(struct sink *sink, struct binary *binary)
@@ -80,13 +77,11 @@ static void use(const struct arch *arch, const struct imported_snapshot *snapsho
  */
 static void mark_used(const struct arch *arch, const struct imported_snapshot *snapshot)
 {
-    const GArray *chain = snapshot->note->chain;
-    for (unsigned i = 0; i < chain->len; i++)
-        use(arch, snapshot, g_array_index(chain, uint64_t, i));
+    FOR_EACH (const uint64_t, pc, snapshot->note->chain)
+        use(arch, snapshot, *pc);
     FOR_EACH_REGISTER (index, snapshot->frame.valid)
         use(arch, snapshot, snapshot->frame.registers[index]);
-    for (unsigned i = 0; i < snapshot->areas->len; i++) {
-        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
+    FOR_EACH (const struct area, area, snapshot->areas) {
         unsigned word = arch->word_size;
         for (uint64_t at = -area->start % word; at + word <= area->end - area->start; at += word)
             use(arch, snapshot, arch_integer(arch, area->bytes + at, word));

@@ -5,8 +5,6 @@
 #include "harness/support/terminal.h"
 #include "harness/worker/callchain.h"
 
-#include <inttypes.h>
-
 struct comparison *comparison_new(const struct judge_options *options, const GPtrArray *voters)
 {
     struct comparison *comparison = g_new(struct comparison, 1);
@@ -99,10 +97,8 @@ bool comparison_run(struct comparison *comparison, struct reader *reader, GError
 {
     for (GError *cause = NULL;;) {
         g_autoptr(batch) batch = reader_next(reader, &cause);
-        if (cause)
-            g_propagate_error(error, cause);
         if (!batch)
-            return !cause && import_was_whole(reader, error);
+            return pass_on(error, cause) && import_was_whole(reader, error);
         if (comparison->voting.show_progress)
             progress_show("comparing: snapshot %" PRIu64, batch->first);
         if (!vote_on_batch(&comparison->voting, reader->arch, batch, count_vote, comparison, error))

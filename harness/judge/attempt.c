@@ -53,8 +53,8 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
     return attempt;
 }
 
-struct attempt *attempt_new(const struct column *column, const struct replay *replay,
-                            const struct walk_options *options, GError **error)
+static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
+                                   const struct walk_options *options, GError **error)
 {
     g_autoptr(attempt) warm = judged_attempt(column, replay, options, error);
     if (!warm || !attempt_is_wrong(warm) || warm->verdict.blame != BLAME_UNWINDER ||

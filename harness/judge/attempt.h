@@ -11,10 +11,10 @@ struct attempt {
     struct verdict verdict;
 };
 
-/* The unwinder first walks the earlier snapshots of the batch, since they fill its caches. */
-struct attempt *attempt_new(const struct column *column, const struct replay *replay,
-                            const struct walk_options *options, GError **error);
-/* One for each unwinder, in an array that frees them. */
+/*
+ * One for each unwinder, in an array that frees them. Each unwinder first walks the earlier
+ * snapshots of the batch, since they fill its caches.
+ */
 GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
                         const struct walk_options *options, GError **error);
 /* Only the walk, of the snapshot at an index of a batch. */

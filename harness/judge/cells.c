@@ -71,9 +71,7 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
         describe_recording(cell, reader);
     }
     add_tools(results, reader, options);
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    return pass_on(error, failure);
 }
 
 bool cells_compare(struct results *results, const struct cell *name, struct reader *reader,
@@ -103,7 +101,5 @@ bool cells_compare(struct results *results, const struct cell *name, struct read
             list_add(&cell->missing, g_memdup2(binary, sizeof(*binary)));
     }
     add_tools(results, reader, &comparison->voting);
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    return pass_on(error, failure);
 }

@@ -2,8 +2,6 @@
 
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
-
 /* One column on one batch. */
 struct column_batch {
     const struct column *column;
@@ -81,8 +79,7 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
     bool fine =
         walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
         (!held->len || walk_batch(column, arch, batch, &cold, judge_cold_walk, &work, error));
-    for (unsigned i = 0; i < held->len; i++) {
-        struct miss *miss = &g_array_index(held, struct miss, i);
+    FOR_EACH (struct miss, miss, held) {
         if (g_hash_table_lookup(sorts, sort_of(miss)))
             miss->key.cause = CAUSE_STALE_CACHE;
         tally_miss(tally, miss);
@@ -159,7 +156,5 @@ bool judge_recording(struct reader *reader, const struct judge_options *options,
     for (unsigned i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
     g_mutex_clear(&judging.lock);
-    if (judging.error)
-        g_propagate_error(error, judging.error);
-    return !judging.error;
+    return pass_on(error, judging.error);
 }

@@ -1,7 +1,5 @@
 #include "harness/judge/vote.h"
 
-#include "harness/recording/note.h"
-
 /* Where two libraries stop for want of tables and go on when helped, the helped ones prevail. */
 #define RAW_VOTE 2
 #define ASSISTED_VOTE 3
@@ -132,9 +130,7 @@ static bool vote_on_each(const GArray *all_walks, const GPtrArray *columns, stru
         compare_answers(&vote, answers, columns);
         visit(data, &vote);
     }
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
+    return pass_on(error, cause);
 }
 
 struct walk_task {
@@ -168,12 +164,9 @@ bool vote_on_batch(const struct judge_options *options, const struct arch *arch,
         g_thread_pool_push(pool, &all[i], NULL);
     }
     g_thread_pool_free(pool, false, true);
-    for (unsigned i = 0; i < columns->len; i++) {
-        if (all[i].error) {
-            g_propagate_error(error, g_steal_pointer(&all[i].error));
+    for (unsigned i = 0; i < columns->len; i++)
+        if (!pass_on(error, g_steal_pointer(&all[i].error)))
             return false;
-        }
-    }
     g_auto(replay) replay;
     replay_init(&replay, arch, batch);
     return vote_on_each(all_walks, columns, &replay, visit, data, error);

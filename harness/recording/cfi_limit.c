@@ -117,17 +117,15 @@ static Elf_Data eh_frame_by_header(const struct elf_file *file)
 
 static bool check_image(const struct elf_file *file, GBytes *image, GError **error)
 {
-    Elf *elf = elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
+    g_autoptr(Elf) elf = open_image(image);
     struct cfi_section eh_frame = cfi_section_find(elf, true);
     Elf_Data loaded = eh_frame_by_header(file);
     if (!eh_frame.data && image == file->image)
         eh_frame = (struct cfi_section){&loaded, g_bytes_get_data(image, NULL), .eh_frame = true};
     struct cfi_section debug_frame = cfi_section_find(elf, false);
     bool compressed = debug_frame.data && debug_frame.data->d_type == ELF_T_CHDR;
-    bool fine = check_section(file, eh_frame, error) &&
-                (compressed || check_section(file, debug_frame, error));
-    elf_end(elf);
-    return fine;
+    return check_section(file, eh_frame, error) &&
+           (compressed || check_section(file, debug_frame, error));
 }
 
 bool cfi_limit_check(const struct elf_file *file, GError **error)

@@ -3,30 +3,14 @@
 #include <elfutils/libdwelf.h>
 #include <zlib.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
-
-static Elf *open_bytes(GBytes *bytes)
-{
-    return elf_memory((char *)g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
-static char *build_id_of(Elf *elf)
-{
-    const uint8_t *id;
-    GString *text = g_string_new(NULL);
-    for (ssize_t i = 0, size = dwelf_elf_gnu_build_id(elf, (const void **)&id); i < size; i++)
-        g_string_append_printf(text, "%02x", id[i]);
-    return g_string_free(text, false);
-}
-
 static GBytes *matching(const char *path, const char *id, GElf_Word checksum)
 {
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, NULL);
     g_autoptr(GBytes) bytes = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
-    g_autoptr(Elf) elf = bytes ? open_bytes(bytes) : NULL;
+    g_autoptr(Elf) elf = bytes ? open_image(bytes) : NULL;
     if (!elf)
         return NULL;
-    g_autofree char *found = build_id_of(elf);
+    g_autofree char *found = image_build_id(bytes);
     bool matches =
         id[0] ? g_str_equal(id, found)
               : crc32_z(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) == checksum;
@@ -36,10 +20,10 @@ static GBytes *matching(const char *path, const char *id, GElf_Word checksum)
 void attach_debug_file(struct elf_file *file, const char *path, const char *sysroot,
                        const char *debug_directory)
 {
-    g_autoptr(Elf) elf = open_bytes(file->image);
+    g_autoptr(Elf) elf = open_image(file->image);
     GElf_Word checksum = 0;
     const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
-    g_autofree char *id = build_id_of(elf), *directory = g_path_get_dirname(path);
+    g_autofree char *id = image_build_id(file->image), *directory = g_path_get_dirname(path);
     g_autofree char *system = g_build_filename("/", sysroot, "usr/lib/debug", NULL);
     const char *inside = directory + (g_str_has_prefix(directory, sysroot) ? strlen(sysroot) : 0);
     const char *const roots[] = {debug_directory, system};

@@ -73,15 +73,14 @@ char *note_json(const struct note *note)
         json_object_set_new(object, "cpu", json_integer(note->cpu));
     if (note->signal)
         json_object_set_new(object, "signal", json_integer(note->signal));
-    for (unsigned i = 0; i < note->kernel->len; i++)
-        json_append_at(object, "kernel", json_address(g_array_index(note->kernel, uint64_t, i)));
-    for (unsigned i = 0; i < note->chain->len; i++)
-        json_append_at(object, "chain", json_address(g_array_index(note->chain, uint64_t, i)));
-    for (unsigned i = 0; i < note->missing->len; i++) {
-        struct missing_binary missing = g_array_index(note->missing, struct missing_binary, i);
-        json_t *entry = json_pack("{so so}", "start", json_address(missing.start), "end",
-                                  json_address(missing.end));
-        json_set_text(entry, "path", missing.path);
+    FOR_EACH (const uint64_t, pc, note->kernel)
+        json_append_at(object, "kernel", json_address(*pc));
+    FOR_EACH (const uint64_t, pc, note->chain)
+        json_append_at(object, "chain", json_address(*pc));
+    FOR_EACH (const struct missing_binary, missing, note->missing) {
+        json_t *entry = json_pack("{so so}", "start", json_address(missing->start), "end",
+                                  json_address(missing->end));
+        json_set_text(entry, "path", missing->path);
         json_append_at(object, "missing", entry);
     }
     return json_dumps(object, JSON_COMPACT);
@@ -95,10 +94,8 @@ uint32_t thread_of(const struct replay *replay)
 
 const char *note_missing_at(const struct note *note, uint64_t address)
 {
-    for (unsigned i = 0; i < note->missing->len; i++) {
-        struct missing_binary missing = g_array_index(note->missing, struct missing_binary, i);
-        if (address >= missing.start && address < missing.end)
-            return missing.path;
-    }
+    FOR_EACH (const struct missing_binary, missing, note->missing)
+        if (address >= missing->start && address < missing->end)
+            return missing->path;
     return NULL;
 }

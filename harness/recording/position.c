@@ -26,9 +26,7 @@ static struct position *seek(const char *path, uint64_t number, GError **error)
             continue;
         g_prefix_error(&cause, "%s: ", path);
     }
-    if (cause)
-        g_propagate_error(error, cause);
-    return cause ? NULL : g_steal_pointer(&position);
+    return pass_on(error, cause) ? g_steal_pointer(&position) : NULL;
 }
 
 struct position *position_open(const char *path, int64_t number, GError **error)
@@ -60,7 +58,5 @@ bool for_each_batch(const char *path, batch_visitor *visit, void *data, const bo
         if (!visit(data, reader, batch, error))
             return fail_in(error, "%s: ", reader->name);
     }
-    if (cause)
-        g_propagate_error(error, cause);
-    return reader && !cause;
+    return reader && pass_on(error, cause);
 }

@@ -2,11 +2,8 @@
 #include "harness/report/explanation_text.h"
 
 #include "harness/explain/cfi_text.h"
-#include "harness/explain/remarks.h"
 #include "harness/report/arrows.h"
 #include "harness/support/files.h"
-
-#include <inttypes.h>
 
 #define SHORT_FUNCTION 18
 #define LINES_BEFORE 6
@@ -68,57 +65,53 @@ static bool *choose_lines(const struct disassembly *code, size_t focus, bool who
     return shown;
 }
 
-static char *address_text(const struct disassembly *code, const struct line *line)
+static const char *address_text(const struct disassembly *code, const struct line *line)
 {
     uint64_t address = line->instruction.address;
-    return code->place.symbol ? g_strdup_printf("+0x%" PRIx64, address - code->start)
-                              : g_strdup_printf("0x%" PRIx64, address);
+    return code->place.symbol ? intern_printf("+0x%" PRIx64, address - code->start)
+                              : intern_printf("0x%" PRIx64, address);
 }
 
-static char *cfa_text(const struct disassembly *code, const struct line *line)
+static const char *cfa_text(const struct disassembly *code, const struct line *line)
 {
     const struct module *module = code->place.module;
     const struct cfi_row *row = module ? cfi_row_at(module->file, line->instruction.address) : NULL;
     if (!row)
-        return g_strdup("");
-    g_autofree char *expression = expression_text(code->snapshot->arch, &row->cfa);
-    GString *text = g_string_new(expression);
+        return "";
+    g_autoptr(GString) text = g_string_new(expression_text(code->snapshot->arch, &row->cfa));
     g_string_replace(text, " ", "", 0);
-    if (text->len > MAX_CFA_WIDTH)
-        g_string_assign(text, "computed");
-    return g_string_free(text, false);
+    return text->len > MAX_CFA_WIDTH ? "computed" : intern_text(text->str);
 }
 
-static char *raw_text(const struct arch *arch, const struct line *line)
+static const char *raw_text(const struct arch *arch, const struct line *line)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     unsigned unit = line->data ? 1 : arch->instruction_alignment;
     for (unsigned at = 0; at < line->instruction.size; at += unit)
         g_string_append_printf(text, "%s%0*" PRIx64, at ? " " : "", 2 * (int)unit,
                                unit == 1 ? line->bytes[at]
                                          : arch_integer(arch, line->bytes + at, unit));
-    return g_string_free(text, false);
+    return intern_text(text->str);
 }
 
 /* Every objdump puts a target last, but each writes it in its own way. */
-static char *instruction_text(const struct disassembly *code, const struct line *line)
+static const char *instruction_text(const struct disassembly *code, const struct line *line)
 {
-    char *text = line->text ? g_strdup(line->text) : raw_text(code->snapshot->arch, line);
+    const char *text = line->text ? line->text : raw_text(code->snapshot->arch, line);
     if (!line->instruction.direct)
         return text;
-    g_autofree char *start = text, *target = disassembly_target(code, line->instruction.target);
-    size_t kept = strlen(start);
-    while (line->text && kept && !strchr(", ", start[kept - 1]))
+    const char *target = disassembly_target(code, line->instruction.target);
+    size_t kept = strlen(text);
+    while (line->text && kept && !strchr(", ", text[kept - 1]))
         kept--;
-    return g_strdup_printf("%.*s%s%s", (int)kept, start, line->text ? "" : " to ", target);
+    return intern_printf("%.*s%s%s", (int)kept, text, line->text ? "" : " to ", target);
 }
 
 /* Prints all that comes before an instruction's text, and returns its width. */
 static int render_margin(const struct page *page, size_t index, bool after)
 {
     const struct line *line = disassembly_at(page->code, index);
-    g_autofree char *address = address_text(page->code, line);
-    g_autofree char *cfa = cfa_text(page->code, line);
+    const char *address = address_text(page->code, line), *cfa = cfa_text(page->code, line);
     g_autofree char *lanes = arrows_margin(&page->arrows, index, after);
     int mark_width = page->absent ? (int)strlen("WRONG ") : 0;
     screen_print(page->screen, COLOUR_NONE, "%s ", !after && index == page->focus ? ">" : " ");
@@ -135,8 +128,8 @@ static void render_line(struct page *page, size_t index)
 {
     const struct line *line = disassembly_at(page->code, index);
     int room = SCREEN_WIDTH - render_margin(page, index, false);
-    g_autofree char *whole = instruction_text(page->code, line), *text = shortened(whole, room);
-    g_autofree char *remark = line_remark(page->code, index);
+    const char *text = shortened(instruction_text(page->code, line), room);
+    const char *remark = line_remark(page->code, index);
     int width = text_width(text), column = MIN(TEXT_WIDTH, room - text_width(remark));
     screen_print(page->screen, index == page->focus ? COLOUR_BOLD : COLOUR_NONE, "%s", text);
     if (remark[0] && MAX(column, width + 2) + text_width(remark) > room) {
@@ -144,10 +137,9 @@ static void render_line(struct page *page, size_t index)
         render_margin(page, index, true);
         width = 0;
     }
-    if (remark[0]) {
-        g_autofree char *fitted = shortened(remark, room - 2);
-        screen_print(page->screen, COLOUR_DIM, "%*s%s", MAX(column - width, 2), "", fitted);
-    }
+    if (remark[0])
+        screen_print(page->screen, COLOUR_DIM, "%*s%s", MAX(column - width, 2), "",
+                     shortened(remark, room - 2));
     screen_newline(page->screen);
     page->marks_used |= 1U << mark_of(line);
 }
@@ -171,8 +163,8 @@ static void measure(struct page *page)
     for (size_t i = 0; i < page->code->lines->len; i++) {
         if (!page->shown[i])
             continue;
-        g_autofree char *address = address_text(page->code, disassembly_at(page->code, i));
-        g_autofree char *cfa = cfa_text(page->code, disassembly_at(page->code, i));
+        const char *address = address_text(page->code, disassembly_at(page->code, i));
+        const char *cfa = cfa_text(page->code, disassembly_at(page->code, i));
         page->address_width = MAX(page->address_width, text_width(address) + 1);
         page->cfa_width = MAX(page->cfa_width, cfa[0] ? MAX(text_width(cfa), 3) + 1 : 0);
     }
@@ -210,7 +202,7 @@ static const char *absence_text(const struct reader *reader)
 
 static void render_code_heading(struct screen *screen, const struct disassembly *code)
 {
-    g_autofree char *line = source_line(code->place.module, code->focus + code->bias);
+    const char *line = source_line(code->place.module, code->focus + code->bias);
     const struct place *place = &code->place;
     if (code->is_function)
         screen_paragraph(screen, COLOUR_BOLD, 0, "Code of %s, at 0x%" PRIx64 " in %s%s%s",

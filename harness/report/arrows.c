@@ -22,22 +22,16 @@ static size_t bottom_of(const struct arrow *arrow)
     return MAX(arrow->from, arrow->to);
 }
 
-static int shortest_first(const void *left, const void *right)
-{
-    size_t a = bottom_of(left) - top_of(left), b = bottom_of(right) - top_of(right);
-    return (a > b) - (a < b);
-}
+DEFINE_ORDER(shortest_first, struct arrow, bottom_of(item) - top_of(item))
 
 /* Branches to one target may share a lane. */
 static int free_lane(const GArray *placed, const struct arrow *arrow)
 {
     unsigned taken = 0;
-    for (unsigned i = 0; i < placed->len; i++) {
-        const struct arrow *other = &g_array_index(placed, struct arrow, i);
+    FOR_EACH (const struct arrow, other, placed)
         if (other->to != arrow->to && top_of(other) <= bottom_of(arrow) &&
             top_of(arrow) <= bottom_of(other))
             taken |= 1U << other->lane;
-    }
     return __builtin_ctz(~taken);
 }
 
@@ -56,11 +50,10 @@ void arrows_init(struct arrows *arrows, const struct disassembly *code, const bo
             g_array_append_val(wanted, arrow);
     }
     g_array_sort(wanted, shortest_first);
-    for (unsigned i = 0; i < wanted->len; i++) {
-        struct arrow arrow = g_array_index(wanted, struct arrow, i);
-        if ((arrow.lane = free_lane(arrows->all, &arrow)) < MAX_LANES) {
-            g_array_append_val(arrows->all, arrow);
-            arrows->lanes = MAX(arrows->lanes, arrow.lane + 1);
+    FOR_EACH (struct arrow, arrow, wanted) {
+        if ((arrow->lane = free_lane(arrows->all, arrow)) < MAX_LANES) {
+            g_array_append_val(arrows->all, *arrow);
+            arrows->lanes = MAX(arrows->lanes, arrow->lane + 1);
         }
     }
 }
@@ -90,8 +83,7 @@ char *arrows_margin(const struct arrows *arrows, size_t index, bool after)
 {
     unsigned directions[MAX_LANES] = {0};
     bool arrives = false;
-    for (unsigned i = 0; i < arrows->all->len; i++) {
-        const struct arrow *arrow = &g_array_index(arrows->all, struct arrow, i);
+    FOR_EACH (const struct arrow, arrow, arrows->all) {
         bool down = top_of(arrow) <= index && index < bottom_of(arrow);
         bool up = after ? down : top_of(arrow) < index && index <= bottom_of(arrow);
         directions[arrow->lane] |= (up ? UP : 0) | (down ? DOWN : 0) | (up != down ? RIGHT : 0);
@@ -100,9 +92,8 @@ char *arrows_margin(const struct arrows *arrows, size_t index, bool after)
         arrives |= !after && arrow->to == index;
     }
     GString *margin = g_string_new(NULL);
-    for (int lane = arrows->lanes; lane-- > 0;) {
+    for (int lane = arrows->lanes; lane-- > 0;)
         g_string_append(margin, junction_text(directions[lane], arrows->unicode));
-    }
     if (arrives)
         g_string_append(margin, arrows->unicode ? "▶" : ">");
     else if (arrows->lanes)

@@ -1,13 +1,4 @@
-#include "harness/report/bench_tables.h"
-
-#include "harness/report/table.h"
-#include "harness/results/results.h"
-
-#include <inttypes.h>
-
-static const char *const headings[] = {"Arch",    "Unwinder",     "Exact",   "ns/frame",
-                                       "Spread",  "× libdw",      "Walks/s", "Cold ns/frame",
-                                       "× libdw", "Cold walks/s", "Peak KiB"};
+#include "harness/report/formats.h"
 
 /* With three significant digits, or all the whole ones. */
 static char *figure(double value)
@@ -27,7 +18,7 @@ static void add_row(struct table *table, const struct bench_result *result)
     table_add(table, "%s", result->arch);
     table_add(table, "%s", result->unwinder);
     if (!result->timed) {
-        for (size_t i = 2; i < G_N_ELEMENTS(headings); i++)
+        for (size_t i = 2; i < table->columns; i++)
             table_add(table, "%s", i == 2 ? result->reason : "-");
         return;
     }
@@ -44,9 +35,9 @@ static void add_row(struct table *table, const struct bench_result *result)
 static void print_workload(GString *out, const struct group *workload)
 {
     g_autofree char *title = markdown_text(workload->name);
-    struct table *table = table_new(G_N_ELEMENTS(headings), 2);
-    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-        table_add(table, "%s", headings[i]);
+    struct table *table =
+        table_headed(2, "Arch", "Unwinder", "Exact", "ns/frame", "Spread", "× libdw", "Walks/s",
+                     "Cold ns/frame", "× libdw", "Cold walks/s", "Peak KiB", NULL);
     FOR_EACH (const struct bench_result, result, workload->items)
         add_row(table, result);
     g_string_append_printf(out, "### Workload: %s\n\n", title);
@@ -55,11 +46,8 @@ static void print_workload(GString *out, const struct group *workload)
 
 static void print_sizes(GString *out, const GPtrArray *workloads)
 {
-    static const char *const names[] = {"Workload", "Arch", "Snapshots", "Mean depth",
-                                        "Distinct return addresses"};
-    struct table *table = table_new(G_N_ELEMENTS(names), 2);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        table_add(table, "%s", names[i]);
+    struct table *table = table_headed(2, "Workload", "Arch", "Snapshots", "Mean depth",
+                                       "Distinct return addresses", NULL);
     FOR_EACH (const struct bench_workload, workload, workloads) {
         double depth = (double)workload->frames / (double)workload->snapshots;
         table_add(table, "%s", workload->name);

@@ -3,8 +3,6 @@
 #include "harness/support/terminal.h"
 #include "harness/worker/columns.h"
 
-#include <inttypes.h>
-
 #define MAX_MISMATCHES_SHOWN 12
 #define LINE_WIDTH 80
 

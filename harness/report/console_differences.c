@@ -2,8 +2,6 @@
 
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
-
 static const struct {
     const char *heading, *total;
     enum colour colour;

@@ -4,8 +4,6 @@
 #include "harness/suite/cell_facts.h"
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
-
 #define ARCH_WIDTH 11
 #define MIN_COLUMN_WIDTH 7
 

@@ -1,7 +1,5 @@
 #include "harness/report/explanation_text.h"
 
-#include <inttypes.h>
-
 #define NAME_WIDTH 16
 #define RULE_WIDTH 24
 #define REALLY_WIDTH 32
@@ -12,15 +10,12 @@ static void render_line(struct screen *screen, enum colour colour, const char *n
 {
     screen_print(screen, COLOUR_NONE, "  ");
     screen_padded(screen, colour, name, NAME_WIDTH);
-    if (!really || text_width(rule) >= RULE_WIDTH) {
-        g_autofree char *fitted = shortened(rule, SCREEN_WIDTH - NAME_WIDTH - 2);
-        screen_print(screen, COLOUR_NONE, "%s\n%*s", fitted,
+    if (!really || text_width(rule) >= RULE_WIDTH)
+        screen_print(screen, COLOUR_NONE, "%s\n%*s", shortened(rule, SCREEN_WIDTH - NAME_WIDTH - 2),
                      really ? 2 + NAME_WIDTH + RULE_WIDTH : 0, "");
-    } else {
+    else
         screen_padded(screen, colour, rule, RULE_WIDTH);
-    }
-    g_autofree char *fitted = shortened(really ? really : "", REALLY_WIDTH - 1);
-    screen_print(screen, colour, "%s", fitted);
+    screen_print(screen, colour, "%s", shortened(really ? really : "", REALLY_WIDTH - 1));
 }
 
 static void render_register(struct screen *screen, const struct register_evidence *entry)
@@ -33,10 +28,9 @@ static void render_register(struct screen *screen, const struct register_evidenc
                   [CHECK_RIGHT_BUT_FOR_CFA] = {"(CFA)", COLOUR_YELLOW}};
     if (!entry->really)
         return render_line(screen, COLOUR_NONE, entry->name, entry->rule, NULL);
-    g_autofree char *really = g_strdup(entry->really);
-    char *second = strstr(really, " or ");
-    if (second && (entry->check == CHECK_RIGHT_BUT_FOR_CFA || text_width(really) >= REALLY_WIDTH))
-        *second = '\0';
+    const char *really = entry->also ? intern_printf("%s or %s", entry->really, entry->also) : NULL;
+    if (!really || entry->check == CHECK_RIGHT_BUT_FOR_CFA || text_width(really) >= REALLY_WIDTH)
+        really = entry->really;
     render_line(screen, COLOUR_NONE, entry->name, entry->rule, really);
     if (entry->check) {
         screen_print(screen, COLOUR_NONE, "%*s", MAX(REALLY_WIDTH - text_width(really), 1), "");
@@ -49,9 +43,9 @@ static void render_heading(struct screen *screen, const struct evidence *evidenc
 {
     const struct cfi_row *row = evidence->row;
     struct place place = evidence->place;
-    g_autofree char *title = evidence->level == NO_LEVEL
-                                 ? g_strdup("CFI row")
-                                 : g_strdup_printf("CFI row of frame %zu", evidence->level);
+    const char *title = evidence->level == NO_LEVEL
+                            ? "CFI row"
+                            : intern_printf("CFI row of frame %zu", evidence->level);
     if (row)
         screen_paragraph(screen, COLOUR_BOLD, 0, "%s: from %s of %s, until %s0x%" PRIx64 "%s",
                          title, row->debug_frame ? ".debug_frame" : ".eh_frame",

@@ -1,9 +1,6 @@
 #include "harness/report/explanation_text.h"
 
-#include "harness/results/causes.h"
 #include "harness/support/process.h"
-
-#include <inttypes.h>
 
 static const char *const blame_meanings[] = {
     [BLAME_UNWINDER] = "the tables are right, and the unwinder is wrong",
@@ -14,7 +11,7 @@ static const char *const blame_meanings[] = {
     [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
 };
 
-static char *outcome_text(const struct attempt *attempt)
+static const char *outcome_text(const struct attempt *attempt)
 {
     static const char *const verbs[] = {
         [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
@@ -22,9 +19,9 @@ static char *outcome_text(const struct attempt *attempt)
         [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
     const char *name = attempt->column->name;
     if (!attempt_is_wrong(attempt))
-        return g_strdup_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
-    return g_strdup_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],
-                           attempt->verdict.agreed);
+        return intern_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
+    return intern_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],
+                         attempt->verdict.agreed);
 }
 
 static void render_title(struct screen *screen, const struct position *position,
@@ -41,8 +38,7 @@ static void render_others(struct screen *screen, const GPtrArray *attempts,
                           const struct attempt *attempt)
 {
     g_autoptr(GString) exact = g_string_new(NULL), wrong = g_string_new(NULL);
-    for (unsigned i = 0; i < attempts->len; i++) {
-        const struct attempt *other = attempts->pdata[i];
+    FOR_EACH (const struct attempt, other, attempts) {
         GString *list = other->exact ? exact : wrong;
         const char *title = other->exact     ? "Exact here:"
                             : attempt->exact ? "Wrong:"
@@ -59,8 +55,7 @@ static void render_summary(struct screen *screen, const struct explanation *expl
 {
     const struct choice *choice = explanation->request.choice;
     const struct attempt *attempt = explanation->attempt;
-    g_autofree char *title = outcome_text(attempt);
-    render_title(screen, explanation->request.position, title);
+    render_title(screen, explanation->request.position, outcome_text(attempt));
     if (choice)
         screen_paragraph(screen, COLOUR_NONE, 0,
                          "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
@@ -101,13 +96,12 @@ static void render_disagreement(struct screen *screen, const struct explanation 
     const struct disagreement *disagreement = explanation->disagreement;
     const struct position *position = explanation->request.position;
     int index = disagreement->dissenting;
-    g_autofree char *outcome =
+    const char *outcome =
         index < 0
-            ? g_strdup(disagreement->prevailing < 0 ? "nothing to compare" : "no disagreement")
-            : g_strdup_printf("%s disagrees, %s at frame %zu",
-                              disagreement_name(disagreement, index),
-                              kind_names[disagreement->answers[index].kind],
-                              disagreement->answers[index].shared);
+            ? (disagreement->prevailing < 0 ? "nothing to compare" : "no disagreement")
+            : intern_printf("%s disagrees, %s at frame %zu", disagreement_name(disagreement, index),
+                            kind_names[disagreement->answers[index].kind],
+                            disagreement->answers[index].shared);
     render_title(screen, position, outcome);
     screen_paragraph(
         screen, COLOUR_NONE, 0,
@@ -128,9 +122,8 @@ static void render_disagreement(struct screen *screen, const struct explanation 
 static void render_history(struct screen *screen, const GArray *history)
 {
     g_autoptr(GString) numbers = g_string_new(NULL);
-    for (unsigned i = 0; i < history->len; i++)
-        g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "",
-                               g_array_index(history, uint64_t, i));
+    FOR_EACH (const uint64_t, number, history)
+        g_string_append_printf(numbers, "%s%" PRIu64, numbers->len ? ", " : "", *number);
     screen_paragraph(screen, COLOUR_NONE, 2, "A walk of snapshot%s %s is enough to bring it on.",
                      history->len > 1 ? "s" : "", numbers->str);
 }

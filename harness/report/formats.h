@@ -3,6 +3,7 @@
 
 #include "harness/report/summary.h"
 #include "harness/report/table.h"
+#include "harness/results/benchmark.h"
 #include "harness/results/frame_pointers.h"
 
 void format_junit(GString *out, const struct results *results);
@@ -11,6 +12,11 @@ void format_markdown(GString *out, const struct results *results);
 void format_html(GString *out, const struct results *results);
 /* The heat map alone. */
 void format_svg(GString *out, const struct results *results);
+
+/* A benchmark as Markdown, aligned so that it reads in a terminal too. */
+void bench_print(GString *out, const struct benchmark *benchmark);
+/* The HTML page's blocks, which page/data.js unpacks: `culprits` and `excerpts` on first use. */
+void append_page_data(GString *out, const struct results *results);
 
 /* Appends text to XML or HTML, as content or as an attribute's value, on one line. */
 void append_markup(GString *out, const char *text);

@@ -1,10 +1,6 @@
 /* One self-contained page, put together from the files in page/. */
 #include "harness/report/formats.h"
 
-#include "harness/report/page_data.h"
-
-#include <inttypes.h>
-
 #define INCLUDE(file) ".incbin \"harness/report/page/" file "\"\n"
 #define EMBED(name, includes)                                                      \
     __asm__(".pushsection .rodata\n" #name ":\n" includes ".byte 0\n.popsection"); \

@@ -2,8 +2,6 @@
 
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
-
 void append_markup(GString *out, const char *text)
 {
     g_autofree char *clean = printable(text), *escaped = g_markup_escape_text(clean, -1);
@@ -53,8 +51,8 @@ static void append_case(GString *out, const struct results *results, const struc
         append_attribute(out, "message", message);
     g_string_append_c(out, '>');
     append_markup(out, message);
-    for (unsigned i = 0; i < lines->len; i++)
-        append_markup(g_string_append_c(out, '\n'), lines->pdata[i]);
+    FOR_EACH (const char, line, lines)
+        append_markup(g_string_append_c(out, '\n'), line);
     g_string_append_printf(out, "</%s></testcase>\n", element);
 }
 

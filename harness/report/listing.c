@@ -2,8 +2,6 @@
 
 #include "harness/support/terminal.h"
 
-#include <inttypes.h>
-
 #define NANOSECONDS 1000000000
 
 struct printing {
@@ -78,13 +76,10 @@ static bool print_snapshot(void *argument, const struct listed_snapshot *listed)
         print_sample_heading(listed->replay, note, printing->program);
     else
         print_heading(printing, listed);
-    for (unsigned i = 0; note && i < note->kernel->len; i++) {
-        /* ppc64's kernel lists a zero for an entry that it doesn't trust. */
-        uint64_t pc = g_array_index(note->kernel, uint64_t, i);
-        printf("\t%16" PRIx64 " [unknown] (%s)\n", pc, pc ? "[kernel.kallsyms]" : "[unknown]");
-    }
-    for (unsigned i = 0; i < listed->callchain->len; i++) {
-        const struct chain_frame *frame = callchain_at(listed->callchain, i);
+    /* ppc64's kernel lists a zero for an entry that it doesn't trust. */
+    FOR_EACH (const uint64_t, pc, note ? note->kernel : NULL)
+        printf("\t%16" PRIx64 " [unknown] (%s)\n", *pc, *pc ? "[kernel.kallsyms]" : "[unknown]");
+    FOR_EACH (const struct chain_frame, frame, listed->callchain) {
         const char *missing = note ? note_missing_at(note, frame->pc) : NULL;
         g_autofree char *text = missing ? printable(missing) : frame_text(frame);
         printf(missing ? "\t%16" PRIx64 " [unknown] (%s)\n" : "\t%16" PRIx64 " %s\n", frame->pc,

@@ -33,8 +33,7 @@ static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
                                    "thread", (json_int_t)thread_of(replay), "unjudged",
                                    replay->truth.unjudged ? json_true() : NULL, "syscall",
                                    listed->call ? call_json(listed->call) : NULL, "frames");
-    for (unsigned i = 0; i < listed->callchain->len; i++) {
-        const struct chain_frame *frame = callchain_at(listed->callchain, i);
+    FOR_EACH (const struct chain_frame, frame, listed->callchain) {
         json_t *json = json_pack("{so}", "pc", json_address(frame->pc));
         json_set_text(json, "function", place_function_name(frame->place));
         json_set_text(json, "module", place_module_name(frame->place));

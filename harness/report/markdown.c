@@ -1,9 +1,6 @@
 #include "harness/report/formats.h"
 
-#include "harness/report/bench_tables.h"
 #include "harness/support/terminal.h"
-
-#include <inttypes.h>
 
 /* A job summary is limited to a megabyte, and to its reader's patience. */
 #define MAX_UNEXPECTED 50

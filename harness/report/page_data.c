@@ -2,13 +2,11 @@
  * A full matrix has tens of thousands of cells, so they are stored as columns of numbers, which
  * compress well. What repeats is stored once, and referred to by index.
  */
-#include "harness/report/page_data.h"
-
 #include "harness/report/formats.h"
-#include "harness/results/benchmark.h"
-#include "harness/suite/cell_facts.h"
 
-#include <jansson.h>
+#include "harness/suite/cell_facts.h"
+#include "harness/support/json.h"
+
 #include <zlib.h>
 
 /* Smaller data is left as it is, where it can be searched. */
@@ -48,9 +46,7 @@ static uint64_t pool_index(struct pool *pool, json_t *taken)
 
 static void push(json_t *columns, const char *name, uint64_t count)
 {
-    if (!json_object_get(columns, name))
-        json_object_set_new(columns, name, json_array());
-    json_array_append_new(json_object_get(columns, name), json_integer((json_int_t)count));
+    json_append_at(columns, name, json_integer((json_int_t)count));
 }
 
 static void push_text(struct packer *packer, const char *name, const char *text)

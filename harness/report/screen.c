@@ -2,10 +2,7 @@
 
 void screen_print(struct screen *screen, enum colour colour, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     if (colour && screen->coloured)
         g_string_append_printf(screen->text, COLOURED_FORMAT, colour, text);
     else
@@ -31,17 +28,17 @@ int text_width(const char *text)
     return width;
 }
 
-char *shortened(const char *text, int width)
+const char *shortened(const char *text, int width)
 {
     if (text_width(text) <= width)
-        return g_strdup(text);
+        return text;
     const char *head = text, *tail = text + strlen(text);
     int room = width - 3;
     for (; room - character_width(head) >= width / 3; head = g_utf8_next_char(head))
         room -= character_width(head);
     while ((room -= character_width(g_utf8_prev_char(tail))) >= 0)
         tail = g_utf8_prev_char(tail);
-    return g_strdup_printf("%.*s...%s", (int)(head - text), text, tail);
+    return intern_printf("%.*s...%s", (int)(head - text), text, tail);
 }
 
 void screen_padded(struct screen *screen, enum colour colour, const char *text, int width)
@@ -53,10 +50,7 @@ void screen_padded(struct screen *screen, enum colour colour, const char *text, 
 void screen_paragraph(struct screen *screen, enum colour colour, int indent, const char *format,
                       ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments), *text = printable(raw);
-    va_end(arguments);
+    g_autofree char *raw = FORMATTED(format), *text = printable(raw);
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     g_autoptr(GString) lines = g_string_new(NULL);
     int column = 0;

@@ -21,5 +21,5 @@ void screen_paragraph(struct screen *screen, enum colour colour, int indent, con
 
 /* In columns of a terminal. */
 int text_width(const char *text);
-/* A copy that fits, with "..." for its middle if need be. */
-char *shortened(const char *text, int width);
+/* The text if it fits, or else an interned one with "..." for its middle. */
+const char *shortened(const char *text, int width);

@@ -3,9 +3,6 @@
 
 #include "harness/explain/cfi_text.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #define GAP 2
 #define SHORT_CHAIN 8
 
@@ -17,55 +14,42 @@ struct table {
     int margin, width;
 };
 
-static const char *walk_end_text(enum walk_end end)
-{
-    static const char *const texts[] = {[WALK_OUTERMOST] = "ends as if complete",
-                                        [WALK_ERROR] = "stops with an error",
-                                        [WALK_ENDLESS] = "goes in circles",
-                                        [WALK_HANG] = "hangs",
-                                        [WALK_CRASH] = "crashes"};
-    return texts[end];
-}
+static const char *const walk_end_texts[] = {[WALK_OUTERMOST] = "(ends as if complete)",
+                                             [WALK_ERROR] = "(stops with an error)",
+                                             [WALK_ENDLESS] = "(goes in circles)",
+                                             [WALK_HANG] = "(hangs)",
+                                             [WALK_CRASH] = "(crashes)"};
 
-/* A frame's function, and its source line or else its module. */
-static void describe(const struct chain_frame *frame, size_t level, char **function, char **where)
+/* One or two lines: a frame's function, and its source line or else its module. */
+static void describe(const struct chain_frame *frame, size_t level, int width, const char *lines[2])
 {
     const struct place *place = &frame->place;
     uint64_t own = frame->pc - (place->module ? place->module->bias : 0);
     g_autofree char *name = printable(place_function_name(*place));
-    g_autofree char *module = printable(place_module_name(*place));
+    g_autofree char *module = printable(place->module ? place_module_name(*place) : "in no file");
     bool interrupted = level && frame->kind == FRAME_INTERRUPTED;
     enum frame_kind kind = level && !interrupted ? FRAME_CALLER : FRAME_INTERRUPTED;
-    g_autofree char *line = source_line(place->module, frame_place(kind, frame->pc));
-    *function = place->symbol ? g_strdup_printf("%s+0x%" PRIx64, name, own - place->symbol->start)
-                              : g_strdup_printf("0x%" PRIx64, own);
-    *where =
-        g_strdup_printf(line || (place->module && place->module->file->vdso) ? "%s%s" : "(%s)%s",
-                        line            ? line
-                        : place->module ? module
-                                        : "in no file",
-                        interrupted ? ", interrupted" : "");
+    const char *line = source_line(place->module, frame_place(kind, frame->pc));
+    const char *function = place->symbol
+                               ? intern_printf("%s+0x%" PRIx64, name, own - place->symbol->start)
+                               : intern_printf("0x%" PRIx64, own);
+    const char *where =
+        intern_printf(line || (place->module && place->module->file->vdso) ? "%s%s" : "(%s)%s",
+                      line ? line : module, interrupted ? ", interrupted" : "");
+    bool fits = text_width(function) + 1 + text_width(where) <= width;
+    lines[0] = fits ? intern_printf("%s %s", function, where) : shortened(function, width);
+    lines[1] = fits ? NULL : shortened(intern_printf("  %s", where), width);
 }
 
-/* One or two lines, and then NULL. */
-static void cell_lines(const struct table *table, int side, size_t level, char *lines[2])
+/* It leaves the lines alone where the chain has nothing to show. */
+static void cell_lines(const struct table *table, int side, size_t level, const char *lines[2])
 {
     const struct titled_chain *chain = &table->chains[side];
     const struct chain_frame *frame = chain->frames ? callchain_at(chain->frames, level) : NULL;
-    if (!frame) {
-        if (chain->frames && !chain->is_true && level == chain->frames->len)
-            lines[0] = g_strdup_printf("(%s)", walk_end_text(chain->end));
-        return;
-    }
-    g_autofree char *function = NULL, *where = NULL;
-    describe(frame, level, &function, &where);
-    if (text_width(function) + 1 + text_width(where) <= table->width) {
-        lines[0] = g_strjoin(" ", function, where, NULL);
-    } else {
-        g_autofree char *indented = g_strconcat("  ", where, NULL);
-        lines[0] = shortened(function, table->width);
-        lines[1] = shortened(indented, table->width);
-    }
+    if (frame)
+        describe(frame, level, table->width, lines);
+    else if (chain->frames && !chain->is_true && level == chain->frames->len)
+        lines[0] = walk_end_texts[chain->end];
 }
 
 static void render_pair(const struct table *table, const char *left, const char *right,
@@ -85,17 +69,15 @@ static void render_rule(const struct table *table, enum colour colour, const cha
 
 static void render_parting(const struct table *table, bool judged)
 {
-    g_autofree char *text =
-        !judged ? g_strdup("they part here, beyond what is judged")
-        : table->culprit == NO_LEVEL || !table->chains[0].is_true
-            ? g_strdup("they part here")
-            : g_strdup_printf("they part here; the culprit is frame %zu", table->culprit);
+    const char *text = judged ? "they part here" : "they part here, beyond what is judged";
+    if (judged && table->culprit != NO_LEVEL && table->chains[0].is_true)
+        text = intern_printf("they part here; the culprit is frame %zu", table->culprit);
     render_rule(table, judged ? COLOUR_RED : COLOUR_DIM, text);
 }
 
 static void render_level(const struct table *table, size_t level)
 {
-    char *left[2] = {0}, *right[2] = {0};
+    const char *left[2] = {0}, *right[2] = {0};
     cell_lines(table, 0, level, left);
     cell_lines(table, 1, level, right);
     enum colour colour = level >= table->parting ? COLOUR_RED : COLOUR_NONE;
@@ -106,8 +88,6 @@ static void render_level(const struct table *table, size_t level)
         else
             screen_print(table->screen, COLOUR_NONE, "%*s", table->margin, "");
         render_pair(table, left[i], right[i], COLOUR_NONE, colour);
-        g_free(left[i]);
-        g_free(right[i]);
     }
 }
 
@@ -158,7 +138,7 @@ void render_chains(struct screen *screen, const struct explanation *explanation)
     table.width = (SCREEN_WIDTH - table.margin - GAP) / (right ? 2 : 1);
 
     g_autofree char *name = right ? printable(chains[1].title) : NULL;
-    g_autofree char *right_title = right ? shortened(name, table.width) : NULL;
+    const char *right_title = right ? shortened(name, table.width) : NULL;
     screen_print(screen, COLOUR_NONE, "%*s", table.margin, "");
     render_pair(&table, chains[0].title, right_title, COLOUR_BOLD, COLOUR_BOLD);
     render_levels(&table);

@@ -4,8 +4,6 @@
 #include "harness/suite/cell_facts.h"
 #include "harness/worker/columns.h"
 
-#include <inttypes.h>
-
 #define MAX_LISTED 8
 #define ADD_LINE(lines, ...) g_ptr_array_add(lines, (char *)intern_printf(__VA_ARGS__))
 

@@ -46,10 +46,7 @@ void table_take(struct table *table, char *text)
 
 void table_add(struct table *table, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    table_take(table, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    table_take(table, FORMATTED(format));
 }
 
 static void append_rule(GString *out, const struct table *table, const int *widths)

@@ -1,7 +1,7 @@
 /* Tables of plain text, which each format lays out, and Markdown that keeps users' text as text. */
 #pragma once
 
-#include "unwind/error.h"
+#include "harness/support/list.h"
 
 /* The first `left` columns are aligned left, and the rest right. The first row is the heading. */
 struct table {

@@ -2,8 +2,6 @@
 
 #include "harness/suite/cell_facts.h"
 
-#include <inttypes.h>
-
 static void add_arch_label(struct table *table, const struct results *results,
                            const struct group *arch)
 {

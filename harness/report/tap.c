@@ -34,8 +34,8 @@ static void append_test(GString *out, const struct results *results, const struc
         g_string_append_printf(out, " %s: ", status_names[cell->status]);
     append_description(out, headline);
     g_string_append_c(out, '\n');
-    for (unsigned i = 0; i < lines->len; i++)
-        append_comment(out, lines->pdata[i]);
+    FOR_EACH (const char, line, lines)
+        append_comment(out, line);
 }
 
 void format_tap(GString *out, const struct results *results)

@@ -41,11 +41,7 @@ unsigned benchmark_compare(const struct benchmark *old, const struct benchmark *
     return compared;
 }
 
-static int rising(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
+DEFINE_ORDER(rising, double, *item)
 
 double median(double *numbers, size_t count)
 {

@@ -1,7 +1,5 @@
 #include "harness/results/cell.h"
 
-#include <inttypes.h>
-
 const char *const status_names[] = {"pass", "xfail", "skip", "fail", "xpass", "error", NULL};
 const char *const source_names[] = {"live", "replay", NULL};
 const char *const kind_names[] = {"truncated", "missing-frame", "extra-frame", "wrong-frame",

@@ -1,7 +1,5 @@
 #include "harness/results/differences.h"
 
-#include <inttypes.h>
-
 #define OLD 0
 #define NEW 1
 

@@ -1,4 +1,5 @@
-#include "harness/results/merge.h"
+/* Joins the results of shards, of separate runs and of benchmarks. */
+#include "harness/results/results.h"
 
 #include "harness/results/benchmark.h"
 

@@ -35,3 +35,8 @@ enum status results_status(const struct results *results);
 struct results *results_load(const char *path, GError **error);
 char *results_json(const struct results *results);
 bool results_write(const struct results *results, const char *path, GError **error);
+/*
+ * Returns the cells of all the files, with any benchmark as `bench`.
+ * Fails unless every shard is there once, all are of one selection, and no cell comes twice.
+ */
+struct results *results_merge(char *const *paths, GError **error);

@@ -2,6 +2,7 @@
 
 #include "harness/support/files.h"
 #include "harness/support/names.h"
+#include "unwind/arrays.h"
 
 struct declaration {
     char *key;
@@ -120,9 +121,7 @@ GPtrArray *cases_load(const char *directory, GError **error)
 char *case_value(const struct test_case *test_case, const char *key, const struct arch *arch)
 {
     char *joined = NULL;
-    for (unsigned i = 0; i < test_case->declarations->len; i++) {
-        const struct declaration *one =
-            &g_array_index(test_case->declarations, struct declaration, i);
+    FOR_EACH (const struct declaration, one, test_case->declarations) {
         if (!g_str_equal(one->key, key) ||
             (arch && one->architectures->len && !g_ptr_array_find(one->architectures, arch, NULL)))
             continue;

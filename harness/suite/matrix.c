@@ -4,7 +4,6 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
-#include "harness/toolchain/build.h"
 
 struct matrix {
     const GArray *jobs;
@@ -18,16 +17,12 @@ GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrA
                     bool quick)
 {
     GArray *jobs = g_array_new(false, false, sizeof(struct job));
-    for (unsigned a = 0; a < arches->len; a++) {
-        for (unsigned p = 0; p < profiles->len; p++) {
-            for (unsigned c = 0; c < cases->len; c++) {
-                struct job job = {arches->pdata[a], cases->pdata[c], profiles->pdata[p]};
-                if (profile_concerns(job.profile, job.arch) &&
-                    (!quick || is_in_quick_set(job.test_case, job.profile)))
-                    g_array_append_val(jobs, job);
-            }
-        }
-    }
+    FOR_EACH (const struct arch, arch, arches)
+        FOR_EACH (const struct profile, profile, profiles)
+            FOR_EACH (const struct test_case, test_case, cases)
+                if (profile_concerns(profile, arch) &&
+                    (!quick || is_in_quick_set(test_case, profile)))
+                    g_array_append_vals(jobs, &(struct job){arch, test_case, profile}, 1);
     return jobs;
 }
 
@@ -40,8 +35,8 @@ struct shard matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index
 {
     g_autoptr(GChecksum) selection = g_checksum_new(G_CHECKSUM_SHA1);
     unsigned kept = 0, dealt = 0, skipped = 0;
-    for (unsigned i = 0; i < columns->len; i++)
-        digest_word(selection, ((const struct column *)columns->pdata[i])->name);
+    FOR_EACH (const struct column, column, columns)
+        digest_word(selection, column->name);
     for (unsigned i = 0; i < jobs->len; i++) {
         struct job job = g_array_index(jobs, struct job, i);
         g_autofree char *reason = skip_reason(job.arch, job.test_case, job.profile);
@@ -58,8 +53,7 @@ struct shard matrix_shard(GArray *jobs, const GPtrArray *columns, unsigned index
 GPtrArray *matrix_components(const GArray *jobs, const GPtrArray *columns)
 {
     GPtrArray *components = arguments_new();
-    for (unsigned i = 0; i < jobs->len; i++) {
-        const struct job *job = &g_array_index(jobs, struct job, i);
+    FOR_EACH (const struct job, job, jobs) {
         g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
         if (!reason) {
             add_guest_components(components, job->arch, job->profile);
@@ -128,7 +122,5 @@ bool matrix_run(const GArray *jobs, const struct matrix_options *options, struct
         results_append(results, each[i]);
         results_free(each[i]);
     }
-    if (matrix.error)
-        g_propagate_error(error, matrix.error);
-    return !matrix.error;
+    return pass_on(error, matrix.error);
 }

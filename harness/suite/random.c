@@ -2,10 +2,6 @@
 
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
-#include "harness/toolchain/tools.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 static uint64_t instruction_limit;
 

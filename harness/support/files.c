@@ -30,9 +30,7 @@ GKeyFile *read_key_file(const char *path, GError **error)
     g_autoptr(GError) cause = NULL;
     if (text && g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, &cause))
         return g_steal_pointer(&file);
-    if (cause)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, cause->message);
-    return NULL;
+    return cause ? fail_null(error, STATUS_BAD_INPUT, "%s: %s", path, cause->message) : NULL;
 }
 
 static bool cannot_write(const char *path, GError **error)
@@ -84,10 +82,9 @@ struct output *output_open(const char *path, GError **error)
 bool output_commit(struct output *output, GError **error)
 {
     bool written = !ferror(output->stream);
-    if (fclose(g_steal_pointer(&output->stream)) != 0 || !written ||
-        (output->temporary && rename(output->temporary, output->path) != 0))
-        return cannot_write(output->path, error);
-    return true;
+    written &= fclose(g_steal_pointer(&output->stream)) == 0;
+    return (written && (!output->temporary || rename(output->temporary, output->path) == 0)) ||
+           cannot_write(output->path, error);
 }
 
 void output_free(struct output *output)
@@ -162,7 +159,7 @@ char *cache_path(const char *name)
     return g_canonicalize_filename(path, NULL);
 }
 
-static char *command;
+static const char *command = "stepwind";
 
 void set_own_command(const char *argument_zero)
 {
@@ -172,5 +169,5 @@ void set_own_command(const char *argument_zero)
 
 const char *own_command(void)
 {
-    return command ? command : "stepwind";
+    return command;
 }

@@ -2,7 +2,6 @@
 
 #include "harness/support/files.h"
 
-#include <inttypes.h>
 #include <jansson.h>
 
 #define MEMBER(type) G_STRUCT_MEMBER(type, object, field->offset)

@@ -13,7 +13,6 @@
 #pragma once
 
 #include "harness/support/list.h"
-#include "unwind/error.h"
 
 #include <stdint.h>
 

@@ -80,9 +80,6 @@ const char *intern_text(const char *text)
 
 const char *intern_printf(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     return intern_text(text);
 }

@@ -1,23 +1,13 @@
 /* Lists of pointers: GPtrArrays, for which NULL stands for an empty one. */
 #pragma once
 
+#include "unwind/arrays.h"
 #include "unwind/error.h"
 
 static inline unsigned list_length(const GPtrArray *list)
 {
     return list ? list->len : 0;
 }
-
-static inline void *list_slot(const GPtrArray *list, unsigned index)
-{
-    return list_length(list) ? list->pdata + index : NULL;
-}
-
-/* Declares `item` as a pointer to `type`. The list must not change meanwhile. */
-#define FOR_EACH(type, item, list)                                                  \
-    for (__typeof__(type) *item, **item##_slot = list_slot(list, 0),                \
-                                 **item##_end = list_slot(list, list_length(list)); \
-         item##_slot != item##_end && (item = *item##_slot, true); item##_slot++)
 
 /* Appends a copy of a struct, and returns the copy. It makes the list if there is none. */
 #define LIST_ADD(list, type, ...) list_add(list, g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
@@ -48,6 +38,16 @@ GPtrArray *group_items(const struct groups *groups, const char *name);
 char *groups_names(const struct groups *groups);
 void groups_free(struct groups *groups);
 AUTO_FREED(groups, groups_free)
+
+/* In a function whose last parameters are `format, ...`: a new string of what they print. */
+#define FORMATTED(format)                                      \
+    ({                                                         \
+        va_list arguments;                                     \
+        va_start(arguments, format);                           \
+        char *formatted = g_strdup_vprintf(format, arguments); \
+        va_end(arguments);                                     \
+        formatted;                                             \
+    })
 
 /* Text that lasts as long as the process, and is valid UTF-8. NULL stays NULL. */
 const char *intern_text(const char *text);

@@ -1,6 +1,5 @@
 #include "harness/support/terminal.h"
 
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -17,10 +16,7 @@ bool colour_is_wanted(void)
 
 void print_coloured(enum colour colour, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     if (colour && colour_is_wanted())
         printf(COLOURED_FORMAT, colour, text);
     else
@@ -29,10 +25,7 @@ void print_coloured(enum colour colour, const char *format, ...)
 
 void print_line(enum colour colour, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments), *safe = printable(text);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format), *safe = printable(text);
     print_coloured(colour, "%s\n", safe);
 }
 
@@ -53,10 +46,7 @@ void progress_show(const char *format, ...)
     if (!is_capable_terminal(STDERR_FILENO))
         return;
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
 
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
     int width = MIN((int)strlen(text), (size.ws_col ? size.ws_col : 80) - 1);
@@ -66,10 +56,7 @@ void progress_show(const char *format, ...)
 
 void say(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
     progress_clear();
     (void)fflush(stdout);

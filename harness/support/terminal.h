@@ -1,8 +1,8 @@
 /* Colour and the progress line, which appear only on a terminal. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "harness/support/list.h"
+
 #include <stdio.h>
 
 enum colour {

@@ -136,9 +136,9 @@ static bool link_one(const struct recipe *recipe, const GPtrArray *common, const
     g_autoptr(GPtrArray) command = arguments_new();
     g_autofree char *name = library ? g_strdup_printf("lib%s.so", library) : g_strdup(recipe->name);
     g_autofree char *path = g_build_filename(directory, name, NULL);
-    for (unsigned i = 0; i < common->len; i++)
-        if (!library || !g_strv_contains(for_programs, common->pdata[i]))
-            arguments_add(command, common->pdata[i], NULL);
+    FOR_EACH (const char, word, common)
+        if (!library || !g_strv_contains(for_programs, word))
+            arguments_add(command, word, NULL);
     if (library) {
         g_autofree char *capitals = g_ascii_strup(library, -1);
         arguments_add(command, "-shared", "-fPIC", "-DLIBRARY", NULL);
@@ -229,10 +229,8 @@ char *build_guest(const struct recipe *recipe, const char *directory, GError **e
         if (g_file_test(kept, G_FILE_TEST_IS_DIR) || build_in_cache(recipe, command, kept, &cause))
             return g_build_filename(kept, recipe->name, NULL);
         /* With no cause, it is only that the cache can't be written. */
-        if (cause) {
-            g_propagate_error(error, g_steal_pointer(&cause));
+        if (!pass_on(error, g_steal_pointer(&cause)))
             return NULL;
-        }
     }
     return link_all(recipe, command, directory, error)
                ? g_build_filename(directory, recipe->name, NULL)

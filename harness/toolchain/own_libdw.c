@@ -1,4 +1,7 @@
-#include "harness/toolchain/own_libdw.h"
+/* --libdw: the user's own build, in place of the pinned one. */
+#include "harness/toolchain/tools.h"
+
+#include "unwind/arrays.h"
 
 #include <link.h>
 #include <stdio.h>
@@ -58,10 +61,10 @@ bool find_own_libdw(const char *prefix, const char **library_path, GError **erro
         return fail(error, STATUS_BAD_INPUT, "--libdw %s: no such directory", prefix);
     g_autoptr(GPtrArray) places = places_in(prefix);
     g_autofree char *unusable = NULL;
-    for (unsigned i = 0; i < places->len; i++) {
-        g_autofree char *library = g_build_filename(places->pdata[i], "libdw.so.1", NULL);
+    FOR_EACH (const char, place, places) {
+        g_autofree char *library = g_build_filename(place, "libdw.so.1", NULL);
         if (is_for_this_host(library))
-            return use_directory(places->pdata[i], library_path, error);
+            return use_directory(place, library_path, error);
         if (!unusable && g_file_test(library, G_FILE_TEST_EXISTS))
             unusable = g_steal_pointer(&library);
     }

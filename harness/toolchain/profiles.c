@@ -1,6 +1,7 @@
 #include "harness/toolchain/profiles.h"
 
 #include "harness/support/files.h"
+#include "harness/support/list.h"
 #include "harness/support/names.h"
 
 static const struct {
@@ -101,19 +102,12 @@ static bool check_profile(const struct profile *profile, GError **error)
     return true;
 }
 
-static gboolean has_name(const void *profile, const void *name)
-{
-    return g_str_equal(((const struct profile *)profile)->name, name);
-}
-
 bool profiles_load(GPtrArray *profiles, const char *path, GError **error)
 {
     g_autoptr(GKeyFile) file = read_key_file(path, error);
     g_auto(GStrv) names = file ? g_key_file_get_groups(file, NULL) : NULL;
     for (char **name = names; file && *name; name++) {
-        unsigned earlier;
-        if (g_ptr_array_find_with_equal_func(profiles, *name, has_name, &earlier))
-            g_ptr_array_remove_index(profiles, earlier);
+        g_ptr_array_remove(profiles, list_find(profiles, *name));
         struct profile *profile = g_new(struct profile, 1);
         *profile = (struct profile){
             .name = g_strdup(*name),

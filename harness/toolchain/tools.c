@@ -5,6 +5,7 @@
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
 
+#include <gio/gio.h>
 #include <unistd.h>
 
 void tools_clear(struct tools *tools)
@@ -50,9 +51,9 @@ static bool run_script(struct tools *tools, const GPtrArray *components, bool on
     if (tools->libunwind)
         arguments_add(arguments, "--libunwind", tools->libunwind, NULL);
     unsigned fixed = arguments->len;
-    for (unsigned i = 0; i < components->len; i++)
-        if (!g_key_file_has_group(tools->facts, components->pdata[i]))
-            arguments_add(arguments, components->pdata[i], NULL);
+    FOR_EACH (const char, component, components)
+        if (!g_key_file_has_group(tools->facts, component))
+            arguments_add(arguments, component, NULL);
     if (arguments->len == fixed)
         return true;
 
@@ -88,6 +89,29 @@ bool tools_are_ready(struct tools *tools, const char *name, const struct arch *a
 bool is_slow_to_set_up(struct tools *tools, const struct arch *arch)
 {
     return arch->unpackaged && !tools_are_ready(tools, "gcc", arch);
+}
+
+char *missing_host_packages(const char *purpose)
+{
+    g_autofree char *script = data_path("ci/host-packages.sh"), *missing = NULL;
+    const char *arguments[] = {"bash", script, "--missing", purpose, NULL};
+    g_autoptr(GSubprocess) process =
+        g_subprocess_newv(arguments, G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL);
+    if (!process || !g_subprocess_communicate_utf8(process, NULL, NULL, &missing, NULL, NULL) ||
+        !g_subprocess_get_successful(process))
+        return NULL;
+    return g_strchomp(g_strdelimit(g_steal_pointer(&missing), "\n", ' '));
+}
+
+uint64_t cache_size(const char *name)
+{
+    g_autofree char *link = cache_path(name), *path = realpath(link, NULL);
+    g_autoptr(GFile) file = path ? g_file_new_for_path(path) : NULL;
+    guint64 size = 0;
+    if (file)
+        g_file_measure_disk_usage(file, G_FILE_MEASURE_NONE, NULL, NULL, NULL, &size, NULL, NULL,
+                                  NULL);
+    return size;
 }
 
 const char *tools_fact(struct tools *tools, const char *name, const struct arch *arch,

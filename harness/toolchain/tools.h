@@ -25,9 +25,20 @@ bool tools_are_ready(struct tools *tools, const char *name, const struct arch *a
 /* Says that the architecture's compiler is built from source, and isn't in the cache yet. */
 bool is_slow_to_set_up(struct tools *tools, const struct arch *arch);
 
+/* Their names in one line, or NULL if that can't be told. The purpose is ci/host-packages.sh's. */
+char *missing_host_packages(const char *purpose);
+/* The bytes on disk of one folder of the cache, or with NULL, of all of it. */
+uint64_t cache_size(const char *name);
+
 /* A fact that set-up reported, such as `program` or `version`, or NULL. It is interned. */
 const char *tools_fact(struct tools *tools, const char *name, const struct arch *arch,
                        const char *key);
 /* The path of cc, objdump or the like in a component's `bin`. */
 char *tools_program(struct tools *tools, const char *name, const struct arch *arch,
                     const char *program);
+
+/*
+ * The search path that gives workers the libdw in an installation prefix, a library directory or
+ * elfutils' build tree, and the libelf that is with it. The judge keeps the pinned one.
+ */
+bool find_own_libdw(const char *prefix, const char **library_path, GError **error);

@@ -1,7 +1,6 @@
 #include "harness/worker/back_end.h"
 
 #include "unwind/assist/assist.h"
-#include "unwind/cached/cached.h"
 #include "unwind/walk.h"
 
 #include <dlfcn.h>
@@ -11,17 +10,15 @@ static const struct sw_unwinder *load_object(const char *path, GError **error)
     void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const struct sw_unwinder *unwinder = object ? dlsym(object, "stepwind_unwinder") : NULL;
     if (!unwinder)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s", dlerror());
-    else if (unwinder->abi != SW_UNWINDER_ABI)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "%s is written for version %u of the interface, and this is version %d", path,
-                    unwinder->abi, SW_UNWINDER_ABI);
-    else if (!unwinder->version || !unwinder->create || !unwinder->destroy || !unwinder->walk)
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
-                    "%s leaves a function of stepwind_unwinder unset", path);
-    else
-        return unwinder;
-    return NULL;
+        return fail_null(error, STATUS_BAD_INPUT, "%s", dlerror());
+    if (unwinder->abi != SW_UNWINDER_ABI)
+        return fail_null(error, STATUS_BAD_INPUT,
+                         "%s is written for version %u of the interface, and this is version %d",
+                         path, unwinder->abi, SW_UNWINDER_ABI);
+    if (!unwinder->version || !unwinder->create || !unwinder->destroy || !unwinder->walk)
+        return fail_null(error, STATUS_BAD_INPUT, "%s leaves a function of stepwind_unwinder unset",
+                         path);
+    return unwinder;
 }
 
 const struct sw_unwinder *back_end_load(const char *name, bool assisted, GError **error)

@@ -91,10 +91,9 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
 static void set_budgets(struct worker *worker, const struct snapshot *snapshot)
 {
     uint64_t words = 0;
-    for (unsigned i = 0; i < snapshot->areas->len; i++) {
-        uint64_t start, end;
-        snapshot_visible(snapshot, &g_array_index(snapshot->areas, struct area, i), &start, &end);
-        words += (end - start) / 4;
+    FOR_EACH (const struct area, area, snapshot->areas) {
+        struct area part = snapshot_visible(snapshot, area);
+        words += (part.end - part.start) / 4;
     }
     worker->frame_limit = MIN(SPARE_FRAMES + words * 4 / worker->arch->word_size, MAX_WALK_FRAMES);
     worker->walk.other_reads = worker->other_reads = (int64_t)(READS_PER_FRAME + 2 * words);
@@ -104,10 +103,8 @@ static void set_budgets(struct worker *worker, const struct snapshot *snapshot)
 static void start_walker(struct worker *worker, const struct snapshot *snapshot)
 {
     worker->module_reads = READS_PER_FRAME;
-    for (unsigned i = 0; i < snapshot->modules->len; i++) {
-        const struct elf_file *file = g_array_index(snapshot->modules, struct module, i).file;
-        worker->module_reads += 2 * (int64_t)g_bytes_get_size(file->image);
-    }
+    FOR_EACH (const struct module, module, snapshot->modules)
+        worker->module_reads += 2 * (int64_t)g_bytes_get_size(module->file->image);
     worker->walker = walker_new(worker->unwinder, worker->arch, snapshot->modules);
 }
 

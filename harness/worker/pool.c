@@ -1,7 +1,6 @@
 #include "harness/worker/pool.h"
 
 #include "harness/support/files.h"
-#include "unwind/elf_file.h"
 
 #include <poll.h>
 #include <sys/mman.h>

@@ -89,12 +89,6 @@ struct worker_memory {
 #define WORKER_FULL_AT (512 << 10)
 #define MAX_WALK_FRAMES (UINT64_C(2) << 20)
 
-static inline uint64_t reported_registers(const struct arch *arch)
-{
-    return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
-           REGISTER_BIT(arch->link);
-}
-
 static inline size_t frame_words(const struct arch *arch)
 {
     return FRAME_REGISTERS + __builtin_popcountll(reported_registers(arch));

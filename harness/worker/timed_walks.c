@@ -1,5 +1,6 @@
 #include "harness/worker/timed_walks.h"
 
+#include "harness/support/list.h"
 #include "unwind/walk.h"
 
 #include <malloc.h>
@@ -54,30 +55,23 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
 
 static struct process_view *find_view(struct timed_walks *timed, GArray *modules)
 {
-    for (unsigned i = 0; i < timed->views->len; i++) {
-        struct process_view *view = timed->views->pdata[i];
+    FOR_EACH (struct process_view, view, timed->views)
         if (view->modules->len == modules->len &&
             (!modules->len ||
              memcmp(view->modules->data, modules->data, modules->len * sizeof(struct module)) == 0))
             return view;
-    }
-    struct process_view *view = g_new0(struct process_view, 1);
-    view->modules = g_array_copy(modules);
-    g_ptr_array_add(timed->views, view);
-    return view;
+    return LIST_ADD(&timed->views, struct process_view, .modules = g_array_copy(modules));
 }
 
 /* Copies what an unwinder can read of a snapshot, and returns its size. */
 static size_t areas_add_visible(GArray *areas, const struct snapshot *snapshot)
 {
     size_t size = 0;
-    for (unsigned i = 0; i < snapshot->areas->len; i++) {
-        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
-        uint64_t start, end;
-        snapshot_visible(snapshot, area, &start, &end);
-        memcpy(areas_add(areas, area->kind, start, end - start),
-               area->bytes + (start - area->start), end - start);
-        size += end - start;
+    FOR_EACH (const struct area, area, snapshot->areas) {
+        struct area part = snapshot_visible(snapshot, area);
+        size_t held = part.end - part.start;
+        memcpy(areas_add(areas, part.kind, part.start, held), part.bytes, held);
+        size += held;
     }
     return size;
 }

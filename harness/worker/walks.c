@@ -114,7 +114,5 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
     if (walk_remaining(&batch_walk, column, &cause) && !batch_walk.stopped && !options->chosen)
         replay_next(&batch_walk.replay, &cause);
     replay_clear(&batch_walk.replay);
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause;
+    return pass_on(error, cause);
 }

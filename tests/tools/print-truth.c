@@ -28,13 +28,10 @@ static void print_frame(const struct replay *replay, size_t level, bool places)
 static unsigned long digest_stack(const struct replay *replay)
 {
     const struct snapshot *snapshot = &replay->snapshot;
-    const struct area *area = &g_array_index(snapshot->areas, struct area, 0);
-    uint64_t start, end;
+    struct area part = snapshot_visible(snapshot, &g_array_index(snapshot->areas, struct area, 0));
     uint64_t top =
         replay_frame(replay, replay_judged_depth(replay) - 1)->registers[snapshot->arch->sp];
-    snapshot_visible(snapshot, area, &start, &end);
-    end = CLAMP(top, start, end);
-    return crc32_z(0, area->bytes + (start - area->start), end - start);
+    return crc32_z(0, part.bytes, CLAMP(top, part.start, part.end) - part.start);
 }
 
 static void print_snapshot(const struct replay *replay, bool places)

@@ -3,7 +3,7 @@
 #include "harness/recording/replay.h"
 #include "tests/unit/walking.h"
 #include "unwind/assist/assist.h"
-#include "unwind/cached/cached.h"
+#include "unwind/walk.h"
 
 #include <gelf.h>
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 #include "unwind/assist/assist.h"
 
-#include "unwind/assist/records.h"
 #include "unwind/assist/step.h"
 
 struct state {

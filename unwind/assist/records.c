@@ -5,11 +5,10 @@
  * no frame, is stepped over. From there on the records alone are followed, and the link register is
  * ignored.
  */
-#include "unwind/assist/records.h"
+#include "unwind/assist/step.h"
 
 #include "unwind/assist/code.h"
 #include "unwind/assist/signal_frame.h"
-#include "unwind/assist/step.h"
 
 /* Signals that arrive in one another's trampolines or first instructions. */
 #define MAX_CORRECTIONS 64

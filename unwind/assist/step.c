@@ -38,8 +38,7 @@ static bool step_by_code(struct program *program, struct frame *frame)
     struct deduction deduction;
     if (!deduce_caller(program, frame, &deduction))
         return false;
-    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
-                                  REGISTER_BIT(arch->link))
+    FOR_EACH_REGISTER (index, reported_registers(arch))
         set_register(frame, (int)index, deduction.registers[index].known,
                      deduction.registers[index].number);
     frame->kind = FRAME_CALLER;

@@ -24,3 +24,6 @@ typedef enum sw_end resume_walk(void *data, const struct frame *frame, uint64_t 
  */
 enum sw_end assisted_walk(struct program *program, struct library *library, uint64_t skipped,
                           resume_walk *resume, void *data);
+/* Walks with an unwinder of frame records, whose state is given, and corrects it as perf does. */
+enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *unwinder,
+                           void *state);

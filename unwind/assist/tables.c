@@ -120,8 +120,7 @@ static GBytes *lay_out(const struct builder *builder, uint64_t address)
     g_byte_array_append(bytes, encodings, sizeof(encodings));
     put(bytes, arch, converted - sizeof(encodings), 4);
     put(bytes, arch, builder->index->len, 4);
-    for (unsigned i = 0; i < builder->index->len; i++) {
-        const struct index_entry *entry = &g_array_index(builder->index, struct index_entry, i);
+    FOR_EACH (const struct index_entry, entry, builder->index) {
         put(bytes, arch, entry->start + builder->bias - address, 4);
         put(bytes, arch, entry->entry + (entry->converted ? converted : builder->bias - address),
             4);

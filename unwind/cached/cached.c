@@ -8,11 +8,11 @@
  * the assist layer walks again from the start with every register, and returns here after that
  * frame. A new set of modules gets a new state, so no rule outlives its code.
  */
-#include "unwind/cached/cached.h"
+#include "unwind/walk.h"
 
 #include "unwind/assist/signal_frame.h"
 #include "unwind/assist/step.h"
-#include "unwind/cached/reduce.h"
+#include "unwind/cached/rule.h"
 #include "unwind/cached/table.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))

@@ -1,4 +1,4 @@
-#include "unwind/cached/reduce.h"
+#include "unwind/cached/rule.h"
 
 #include "unwind/assist/code.h"
 #include "unwind/assist/signal_frame.h"
@@ -35,9 +35,7 @@ static struct value caller_value(struct cfi_reader *reader, int index, struct va
 
 static uint64_t scratch_registers(const struct arch *arch)
 {
-    return (REGISTER_BIT(arch->register_count) - 1) &
-           ~(arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
-             REGISTER_BIT(arch->link));
+    return (REGISTER_BIT(arch->register_count) - 1) & ~reported_registers(arch);
 }
 
 static bool has_no_scratch_rule(struct cfi_reader *reader)

@@ -1,7 +1,7 @@
 /* All that a step needs to find the caller's pc, sp and frame register, in one word. */
 #pragma once
 
-#include <stdint.h>
+#include "unwind/assist/program.h"
 
 enum step_kind {
     KIND_GENERAL,     /* the rule doesn't fit here, or the pc follows no call */
@@ -22,3 +22,6 @@ struct compact_rule {
     int64_t cfa : 21;
     int64_t return_slot : 22;
 };
+
+/* What the assist layer would do at this frame, and so at any of its kind at this pc. */
+struct compact_rule reduce(struct program *program, const struct frame *frame);

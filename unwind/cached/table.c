@@ -1,7 +1,5 @@
 #include "unwind/cached/table.h"
 
-#include <glib.h>
-
 enum {
     FIRST_SIZE = 64,
     SPARSENESS = 4, /* a second probe costs a mispredicted branch, which is more than a step does */

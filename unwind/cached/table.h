@@ -6,9 +6,6 @@
 
 #include "unwind/cached/rule.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #define RULE_TABLE_LIMIT (1 << 16) /* rules, in 4 MiB */
 
 struct rule_entry {
