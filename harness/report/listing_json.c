@@ -36,8 +36,7 @@ static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
     json_set_text(entry, "reason", unjudged_reasons[replay->truth.unjudged].name);
     if (is_lost(replay->truth.unjudged))
         json_object_set_new(entry, "lost_at", json_address(replay->truth.lost_at));
-    for (unsigned i = 0; i < listed->callchain->len; i++) {
-        const struct chain_frame *frame = callchain_at(listed->callchain, i);
+    FOR_EACH (const struct chain_frame, frame, listed->callchain) {
         json_t *json = json_pack("{so}", "pc", json_address(frame->pc));
         json_set_text(json, "function", place_function_name(frame->place));
         json_set_text(json, "module", place_module_name(frame->place));
