@@ -103,6 +103,14 @@ prove_case() {
     for_each_arch prove_case moved-stack
 }
 
+@test "a scheduler that is called on its own stack, and resumes a task on a moved one" {
+    for_each_arch prove_case scheduler-stack
+}
+
+@test "a helper that makes its caller's frame" {
+    for_each_arch prove saves.c
+}
+
 @test "coroutines that share one stack by copying" {
     for_each_arch prove_case shared-stack
 }
