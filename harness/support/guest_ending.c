@@ -1,0 +1,102 @@
+#include "harness/support/guest_ending.h"
+
+#include "harness/support/terminal.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* A TAIL is limited in size. Each outcome has its own allowance, so that none hides another. */
+#define MAX_EXECS_OF_ONE_OUTCOME 32
+
+static const char *const end_names[] = {"unknown", "exit", "signal", "limit", "exec", NULL};
+static const char *const outcome_names[] = {"followed", "child", "host", "unfollowed", NULL};
+
+static const struct field exec_fields[] = {
+    {"path", TEXT_AT(struct guest_exec, path)},
+    {"outcome", ENUM_AT(struct guest_exec, outcome, outcome_names)},
+    {0},
+};
+
+const struct field guest_ending_fields[] = {
+    {"ended", ENUM_AT(struct guest_ending, end, end_names)},
+    {"status", COUNT_AT(struct guest_ending, status), ONLY_IF(struct guest_ending, exited)},
+    {"signal", TEXT_AT(struct guest_ending, signal)},
+    {"execs", LIST_AT(struct guest_ending, execs, struct guest_exec, exec_fields), UNLESS_ZERO},
+    {0},
+};
+
+void guest_ending_set_status(struct guest_ending *ending, int status)
+{
+    ending->exited = WIFEXITED(status);
+    ending->end = ending->exited ? END_EXIT : END_SIGNAL;
+    if (ending->exited)
+        ending->status = WEXITSTATUS(status);
+    else if (sigabbrev_np(WTERMSIG(status)))
+        ending->signal = intern_printf("SIG%s", sigabbrev_np(WTERMSIG(status)));
+    else
+        ending->signal = intern_printf("signal %d", WTERMSIG(status));
+}
+
+void guest_ending_add_exec(struct guest_ending *ending, const char *path, enum exec_outcome outcome)
+{
+    unsigned alike = 0;
+    path = intern_text(path);
+    FOR_EACH (const struct guest_exec, exec, ending->execs)
+        if (exec->outcome == outcome && (exec->path == path || ++alike == MAX_EXECS_OF_ONE_OUTCOME))
+            return;
+    LIST_ADD(&ending->execs, struct guest_exec, path, outcome);
+}
+
+struct guest_ending *guest_ending_copy(const struct guest_ending *ending)
+{
+    struct guest_ending *copy = g_memdup2(ending, sizeof(*ending));
+    copy->execs = NULL;
+    FOR_EACH (const struct guest_exec, exec, ending->execs)
+        LIST_ADD(&copy->execs, struct guest_exec, exec->path, exec->outcome);
+    return copy;
+}
+
+void guest_ending_clear(struct guest_ending *ending)
+{
+    fields_clear(ending, guest_ending_fields);
+}
+
+static char *exec_line(const struct guest_exec *exec)
+{
+    g_autofree char *path = printable(exec->path ? exec->path : "");
+    if (!exec->path)
+        return g_strdup("replaced itself by an exec, which a gdb stub can't follow. The new program "
+                        "is not judged, and under qemu-user it may be the host's");
+    switch (exec->outcome) {
+    case EXEC_FOLLOWED:
+        return g_strdup_printf("replaced itself with %s, which was followed", path);
+    case EXEC_IN_CHILD:
+        return g_strdup_printf("ran %s in a process that is not judged; --follow-child takes the "
+                               "child's side of a fork",
+                               path);
+    case EXEC_HOST:
+        return g_strdup_printf("ran the host's %s, which is not judged", path);
+    default:
+        return g_strdup_printf("asked for %s, which is not judged: the emulator can't be started "
+                               "without the program's loader, or after a change of user or root",
+                               path);
+    }
+}
+
+GStrv guest_ending_lines(const struct guest_ending *ending)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    FOR_EACH (const struct guest_exec, exec, ending->execs)
+        g_ptr_array_add(lines, exec_line(exec));
+    if (ending->end == END_LIMIT)
+        g_ptr_array_add(lines, g_strdup("was stopped at the limit on instructions"));
+    else if (ending->signal)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("crashed: it was killed by %s, and is judged up to there",
+                                        ending->signal));
+    else if (ending->status)
+        g_ptr_array_add(lines, g_strdup_printf("exited with status %" PRIu64, ending->status));
+    g_ptr_array_add(lines, NULL);
+    return (GStrv)g_ptr_array_free(lines, false);
+}
