@@ -1,6 +1,5 @@
 #include "unwind/elf_file.h"
 
-#include <gelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -65,6 +64,14 @@ static bool read_segments(struct elf_file *file, Elf *elf, GError **error)
     return file->start < file->end || fail(error, STATUS_BAD_INPUT, "has nothing to load");
 }
 
+static bool needs_extension(const struct extension *extension, Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = extension ? elf_section_named(elf, extension->section, &header) : NULL;
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    return data && data->d_buf && extension->is_in_section(data->d_buf, data->d_size);
+}
+
 struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
 {
     g_autoptr(elf_file) file = g_atomic_rc_box_new0(struct elf_file);
@@ -72,11 +79,12 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
     file->image = g_bytes_ref(image);
     file->segments = g_array_new(false, false, sizeof(struct segment));
     g_mutex_init(&file->lock);
-    g_autoptr(Elf) elf = open_image(image);
+    Elf *elf = file->elf = open_image(image);
     bool described = false;
     size_t available;
     if (!read_header(file, elf, &described, error) || !read_segments(file, elf, error))
         return NULL;
+    file->extended = needs_extension(file->arch->extension, elf);
     const uint8_t *descriptor = described ? elf_file_bytes(file, file->entry, &available) : NULL;
     file->code_entry = descriptor && available >= file->arch->word_size
                            ? arch_integer(file->arch, descriptor, file->arch->word_size)
@@ -87,10 +95,8 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error)
 struct elf_file *elf_file_open(const char *path, GError **error)
 {
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, NULL);
-    if (!mapped) {
-        g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
+    if (!mapped)
+        return fail_null(error, STATUS_BAD_INPUT, "%s: %s", path, g_strerror(errno));
     g_autoptr(GBytes) image = g_mapped_file_get_bytes(mapped);
     g_autofree char *name = g_path_get_basename(path);
     struct elf_file *file = elf_file_new(name, image, error);
@@ -111,6 +117,8 @@ static void clear(void *argument)
     g_clear_pointer(&file->symbols, g_array_unref);
     g_clear_pointer(&file->symbol_names, g_string_chunk_free);
     dwfl_end(file->dwfl);
+    dwarf_cfi_end(file->eh_frame);
+    elf_end(file->elf);
     g_mutex_clear(&file->lock);
     g_array_unref(file->segments);
     g_bytes_unref(file->debug_image);
@@ -142,6 +150,18 @@ const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, siz
     uint64_t skipped = address - segment->address;
     *available = segment->file_size - skipped;
     return (const uint8_t *)g_bytes_get_data(file->image, NULL) + segment->offset + skipped;
+}
+
+Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) &&
+            g_strcmp0(elf_strptr(elf, names, header->sh_name), wanted) == 0)
+            return section;
+    return NULL;
 }
 
 uint64_t elf_file_code_size(const struct elf_file *file)

@@ -18,6 +18,7 @@ struct elf_file {
     GBytes *debug_image; /* the separate debug file, or NULL */
     bool vdso;           /* it was found in memory, with no file behind it */
     const struct arch *arch;
+    bool extended; /* it was built for the architecture's `extension` */
     uint64_t start, end, entry;
     uint64_t code_entry;   /* where `entry` leads, if that is a descriptor; or `entry` */
     uint64_t eh_frame_hdr; /* or 0 */
@@ -26,6 +27,8 @@ struct elf_file {
 
     /* Made on first use. libdw isn't thread-safe, so `lock` guards it and the rows. */
     GMutex lock;
+    Elf *elf;
+    Dwarf_CFI *eh_frame;
     Dwfl *dwfl;
     Dwfl_Module *dwfl_module;
     GArray *symbols;
@@ -39,12 +42,14 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error);
 struct elf_file *elf_file_open(const char *path, GError **error);
 struct elf_file *elf_file_ref(struct elf_file *file);
 void elf_file_unref(void *file);
-typedef struct elf_file elf_file;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(elf_file, elf_file_unref)
+AUTO_FREED(elf_file, elf_file_unref)
 
 const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address);
 /* The bytes loaded at an address and how many follow, or NULL. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t *available);
+
+/* The first section of that name, or NULL. `elf` may be NULL. */
+Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header);
 
 /* The total size of the sections that hold instructions. */
 uint64_t elf_file_code_size(const struct elf_file *file);

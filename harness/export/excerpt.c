@@ -35,20 +35,19 @@ GArray *excerpt_earlier_numbers(const struct excerpt *excerpt)
     return numbers;
 }
 
-static void encode_kept_modules(const struct excerpt *excerpt, struct encoder *encoder)
+void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files)
 {
-    const GArray *modules = excerpt->last->snapshot.modules;
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct mapped_file));
     for (unsigned i = 0; i < modules->len; i++) {
         const struct module *module = &g_array_index(modules, struct module, i);
         struct mapped_file mapped = {.bias = module->bias};
-        if (g_ptr_array_find(excerpt->files, module->file, &mapped.file))
+        if (g_ptr_array_find(files, module->file, &mapped.file))
             g_array_append_val(kept, mapped);
     }
     encode_modules(encoder, (struct mapped_file *)kept->data, kept->len);
 }
 
-static void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
+void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
 {
     g_autoptr(GArray) visible = g_array_new(false, false, sizeof(struct area));
     for (unsigned i = 0; i < snapshot->areas->len; i++) {
@@ -59,6 +58,25 @@ static void encode_visible_memory(struct encoder *encoder, const struct snapshot
         g_array_append_val(visible, part);
     }
     encode_areas(encoder, visible);
+}
+
+/* Each frame gets an id of its own. A reason for not judging goes on one more, which is no frame.
+ */
+static void encode_truth(struct encoder *encoder, const struct truth *truth)
+{
+    bool amended = truth->unjudged && truth->unjudged != UNJUDGED_SWITCH;
+    encode_chain(encoder, 0, truth->frames->len + amended, truth->outside, truth->whole);
+    for (unsigned i = 0; i < truth->frames->len; i++) {
+        struct amendment amendment = g_array_index(truth->amendments, struct amendment, i);
+        amendment.id = encoder->last_id + 1;
+        encode_frame(encoder, &g_array_index(truth->frames, struct frame, i), &amendment);
+    }
+    if (amended)
+        encode_frame(encoder, &encoder->last,
+                     &(struct amendment){encoder->last_id + 1, NOT_A_FRAME, truth->unjudged,
+                                         truth->lost_at, 0});
+    else if (truth->unjudged)
+        encode_unjudged(encoder, encoder->count - 1);
 }
 
 static void encode_whole(struct encoder *encoder, const struct replay *replay)
@@ -72,20 +90,15 @@ static void encode_whole(struct encoder *encoder, const struct replay *replay)
     encode_snapshot(encoder, &replay->snapshot.frame, ALL_REGISTERS);
     if (replay->has_result)
         encode_result(encoder, replay->result);
-    if (!replay->batch->truth)
-        return;
-    encode_chain(encoder, 0, truth->frames->len, truth->outside, truth->whole);
-    for (unsigned i = 0; i < truth->frames->len; i++)
-        encode_frame(encoder, &g_array_index(truth->frames, struct frame, i));
-    if (truth->unjudged)
-        encode_unjudged(encoder, encoder->count - 1);
+    if (replay->batch->truth)
+        encode_truth(encoder, truth);
 }
 
 bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)
 {
     g_auto(replay) replay;
     replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
-    encode_kept_modules(excerpt, encoder);
+    encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
     for (unsigned i = 0; i < excerpt->earlier->len; i++) {
         while (replay.done <= g_array_index(excerpt->earlier, uint32_t, i))
             if (!replay_next(&replay, error))
