@@ -203,6 +203,34 @@ static GArray *symbols_of(struct elf_file *file)
     return file->symbols;
 }
 
+/* Each is its struct, and then its name. */
+GBytes *symbols_pack(struct elf_file *file)
+{
+    const GArray *all = symbols_of(file);
+    GString *packed = g_string_new(NULL);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct symbol *symbol = &g_array_index(all, struct symbol, i);
+        g_string_append_len(packed, (const char *)symbol, sizeof(*symbol));
+        g_string_append_len(packed, symbol->name, (gssize)strlen(symbol->name) + 1);
+    }
+    return g_string_free_to_bytes(packed);
+}
+
+void symbols_unpack(struct elf_file *file, GBytes *packed)
+{
+    size_t size;
+    const char *bytes = g_bytes_get_data(packed, &size);
+    file->symbols = g_array_new(false, false, sizeof(struct symbol));
+    file->symbol_names = g_string_chunk_new(size);
+    for (size_t at = 0; at < size;) {
+        struct symbol symbol;
+        memcpy(&symbol, bytes + at, sizeof(symbol));
+        symbol.name = g_string_chunk_insert(file->symbol_names, bytes + at + sizeof(symbol));
+        g_array_append_val(file->symbols, symbol);
+        at += sizeof(symbol) + strlen(symbol.name) + 1;
+    }
+}
+
 const struct symbol *symbol_at(struct elf_file *file, uint64_t address)
 {
     const GArray *all = symbols_of(file);

@@ -20,6 +20,10 @@ void symbol_entries(struct elf_file *file, const char *name, GArray *entries);
 /* Says whether symbol_entries() would find this function by the name. */
 bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const char *name);
 
+/* A file's symbols, for a process of the same build that has the image and must not use libdw. */
+GBytes *symbols_pack(struct elf_file *file);
+void symbols_unpack(struct elf_file *file, GBytes *packed);
+
 static inline bool symbol_is_entry(const struct symbol *symbol, uint64_t address)
 {
     return symbol && (address == symbol->start || address == symbol->local_entry);

@@ -1,23 +1,8 @@
 #include "harness/capture/address_space.h"
 
-#include "harness/recording/debug_file.h"
-
 #include <elf.h>
-#include <sys/stat.h>
 
 #define MAX_VDSO_SIZE (16 * GUEST_PAGE_SIZE)
-
-struct stored_file {
-    struct elf_file *file;
-    unsigned number;
-};
-
-static void stored_file_free(void *argument)
-{
-    struct stored_file *stored = argument;
-    elf_file_unref(stored->file);
-    g_free(stored);
-}
 
 void module_view_init(struct module_view *view)
 {
@@ -41,16 +26,13 @@ void module_view_update(struct module_view *view, struct address_space *space)
                         space->numbers->len);
 }
 
-void address_space_init(struct address_space *space, const struct guest *guest,
-                        const struct capture_settings *settings, struct writer *writer)
+void address_space_init(struct address_space *space, const struct guest *guest, struct store *store)
 {
     *space = (struct address_space){
         .guest = guest,
-        .settings = settings,
-        .writer = writer,
+        .store = store,
         .modules = g_array_new(false, false, sizeof(struct module)),
         .numbers = g_array_new(false, false, sizeof(struct mapped_file)),
-        .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stored_file_free),
         .nameless = g_hash_table_new(NULL, NULL),
     };
     g_mutex_init(&space->lock);
@@ -60,33 +42,17 @@ void address_space_clear(struct address_space *space)
 {
     g_array_unref(space->modules);
     g_array_unref(space->numbers);
-    g_hash_table_unref(space->files);
     g_hash_table_unref(space->nameless);
     g_mutex_clear(&space->lock);
 }
 
-static char *identify(const char *path)
+static bool add_module(struct address_space *space, const struct stored_file *stored, uint64_t bias,
+                       GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return NULL;
-    return g_strdup_printf("%ju:%ju:%jd.%ld", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
-                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
-static bool add_module(struct address_space *space, const char *identity, struct elf_file *file,
-                       uint64_t bias, GError **error)
-{
-    struct stored_file *stored = g_hash_table_lookup(space->files, identity);
     if (space->modules->len == MAX_MODULES)
         return fail(error, STATUS_BAD_INPUT, "the guest has more than %d modules", MAX_MODULES);
-    if (!stored) {
-        stored = g_new(struct stored_file, 1);
-        stored->file = elf_file_ref(file);
-        g_hash_table_insert(space->files, g_strdup(identity), stored);
-        if (!writer_add_file(space->writer, file, &stored->number, error))
-            return false;
-    }
+    if (stored->is_program)
+        space->program = stored->file;
     struct module module = {stored->file, bias};
     struct mapped_file mapped = {stored->number, bias};
     g_array_append_val(space->modules, module);
@@ -98,21 +64,15 @@ static bool add_module(struct address_space *space, const char *identity, struct
 static bool add_file(struct address_space *space, const struct mapping *mapping, uint64_t address,
                      GError **error)
 {
-    const struct capture_settings *settings = space->settings;
-    g_autofree char *identity = identify(mapping->path), *program = identify(settings->program);
-    g_autoptr(elf_file) file = identity ? elf_file_open(mapping->path, NULL) : NULL;
+    struct stored_file stored;
+    if (!space->store->add_file(space->store, mapping->path, mapping->image, &stored, error))
+        return false;
     uint64_t offset = address - mapping->start + mapping->offset;
-    for (unsigned i = 0; file && file->arch == space->guest->arch && i < file->segments->len; i++) {
-        const struct segment *segment = &g_array_index(file->segments, struct segment, i);
-        if (!segment->executable || offset - segment->offset >= segment->file_size)
-            continue;
-        if (!g_hash_table_contains(space->files, identity)) {
-            attach_debug_file(file, mapping->path, settings->sysroot, settings->debug_directory);
-            if (g_strcmp0(identity, program) == 0)
-                space->program = file;
-        }
-        uint64_t bias = address - (offset - segment->offset + segment->address);
-        return add_module(space, identity, file, bias, error);
+    for (unsigned i = 0; stored.file && i < stored.file->segments->len; i++) {
+        const struct segment *segment = &g_array_index(stored.file->segments, struct segment, i);
+        if (segment->executable && offset - segment->offset < segment->file_size)
+            return add_module(space, &stored,
+                              address - (offset - segment->offset + segment->address), error);
     }
     return true;
 }
@@ -138,10 +98,10 @@ static bool add_vdso(struct address_space *space, const struct mapping *mapping,
         return true;
     const struct segment *first = &g_array_index(file->segments, struct segment, 0);
     uint64_t bias = base - (first->address - first->offset);
-    g_autofree char *identity = g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, image);
-    file->vdso = true;
+    struct stored_file stored;
     return !elf_file_segment(file, address - bias) ||
-           add_module(space, identity, file, bias, error);
+           (space->store->add_file(space->store, NULL, image, &stored, error) &&
+            add_module(space, &stored, bias, error));
 }
 
 bool address_space_discover(struct address_space *space, uint64_t address, GError **error)
@@ -154,6 +114,7 @@ bool address_space_discover(struct address_space *space, uint64_t address, GErro
         return true;
     bool stored = (mapping.path ? add_file : add_vdso)(space, &mapping, address, error);
     g_free(mapping.path);
+    g_bytes_unref(mapping.image);
     if (!module_at(space->modules, address))
         g_hash_table_add(space->nameless, page);
     return stored;

@@ -2,21 +2,18 @@
 #pragma once
 
 #include "harness/capture/guest.h"
-#include "harness/capture/settings.h"
-#include "harness/recording/writer.h"
+#include "harness/capture/store.h"
 
 #include <stdatomic.h>
 
 struct address_space {
     const struct guest *guest;
-    const struct capture_settings *settings;
-    struct writer *writer;
+    struct store *store;
     atomic_uint generation; /* rises with every change */
 
     GMutex lock;
     GArray *modules;      /* struct module */
     GArray *numbers;      /* struct mapped_file, in step with `modules` */
-    GHashTable *files;    /* by identity on disk */
     GHashTable *nameless; /* pages of code that belong to no module */
     struct elf_file *program;
 };
@@ -28,7 +25,7 @@ struct module_view {
 };
 
 void address_space_init(struct address_space *space, const struct guest *guest,
-                        const struct capture_settings *settings, struct writer *writer);
+                        struct store *store);
 void address_space_clear(struct address_space *space);
 
 /* Adds the module that holds this code, if there is one. Fails only if it can't be stored. */

@@ -3,8 +3,8 @@
 #include "harness/capture/cpu.h"
 #include "harness/capture/gdb/source.h"
 #include "harness/capture/limits.h"
-#include "harness/capture/qemu/qemu.h"
-#include "harness/recording/writer.h"
+#include "harness/capture/qemu/command_line.h"
+#include "harness/capture/qemu/server.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
@@ -37,34 +37,6 @@ static void fill_settings(struct capture_settings *settings, const struct captur
     settings->extended = choose_cpu(request).extended;
 }
 
-/* Nothing of the host reaches the guest: not its limits, nor its random addresses. */
-static GPtrArray *emulator_command(const struct capture_request *request, const char *option,
-                                   const char *value)
-{
-    GPtrArray *command = arguments_new();
-    g_autofree char *name = g_path_get_basename(request->program);
-    g_autofree char *program = request->directory ? g_build_filename(".", name, NULL)
-                               : request->program[0] == '-'
-                                   ? g_build_filename(".", request->program, NULL)
-                                   : g_strdup(request->program);
-    arguments_add(command, request->emulator, "-seed", "1", "-s", G_STRINGIFY(GUEST_STACK_BYTES),
-                  "-0", name, NULL);
-    if (request->arch->word_size == 8)
-        arguments_add(command, "-R", "64G", NULL);
-    if (request->sysroot)
-        arguments_add(command, "-L", request->sysroot, NULL);
-    for (char *const *setting = request->environment; setting && *setting; setting++)
-        if (!strchr(*setting, ','))
-            arguments_add(command, "-E", *setting, NULL);
-    arguments_add_all(command, request->emulator_options);
-    const char *cpu = choose_cpu(request).model;
-    if (cpu)
-        arguments_add(command, "-cpu", cpu, NULL);
-    arguments_add(command, option, value, program, NULL);
-    arguments_add_all(command, request->arguments);
-    return command;
-}
-
 static gint64 deadline_of(const struct capture_request *request)
 {
     double microseconds = MIN(request->timeout, G_MAXINT) * G_USEC_PER_SEC;
@@ -73,12 +45,13 @@ static gint64 deadline_of(const struct capture_request *request)
 
 /* A forked child that is followed may outlive its parent. */
 static bool await_guest(const struct capture_request *request, struct process *process,
-                        const volatile struct capture_outcome *outcome)
+                        const struct server *server)
 {
+    const volatile struct capture_outcome *outcome = &server->end.channel->outcome;
     gint64 deadline = deadline_of(request);
     for (;;) {
         if (process_wait(process, PROGRESS_INTERVAL)) {
-            if (!request->follow_child || outcome->finished)
+            if (!server_records_child(server))
                 return true;
             g_usleep(G_USEC_PER_SEC / 100);
         }
@@ -89,13 +62,14 @@ static bool await_guest(const struct capture_request *request, struct process *p
     }
 }
 
-static bool judge_outcome(const struct capture_request *request,
-                          const struct capture_outcome *outcome, int status, GError **error)
+static bool check_outcome(const struct capture_request *request,
+                          const struct capture_outcome *outcome, const struct guest_ending *guest,
+                          int status, GError **error)
 {
     g_autofree char *ending = process_ending(status);
     if (outcome->status)
         return fail(error, outcome->status, "%s", outcome->message);
-    if (!outcome->finished)
+    if (!outcome->finished && !(guest->end_missing && outcome->snapshots))
         return fail(error, STATUS_BROKEN_TOOLS, "%s %s before the recording was complete",
                     request->emulator, ending);
     if (outcome->snapshots)
@@ -106,6 +80,23 @@ static bool judge_outcome(const struct capture_request *request,
                     request->from);
     return fail(error, STATUS_BAD_INPUT, "the window is empty: the guest %s before it reached %s",
                 ending, request->from ? request->from : "main");
+}
+
+/* With no recording to tell of the guest's execs, the error does. */
+static bool finish_recording(const struct capture_request *request, struct writer *writer,
+                             const struct capture_outcome *outcome, struct guest_ending *guest,
+                             int status, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (outcome->limited)
+        *guest = (struct guest_ending){END_LIMIT, .limit = request->limit, .execs = guest->execs};
+    if (check_outcome(request, outcome, guest, status, &cause))
+        return writer_finish(writer, outcome->finished ? outcome->ending : ENDING_EXIT, guest,
+                             error);
+    g_auto(GStrv) lines = guest_ending_lines(&(struct guest_ending){.execs = guest->execs});
+    g_autofree char *execs = g_strjoinv(". It ", lines);
+    return fail(error, error_status(cause), "%s%s%s", cause->message, execs[0] ? ". It " : "",
+                execs);
 }
 
 static bool fail_out_of_time(const struct capture_request *request, GError **error)
@@ -119,15 +110,16 @@ static bool fail_out_of_time(const struct capture_request *request, GError **err
 static bool start_emulator(const struct capture_request *request, const char *option,
                            const char *value, int passed, struct process *process, GError **error)
 {
-    g_autoptr(GPtrArray) command = emulator_command(request, option, value);
-    /* -E splits at commas, so these have to pass through the emulator's own environment. */
-    g_autoptr(GPtrArray) inherited = arguments_new();
-    for (char *const *setting = request->environment; setting && *setting; setting++)
-        if (strchr(*setting, ','))
-            arguments_add(inherited, *setting, NULL);
+    g_autofree char *name = g_path_get_basename(request->program);
+    g_autofree char *program = request->directory ? g_build_filename(".", name, NULL)
+                               : request->program[0] == '-'
+                                   ? g_build_filename(".", request->program, NULL)
+                                   : g_strdup(request->program);
+    g_autoptr(GPtrArray) command = qemu_command(request, program, name, option, value);
+    g_auto(GStrv) environment = qemu_environment(request);
     struct process_options options = {
         .directory = request->directory,
-        .environment = inherited->len ? (char **)inherited->pdata : (char *[]){NULL},
+        .environment = environment,
         .input = request->input,
         .output = request->output,
         .errors_to_output = true,
@@ -151,20 +143,24 @@ static bool create_recording(const struct capture_request *request, const char *
 static bool capture_by_plugin(const struct capture_request *request, struct capture_result *result,
                               GError **error)
 {
-    g_auto(shared_control) shared = {0};
-    g_autofree char *plugin = qemu_plugin_option();
+    g_auto(server) server = {0};
+    g_auto(guest_ending) guest = {0};
+    struct capture_settings settings = {0};
     struct process process;
-    if (!create_recording(request, "plugin", true, error) ||
-        !shared_control_open(&shared, request->arch, error))
+    if (!create_recording(request, "plugin", true, error))
         return false;
-    struct capture_outcome *outcome = &shared.control->outcome;
-    fill_settings(&shared.control->settings, request);
-    if (!start_emulator(request, "-plugin", plugin, shared.fd, &process, error))
+    fill_settings(&settings, request);
+    if (!server_open(&server, request, &settings, error))
         return false;
-    bool ended = await_guest(request, &process, outcome);
+    g_autofree char *plugin = server_plugin_option(&server, 0);
+    if (!start_emulator(request, "-plugin", plugin, 0, &process, error))
+        return false;
+    bool ended = await_guest(request, &process, &server);
     process_kill(&process);
-    *result = (struct capture_result){outcome->snapshots, outcome->limited, process.status};
-    return ended ? judge_outcome(request, outcome, process.status, error)
+    server_close(&server, process.status, &guest);
+    result->guest_status = process.status;
+    return ended ? finish_recording(request, server.store.writer, &server.end.channel->outcome,
+                                    &guest, process.status, error)
                  : fail_out_of_time(request, error);
 }
 
@@ -173,16 +169,21 @@ static bool record_from_stub(const struct capture_request *request, int fd, gint
                              struct process *emulator, struct capture_result *result,
                              GError **error)
 {
-    g_autofree struct capture_control *control = g_new0(struct capture_control, 1);
+    g_auto(file_store) store = {0};
+    g_auto(guest_ending) guest = {0};
+    struct capture_settings settings = {0};
+    struct capture_outcome outcome = {0};
     struct remote remote;
     int status = 0;
     if (remote_open(&remote, fd, request->arch, deadline, request->follow_child) &&
         create_recording(request, "gdb", remote.is_qemu, &remote.connection.error)) {
-        fill_settings(&control->settings, request);
-        status = stub_capture_run(&remote, &control->settings, &control->outcome,
-                                  request->show_progress);
+        fill_settings(&settings, request);
+        file_store_init(&store, request->arch, &settings);
+        status =
+            stub_capture_run(&remote, &settings, &store.store, &outcome, request->show_progress);
     }
     bool ended = !remote.connection.timed_out, replaced = remote.stop.kind == STOP_DISCONNECTED;
+    bool has_status = remote.stop.kind == STOP_EXITED || remote.stop.kind == STOP_KILLED;
     GError *cause = g_steal_pointer(&remote.connection.error);
     if (emulator && !replaced)
         process_kill(emulator);
@@ -191,15 +192,22 @@ static bool record_from_stub(const struct capture_request *request, int fd, gint
         ended = process_wait(emulator, request->timeout);
         process_kill(emulator);
         status = emulator->status;
+        has_status = true;
     }
-    *result = (struct capture_result){control->outcome.snapshots, control->outcome.limited, status};
+    if (has_status)
+        guest_ending_set_status(&guest, status);
+    if (outcome.replaced) {
+        guest.end = END_EXEC;
+        guest_ending_add_exec(&guest, NULL, EXEC_UNFOLLOWED);
+    }
+    result->guest_status = status;
     if (!ended) {
         g_clear_error(&cause);
         return fail_out_of_time(request, error);
     }
     if (cause)
         g_propagate_error(error, cause);
-    return !cause && judge_outcome(request, &control->outcome, status, error);
+    return !cause && finish_recording(request, store.writer, &outcome, &guest, status, error);
 }
 
 static int await_stub(const struct capture_request *request, struct process *process, int directory,

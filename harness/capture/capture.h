@@ -18,6 +18,7 @@ struct capture_request {
     const char *cpu;    /* the user's value for QEMU's -cpu, or NULL */
     const char *remote; /* the address of a gdb stub that is running `program` already; or NULL */
     enum capture_source source;
+    bool needs_newest_api;         /* the emulator refuses a plugin that declares an older one */
     char *const *emulator_options; /* these lists end with NULL, and may be NULL */
     char *const *arguments;
     char *const *environment;
@@ -37,8 +38,6 @@ struct capture_request {
 };
 
 struct capture_result {
-    uint64_t snapshots;
-    bool limited;     /* the guest was stopped at the limit on instructions */
     int guest_status; /* as waitpid() gives it */
 };
 

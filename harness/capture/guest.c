@@ -12,10 +12,21 @@ bool mapping_from_text(const char *text, uint64_t address, struct mapping *mappi
         if (address < mapping->start || address >= mapping->end || strlen(rest) < sizeof(" rwxp"))
             continue;
         mapping->offset = g_ascii_strtoull(rest + strlen(" rwxp"), &rest, 16);
+        const char *after_device = rest[0] ? strchr(rest + 1, ' ') : NULL;
+        mapping->inode = after_device ? g_ascii_strtoull(after_device, NULL, 10) : 0;
         mapping->path = g_strdup(strchr(rest, '/'));
+        mapping->image = NULL;
         return true;
     }
     return false;
+}
+
+char *mapping_file_name(const char *path)
+{
+    char *name = g_path_get_basename(path);
+    if (g_str_has_suffix(name, DELETED_SUFFIX))
+        name[strlen(name) - strlen(DELETED_SUFFIX)] = '\0';
+    return name;
 }
 
 bool guest_word(const struct guest *guest, uint64_t address, uint64_t *value)

@@ -8,9 +8,13 @@
 /* The smallest page of any target. */
 #define GUEST_PAGE_SIZE UINT64_C(4096)
 
+/* What Linux adds to the path of a file that no name leads to, such as a memfd. */
+#define DELETED_SUFFIX " (deleted)"
+
 struct mapping {
-    uint64_t start, end, offset;
-    char *path; /* on the host; NULL if there is no file */
+    uint64_t start, end, offset, inode;
+    char *path;    /* on the host; NULL if there is no file */
+    GBytes *image; /* the file's content, if the source has it and the path doesn't lead there */
 };
 
 struct guest {
@@ -24,6 +28,8 @@ struct guest {
 
 /* Looks through text in the layout of /proc/PID/maps. The caller frees the path. */
 bool mapping_from_text(const char *text, uint64_t address, struct mapping *mapping);
+/* The last part of such a path, as it was before the file was removed. */
+char *mapping_file_name(const char *path);
 
 bool guest_word(const struct guest *guest, uint64_t address, uint64_t *value);
 /* Reads as much as there is, and returns how much that was. */

@@ -22,6 +22,7 @@ bool request_emulator(struct capture_request *request, const struct guest_tools 
                         tools->emulator, qemu->refusal);
         request->emulator = tools->emulator;
         request->source = qemu->refusal ? CAPTURE_GDB : tools->source;
+        request->needs_newest_api = qemu->needs_newest_api;
         version = qemu->version;
     }
     versions_set(&request->head->tools, "qemu", version);

@@ -23,18 +23,16 @@ struct capture_settings {
 #define ENDING_EXEC "exec"
 #define ENDING_LIMIT "limit"
 
+/* One tracer after another adds to it, if the guest replaces itself. */
 struct capture_outcome {
     uint64_t snapshots;
-    bool function_found; /* the window's function exists */
+    _Atomic uint64_t instructions; /* counted only if there is a limit */
+    uint32_t threads;              /* how many have been given a number */
+    bool function_found;           /* the window's function exists */
     bool limited;
-    bool finished;
-    int status; /* not 0 if capture failed */
+    bool replaced;  /* by a program that isn't followed */
+    bool finished;  /* all that has run is in the store */
+    char ending[8]; /* once it is finished */
+    int status;     /* not 0 if capture failed */
     char message[2 * PATH_MAX];
-};
-
-/* The memory that the command and the plugin share. */
-struct capture_control {
-    char arch[32];
-    struct capture_settings settings;
-    struct capture_outcome outcome;
 };

@@ -18,7 +18,7 @@ struct store {
     bool (*add_file)(struct store *store, const char *path, GBytes *image,
                      struct stored_file *stored, GError **error);
     /* Takes what batch_pack() made. */
-    bool (*add_batch)(struct store *store, GBytes *packed, GError **error);
+    bool (*add_batch)(struct store *store, GVariant *packed, GError **error);
 };
 
 /* The command's. Only one thread may use it at a time. */
@@ -29,11 +29,13 @@ struct file_store {
     struct writer *writer;
     GPtrArray *files;    /* struct elf_file, by number */
     GHashTable *numbers; /* by a file's identity on disk, or an image's checksum */
+    char *program;       /* its identity */
 };
 
-/* Continues `settings->recording`. The program is whichever the settings name at the time. */
+/* Continues `settings->recording`. */
 void file_store_init(struct file_store *store, const struct arch *arch,
                      const struct capture_settings *settings);
+/* An exec has replaced the program of the settings. */
+void file_store_set_program(struct file_store *store, const char *path);
 void file_store_clear(struct file_store *store);
-typedef struct file_store file_store;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(file_store, file_store_clear)
+AUTO_CLEARED(file_store, file_store_clear)

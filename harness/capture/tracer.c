@@ -9,14 +9,13 @@ struct tracer {
     const struct guest *guest;
     const struct capture_settings *settings;
     struct capture_outcome *outcome;
-    struct writer *writer;
+    struct store *store;
     struct address_space space;
     struct coroutines coroutines;
     struct window window;
-    _Atomic uint64_t instructions;
     GMutex lock;
     GPtrArray *threads;
-    uint32_t next_id;
+    bool retired;
 };
 
 struct traced_thread {
@@ -38,16 +37,16 @@ struct traced_thread {
 };
 
 struct tracer *tracer_new(const struct guest *guest, const struct capture_settings *settings,
-                          struct capture_outcome *outcome)
+                          struct store *store, struct capture_outcome *outcome)
 {
     struct tracer *tracer = g_new0(struct tracer, 1);
     tracer->guest = guest;
     tracer->settings = settings;
     tracer->outcome = outcome;
-    tracer->writer = writer_new(settings->recording);
+    tracer->store = store;
     tracer->window.from = settings->from;
     tracer->threads = g_ptr_array_new();
-    address_space_init(&tracer->space, guest, settings, tracer->writer);
+    address_space_init(&tracer->space, guest, store);
     coroutines_init(&tracer->coroutines, guest);
     g_mutex_init(&tracer->lock);
     return tracer;
@@ -60,7 +59,6 @@ void tracer_free(struct tracer *tracer)
     g_ptr_array_unref(tracer->threads);
     coroutines_clear(&tracer->coroutines);
     address_space_clear(&tracer->space);
-    writer_free(tracer->writer);
     g_mutex_clear(&tracer->lock);
     g_free(tracer);
 }
@@ -83,7 +81,7 @@ static void flush_thread(struct traced_thread *thread)
     shadow_stack_review(&thread->shadow);
     recorder_amend(&thread->recorder, tracer->settings->stride);
     __atomic_fetch_add(&tracer->outcome->snapshots, encoder->count, __ATOMIC_RELAXED);
-    if (!writer_add_batch(tracer->writer, encoder, thread->id, &error))
+    if (!tracer->store->add_batch(tracer->store, batch_pack(encoder, thread->id), &error))
         give_up(tracer, error);
 }
 
@@ -93,7 +91,7 @@ struct traced_thread *tracer_add_thread(struct tracer *tracer, void *source, boo
     struct traced_thread *thread = g_new0(struct traced_thread, 1);
     thread->tracer = tracer;
     thread->source = source;
-    thread->id = tracer->next_id++;
+    thread->id = tracer->outcome->threads++;
     thread->joined = joined;
     thread->frame.kind = FRAME_INTERRUPTED;
     thread->entries = g_array_new(false, false, sizeof(uint64_t));
@@ -131,27 +129,44 @@ void tracer_remove_thread(struct traced_thread *thread)
     g_free(thread);
 }
 
-void tracer_flush(struct tracer *tracer)
+bool tracer_suspend(struct tracer *tracer, const char *ending)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tracer->lock);
-    for (unsigned i = 0; i < tracer->threads->len; i++) {
-        struct traced_thread *thread = tracer->threads->pdata[i];
-        g_autoptr(GMutexLocker) thread_locker = g_mutex_locker_new(&thread->lock);
+    g_mutex_lock(&tracer->lock);
+    if (tracer->retired) {
+        g_mutex_unlock(&tracer->lock);
+        return false;
+    }
+    FOR_EACH (struct traced_thread, thread, tracer->threads) {
+        g_mutex_lock(&thread->lock);
         flush_thread(thread);
     }
-}
-
-void tracer_finish(struct tracer *tracer, const char *ending)
-{
-    GError *error = NULL;
-    tracer_flush(tracer);
+    tracer->outcome->replaced = g_str_equal(ending, ENDING_EXEC);
     if (tracer->outcome->limited)
         ending = ENDING_LIMIT;
     else if (!window_is_open(&tracer->window))
         ending = ENDING_RETURN;
-    if (!tracer->outcome->status && !writer_finish(tracer->writer, ending, &error))
-        give_up(tracer, error);
+    g_strlcpy(tracer->outcome->ending, ending, sizeof(tracer->outcome->ending));
     tracer->outcome->finished = true;
+    return true;
+}
+
+static void release_threads(struct tracer *tracer)
+{
+    FOR_EACH (struct traced_thread, thread, tracer->threads)
+        g_mutex_unlock(&thread->lock);
+    g_mutex_unlock(&tracer->lock);
+}
+
+void tracer_resume(struct tracer *tracer)
+{
+    tracer->outcome->finished = tracer->outcome->replaced = false;
+    release_threads(tracer);
+}
+
+void tracer_retire(struct tracer *tracer)
+{
+    tracer->retired = tracer->window.closed = true;
+    release_threads(tracer);
 }
 
 bool tracer_is_closed(const struct tracer *tracer)
@@ -319,7 +334,7 @@ static void record_step(struct traced_thread *thread, const struct instruction *
     struct tracer *tracer = thread->tracer;
     struct recorder *recorder = &thread->recorder;
     GError *error = NULL;
-    if (tracer->settings->limit && tracer->instructions++ >= tracer->settings->limit) {
+    if (tracer->settings->limit && tracer->outcome->instructions++ >= tracer->settings->limit) {
         tracer->outcome->limited = true;
         tracer->window.closed = true;
         return;

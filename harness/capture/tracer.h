@@ -2,14 +2,14 @@
 #pragma once
 
 #include "harness/capture/guest.h"
-#include "harness/capture/settings.h"
+#include "harness/capture/store.h"
 
 struct tracer;
 struct traced_thread;
 
 /* The arguments outlive it. It keeps `outcome` up to date. */
 struct tracer *tracer_new(const struct guest *guest, const struct capture_settings *settings,
-                          struct capture_outcome *outcome);
+                          struct store *store, struct capture_outcome *outcome);
 void tracer_free(struct tracer *tracer);
 
 /*
@@ -37,7 +37,13 @@ bool tracer_is_closed(const struct tracer *tracer);
 /* Says that the window is open. One that is neither open nor closed may open again. */
 bool tracer_is_open(const struct tracer *tracer);
 
-/* Writes out every thread, and the TAIL. After an exec that fails, tracing can go on. */
-void tracer_finish(struct tracer *tracer, const char *ending);
-/* Writes out every thread, so that a forked child can take over. */
-void tracer_flush(struct tracer *tracer);
+/*
+ * Writes out every thread, and marks the outcome as finished. Other threads then wait at their next
+ * step, for the process to end or for the caller to do one of the following. It does nothing,
+ * and returns false, if the tracer has retired.
+ */
+bool tracer_suspend(struct tracer *tracer, const char *ending);
+/* The process goes on after all, as it does when an exec fails. */
+void tracer_resume(struct tracer *tracer);
+/* No more is recorded here, and the outcome is left as it is. */
+void tracer_retire(struct tracer *tracer);

@@ -174,6 +174,16 @@ bool check_architecture(const char *path, const struct arch *arch, GError **erro
                           arch->name, guest_flags.architectures[0]));
 }
 
+/* Damage to the recording is for whoever reads it next to report. */
+static void say_how_guest_ended(const struct input *input)
+{
+    g_autoptr(reader) reader = reader_open(input->recording, NULL);
+    g_auto(GStrv) lines = reader && reader->guest ? guest_ending_lines(reader->guest) : NULL;
+    g_autofree char *name = printable(input->name);
+    for (char **line = lines; line && *line; line++)
+        say("%s %s", name, *line);
+}
+
 struct input *input_open(const struct invocation *invocation, char *const *operands,
                          const struct arch *arch, GError **error)
 {
@@ -189,9 +199,10 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
     append_guest_flags(input->words);
     for (char *const *argument = invocation->guest_arguments; *argument; argument++)
         append_flag(input->guest_words, "", *argument);
-    return open_operands(input, operands, invocation->guest_arguments, error)
-               ? g_steal_pointer(&input)
-               : NULL;
+    if (!open_operands(input, operands, invocation->guest_arguments, error))
+        return NULL;
+    say_how_guest_ended(input);
+    return g_steal_pointer(&input);
 }
 
 struct input *input_open_one(const struct invocation *invocation, char *const *operands,

@@ -4,26 +4,11 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
-#include "harness/support/terminal.h"
 #include "harness/toolchain/build.h"
 #include "harness/toolchain/tools.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static void report_guest(const struct input *input, const struct capture_result *result)
-{
-    g_autofree char *ending = process_ending(result->guest_status);
-    if (result->limited)
-        say("%s was stopped at the limit of %" PRId64 " instructions", input->name,
-            guest_flags.limit);
-    else if (WIFSIGNALED(result->guest_status))
-        say("%s crashed: it %s, and is judged up to there", input->name, ending);
-    else if (result->guest_status)
-        say("%s %s", input->name, ending);
-}
 
 static bool check_loader(const struct elf_file *file, const char *path, const char *sysroot,
                          GError **error)
@@ -109,10 +94,7 @@ static bool record_file(struct input *input, const char *path, const struct reci
     struct guest_tools tools = chosen_guest_tools(input->tools);
     if ((!flags->remote || recipe) && !request_emulator(&request, &tools, error))
         return false;
-    if (!capture(&request, &result, error))
-        return fail_in(error, "%s: ", input->name);
-    report_guest(input, &result);
-    return true;
+    return capture(&request, &result, error) || fail_in(error, "%s: ", input->name);
 }
 
 bool record_program(struct input *input, const char *path, char *const *arguments, GError **error)

@@ -5,6 +5,7 @@
 #include "harness/support/terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
 #include <unistd.h>
@@ -69,10 +70,21 @@ static bool output_was_written(void)
     return false;
 }
 
+/* Otherwise the next file to be opened would take the number, and get all that is printed. */
+static void fill_closed_streams(void)
+{
+    int fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO)
+        fd = dup(fd);
+    if (fd >= 0)
+        close(fd);
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     enum status status = STATUS_EXPECTED;
+    fill_closed_streams();
     (void)setlocale(LC_CTYPE, "");
     set_own_command(argv[0]);
     cleanup_install();

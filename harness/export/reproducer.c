@@ -92,7 +92,7 @@ static bool write_excerpt(const struct position *position, const struct excerpt 
     writer_skip_to(writer, position->replay.number - excerpt->earlier->len);
     fine = fine && excerpt_encode(excerpt, &encoder, error) &&
            writer_add_batch(writer, &encoder, position->batch->thread, error) &&
-           writer_finish(writer, "excerpt", error);
+           writer_finish(writer, "excerpt", NULL, error);
     encoder_clear(&encoder);
     return fine;
 }

@@ -176,5 +176,5 @@ bool sink_add(struct sink *sink, struct imported_snapshot *snapshot, GError **er
 bool sink_finish(struct sink *sink, GError **error)
 {
     return writer_add_batch(sink->writer, &sink->encoder, 0, error) &&
-           writer_finish(sink->writer, "imported", error);
+           writer_finish(sink->writer, "imported", NULL, error);
 }

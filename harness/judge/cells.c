@@ -50,6 +50,7 @@ static void describe_recording(struct cell *cell, const struct reader *reader)
     cell->stride = reader->head.stride > 1 ? reader->head.stride : 0;
     cell->has_seed = reader->head.has_seed;
     cell->seed = reader->head.seed;
+    cell->guest = guest_ending_copy(reader->guest);
     FOR_EACH (const struct elf_file, file, reader->files)
         if (g_str_equal(file->name, head_program(&reader->head, "")))
             cell->code_bytes = elf_file_code_size(file);

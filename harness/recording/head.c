@@ -109,8 +109,21 @@ char *tail_parse_ending(GBytes *json)
     return json_is_object(object) ? g_strdup(ending ? ending : "") : NULL;
 }
 
-char *tail_json(const char *ending, uint64_t snapshots)
+struct guest_ending *tail_parse_guest(GBytes *json)
+{
+    json_auto_t *object = parse(json);
+    g_autofree char *text = json_dumps(json_object_get(object, "guest"), DUMP_FLAGS);
+    g_auto(guest_ending) guest = {0};
+    return text && fields_parse(&guest, guest_ending_fields, text, strlen(text), "", NULL)
+               ? guest_ending_copy(&guest)
+               : NULL;
+}
+
+char *tail_json(const char *ending, uint64_t snapshots, const struct guest_ending *guest)
 {
     json_auto_t *tail = json_pack("{ss sI}", "ending", ending, "snapshots", (json_int_t)snapshots);
+    g_autofree char *text = guest ? fields_format(guest, guest_ending_fields, false) : NULL;
+    if (text)
+        json_object_set_new(tail, "guest", json_loads(text, 0, NULL));
     return json_dumps(tail, DUMP_FLAGS);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "harness/support/guest_ending.h"
 #include "harness/support/versions.h"
 
 /* Any string may be NULL. A head that is being filled in borrows its strings. */
@@ -39,4 +40,7 @@ static inline const char *head_name(const struct head *head, const char *fallbac
 
 /* Why there are no more snapshots, or "" if it doesn't say. NULL unless it is a JSON object. */
 char *tail_parse_ending(GBytes *json);
-char *tail_json(const char *ending, uint64_t snapshots);
+/* How the guest ended, or NULL if it doesn't say. */
+struct guest_ending *tail_parse_guest(GBytes *json);
+/* `guest` may be NULL. */
+char *tail_json(const char *ending, uint64_t snapshots, const struct guest_ending *guest);

@@ -203,24 +203,35 @@ static bool read_amendments(struct reader *reader, const struct chunk *chunk, GE
     return !cursor.failed || damaged(reader, chunk, "an amendment is malformed", error);
 }
 
+static void read_guest_ending(struct reader *reader)
+{
+    g_auto(chunk) chunk = {0};
+    g_autoptr(GBytes) content =
+        read_chunk(reader, &chunk, NULL) && chunk.stored ? expand(reader, &chunk, NULL) : NULL;
+    guest_ending_free(reader->guest);
+    reader->guest = content ? tail_parse_guest(content) : NULL;
+}
+
 /*
- * Amendments follow the snapshots that they apply to, so they are read first. Damage to any other
- * chunk ends the search, and is reported when the batches before it have been read.
+ * Amendments and the guest's ending follow the snapshots, but are needed first. Damage to any chunk
+ * but an amendment is reported when the batches before it have been read.
  */
-static bool find_amendments(struct reader *reader, GError **error)
+static bool read_ahead(struct reader *reader, GError **error)
 {
     uint64_t start = reader->offset;
     uint8_t raw[8];
     for (uint64_t offset = start; fseeko(reader->stream, (off_t)offset, SEEK_SET) == 0 &&
                                   fread(raw, sizeof(raw), 1, reader->stream) == 1;) {
         struct cursor cursor = {.bytes = raw, .size = sizeof(raw)};
-        if (cursor_integer(&cursor, 4) == CHUNK_AMENDMENTS) {
-            g_auto(chunk) chunk = {0};
-            reader->offset = offset;
-            (void)fseeko(reader->stream, (off_t)offset, SEEK_SET);
-            if (!read_chunk(reader, &chunk, error) || !read_amendments(reader, &chunk, error))
-                return false;
-        }
+        uint32_t type = cursor_integer(&cursor, 4);
+        g_auto(chunk) chunk = {0};
+        reader->offset = offset;
+        (void)fseeko(reader->stream, (off_t)offset, SEEK_SET);
+        if (type == CHUNK_TAIL)
+            read_guest_ending(reader);
+        if (type == CHUNK_AMENDMENTS &&
+            (!read_chunk(reader, &chunk, error) || !read_amendments(reader, &chunk, error)))
+            return false;
         offset += CHUNK_HEADER_SIZE + cursor_integer(&cursor, 4);
     }
     reader->offset = start;
@@ -245,8 +256,7 @@ struct reader *reader_new(FILE *stream, const char *name, GError **error)
     reader->stream = stream;
     reader->files = g_ptr_array_new_with_free_func(elf_file_unref);
     reader->amendments = amendments_new();
-    return read_start(reader, error) && find_amendments(reader, error) ? g_steal_pointer(&reader)
-                                                                       : NULL;
+    return read_start(reader, error) && read_ahead(reader, error) ? g_steal_pointer(&reader) : NULL;
 }
 
 struct reader *reader_open(const char *path, GError **error)
@@ -263,6 +273,7 @@ void reader_free(struct reader *reader)
     g_ptr_array_unref(reader->files);
     g_hash_table_unref(reader->amendments);
     head_clear(&reader->head);
+    guest_ending_free(reader->guest);
     g_free(reader->ending);
     g_free(reader->name);
     g_free(reader);

@@ -16,6 +16,8 @@ struct reader {
     struct head head;
     char *ending;     /* from the TAIL; NULL until that is read */
     GPtrArray *files; /* those read so far */
+    /* Known from the start; NULL if the TAIL doesn't say. */
+    struct guest_ending *guest;
     /* Batches that end before this snapshot are skipped without being read. */
     uint64_t wanted;
 

@@ -10,6 +10,9 @@
 #define FILE_LEVEL (-1)
 #define SNAPSHOT_LEVEL 1
 
+/* The thread, the count of snapshots, the far amendments, the truth and the snapshots. */
+#define PACKED_BATCH "(uu@ay@ay@ay)"
+
 struct writer {
     char *path;
     GMutex lock;
@@ -97,30 +100,52 @@ bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigne
                      error);
 }
 
+static GVariant *pack_bytes(const void *bytes, size_t size)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, bytes, size, 1);
+}
+
+GVariant *batch_pack(struct encoder *encoder, uint32_t thread)
+{
+    g_autoptr(GBytes) truth = encoder->count ? encoder_truth(encoder) : NULL;
+    gsize truth_size = 0;
+    const void *truth_bytes = truth ? g_bytes_get_data(truth, &truth_size) : NULL;
+    GString *far = encoder->far_amendments, *snapshots = encoder->snapshots;
+    GVariant *packed = g_variant_new(
+        PACKED_BATCH, thread, encoder->count, pack_bytes(far->str, far->len),
+        pack_bytes(truth_bytes, truth_size), pack_bytes(snapshots->str, snapshots->len));
+    g_string_truncate(far, 0);
+    if (encoder->count)
+        encoder_reset(encoder);
+    return packed;
+}
+
+static bool add_part(struct writer *writer, struct chunk_header header, enum chunk_type type,
+                     GVariant *part, GError **error)
+{
+    size_t size = g_variant_get_size(part);
+    header.type = type;
+    return !size || add_chunk(writer, header, g_variant_get_data(part), size, error);
+}
+
+bool writer_add_packed(struct writer *writer, GVariant *packed, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    g_autoptr(GVariant) held = g_variant_ref_sink(packed);
+    g_autoptr(GVariant) far = NULL, truth = NULL, snapshots = NULL;
+    struct chunk_header header = {.first = writer->next_snapshot};
+    g_variant_get(held, PACKED_BATCH, &header.thread, &header.count, &far, &truth, &snapshots);
+    writer->next_snapshot += header.count;
+    /* The truth comes first, so that snapshots are complete as soon as they are read. */
+    return add_part(writer, (struct chunk_header){0}, CHUNK_AMENDMENTS, far, error) &&
+           (!header.count || (add_part(writer, header, CHUNK_TRUTH, truth, error) &&
+                              add_part(writer, header, CHUNK_SNAPSHOTS, snapshots, error)));
+}
+
 bool writer_add_batch(struct writer *writer, struct encoder *encoder, uint32_t thread,
                       GError **error)
 {
-    g_autoptr(GBytes) truth = encoder_truth(encoder);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
-    GString *far = encoder->far_amendments;
-    if (far->len && !add_chunk(writer, (struct chunk_header){.type = CHUNK_AMENDMENTS}, far->str,
-                               far->len, error))
-        return false;
-    g_string_truncate(far, 0);
-    if (encoder->count == 0)
-        return true;
-    struct chunk_header header = {.type = CHUNK_TRUTH,
-                                  .thread = thread,
-                                  .first = writer->next_snapshot,
-                                  .count = encoder->count};
-    /* The truth comes first, so that snapshots are complete as soon as they are read. */
-    bool written = !truth || add_bytes(writer, header, truth, error);
-    header.type = CHUNK_SNAPSHOTS;
-    written = written &&
-              add_chunk(writer, header, encoder->snapshots->str, encoder->snapshots->len, error);
-    writer->next_snapshot += encoder->count;
-    encoder_reset(encoder);
-    return written;
+    return writer_add_packed(writer, batch_pack(encoder, thread), error);
 }
 
 void writer_skip_to(struct writer *writer, uint64_t number)
@@ -128,9 +153,10 @@ void writer_skip_to(struct writer *writer, uint64_t number)
     writer->next_snapshot = MAX(writer->next_snapshot, number);
 }
 
-bool writer_finish(struct writer *writer, const char *ending, GError **error)
+bool writer_finish(struct writer *writer, const char *ending, const struct guest_ending *guest,
+                   GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
-    g_autofree char *json = tail_json(ending, writer->next_snapshot);
+    g_autofree char *json = tail_json(ending, writer->next_snapshot, guest);
     return add_chunk(writer, (struct chunk_header){.type = CHUNK_TAIL}, json, strlen(json), error);
 }

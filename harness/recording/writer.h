@@ -1,7 +1,4 @@
-/*
- * Appends chunks to a recording. Threads may share a writer. It holds no descriptor between
- * chunks, since inside an emulator the guest could close one.
- */
+/* Appends chunks to a recording. Threads may share a writer. */
 #pragma once
 
 #include "harness/recording/encoder.h"
@@ -24,7 +21,11 @@ bool writer_add_file(struct writer *writer, const struct elf_file *file, unsigne
 /* Writes the encoder's snapshots, if it has any, with the next numbers, and resets it. */
 bool writer_add_batch(struct writer *writer, struct encoder *encoder, uint32_t thread,
                       GError **error);
+/* The same in two steps, which two processes may take. The first returns a floating value. */
+GVariant *batch_pack(struct encoder *encoder, uint32_t thread);
+bool writer_add_packed(struct writer *writer, GVariant *packed, GError **error);
 /* Lets the next batch start at a later number. */
 void writer_skip_to(struct writer *writer, uint64_t number);
-/* Writes the TAIL. `ending` says why there are no more snapshots. */
-bool writer_finish(struct writer *writer, const char *ending, GError **error);
+/* Writes the TAIL. `ending` says why there are no more snapshots. `guest` may be NULL. */
+bool writer_finish(struct writer *writer, const char *ending, const struct guest_ending *guest,
+                   GError **error);

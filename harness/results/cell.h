@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/results/causes.h"
+#include "harness/support/guest_ending.h"
 #include "harness/support/list.h"
 #include "harness/support/unjudged.h"
 
@@ -103,6 +104,7 @@ struct cell {
     GPtrArray *instructions_by_cause; /* struct named_count */
     uint64_t mean_stack_bytes, most_stack_bytes;
     uint64_t stride, seed, stack_size, code_bytes;
+    struct guest_ending *guest; /* or NULL */
 
     uint64_t since;        /* the first format of baselines that knows its case and profile, or 0 */
     uint64_t old_baseline; /* its baseline's format, if that is not the current one */

@@ -22,6 +22,8 @@ const struct field guest_ending_fields[] = {
     {"ended", ENUM_AT(struct guest_ending, end, end_names)},
     {"status", COUNT_AT(struct guest_ending, status), ONLY_IF(struct guest_ending, exited)},
     {"signal", TEXT_AT(struct guest_ending, signal)},
+    {"limit", COUNT_AT(struct guest_ending, limit), UNLESS_ZERO},
+    {"end_missing", FLAG_AT(struct guest_ending, end_missing), UNLESS_ZERO},
     {"execs", LIST_AT(struct guest_ending, execs, struct guest_exec, exec_fields), UNLESS_ZERO},
     {0},
 };
@@ -50,11 +52,20 @@ void guest_ending_add_exec(struct guest_ending *ending, const char *path, enum e
 
 struct guest_ending *guest_ending_copy(const struct guest_ending *ending)
 {
+    if (!ending)
+        return NULL;
     struct guest_ending *copy = g_memdup2(ending, sizeof(*ending));
     copy->execs = NULL;
     FOR_EACH (const struct guest_exec, exec, ending->execs)
         LIST_ADD(&copy->execs, struct guest_exec, exec->path, exec->outcome);
     return copy;
+}
+
+void guest_ending_free(struct guest_ending *ending)
+{
+    if (ending)
+        guest_ending_clear(ending);
+    g_free(ending);
 }
 
 void guest_ending_clear(struct guest_ending *ending)
@@ -66,8 +77,9 @@ static char *exec_line(const struct guest_exec *exec)
 {
     g_autofree char *path = printable(exec->path ? exec->path : "");
     if (!exec->path)
-        return g_strdup("replaced itself by an exec, which a gdb stub can't follow. The new program "
-                        "is not judged, and under qemu-user it may be the host's");
+        return g_strdup(
+            "replaced itself by an exec, which a gdb stub can't follow. The new program "
+            "is not judged, and under qemu-user it may be the host's");
     switch (exec->outcome) {
     case EXEC_FOLLOWED:
         return g_strdup_printf("replaced itself with %s, which was followed", path);
@@ -84,19 +96,29 @@ static char *exec_line(const struct guest_exec *exec)
     }
 }
 
+static char *last_line(const struct guest_ending *ending)
+{
+    g_autofree char *signal = ending->signal ? printable(ending->signal) : NULL;
+    if (ending->end == END_LIMIT)
+        return g_strdup_printf("was stopped at the limit of %" PRIu64 " instructions",
+                               ending->limit);
+    if (ending->end_missing)
+        return g_strdup("was killed with no notice, so the last snapshots of each thread are lost, "
+                        "and are not judged");
+    if (signal && ending->end == END_EXEC)
+        return g_strdup_printf("was then killed by %s", signal);
+    if (signal)
+        return g_strdup_printf("crashed: it was killed by %s, and is judged up to there", signal);
+    return ending->status ? g_strdup_printf("exited with status %" PRIu64, ending->status) : NULL;
+}
+
 GStrv guest_ending_lines(const struct guest_ending *ending)
 {
-    GPtrArray *lines = g_ptr_array_new();
+    GPtrArray *lines = g_ptr_array_new_null_terminated(1, NULL, true);
     FOR_EACH (const struct guest_exec, exec, ending->execs)
         g_ptr_array_add(lines, exec_line(exec));
-    if (ending->end == END_LIMIT)
-        g_ptr_array_add(lines, g_strdup("was stopped at the limit on instructions"));
-    else if (ending->signal)
-        g_ptr_array_add(lines,
-                        g_strdup_printf("crashed: it was killed by %s, and is judged up to there",
-                                        ending->signal));
-    else if (ending->status)
-        g_ptr_array_add(lines, g_strdup_printf("exited with status %" PRIu64, ending->status));
-    g_ptr_array_add(lines, NULL);
+    char *last = last_line(ending);
+    if (last)
+        g_ptr_array_add(lines, last);
     return (GStrv)g_ptr_array_free(lines, false);
 }

@@ -29,6 +29,8 @@ struct guest_ending {
     bool exited;
     uint64_t status;
     const char *signal; /* as in "SIGSEGV", or NULL */
+    uint64_t limit;     /* on instructions, if it was stopped there */
+    bool end_missing;   /* it was killed with no notice, and its last snapshots are lost */
     GPtrArray *execs;   /* struct guest_exec, with no two alike */
 };
 
@@ -38,10 +40,11 @@ extern const struct field guest_ending_fields[];
 void guest_ending_set_status(struct guest_ending *ending, int status);
 void guest_ending_add_exec(struct guest_ending *ending, const char *path,
                            enum exec_outcome outcome);
+/* These two take NULL. */
 struct guest_ending *guest_ending_copy(const struct guest_ending *ending);
+void guest_ending_free(struct guest_ending *ending);
 void guest_ending_clear(struct guest_ending *ending);
-typedef struct guest_ending guest_ending;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(guest_ending, guest_ending_clear)
+AUTO_CLEARED(guest_ending, guest_ending_clear)
 
 /* Sentences that lack only the guest's name at their start. A plain exit with 0 has none. */
 GStrv guest_ending_lines(const struct guest_ending *ending);

@@ -32,15 +32,18 @@ static int file_holding(const uint8_t *data, size_t size, char path[PATH_MAX])
 
 /* The stub is a file and not a socket, so requests go nowhere and it has no process to signal. */
 static void converse(const struct arch *arch, const uint8_t *replies, size_t size,
-                     struct capture_control *control)
+                     struct capture_settings *settings)
 {
     char path[PATH_MAX];
     struct remote remote;
-    int recording = file_holding(replies, 0, control->settings.recording);
-    g_assert_true(recording_create(control->settings.recording, arch, &(struct head){0}, NULL));
+    struct capture_outcome outcome = {0};
+    g_auto(file_store) store = {0};
+    int recording = file_holding(replies, 0, settings->recording);
+    g_assert_true(recording_create(settings->recording, arch, &(struct head){0}, NULL));
+    file_store_init(&store, arch, settings);
     if (remote_open(&remote, file_holding(replies, size, path), arch, 0, false)) {
-        session_run(&remote, &control->settings, &control->outcome, false);
-        g_assert_true(control->outcome.finished || remote_failed(&remote));
+        stub_capture_run(&remote, settings, &store.store, &outcome, false);
+        g_assert_true(outcome.finished || remote_failed(&remote));
     }
     g_assert_true(!remote_failed(&remote) || remote.connection.error->domain == STEPWIND_ERROR);
     remote_clear(&remote);
@@ -49,12 +52,12 @@ static void converse(const struct arch *arch, const uint8_t *replies, size_t siz
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct capture_control control = {.settings = {.sysroot = "/dev/null", .stride = 1}};
+    struct capture_settings settings = {.sysroot = "/dev/null", .stride = 1};
     size_t start = find_replies(data, size);
-    int fd = file_holding(data, start, control.settings.program);
-    g_autoptr(elf_file) program = elf_file_open(control.settings.program, NULL);
+    int fd = file_holding(data, start, settings.program);
+    g_autoptr(elf_file) program = elf_file_open(settings.program, NULL);
     if (program)
-        converse(program->arch, data + start, size - start, &control);
+        converse(program->arch, data + start, size - start, &settings);
     close(fd);
     return 0;
 }

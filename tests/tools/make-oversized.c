@@ -57,7 +57,7 @@ static bool write_recording(const struct elf_file *file, const char *path, GErro
     bool written = recording_create(path, file->arch, &head, error) &&
                    writer_add_file(writer, file, &number, error) &&
                    writer_add_batch(writer, &encoder, 0, error) &&
-                   writer_finish(writer, "exit", error);
+                   writer_finish(writer, "exit", NULL, error);
     encoder_clear(&encoder);
     return written;
 }

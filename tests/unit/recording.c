@@ -177,7 +177,8 @@ static GBytes *record(const struct arch *arch, unsigned seed, unsigned longest, 
     encoder_clear(&history.encoder);
     char *bytes;
     size_t size;
-    ck_assert(writer_finish(writer, "exit", NULL) && g_file_get_contents(path, &bytes, &size, 0));
+    ck_assert(writer_finish(writer, "exit", NULL, NULL) &&
+              g_file_get_contents(path, &bytes, &size, 0));
     close(fd);
     return g_bytes_new_take(bytes, size);
 }

@@ -177,14 +177,14 @@ static const char *follow(struct stub_capture *capture, bool show_progress)
 }
 
 static void record(struct stub_capture *capture, const struct capture_settings *settings,
-                   struct capture_outcome *outcome, bool show_progress)
+                   struct store *store, struct capture_outcome *outcome, bool show_progress)
 {
     struct remote *remote = capture->remote;
     const struct guest guest = {remote->arch, capture, read_memory, find_mapping, read_registers};
     struct window_entry entry;
     const char *ending = NULL;
     capture->map.extended = settings->extended;
-    capture->tracer = tracer_new(&guest, settings, outcome);
+    capture->tracer = tracer_new(&guest, settings, store, outcome);
     capture->threads =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
     capture->last = remote->stop.thread;
@@ -195,17 +195,18 @@ static void record(struct stub_capture *capture, const struct capture_settings *
         stepper_clear(&capture->stepper);
     }
     outcome->function_found |= entry.function_found;
-    tracer_finish(capture->tracer, ending ? ending : ENDING_EXIT);
+    tracer_suspend(capture->tracer, ending ? ending : ENDING_EXIT);
+    tracer_retire(capture->tracer);
     g_hash_table_unref(capture->threads);
     tracer_free(capture->tracer);
 }
 
 int stub_capture_run(struct remote *remote, const struct capture_settings *settings,
-                     struct capture_outcome *outcome, bool show_progress)
+                     struct store *store, struct capture_outcome *outcome, bool show_progress)
 {
     struct stub_capture capture = {.remote = remote};
     if (memory_map_init(&capture.map, remote, settings->program, settings->sysroot))
-        record(&capture, settings, outcome, show_progress);
+        record(&capture, settings, store, outcome, show_progress);
     memory_map_clear(&capture.map);
     const struct stop *stop = &remote->stop;
     return stop->kind == STOP_EXITED   ? W_EXITCODE(stop->number, 0)

@@ -25,7 +25,7 @@ struct channel {
     char arch[32];
     struct capture_settings settings;
     struct capture_outcome outcome;
-    _Atomic pid_t recorded; /* the process that is recorded; 0 while a fork is under way */
+    _Atomic pid_t recorded; /* the process that is recorded; negated while it forks */
     pid_t first;            /* the one that the command started */
 
     pthread_mutex_t served; /* held by the command until it closes the channel */
@@ -54,7 +54,8 @@ struct channel_server {
 
 bool channel_open(struct channel_server *server, channel_handler *handler, void *context,
                   GError **error);
-/* Stops answering. The thread that opened it must call this. The memory stays until it's cleared. */
+/* Stops answering. The thread that opened it must call this. The memory stays until it's cleared.
+ */
 void channel_close(struct channel_server *server);
 void channel_server_clear(struct channel_server *server);
 

@@ -51,10 +51,9 @@ static bool add_file(struct store *store, const char *path, GBytes *image,
     return number < 0 || stored->file;
 }
 
-static bool add_batch(struct store *store, GBytes *packed, GError **error)
+static bool add_batch(struct store *store, GVariant *packed, GError **error)
 {
-    g_autoptr(GVariant) answer =
-        client_ask((struct client *)store, ASK_ADD_BATCH, variant_of_bytes(packed), error);
+    g_autoptr(GVariant) answer = client_ask((struct client *)store, ASK_ADD_BATCH, packed, error);
     return answer;
 }
 

@@ -25,8 +25,8 @@ static char *in_sysroot(const char *sysroot, const char *path)
         return NULL;
     int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
     bool unsupported = fd < 0 && (errno == ENOSYS || errno == EPERM);
-    g_autofree char *name =
-        unsupported ? g_build_filename(sysroot, path, NULL) : g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *name = unsupported ? g_build_filename(sysroot, path, NULL)
+                                        : g_strdup_printf("/proc/self/fd/%d", fd);
     char *found = realpath(name, NULL);
     if (fd >= 0)
         close(fd);
@@ -112,11 +112,9 @@ static void examine_program(struct exec_target *target, const struct exec_contex
 void exec_target_find(struct exec_target *target, const struct exec_context *context,
                       const char *path, char *const *arguments)
 {
-    g_autofree char *hosts = on_host(context, path);
     bool from_descriptor = g_str_has_prefix(context->directory, "/dev/fd/");
     g_autofree char *name = from_descriptor ? absolute(context, path) : g_strdup(path);
-    *target = (struct exec_target){is_runnable(hosts) ? EXEC_OF_HOST : EXEC_OF_NOTHING, NULL,
-                                   arguments_new()};
+    *target = (struct exec_target){EXEC_OF_OTHER, NULL, arguments_new()};
     arguments_add_all(target->arguments, arguments[0] ? arguments : (char *[]){"", NULL});
     for (int scripts = 0; scripts <= MAX_SCRIPTS; scripts++) {
         g_autofree char *found = locate(context, name);

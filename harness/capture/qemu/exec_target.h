@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "unwind/error.h"
 
-#include <glib.h>
 #include <sys/types.h>
 
 /* A process of the guest, for paths that depend on it. */
@@ -16,8 +16,7 @@ struct exec_context {
 };
 
 enum exec_kind {
-    EXEC_OF_NOTHING,   /* the host has nothing to run there either */
-    EXEC_OF_HOST,      /* the host's kernel may run it */
+    EXEC_OF_OTHER,     /* a program of the host, or nothing that can run */
     EXEC_OF_TARGET,    /* a program of the target, or a script whose interpreter is one */
     EXEC_LACKS_LOADER, /* the same, but its loader is missing */
 };
@@ -31,5 +30,4 @@ struct exec_target {
 void exec_target_find(struct exec_target *target, const struct exec_context *context,
                       const char *path, char *const *arguments);
 void exec_target_clear(struct exec_target *target);
-typedef struct exec_target exec_target;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(exec_target, exec_target_clear)
+AUTO_CLEARED(exec_target, exec_target_clear)

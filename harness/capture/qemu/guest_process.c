@@ -1,6 +1,7 @@
 #include "harness/capture/qemu/guest_process.h"
 
 #include "arch/syscalls.h"
+#include "harness/capture/limits.h"
 #include "harness/capture/qemu/guest_memory.h"
 
 #include <fcntl.h>
@@ -21,38 +22,46 @@ static __thread bool handing_over; /* the recording, to a forked child */
 static __thread bool suspended;    /* the tracer, for a call that may end the process */
 static __thread bool in_exec;
 
-static void before_fork(void)
+static void suspend(const char *ending)
 {
-    handing_over = *tracer && client->channel->settings.follow_child && !tracer_is_closed(*tracer);
-    if (handing_over) {
-        tracer_suspend(*tracer, ENDING_EXIT);
-        client->channel->recorded = 0;
-    }
-    errno = 0;
+    struct tracer *own = *tracer;
+    suspended = own && tracer_suspend(own, ending);
 }
 
-/* This runs after a fork that failed too, and only errno tells. */
-static void in_parent(void)
+static void become_recorded(void)
 {
-    if (!handing_over)
-        return;
-    struct tracer *own = *tracer;
-    if (errno == EAGAIN || errno == ENOMEM) {
-        client->channel->recorded = getpid();
-        tracer_resume(own);
-    } else {
-        *tracer = NULL;
-        tracer_abandon(own);
-    }
+    client_tell(client, ASK_RECORD, g_variant_new("(iu)", getpid(), program));
+}
+
+static void before_fork(void)
+{
+    const struct tracer *own = *tracer;
+    if (own && client->channel->settings.follow_child && !tracer_is_closed(own))
+        suspend(ENDING_EXIT);
+    handing_over = suspended;
+    if (handing_over)
+        client->channel->recorded = -getpid();
 }
 
 static void in_child(void)
 {
-    if (handing_over) {
-        tracer_resume(*tracer);
-        client_tell(client, ASK_RECORD, g_variant_new_int32(getpid()));
-    } else {
+    if (handing_over)
+        become_recorded();
+    else
         *tracer = NULL;
+    handing_over = false;
+}
+
+/* The command must know whom to wait for, even if the parent ends before the child has run. */
+static void in_parent(int64_t child)
+{
+    pid_t forking = -getpid();
+    atomic_compare_exchange_strong(&client->channel->recorded, &forking,
+                                   child > 0 ? (pid_t)child : getpid());
+    if (child > 0) {
+        tracer_retire(*tracer);
+        *tracer = NULL;
+        suspended = false;
     }
 }
 
@@ -66,21 +75,24 @@ static void end_with_command(void)
 void guest_process_init(const struct guest *own_guest, struct client *own_client,
                         unsigned own_program, struct tracer **own_tracer)
 {
+    struct channel *channel = own_client->channel;
     guest = own_guest;
     client = own_client;
     program = own_program;
     tracer = own_tracer;
+    if (program == 0) {
+        channel->recorded = channel->first = getpid();
+        pin_guest_limits(0);
+    }
+    if (channel->recorded == getpid()) {
+        become_recorded();
+        channel->outcome.finished = channel->outcome.replaced = false;
+        *tracer = tracer_new(guest, &channel->settings, &client->store, &channel->outcome);
+    }
     first_user = geteuid();
     stat("/", &first_root);
     end_with_command();
-    pthread_atfork(before_fork, in_parent, in_child);
-}
-
-static void suspend(const char *ending)
-{
-    suspended = *tracer;
-    if (suspended)
-        tracer_suspend(*tracer, ending);
+    pthread_atfork(before_fork, NULL, in_child);
 }
 
 static char *read_string(uint64_t address)
@@ -125,13 +137,16 @@ static bool can_start_emulator(void)
 static void begin_exec(int directory_fd, const uint64_t *arguments)
 {
     const struct arch *arch = guest->arch;
+    sigset_t mask;
+    pthread_sigmask(SIG_SETMASK, NULL, &mask);
     g_autofree char *path = read_string(arch_wrap(arch, arguments[0]));
     g_auto(GStrv) words = read_strings(arch_wrap(arch, arguments[1]));
     g_auto(GStrv) environment = read_strings(arch_wrap(arch, arguments[2]));
     if (!path || !words || !environment)
         return;
-    g_autofree char *directory =
-        directory_fd == AT_FDCWD ? g_get_current_dir() : g_strdup_printf("/dev/fd/%d", directory_fd);
+    g_autofree char *directory = directory_fd == AT_FDCWD
+                                     ? g_get_current_dir()
+                                     : g_strdup_printf("/dev/fd/%d", directory_fd);
     suspend(ENDING_EXEC);
     in_exec = true;
     for (bool able = can_start_emulator();; able = false) {
@@ -142,7 +157,11 @@ static void begin_exec(int directory_fd, const uint64_t *arguments)
         g_variant_get(answer, "(^aay^aay)", &command, &settings);
         if (!command[0])
             return;
+        /* QEMU blocks every signal from the arrival of one until the guest has taken it. */
+        sigset_t current;
+        pthread_sigmask(SIG_SETMASK, &mask, &current);
         execve(command[0], command, settings);
+        pthread_sigmask(SIG_SETMASK, &current, NULL);
         client_tell(client, ASK_EXEC_FAILED, g_variant_new_int32(getpid()));
     }
 }
@@ -185,9 +204,11 @@ void guest_process_after_syscall(int64_t number, int64_t result)
     guest_memory_changed();
     if (in_exec)
         client_tell(client, ASK_EXEC_FAILED, g_variant_new_int32(getpid()));
+    if (handing_over)
+        in_parent(result);
     if (suspended)
         tracer_resume(*tracer);
-    in_exec = suspended = false;
+    in_exec = handing_over = suspended = false;
     const char *name = result >= 0 ? name_of(number) : "";
     if (g_str_has_prefix(name, "set") && (strstr(name, "uid") || strstr(name, "gid")))
         end_with_command();

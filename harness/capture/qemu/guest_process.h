@@ -4,7 +4,7 @@
 #include "harness/capture/qemu/client.h"
 #include "harness/capture/tracer.h"
 
-/* `tracer` is NULL in a process that isn't recorded, where only an exec matters. */
+/* Makes the tracer, and keeps it NULL in a process that isn't recorded. Execs matter there too. */
 void guest_process_init(const struct guest *guest, struct client *client, unsigned program,
                         struct tracer **tracer);
 

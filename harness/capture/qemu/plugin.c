@@ -1,15 +1,12 @@
-/* The TCG plugin: qemu-user as a source of snapshots. Its one argument is control=FD. */
-#include "harness/capture/limits.h"
-#include "harness/capture/tracer.h"
+/*
+ * The TCG plugin: qemu-user as a source of snapshots. It lives in the guest's process, so it opens
+ * no file and holds no descriptor. channel.h says how it does without.
+ */
+#include "harness/capture/qemu/api.h"
+#include "harness/capture/qemu/guest_memory.h"
+#include "harness/capture/qemu/guest_process.h"
 
-#include <pthread.h>
-#include <qemu-plugin.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
-
-QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
 struct processor {
     struct traced_thread *thread;
@@ -18,45 +15,21 @@ struct processor {
     GByteArray *buffer;
 };
 
-static struct capture_control *control;
+static struct client client;
 static struct guest guest;
-static struct tracer *tracer;
-static uintptr_t guest_base; /* what is added to a guest's address to give the host's */
-static bool abandoned;       /* this side of a fork isn't followed */
+static struct tracer *tracer; /* NULL if this process isn't the one that is recorded */
 static __thread struct processor processor;
 
 /* Decoded instructions, kept until QEMU drops its translations. */
 static GPtrArray *blocks;
 G_LOCK_DEFINE_STATIC(blocks);
 
-static bool read_memory(void *source, uint64_t address, void *buffer, size_t size)
-{
-    (void)source;
-    if (size == 0 || !qemu_plugin_read_memory_vaddr(address, processor.buffer, size))
-        return size == 0;
-    memcpy(buffer, processor.buffer->data, size);
-    return true;
-}
-
-static bool find_mapping(void *source, uint64_t address, struct mapping *mapping)
-{
-    g_autofree char *text = NULL;
-    (void)source;
-    if (!g_file_get_contents("/proc/self/maps", &text, NULL, NULL) ||
-        !mapping_from_text(text, address + guest_base, mapping))
-        return false;
-    mapping->start = MAX(mapping->start, guest_base) - guest_base;
-    mapping->end -= guest_base;
-    return true;
-}
-
 static uint64_t read_registers(void *thread, uint64_t wanted, uint64_t *registers)
 {
     struct processor *own = thread;
     wanted &= own->available;
     FOR_EACH_REGISTER (index, wanted) {
-        own->buffer->len = 0;
-        int size = qemu_plugin_read_register(own->handles[index], own->buffer);
+        size_t size = api_read_register(own->handles[index], own->buffer);
         if (size == 8)
             registers[index] = arch_integer(guest.arch, own->buffer->data, 8);
         else if (size == 4)
@@ -67,7 +40,7 @@ static uint64_t read_registers(void *thread, uint64_t wanted, uint64_t *register
     return wanted;
 }
 
-static void start_processor(void)
+static void start_processor(struct tracer *own)
 {
     g_autoptr(GArray) offered = qemu_plugin_get_registers();
     for (unsigned i = 0; i < offered->len; i++) {
@@ -81,19 +54,18 @@ static void start_processor(void)
         }
     }
     processor.buffer = g_byte_array_new();
-    processor.thread = tracer_add_thread(tracer, &processor, false);
+    processor.thread = tracer_add_thread(own, &processor, false);
 }
 
 static inline void step(const struct instruction *next, bool uninterrupted)
 {
-    G_LOCK_DEFINE_STATIC(ending);
-    if (abandoned)
+    struct tracer *own = tracer;
+    if (!own)
         return;
     if (!processor.thread)
-        start_processor();
+        start_processor(own);
     if (!tracer_step(processor.thread, next, uninterrupted)) {
-        G_LOCK(ending);
-        tracer_finish(tracer, ENDING_LIMIT);
+        tracer_suspend(own, ENDING_LIMIT);
         _exit(0);
     }
 }
@@ -114,15 +86,19 @@ static void on_instruction(unsigned cpu, void *instruction)
 static void on_store(unsigned cpu, qemu_plugin_meminfo_t access, uint64_t address, void *unused)
 {
     (void)cpu, (void)unused;
-    if (processor.thread && !abandoned)
+    if (processor.thread && tracer)
         tracer_store(processor.thread, address, UINT64_C(1) << qemu_plugin_mem_size_shift(access));
 }
 
-static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+static void on_translation(struct qemu_plugin_tb *block)
 {
     size_t count = qemu_plugin_tb_n_insns(block);
-    (void)id;
-    if (abandoned || tracer_is_closed(tracer))
+    const struct tracer *own = tracer;
+    const struct qemu_plugin_insn *first = qemu_plugin_tb_get_insn(block, 0);
+    if (!processor.thread && qemu_plugin_insn_haddr(first))
+        guest_memory_set_base((uintptr_t)qemu_plugin_insn_haddr(first) -
+                              qemu_plugin_insn_vaddr(first));
+    if (!own || tracer_is_closed(own))
         return;
     struct instruction *decoded = g_new(struct instruction, count);
     G_LOCK(blocks);
@@ -133,10 +109,8 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
         uint64_t address = qemu_plugin_insn_vaddr(instruction);
         uint8_t bytes[MAX_INSTRUCTION_SIZE] = {0};
         qemu_plugin_insn_data(instruction, bytes, sizeof(bytes));
-        arch_decode_as(guest.arch, control->settings.extended, address, bytes, sizeof(bytes),
+        arch_decode_as(guest.arch, client.channel->settings.extended, address, bytes, sizeof(bytes),
                        &decoded[i]);
-        if (!processor.thread && qemu_plugin_insn_haddr(instruction))
-            guest_base = (uintptr_t)qemu_plugin_insn_haddr(instruction) - address;
         qemu_plugin_register_vcpu_insn_exec_cb(instruction, i ? on_instruction : on_block,
                                                QEMU_PLUGIN_CB_R_REGS, &decoded[i]);
         qemu_plugin_register_vcpu_mem_cb(instruction, on_store, QEMU_PLUGIN_CB_NO_REGS,
@@ -144,81 +118,52 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
     }
 }
 
-static void on_flush(qemu_plugin_id_t id)
+static void on_flush(void)
 {
-    (void)id;
     g_ptr_array_set_size(blocks, 0);
 }
 
-static void on_syscall(qemu_plugin_id_t id, unsigned cpu, int64_t number, uint64_t a1, uint64_t a2,
-                       uint64_t a3, uint64_t a4, uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
+static void on_thread_exit(void)
 {
-    (void)id, (void)cpu, (void)a1, (void)a2, (void)a3, (void)a4, (void)a5, (void)a6, (void)a7,
-        (void)a8;
-    if (!abandoned &&
-        (number == guest.arch->syscall.execve || number == guest.arch->syscall.execveat))
-        tracer_finish(tracer, ENDING_EXEC);
-}
-
-static void on_thread_exit(qemu_plugin_id_t id, unsigned cpu)
-{
-    (void)id, (void)cpu;
-    if (!abandoned && processor.thread) {
+    if (tracer && processor.thread) {
         tracer_remove_thread(g_steal_pointer(&processor.thread));
         g_byte_array_unref(processor.buffer);
     }
+    guest_memory_end_thread();
 }
 
-static void on_process_exit(qemu_plugin_id_t id, void *unused)
+static void on_process_exit(void)
 {
-    (void)id, (void)unused;
-    if (!abandoned)
-        tracer_finish(tracer, ENDING_EXIT);
+    if (tracer)
+        tracer_suspend(tracer, ENDING_EXIT);
 }
 
-static __thread bool handing_over;
-
-static void before_fork(void)
+/* Returns -1 if there is no such option. */
+static int number_of(const char *option, int argc, char **argv)
 {
-    handing_over = !abandoned && control->settings.follow_child && !tracer_is_closed(tracer);
-    if (handing_over)
-        tracer_flush(tracer);
-}
-
-static void in_parent(void)
-{
-    abandoned |= handing_over;
-}
-
-static void in_child(void)
-{
-    abandoned |= !handing_over;
+    for (int i = 0; i < argc; i++)
+        if (g_str_has_prefix(argv[i], option))
+            return (int)strtol(argv[i] + strlen(option), NULL, 10);
+    return -1;
 }
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info, int argc,
                                            char **argv)
 {
-    gint64 fd;
-    if (info->system_emulation || argc != 1 || !g_str_has_prefix(argv[0], "control=") ||
-        !g_ascii_string_to_signed(argv[0] + strlen("control="), 10, 0, INT_MAX, &fd, NULL))
+    static const struct api_callbacks callbacks = {
+        on_translation, on_flush,       guest_process_before_syscall, guest_process_after_syscall,
+        on_thread_exit, on_process_exit};
+    int channel = number_of("channel=", argc, argv);
+    if (!api_is_known(info) || info->system_emulation)
         return -1;
-    control = mmap(NULL, sizeof(*control), PROT_READ | PROT_WRITE, MAP_SHARED, (int)fd, 0);
-    close((int)fd);
-    if (control == MAP_FAILED)
+    if (channel < 0)
+        return 0;
+    if (!client_init(&client, channel))
         return -1;
-
-    /* A guest must neither outlive a command that is killed, nor leave a core file. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    pin_guest_limits(0);
-    guest = (struct guest){arch_by_name(control->arch), NULL, read_memory, find_mapping,
-                           read_registers};
-    tracer = tracer_new(&guest, &control->settings, &control->outcome);
+    guest = (struct guest){arch_by_name(client.channel->arch), &client, guest_memory_read,
+                           guest_memory_find, read_registers};
     blocks = g_ptr_array_new_with_free_func(g_free);
-    pthread_atfork(before_fork, in_parent, in_child);
-    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
-    qemu_plugin_register_flush_cb(id, on_flush);
-    qemu_plugin_register_vcpu_syscall_cb(id, on_syscall);
-    qemu_plugin_register_vcpu_exit_cb(id, on_thread_exit);
-    qemu_plugin_register_atexit_cb(id, on_process_exit, NULL);
+    guest_process_init(&guest, &client, number_of("program=", argc, argv), &tracer);
+    api_register(id, &callbacks);
     return 0;
 }

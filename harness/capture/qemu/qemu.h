@@ -2,13 +2,13 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "harness/capture/settings.h"
 #include "unwind/error.h"
 
 struct qemu {
     char *target; /* as in qemu-TARGET */
     char *version;
     char *refusal; /* why it can't load the plugin, or NULL */
+    bool needs_newest_api;
 };
 
 /* Runs it once to find out, and keeps the answer. Fails unless it emulates this architecture. */
@@ -17,14 +17,5 @@ const struct qemu *qemu_examine(const char *path, const struct arch *arch, GErro
 /* Fails with QEMU's own words if it refuses this value of -cpu. */
 bool qemu_check_cpu(const char *path, const char *cpu, GError **error);
 
-/* The value of -plugin. The control's descriptor must be the first that is passed. */
-char *qemu_plugin_option(void);
-
-struct shared_control {
-    int fd;
-    struct capture_control *control;
-};
-
-bool shared_control_open(struct shared_control *shared, const struct arch *arch, GError **error);
-void shared_control_clear(struct shared_control *shared);
-AUTO_CLEARED(shared_control, shared_control_clear)
+/* The value of -plugin, as plugin_option.h describes it, up to the channel. */
+char *qemu_plugin_option(bool needs_newest_api);

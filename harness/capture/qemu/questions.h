@@ -4,7 +4,7 @@
 #include <glib.h>
 
 enum question {
-    /* This process is now the one that is recorded. "i": its id. */
+    /* This process is now the one that is recorded. "(iu)": its id, and its program's number. */
     ASK_RECORD,
     /* "()" -> "ay": the text of its /proc/PID/maps. */
     ASK_MAPS,
@@ -12,7 +12,7 @@ enum question {
     ASK_ADD_FILE,
     /* "u": a file's number -> "(aybayay)": its name, vdso, its image and its packed symbols. */
     ASK_FILE,
-    /* "ay": a packed batch. */
+    /* What batch_pack() made. */
     ASK_ADD_BATCH,
     /* EXEC_QUESTION -> "(aayaay)": an emulator's arguments and environment; or no arguments. */
     ASK_EXEC,

@@ -1,5 +1,6 @@
 #include "harness/capture/qemu/server.h"
 
+#include "harness/capture/qemu/command_line.h"
 #include "harness/capture/qemu/exec_target.h"
 #include "harness/capture/qemu/qemu.h"
 #include "harness/capture/qemu/questions.h"
@@ -7,6 +8,9 @@
 #include "unwind/symbols.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/pidfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct attempted_exec {
@@ -56,13 +60,6 @@ static GVariant *describe_file(struct elf_file *file)
                          variant_of_bytes(symbols));
 }
 
-static GVariant *add_batch(struct server *server, GVariant *content, GError **error)
-{
-    g_autoptr(GBytes) packed = g_variant_get_data_as_bytes(content);
-    server->store.store.add_batch(&server->store.store, packed, error);
-    return NULL;
-}
-
 /* Only a process's latest exec can fail. That of the target's program is named even if it does. */
 static void note_exec(struct server *server, pid_t process, const char *path,
                       enum exec_outcome outcome)
@@ -90,7 +87,7 @@ static GVariant *emulator_for(struct server *server, const struct exec_target *t
 {
     g_autofree char *found = g_find_program_in_path(server->request->emulator);
     g_autofree char *emulator = g_canonicalize_filename(found ? found : "", NULL);
-    g_autofree char *option = qemu_plugin_option(server->api, server->end.id, server->programs->len);
+    g_autofree char *option = server_plugin_option(server, server->programs->len);
     g_autoptr(GPtrArray) settings = arguments_new();
     for (unsigned i = g_strv_length(environment); i-- > 0;)
         if (strchr(environment[i], '='))
@@ -127,14 +124,11 @@ static GVariant *prepare_exec(struct server *server, GVariant *content)
     settle_exec(server, context.process, false);
     if (able && target.kind == EXEC_OF_TARGET) {
         note_exec(server, context.process, shown, recorded ? EXEC_FOLLOWED : EXEC_IN_CHILD);
-        server->end.channel->outcome.finished &= !recorded;
         return emulator_for(server, &target, environment);
     }
-    if (target.kind == EXEC_OF_TARGET || target.kind == EXEC_LACKS_LOADER)
+    if (target.kind != EXEC_OF_OTHER)
         note_exec(server, context.process, shown, EXEC_UNFOLLOWED);
-    if (target.host_has_it || !able)
-        note_exec(server, context.process, shown, EXEC_HOST);
-    server->end.channel->outcome.finished |= recorded;
+    note_exec(server, context.process, shown, EXEC_HOST);
     return g_variant_new("(^aay^aay)", (char *[]){NULL}, (char *[]){NULL});
 }
 
@@ -149,7 +143,7 @@ static GVariant *answer(void *context, GVariant *question, GError **error)
     case ASK_RECORD:
         g_variant_get(content, "(iu)", &process, &number);
         if (number < server->programs->len)
-            g_strlcpy(server->settings.program, server->programs->pdata[number], PATH_MAX);
+            file_store_set_program(&server->store, server->programs->pdata[number]);
         return record_process(server, process);
     case ASK_MAPS:
         return read_maps(server);
@@ -160,7 +154,8 @@ static GVariant *answer(void *context, GVariant *question, GError **error)
         return number < server->store.files->len ? describe_file(server->store.files->pdata[number])
                                                  : NULL;
     case ASK_ADD_BATCH:
-        return add_batch(server, content, error);
+        writer_add_packed(server->store.writer, content, error);
+        break;
     case ASK_EXEC:
         return prepare_exec(server, content);
     case ASK_EXEC_FAILED:
@@ -171,10 +166,9 @@ static GVariant *answer(void *context, GVariant *question, GError **error)
 }
 
 bool server_open(struct server *server, const struct capture_request *request,
-                 const struct capture_settings *settings, int api, GError **error)
+                 const struct capture_settings *settings, GError **error)
 {
     *server = (struct server){.request = request,
-                              .api = api,
                               .settings = *settings,
                               .maps = -1,
                               .programs = g_ptr_array_new_with_free_func(g_free),
@@ -189,14 +183,35 @@ bool server_open(struct server *server, const struct capture_request *request,
     return true;
 }
 
-char *server_plugin_option(const struct server *server)
+char *server_plugin_option(const struct server *server, unsigned program)
 {
-    return qemu_plugin_option(server->api, server->end.id, 0);
+    g_autofree char *start = qemu_plugin_option(server->request->needs_newest_api);
+    return g_strdup_printf("%s,channel=%d,program=%u", start, server->end.id, program);
 }
 
-void server_close(struct server *server, struct guest_ending *ending)
+bool server_records_child(const struct server *server)
 {
+    pid_t recorded = abs(server->end.channel->recorded);
+    if (!recorded || recorded == server->end.channel->first)
+        return false;
+    struct pollfd ended = {pidfd_open(recorded, 0), POLLIN, 0};
+    bool running = ended.fd < 0 ? kill(recorded, 0) == 0 : poll(&ended, 1, 0) == 0;
+    if (ended.fd >= 0)
+        close(ended.fd);
+    return running || abs(server->end.channel->recorded) != recorded;
+}
+
+/* QEMU tells the plugin of any other signal. Only its own parent knows how a child ended. */
+void server_close(struct server *server, int status, struct guest_ending *ending)
+{
+    const struct channel *channel = server->end.channel;
     channel_close(&server->end);
+    guest_ending_set_status(ending, status);
+    ending->end_missing =
+        !channel->outcome.finished && (abs(channel->recorded) != channel->first ||
+                                       (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+    if (channel->outcome.replaced)
+        ending->end = END_EXEC;
     FOR_EACH (const struct attempted_exec, attempt, server->execs)
         guest_ending_add_exec(ending, attempt->exec.path, attempt->exec.outcome);
 }

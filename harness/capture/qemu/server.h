@@ -8,7 +8,6 @@
 struct server {
     struct channel_server end;
     const struct capture_request *request;
-    int api; /* the version that the plugin declares */
     struct capture_settings settings;
     struct file_store store;
     int maps;            /* the recorded process's /proc/PID/maps, or -1 */
@@ -18,11 +17,12 @@ struct server {
 
 /* Call server_clear() even if it fails. */
 bool server_open(struct server *server, const struct capture_request *request,
-                 const struct capture_settings *settings, int api, GError **error);
-/* The value of -plugin for the first program. */
-char *server_plugin_option(const struct server *server);
-/* Stops answering, and adds the guest's execs to its ending. */
-void server_close(struct server *server, struct guest_ending *ending);
+                 const struct capture_settings *settings, GError **error);
+/* The value of -plugin for the program with this number. */
+char *server_plugin_option(const struct server *server, unsigned program);
+/* Says that a child has taken the recording over from the first process, and is still running. */
+bool server_records_child(const struct server *server);
+/* Stops answering, and says how the guest ended. The first process has ended with `status`. */
+void server_close(struct server *server, int status, struct guest_ending *ending);
 void server_clear(struct server *server);
-typedef struct server server;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(server, server_clear)
+AUTO_CLEARED(server, server_clear)
