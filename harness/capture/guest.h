@@ -26,6 +26,13 @@ struct guest {
     uint64_t (*read_registers)(void *thread, uint64_t wanted, uint64_t *registers);
 };
 
+/* A source that lacks any of these is refused. */
+static inline uint64_t essential_registers(const struct arch *arch)
+{
+    return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
+           REGISTER_BIT(arch->link);
+}
+
 /* Looks through text in the layout of /proc/PID/maps. The caller frees the path. */
 bool mapping_from_text(const char *text, uint64_t address, struct mapping *mapping);
 /* The last part of such a path, as it was before the file was removed. */

@@ -63,7 +63,7 @@ void tracer_free(struct tracer *tracer)
     g_free(tracer);
 }
 
-static void give_up(struct tracer *tracer, GError *error)
+void tracer_fail(struct tracer *tracer, GError *error)
 {
     if (g_atomic_int_compare_and_exchange(&tracer->outcome->status, 0, error_status(error)))
         g_strlcpy(tracer->outcome->message, error->message, sizeof(tracer->outcome->message));
@@ -82,7 +82,7 @@ static void flush_thread(struct traced_thread *thread)
     recorder_amend(&thread->recorder, tracer->settings->stride);
     __atomic_fetch_add(&tracer->outcome->snapshots, encoder->count, __ATOMIC_RELAXED);
     if (!tracer->store->add_batch(tracer->store, batch_pack(encoder, thread->id), &error))
-        give_up(tracer, error);
+        tracer_fail(tracer, error);
 }
 
 struct traced_thread *tracer_add_thread(struct tracer *tracer, void *source, bool joined)
@@ -218,7 +218,7 @@ static void meet_code(struct traced_thread *thread, uint64_t address)
     GError *error = NULL;
     if (!module_at(thread->view.modules, address) &&
         !address_space_discover(&tracer->space, address, &error))
-        give_up(tracer, error);
+        tracer_fail(tracer, error);
     if (thread->view.generation != tracer->space.generation)
         update_modules(thread);
     const struct module *module = module_at(thread->view.modules, address);
@@ -340,7 +340,7 @@ static void record_step(struct traced_thread *thread, const struct instruction *
         return;
     }
     if (!recorder_follow(recorder, &thread->frame, &error))
-        return give_up(tracer, error);
+        return tracer_fail(tracer, error);
     if (thread->until_snapshot--)
         return;
     thread->until_snapshot = tracer->settings->stride - 1;

@@ -32,6 +32,9 @@ void tracer_store(struct traced_thread *thread, uint64_t address, uint64_t size)
  */
 bool tracer_step(struct traced_thread *thread, const struct instruction *next, bool uninterrupted);
 
+/* Takes the error, which becomes the outcome unless there is an earlier one. */
+void tracer_fail(struct tracer *tracer, GError *error);
+
 /* Says that no further step will be recorded. */
 bool tracer_is_closed(const struct tracer *tracer);
 /* Says that the window is open. One that is neither open nor closed may open again. */

@@ -1,5 +1,6 @@
 #include "harness/command/input.h"
 
+#include "harness/capture/qemu/qemu.h"
 #include "harness/command/guest_flags.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
@@ -13,9 +14,7 @@
 static bool check_loader(const struct elf_file *file, const char *path, const char *sysroot,
                          GError **error)
 {
-    g_autofree char *loader =
-        g_build_filename("/", sysroot ? sysroot : "", file->interpreter, NULL);
-    if (!file->interpreter || access(loader, R_OK) == 0 || access(file->interpreter, R_OK) == 0)
+    if (qemu_finds_loader(file, sysroot))
         return true;
     return fail(error, STATUS_BAD_INPUT,
                 "%s needs the loader %s, which is not in %s; --sysroot names where it is", path,

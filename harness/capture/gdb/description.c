@@ -1,5 +1,7 @@
 #include "harness/capture/gdb/description.h"
 
+#include "harness/capture/guest.h"
+
 #define MAX_DOCUMENTS 64
 #define MAX_REGISTER_NUMBER 65535
 #define MAX_REGISTER_BITS (1 << 20)
@@ -101,8 +103,7 @@ bool description_read(struct description *description, const struct arch *arch,
         for (unsigned number = 0; number < place->number; number++)
             place->offset = MIN(place->offset + g_array_index(sizes, unsigned, number), G_MAXINT);
     }
-    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
-                                  REGISTER_BIT(arch->link))
+    FOR_EACH_REGISTER (index, essential_registers(arch))
         if (!(description->present >> index & 1) ||
             description->places[index].size != arch->word_size)
             return fail(error, STATUS_BAD_INPUT,

@@ -1,6 +1,7 @@
 #include "harness/capture/qemu/exec_target.h"
 
 #include "harness/capture/guest.h"
+#include "harness/capture/qemu/qemu.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
@@ -16,17 +17,19 @@
 #define MAX_FIRST_LINE 256
 #define MAX_SCRIPTS 5
 
-/* A link in the sysroot may be absolute, as those of Debian's alternatives are. */
+/*
+ * An absolute link in the sysroot may lead to another place in it, as those of Debian's alternatives
+ * do. Failing that, it is followed on the host, as QEMU would.
+ */
 static char *in_sysroot(const char *sysroot, const char *path)
 {
     struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
-    int root = sysroot[0] ? open(sysroot, O_PATH | O_CLOEXEC) : -1;
+    int root = open(sysroot, O_PATH | O_CLOEXEC);
     if (root < 0)
         return NULL;
     int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
-    bool unsupported = fd < 0 && (errno == ENOSYS || errno == EPERM);
-    g_autofree char *name = unsupported ? g_build_filename(sysroot, path, NULL)
-                                        : g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *name =
+        fd < 0 ? g_build_filename(sysroot, path, NULL) : g_strdup_printf("/proc/self/fd/%d", fd);
     char *found = realpath(name, NULL);
     if (fd >= 0)
         close(fd);
@@ -102,8 +105,7 @@ static void examine_program(struct exec_target *target, const struct exec_contex
     g_autoptr(elf_file) file = elf_file_open(path, NULL);
     if (!file || file->arch != context->arch)
         return;
-    g_autofree char *loader = file->interpreter ? locate(context, file->interpreter) : NULL;
-    if (loader && access(loader, R_OK) != 0)
+    if (!qemu_finds_loader(file, context->sysroot))
         target->kind = EXEC_LACKS_LOADER;
     else if ((target->program = lasting_path(path)))
         target->kind = EXEC_OF_TARGET;

@@ -40,12 +40,11 @@ static uint64_t read_registers(void *thread, uint64_t wanted, uint64_t *register
     return wanted;
 }
 
-static void start_processor(struct tracer *own)
+static void find_registers(void)
 {
     g_autoptr(GArray) offered = qemu_plugin_get_registers();
     for (unsigned i = 0; i < offered->len; i++) {
-        const qemu_plugin_reg_descriptor *one =
-            &g_array_index(offered, qemu_plugin_reg_descriptor, i);
+        const qemu_plugin_reg_descriptor *one = api_register_at(offered, i);
         for (int index = 0; index < guest.arch->register_count; index++) {
             if (g_strcmp0(guest.arch->registers[index].gdb_name, one->name) == 0) {
                 processor.handles[index] = one->handle;
@@ -53,7 +52,20 @@ static void start_processor(struct tracer *own)
             }
         }
     }
+}
+
+static void start_processor(struct tracer *own)
+{
+    const struct arch *arch = guest.arch;
+    uint64_t values[MAX_REGISTERS];
     processor.buffer = g_byte_array_new();
+    find_registers();
+    uint64_t readable = read_registers(&processor, ALL_REGISTERS, values);
+    FOR_EACH_REGISTER (index, (essential_registers(arch) | processor.available) & ~readable)
+        tracer_fail(own, g_error_new(STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
+                                     "this QEMU doesn't give plugins the register %s; --capture "
+                                     "gdb uses its gdb stub",
+                                     arch->registers[index].gdb_name));
     processor.thread = tracer_add_thread(own, &processor, false);
 }
 

@@ -5,6 +5,8 @@
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 
+#include <unistd.h>
+
 #define PATIENCE_SECONDS 30
 
 char *qemu_plugin_option(bool needs_newest_api)
@@ -15,6 +17,13 @@ char *qemu_plugin_option(bool needs_newest_api)
     g_string_prepend(option, "file=");
     g_string_append_printf(option, API_OPTION "%d", needs_newest_api ? NEWEST_API : OLDEST_API);
     return g_string_free(option, false);
+}
+
+bool qemu_finds_loader(const struct elf_file *program, const char *sysroot)
+{
+    const char *loader = program->interpreter;
+    g_autofree char *inside = g_build_filename(sysroot ? sysroot : "", loader, NULL);
+    return !loader || access(inside, R_OK) == 0 || access(loader, R_OK) == 0;
 }
 
 /* All that it prints, however it ends. */

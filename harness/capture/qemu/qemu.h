@@ -1,8 +1,7 @@
 /* What a qemu-user can do, and how it is given the plugin. */
 #pragma once
 
-#include "arch/arch.h"
-#include "unwind/error.h"
+#include "unwind/elf_file.h"
 
 struct qemu {
     char *target; /* as in qemu-TARGET */
@@ -16,6 +15,9 @@ const struct qemu *qemu_examine(const char *path, const struct arch *arch, GErro
 
 /* Fails with QEMU's own words if it refuses this value of -cpu. */
 bool qemu_check_cpu(const char *path, const char *cpu, GError **error);
+
+/* Says that the program needs no loader, or that QEMU would find it. `sysroot` may be NULL. */
+bool qemu_finds_loader(const struct elf_file *program, const char *sysroot);
 
 /* The value of -plugin, as plugin_option.h describes it, up to the channel. */
 char *qemu_plugin_option(bool needs_newest_api);
