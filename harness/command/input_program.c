@@ -6,7 +6,6 @@
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/toolchain/build.h"
-#include "harness/toolchain/tools.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
