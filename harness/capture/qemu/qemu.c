@@ -72,7 +72,7 @@ static struct qemu *probe(const char *path, GError **error)
     g_autofree char *banner = ask((const char *[]){path, "--version", NULL}, error);
     if (!banner)
         return NULL;
-    g_autofree char *target = search("^qemu-(\\S+) version \\S", banner);
+    g_autofree char *target = search("^qemu-(?:\\S+-)?(\\S+) version \\S", banner);
     if (!target)
         return fail_null(error, STATUS_BAD_INPUT,
                          "--qemu %s: its --version isn't that of a qemu-user", path);
