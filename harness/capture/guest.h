@@ -8,9 +8,13 @@
 /* The smallest page of any target. */
 #define GUEST_PAGE_SIZE UINT64_C(4096)
 
+/* What Linux adds to the path of a file that no name leads to, such as a memfd. */
+#define DELETED_SUFFIX " (deleted)"
+
 struct mapping {
-    uint64_t start, end, offset;
-    char *path; /* on the host; NULL if there is no file */
+    uint64_t start, end, offset, inode;
+    char *path;    /* on the host; NULL if there is no file */
+    GBytes *image; /* the file's content, if the source has it and the path doesn't lead there */
 };
 
 struct guest {
@@ -22,8 +26,17 @@ struct guest {
     uint64_t (*read_registers)(void *thread, uint64_t wanted, uint64_t *registers);
 };
 
+/* A source that lacks any of these is refused. */
+static inline uint64_t essential_registers(const struct arch *arch)
+{
+    return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
+           REGISTER_BIT(arch->link);
+}
+
 /* Looks through text in the layout of /proc/PID/maps. The caller frees the path. */
 bool mapping_from_text(const char *text, uint64_t address, struct mapping *mapping);
+/* The last part of such a path, as it was before the file was removed. */
+char *mapping_file_name(const char *path);
 
 bool guest_word(const struct guest *guest, uint64_t address, uint64_t *value);
 /* Reads as much as there is, and returns how much that was. */

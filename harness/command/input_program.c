@@ -1,34 +1,19 @@
 #include "harness/command/input.h"
 
+#include "harness/capture/qemu/qemu.h"
 #include "harness/command/guest_flags.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
-#include "harness/support/terminal.h"
 #include "harness/toolchain/build.h"
 
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static void report_guest(const struct input *input, const struct capture_result *result)
-{
-    g_autofree char *ending = process_ending(result->guest_status);
-    if (result->limited)
-        say("%s was stopped at the limit of %" PRId64 " instructions", input->name,
-            guest_flags.limit);
-    else if (WIFSIGNALED(result->guest_status))
-        say("%s crashed: it %s, and is judged up to there", input->name, ending);
-    else if (result->guest_status)
-        say("%s %s", input->name, ending);
-}
 
 static bool check_loader(const struct elf_file *file, const char *path, const char *sysroot,
                          GError **error)
 {
-    g_autofree char *loader =
-        g_build_filename("/", sysroot ? sysroot : "", file->interpreter, NULL);
-    if (!file->interpreter || access(loader, R_OK) == 0 || access(file->interpreter, R_OK) == 0)
+    if (qemu_finds_loader(file, sysroot))
         return true;
     return fail(error, STATUS_BAD_INPUT,
                 "%s needs the loader %s, which is not in %s; --sysroot names where it is", path,
@@ -107,10 +92,7 @@ static bool record_file(struct input *input, const char *path, const struct reci
     struct guest_tools tools = chosen_guest_tools(input->tools);
     if ((!flags->remote || recipe) && !request_emulator(&request, &tools, error))
         return false;
-    if (!capture(&request, &result, error))
-        return fail_in(error, "%s: ", input->name);
-    report_guest(input, &result);
-    return true;
+    return capture(&request, &result, error) || fail_in(error, "%s: ", input->name);
 }
 
 bool record_program(struct input *input, const char *path, char *const *arguments, GError **error)
