@@ -74,12 +74,25 @@ bool audit_step(struct shadow_stack *stack, const struct frame *now)
     return true;
 }
 
+/* Only its return can show that a call on a stack that was loaded has callers. */
+static void doubt_crossing(struct shadow_stack *stack, enum unjudged reason)
+{
+    const struct chain *chain = stack->chain;
+    for (unsigned i = 0; i < chain->stacks->len; i++) {
+        const struct stack *crossed = &g_array_index(chain->stacks, struct stack, i);
+        if (crossed->loaded && crossed->depth < chain->depth)
+            audit_amend(stack, crossed->depth,
+                        (struct amendment){.reason = reason, .instruction = stack->pending.address});
+    }
+}
+
 void audit_lose(struct shadow_stack *stack, const struct frame *now, enum unjudged reason)
 {
     const struct arch *arch = stack->guest->arch;
     struct chain *chain = stack->chain;
     if (chain_gap(chain))
         return switch_pop(stack, chain_gap(chain), now);
+    doubt_crossing(stack, reason);
     struct frame unknown = chain->depth ? chain_top(chain)->caller : *now;
     unknown.registers[arch->pc] = stack->pending.address;
     struct activation *gap = chain_push(chain, &unknown);

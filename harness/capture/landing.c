@@ -136,10 +136,15 @@ static bool ends_edited_signal(const struct landing *landing)
 {
     struct shadow_stack *stack = landing->stack;
     if (!stack->in_sigreturn || !landing->top || !landing->top->signal_sp ||
-        landing->sp != landing->top_sp || !RULE("edited-signal-frame"))
+        landing->sp != landing->top_sp || landing->pc == landing->top_pc || !RULE("edited-signal-frame"))
         return false;
     switch_pop(stack, stack->chain->depth - 1, landing->now);
     return true;
+}
+
+static bool returns_with_other_sp(const struct landing *landing)
+{
+    return landing->top && landing->pc == landing->top_pc && landing->sp != landing->top_sp;
 }
 
 /* A function returns to its caller on a copy of their stack. */
@@ -147,7 +152,7 @@ static bool returns_on_moved_stack(const struct landing *landing)
 {
     struct shadow_stack *stack = landing->stack;
     struct chain *chain = stack->chain;
-    if (!landing->top || landing->pc != landing->top_pc || landing->origin == SP_ADJUSTED ||
+    if (!returns_with_other_sp(landing) || landing->origin == SP_ADJUSTED ||
         !RULE("moved-stack"))
         return false;
     struct fit fit = chain_fit(chain, stack->guest, chain->depth - 1, landing->sp - landing->top_sp,
@@ -180,7 +185,7 @@ static bool resumes_moved_chain(const struct landing *landing)
 static bool returns_from_helper(const struct landing *landing)
 {
     struct chain *chain = landing->stack->chain;
-    if (!landing->top || landing->pc != landing->top_pc || landing->origin >= SP_REPLACED ||
+    if (!returns_with_other_sp(landing) || landing->origin >= SP_REPLACED ||
         chain_is_crossing(chain))
         return false;
     uint64_t limit = chain->depth > chain_stack(chain)->depth + 1
@@ -262,7 +267,7 @@ static bool unwinds_chain(const struct landing *landing)
     if (!chain_find_sp(stack->chain, landing->arch->sp, landing->sp, &depth, &distance))
         return false;
     if (landing->sp == landing->top_sp) {
-        if (!leaves_for_caller(landing))
+        if (landing->pc == landing->top_pc || !leaves_for_caller(landing))
             return false;
         depth = replaced ? depth : stack->chain->depth - 1;
     } else if (!(replaced || stack->approach.sp_computed_last) ||
@@ -278,10 +283,18 @@ static bool unwinds_chain(const struct landing *landing)
     return true;
 }
 
+/* Code that was called before, and so has callers, is being resumed. */
+static bool looks_resumed(const struct landing *landing)
+{
+    const struct shadow_stack *stack = landing->stack;
+    return landing->symbol && !landing->at_entry &&
+           (is_return_address(landing) || (stack->approach.restored >> landing->arch->link & 1 &&
+                                           guest_follows_call(stack->guest, landing->link)));
+}
+
 static bool starts_chain(const struct landing *landing)
 {
-    if (!looks_like_start(landing) || !RULE("start") ||
-        (!landing->at_entry && landing->symbol && is_return_address(landing)))
+    if (!looks_like_start(landing) || looks_resumed(landing) || !RULE("start"))
         return false;
     struct chain *chain = chain_new(landing->sp, landing->sp + STACK_SLACK, true);
     if (has_planted_link(landing) && RULE("planted-link")) {

@@ -48,7 +48,7 @@ void shadow_stack_expect(struct shadow_stack *stack, const struct instruction *n
 void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint64_t value);
 /* Says that the snapshots so far can no longer turn out to be part of a switch of context. */
 bool shadow_stack_settled(const struct shadow_stack *stack);
-/* The guest is stopped here, so a switch of context that has begun will not be seen to end. */
-void shadow_stack_cut_short(struct shadow_stack *stack);
+/* The thread stops here, so a switch of context that has begun will not be seen to end. */
+void shadow_stack_end(struct shadow_stack *stack);
 /* Makes the amendments that are due because another thread has resumed part of the chain. */
 void shadow_stack_review(struct shadow_stack *stack);

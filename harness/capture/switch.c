@@ -57,8 +57,10 @@ static void excuse_rewriting(struct shadow_stack *stack, size_t index)
         audit_amend(stack, index, (struct amendment){.flags = REWRITTEN});
 }
 
-void shadow_stack_cut_short(struct shadow_stack *stack)
+void shadow_stack_end(struct shadow_stack *stack)
 {
+    if (stack->chain->copied_depth)
+        detach_callers(stack);
     uint64_t all = stack->guest->arch->callee_saved;
     if (stack->approach.sp_origin >= SP_REPLACED ||
         2 * __builtin_popcountll(stack->approach.loaded & all) > __builtin_popcountll(all))

@@ -5,13 +5,18 @@
 /* A stack at the limit is recorded with its red zone, and grows in steps. */
 #define STACK_MARGIN 4096
 
+/* The innermost reason of some kind for not judging. */
+struct doubt {
+    enum unjudged reason;
+    size_t depth; /* how many recorded frames there are, out from the one with the reason */
+    uint64_t instruction;
+};
+
 /* A frame as it was recorded, with what follows from its amendments and those of its callers. */
 struct recorded_frame {
     size_t depth;    /* how many true frames there are, out from this one */
     size_t detached; /* how many of them will never be returned to, and are not judged */
-    enum unjudged reason;
-    size_t reason_depth; /* how many recorded frames there are, out from the one with the reason */
-    uint64_t instruction;
+    struct doubt lost, excused;
 };
 
 static struct cursor read_part(struct cursor *cursor)
@@ -209,11 +214,9 @@ static void read_frame(struct replay *replay, struct cursor *cursor)
     if (amendment.flags & (NEVER_RETURNS | REWRITTEN))
         recorded.detached =
             recorded.depth + (amendment.flags & REWRITTEN && !(amendment.flags & NOT_A_FRAME));
-    if (amendment.reason && (is_lost(amendment.reason) || !is_lost(recorded.reason))) {
-        recorded.reason = amendment.reason;
-        recorded.reason_depth = replay->recorded->len + 1;
-        recorded.instruction = amendment.instruction;
-    }
+    if (amendment.reason)
+        *(is_lost(amendment.reason) ? &recorded.lost : &recorded.excused) =
+            (struct doubt){amendment.reason, replay->recorded->len + 1, amendment.instruction};
     if (!(amendment.flags & NOT_A_FRAME)) {
         recorded.depth++;
         g_array_append_val(replay->truth.frames, frame);
@@ -239,10 +242,10 @@ static void read_chain(struct replay *replay, struct cursor *cursor)
 
     struct recorded_frame top = recorded_at(replay, kept + added);
     truth->outside = MAX(recorded_at(replay, outside).depth, top.detached);
-    truth->whole = extent & 1 && !top.reason && !top.detached;
-    truth->lost_at = top.instruction;
+    truth->whole = extent & 1 && !top.lost.reason && !top.excused.reason && !top.detached;
+    truth->lost_at = top.lost.instruction;
     /* A frame beyond the window isn't judged, so a doubt about it spoils nothing. */
-    replay->amended_reason = top.reason_depth > outside ? top.reason : JUDGED;
+    replay->amended_reason = top.lost.depth > outside ? top.lost.reason : top.excused.depth > outside ? top.excused.reason : JUDGED;
     replay->next_chain += cursor_more(cursor) ? cursor_number(cursor) : 0;
 }
 

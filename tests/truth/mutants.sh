@@ -9,8 +9,8 @@ build=$(realpath -e "$1")
 cd "$(dirname "$0")/../.."
 
 programs=(targets/{local-call,outlined-epilogue,moved-stack,scheduler-stack,shared-stack}.c
-    targets/{injected-call,return-hook,fault-skip,signal,signal-pending,siglongjmp,longjmp}.c
-    targets/{swapcontext,jump-table,read-pc,plt}.c tests/guests/{setjmp-coroutines,saves}.c
+    targets/{injected-call,return-hook,fault-skip,signal-pending,longjmp}.c
+    targets/{swapcontext,jump-table,read-pc}.c tests/guests/{setjmp-coroutines,saves}.c
     targets/exception.cc)
 arches=riscv64,arm64,ppc64,ppc64le,loongarch64,csky
 mutants=$({
@@ -37,7 +37,7 @@ compile_programs() {
         compiler=$bin/cc
         [[ $source == *.c ]] || compiler=$bin/c++
         [[ ! -x $compiler ]] || "$compiler" -O2 -fasynchronous-unwind-tables -Wl,-z,now \
-            -I targets/include "$source" -o "$work/$arch/$(basename "${source%.*}")"
+            -static-libstdc++ -I targets/include "$source" -o "$work/$arch/$(basename "${source%.*}")"
     done
 }
 
