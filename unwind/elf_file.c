@@ -1,5 +1,7 @@
 #include "unwind/elf_file.h"
 
+#include "unwind/compressed.h"
+
 #include <elfutils/libdwelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -134,6 +136,7 @@ static void clear(void *argument)
     g_clear_pointer(&file->symbols, g_array_unref);
     g_clear_pointer(&file->symbol_names, g_string_chunk_free);
     dwfl_end(file->dwfl);
+    g_bytes_unref(file->dwfl_image);
     dwarf_cfi_end(file->eh_frame);
     elf_end(file->elf);
     g_mutex_clear(&file->lock);
@@ -167,6 +170,24 @@ const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, siz
     return (const uint8_t *)g_bytes_get_data(file->image, NULL) + segment->offset + skipped;
 }
 
+/* Linkers mark a program with DF_1_PIE. Before they did, it had a loader and no name of its own. */
+bool elf_file_is_library(const struct elf_file *file)
+{
+    const struct arch *arch = file->arch;
+    size_t size = 0, word = arch->word_size;
+    const uint8_t *entries = file->dynamic ? elf_file_bytes(file, file->dynamic, &size) : NULL;
+    bool named = false;
+    for (size_t at = 0; at + 2 * word <= MIN(size, file->dynamic_size); at += 2 * word) {
+        uint64_t tag = arch_integer(arch, entries + at, word);
+        if (tag == DT_FLAGS_1 && arch_integer(arch, entries + at + word, word) & DF_1_PIE)
+            return false;
+        named |= tag == DT_SONAME;
+    }
+    GElf_Ehdr header;
+    return gelf_getehdr(file->elf, &header) && header.e_type == ET_DYN && entries &&
+           (named || !file->interpreter);
+}
+
 Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
 {
     size_t names;
@@ -193,9 +214,12 @@ uint64_t elf_file_code_size(const struct elf_file *file)
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **file_name, Elf **elf)
 {
-    const struct elf_file *file = *data;
+    struct elf_file *file = *data;
     (void)module, (void)name, (void)base, (void)file_name;
-    *elf = open_image(file->image);
+    if (has_compressed_section(file->elf))
+        file->dwfl_image =
+            g_bytes_new(g_bytes_get_data(file->image, NULL), g_bytes_get_size(file->image));
+    *elf = open_image(file->dwfl_image ? file->dwfl_image : file->image);
     return -1;
 }
 

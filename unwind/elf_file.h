@@ -34,6 +34,7 @@ struct elf_file {
     Elf *elf;
     Dwarf_CFI *eh_frame;
     Dwfl *dwfl;
+    GBytes *dwfl_image; /* a copy, if libdw would write to the image */
     Dwfl_Module *dwfl_module;
     GArray *symbols;
     GStringChunk *symbol_names;
@@ -58,6 +59,9 @@ AUTO_FREED(elf_file, elf_file_unref)
 const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address);
 /* The bytes loaded at an address and how many follow, or NULL. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t *available);
+
+/* It is a shared object, and no position-independent program. */
+bool elf_file_is_library(const struct elf_file *file);
 
 /* The first section of that name, or NULL. `elf` may be NULL. */
 Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header);

@@ -1,4 +1,5 @@
 /* elfutils' libdw, attached to a snapshot with dwfl_attach_state() as perf attaches it. */
+#include "unwind/compressed.h"
 #include "unwind/unwinder.h"
 
 #include <elfutils/libdwfl.h>
@@ -18,13 +19,28 @@ struct state {
     const struct sw_walk *walk;
 };
 
+/* A descriptor of a private copy, which libdw takes over; or -1. */
+static int copy_of(const void *image, size_t size)
+{
+    int fd = memfd_create("image", MFD_CLOEXEC);
+    if (fd >= 0 && write(fd, image, size) != (ssize_t)size) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **file_name, Elf **elf)
 {
     const struct sw_module *mapped = *data;
     (void)module, (void)name, (void)base, (void)file_name;
     *elf = elf_memory((char *)mapped->image, mapped->image_size);
-    return -1;
+    if (!has_compressed_section(*elf))
+        return -1;
+    elf_end(*elf);
+    *elf = NULL;
+    return copy_of(mapped->image, mapped->image_size);
 }
 
 /* Only what the recording holds: the host's debug directories must not sway a verdict. */
@@ -35,15 +51,7 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dw
     const struct sw_module *mapped = *data;
     (void)module, (void)name, (void)base, (void)file_name, (void)link, (void)checksum,
         (void)found_name;
-    if (!mapped->debug_image)
-        return -1;
-    int fd = memfd_create("debug", MFD_CLOEXEC);
-    if (fd >= 0 && write(fd, mapped->debug_image, mapped->debug_image_size) !=
-                       (ssize_t)mapped->debug_image_size) {
-        close(fd);
-        return -1;
-    }
-    return fd;
+    return mapped->debug_image ? copy_of(mapped->debug_image, mapped->debug_image_size) : -1;
 }
 
 static pid_t next_thread(Dwfl *dwfl, void *argument, void **thread)

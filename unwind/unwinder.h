@@ -108,6 +108,7 @@ enum sw_trait {
     SW_READS_DEBUG_FRAME = 1 << 1,
     SW_NEEDS_EH_FRAME_HDR = 1 << 2, /* it can't search an .eh_frame that has none */
     SW_KNOWS_TRAMPOLINES = 1 << 3,  /* by their code, and so needs no CFI for them */
+    SW_USES_LIBDW = 1 << 4, /* so --libdw gives it the user's build, in place of the pinned one */
 };
 
 struct sw_description {

@@ -2,6 +2,7 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
+#include "harness/command/outputs.h"
 #include "harness/report/formats.h"
 #include "harness/results/results.h"
 #include "harness/support/cleanup.h"
@@ -43,7 +44,9 @@ static bool check_flags(char *const *files, GError **error)
         return fail(error, STATUS_BAD_INPUT, "--tolerance can't be negative");
     if (*files && workload_names)
         return fail(error, STATUS_BAD_INPUT, "give files or --workload, not both");
-    return check_guest_flags(error) && check_output(json_path, error);
+    return check_guest_flags(error) && CHECK_OUTPUTS(files, error, json_path) &&
+           CHECK_OUTPUTS(((char *[]){compare_path, NULL}), error, json_path) &&
+           (*files || check_flags_apply(INPUT_CELL, "a built-in workload", NULL, error));
 }
 
 static bool time_recording(const char *path, const char *name, unsigned usual_samples,

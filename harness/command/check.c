@@ -1,6 +1,7 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
+#include "harness/command/outputs.h"
 #include "harness/judge/cells.h"
 #include "harness/report/console.h"
 #include "harness/support/files.h"
@@ -80,8 +81,8 @@ static enum status run(struct invocation *invocation, GError **error)
     char **operands;
     struct judge_options options;
     if (!parse_options(invocation, tables, &operands, error) ||
-        !judging_options(invocation->tools, &options, error) || !check_output(json_path, error) ||
-        !check_output(save_path, error))
+        !judging_options(invocation->tools, &options, error) ||
+        !CHECK_OUTPUTS(operands, error, json_path, save_path))
         return STATUS_BAD_INPUT;
     g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     if (!arches ||
@@ -100,6 +101,9 @@ static enum status run(struct invocation *invocation, GError **error)
         print_cells(results);
     if (json_path && results->cells)
         results_write(results, json_path, fine ? error : NULL);
+    struct totals totals = cells_total(results->cells);
+    if (fine && !*error && totals.cells == totals.statuses[CELL_SKIP])
+        return fail(error, STATUS_BAD_INPUT, "%s: nothing could be judged", operands[0]);
     return results_status(results);
 }
 

@@ -1,4 +1,5 @@
 #include "harness/command/command.h"
+#include "harness/command/outputs.h"
 #include "harness/report/console.h"
 
 static char *json_path;
@@ -24,7 +25,8 @@ static enum status diff(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     if (g_strv_length(paths) != 2)
         return fail(error, STATUS_BAD_INPUT, "diff needs two results: OLD.json NEW.json");
-    g_autoptr(results) old = load_cells(paths[0], error);
+    g_autoptr(results) old =
+        CHECK_OUTPUTS(paths, error, json_path) ? load_cells(paths[0], error) : NULL;
     g_autoptr(results) new = old ? load_cells(paths[1], error) : NULL;
     if (!new)
         return STATUS_BAD_INPUT;

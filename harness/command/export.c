@@ -2,10 +2,9 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/inspection.h"
 #include "harness/command/judging.h"
+#include "harness/command/outputs.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
-
-#include <sys/stat.h>
 
 static gint64 snapshot = NO_SNAPSHOT;
 static char *save_path, *core_path, *perf_path;
@@ -22,29 +21,11 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool is_same_file(const char *one, const char *other)
+static bool check_flags(char *const *operands, GError **error)
 {
-    struct stat a, b;
-    return one && other &&
-           (g_str_equal(one, other) || (stat(one, &a) == 0 && stat(other, &b) == 0 &&
-                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino));
-}
-
-static bool check_outputs(char *const *operands, GError **error)
-{
-    const char *const paths[] = {save_path, core_path, perf_path};
     if (!save_path && !core_path && !perf_path)
         return fail(error, STATUS_BAD_INPUT, "say what to write: --save, --core or --perf");
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        if (is_same_file(paths[i], paths[(i + 1) % G_N_ELEMENTS(paths)]))
-            return fail(error, STATUS_BAD_INPUT, "%s: two outputs can't share a name", paths[i]);
-        for (char *const *operand = operands; *operand; operand++)
-            if (is_same_file(paths[i], *operand))
-                return fail(error, STATUS_BAD_INPUT, "%s: that would replace the input", paths[i]);
-        if (!check_output(paths[i], error))
-            return false;
-    }
-    return true;
+    return CHECK_OUTPUTS(operands, error, save_path, core_path, perf_path);
 }
 
 /* Says on standard error what has been written, since the file itself may go to standard output. */
@@ -116,7 +97,7 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
     char **operands;
-    if (!parse_options(invocation, tables, &operands, error) || !check_outputs(operands, error))
+    if (!parse_options(invocation, tables, &operands, error) || !check_flags(operands, error))
         return STATUS_BAD_INPUT;
     g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
     struct choice choice = {.snapshot = snapshot};

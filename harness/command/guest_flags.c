@@ -122,6 +122,44 @@ bool check_guest_flags(GError **error)
            resolve("--qemu", &flags->emulator, true, error);
 }
 
+bool check_flags_apply(enum input_kind kind, const char *name, char *const *arguments,
+                       GError **error)
+{
+    const struct guest_flags *flags = &guest_flags;
+    const unsigned own = INPUT_SOURCE | INPUT_PROGRAM, run = own | INPUT_CELL;
+    const struct {
+        const char *option;
+        bool given;
+        unsigned kinds;
+    } uses[] = {
+        {"--cc", flags->compiler, run}, /* for a program, it tells the sysroot */
+        {"--cflags", flags->cflags, INPUT_SOURCE},
+        {"--profiles", flags->profiles, INPUT_SOURCE | INPUT_CELL},
+        {"--qemu", flags->emulator, run},
+        {"--cpu", flags->cpu, run},
+        {"--capture", flags->capture, run},
+        {"--remote", flags->remote, run},
+        {"--timeout", flags->timeout != DEFAULT_GUEST_TIMEOUT, run},
+        {"--sysroot", flags->sysroot, run | INPUT_IMPORTED},
+        {"--debug-dir", flags->debug_directory, own | INPUT_IMPORTED},
+        {"--from", flags->from, own},
+        {"--every", flags->stride > 1, own},
+        {"--max-instructions", flags->limit, own},
+        {"--env", flags->environment, own},
+        {"--stdin", flags->input, own},
+        {"--follow-child", flags->follow_child, own},
+        {"an argument after --", arguments && *arguments, own},
+    };
+    const char *what = kind == INPUT_PROGRAM ? "is built already"
+                       : kind == INPUT_CELL  ? "declares how it is built and run"
+                                             : "has run already";
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        if (uses[i].given && !(uses[i].kinds & kind))
+            return fail(error, STATUS_BAD_INPUT, "%s %s, so %s would have no effect", name, what,
+                        uses[i].option);
+    return true;
+}
+
 struct guest_tools chosen_guest_tools(struct tools *pinned)
 {
     const struct guest_flags *flags = &guest_flags;

@@ -147,20 +147,39 @@ static bool open_imported(struct input *input, const char *path, GError **error)
            check_architecture(path, input->arch, error);
 }
 
+static enum input_kind kind_of(const char *operand)
+{
+    g_auto(GStrv) cell = split_cell(operand);
+    if (cell)
+        return INPUT_CELL;
+    if (is_pipe(operand) || is_importable(operand))
+        return INPUT_IMPORTED;
+    if (is_source_name(operand))
+        return INPUT_SOURCE;
+    return is_recording(operand) || g_str_has_suffix(operand, ".swr") ? INPUT_RECORDING
+                                                                      : INPUT_PROGRAM;
+}
+
 static bool open_operands(struct input *input, char *const *operands, char *const *arguments,
                           GError **error)
 {
     g_auto(GStrv) cell = split_cell(operands[0]);
-    if (cell)
+    enum input_kind kind = kind_of(operands[0]);
+    if (!check_flags_apply(kind, operands[0], arguments, error))
+        return false;
+    switch (kind) {
+    case INPUT_CELL:
         return record_cell(input, cell, error);
-    if (is_pipe(operands[0]) || is_importable(operands[0]))
+    case INPUT_IMPORTED:
         return open_imported(input, operands[0], error);
-    if (is_source_name(operands[0]))
+    case INPUT_SOURCE:
         return record_sources(input, operands, arguments, error);
-    if (is_recording(operands[0]) || g_str_has_suffix(operands[0], ".swr"))
+    case INPUT_RECORDING:
         return open_recording(input, operands[0], error) &&
                check_architecture(operands[0], input->arch, error);
-    return record_program(input, operands[0], arguments, error);
+    default:
+        return record_program(input, operands[0], arguments, error);
+    }
 }
 
 bool check_architecture(const char *path, const struct arch *arch, GError **error)

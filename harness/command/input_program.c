@@ -72,6 +72,11 @@ static bool record_file(struct input *input, const char *path, const struct reci
     g_autoptr(elf_file) file = elf_file_open(path, error);
     if (!file || !check_architecture(recipe ? "what --cc built" : path, file->arch, error))
         return false;
+    if (elf_file_is_library(file))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is a shared library, which runs nothing by itself; give a program that "
+                    "calls it",
+                    recipe ? "what was built" : path);
     input->arch = file->arch;
     g_autofree char *compilers_sysroot = compiler_sysroot(flags->compiler, file->interpreter);
     const char *sysroot = flags->sysroot ? flags->sysroot : compilers_sysroot;

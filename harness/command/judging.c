@@ -1,5 +1,6 @@
 #include "harness/command/judging.h"
 
+#include "harness/command/guest_flags.h"
 #include "harness/support/process.h"
 #include "harness/worker/pool.h"
 
@@ -31,15 +32,34 @@ static bool check_libunwind(const char *source, GError **error)
                 source);
 }
 
+static bool uses_libdw(const struct column *column)
+{
+    return column->description.traits & SW_USES_LIBDW;
+}
+
+static bool uses_libunwind(const struct column *column)
+{
+    return g_strcmp0(column->library, "libunwind") == 0;
+}
+
 /* A library that doesn't load must end the command, and not look like a result of every cell. */
 static bool load_own_libraries(const struct walk_options *options, GError **error)
 {
-    FOR_EACH (const struct column, column, chosen)
-        if ((column->origin == ORIGIN_USER ||
-             (options->library_path && column->origin != ORIGIN_SET_UP)) &&
-            !worker_try(column, options, error))
+    bool libdw = false, libunwind = false;
+    FOR_EACH (const struct column, column, chosen) {
+        if (column->origin == ORIGIN_USER && !worker_try(column, options, error))
             return false;
-    return true;
+        if (options->library_path && uses_libdw(column) && !worker_try(column, options, error))
+            return false;
+        libdw |= uses_libdw(column);
+        libunwind |= uses_libunwind(column);
+    }
+    const char *unused = judging_flags.libdw && !libdw           ? "libdw"
+                         : judging_flags.libunwind && !libunwind ? "libunwind"
+                                                                 : NULL;
+    return !unused ||
+           fail(error, STATUS_BAD_INPUT,
+                "none of these unwinders uses %s, so --%s would have no effect", unused, unused);
 }
 
 bool judging_options(struct tools *tools, struct judge_options *options, GError **error)
@@ -79,8 +99,27 @@ void append_judging_flags(GString *command, const char *name)
         append_flag(command, "--unwinder", column->origin == ORIGIN_USER ? column->back_end : name);
     if (judging_flags.stack_size)
         g_string_append_printf(command, " --stack-size %" PRId64, judging_flags.stack_size);
-    append_flag(command, "--libdw", judging_flags.libdw);
-    append_flag(command, "--libunwind", judging_flags.libunwind);
+    if (!column || uses_libdw(column))
+        append_flag(command, "--libdw", judging_flags.libdw);
+    if (!column || uses_libunwind(column))
+        append_flag(command, "--libunwind", judging_flags.libunwind);
+}
+
+/* Paths differ between machines that do the same, so only the option itself counts. */
+const char *settings_of(const char *name)
+{
+    const struct column *column = list_find(chosen, name);
+    const struct guest_flags *flags = &guest_flags;
+    g_autoptr(GString) words = g_string_new(NULL);
+    append_flag(words, "", flags->compiler ? "--cc" : NULL);
+    append_flag(words, "", flags->emulator ? "--qemu" : NULL);
+    append_flag(words, "", flags->sysroot ? "--sysroot" : NULL);
+    append_flag(words, "--cpu", flags->cpu);
+    append_flag(words, "--capture", g_strcmp0(flags->capture, "plugin") ? flags->capture : NULL);
+    append_flag(words, "", judging_flags.libdw && uses_libdw(column) ? "--libdw" : NULL);
+    append_flag(words, "",
+                judging_flags.libunwind && uses_libunwind(column) ? "--libunwind" : NULL);
+    return words->len ? intern_text(words->str + 1) : NULL;
 }
 
 static GPtrArray *those_set_up(struct tools *tools, const GPtrArray *columns,

@@ -18,6 +18,8 @@ extern const GOptionEntry judging_entries[];
 bool judging_options(struct tools *tools, struct judge_options *options, GError **error);
 /* Appends the flags that a printed command needs to walk the same way, `--unwinder` included. */
 void append_judging_flags(GString *command, const char *column);
+/* The options that bear on a column's cells of the matrix, as one interned text; or NULL. */
+const char *settings_of(const char *column);
 /* Appends ` NAME VALUE`, quoted for a shell, if there is a value. */
 void append_flag(GString *command, const char *name, const char *value);
 

@@ -1,4 +1,5 @@
 #include "harness/command/command.h"
+#include "harness/command/outputs.h"
 #include "harness/suite/catalogue.h"
 #include "harness/support/json_fields.h"
 #include "harness/support/terminal.h"
@@ -77,7 +78,8 @@ static enum status run(struct invocation *invocation, GError **error)
         {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the lists as JSON", "FILE"},
         {0},
     };
-    if (!parse_options(invocation, (const GOptionEntry *[]){entries, NULL}, NULL, error))
+    if (!parse_options(invocation, (const GOptionEntry *[]){entries, NULL}, NULL, error) ||
+        !CHECK_OUTPUTS(((char *[]){more_profiles, NULL}), error, json_path))
         return STATUS_BAD_INPUT;
     g_autoptr(catalogue) catalogue = catalogue_load(more_profiles, error);
     if (!catalogue)

@@ -1,4 +1,5 @@
 #include "harness/command/command.h"
+#include "harness/command/outputs.h"
 #include "harness/report/console.h"
 #include "harness/report/formats.h"
 #include "harness/results/results.h"
@@ -29,27 +30,14 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool same_path(const char *left, const char *right)
+/* A report of nothing would read as a pass. */
+static bool check_judged(const struct results *results, char *const *inputs, GError **error)
 {
-    g_autofree char *first = left ? g_canonicalize_filename(left, NULL) : NULL;
-    g_autofree char *second = right ? g_canonicalize_filename(right, NULL) : NULL;
-    return first && second && g_str_equal(first, second) && !g_str_equal(first, "/dev/null");
-}
-
-static bool check_outputs(char *const *inputs, GError **error)
-{
-    for (const struct format *const *format = formats; *format; format++) {
-        const char *path = (*format)->path;
-        for (const struct format *const *other = format + 1; *other; other++)
-            if (same_path(path, (*other)->path))
-                return fail(error, STATUS_BAD_INPUT, "%s is named for two formats", path);
-        for (char *const *input = inputs; *input && *format != &json; input++)
-            if (same_path(path, *input))
-                return fail(error, STATUS_BAD_INPUT, "%s is an input, and would be lost", path);
-        if (!check_output(path, error))
-            return false;
-    }
-    return true;
+    struct totals totals = cells_total(results->cells);
+    return results->bench || totals.cells > totals.statuses[CELL_SKIP] ||
+           fail(error, STATUS_BAD_INPUT, "%s%s: nothing was judged, since %s", inputs[0],
+                inputs[1] ? " and the rest" : "",
+                totals.cells ? "every cell is skipped" : "there are no cells");
 }
 
 static enum status report(struct invocation *invocation, GError **error)
@@ -59,8 +47,11 @@ static enum status report(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     if (!*inputs)
         return fail(error, STATUS_BAD_INPUT, "report needs results, as --json writes them");
-    g_autoptr(results) results = check_outputs(inputs, error) ? results_merge(inputs, error) : NULL;
-    if (!results)
+    if (!CHECK_OUTPUTS(inputs, error, json.path, junit.path, tap.path, markdown.path, svg.path,
+                       html.path))
+        return STATUS_BAD_INPUT;
+    g_autoptr(results) results = results_merge(inputs, error);
+    if (!results || !check_judged(results, inputs, error))
         return STATUS_BAD_INPUT;
     cells_sort(results->cells);
 

@@ -2,6 +2,7 @@
 #include "harness/command/command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
+#include "harness/command/outputs.h"
 #include "harness/command/run_cells.h"
 #include "harness/report/console.h"
 #include "harness/suite/matrix.h"
@@ -101,7 +102,7 @@ static bool check_flags(GError **error)
     if (keep_directory && g_mkdir_with_parents(keep_directory, 0777) != 0)
         return fail(error, STATUS_BAD_INPUT, "--keep %s: %s", keep_directory, g_strerror(errno));
     return (!shard || parse_shard(error)) && check_guest_flags(error) &&
-           check_output(json_path, error) && causes_load(error);
+           CHECK_OUTPUTS(NULL, error, json_path) && causes_load(error);
 }
 
 /* An architecture whose compiler takes long to build is replayed, unless it was asked for. */
@@ -115,6 +116,21 @@ static void choose_replayed(struct plan *plan, GPtrArray *arches)
         else
             i++;
     }
+}
+
+static bool check_some_run(const GArray *jobs, GError **error)
+{
+    const char *example = NULL;
+    FOR_EACH (const struct job, job, jobs) {
+        g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
+        if (!reason)
+            return true;
+        if (!example)
+            example = intern_printf("every cell is skipped, as %s/%s/%s is: %s", job->arch->name,
+                                    job->test_case->name, job->profile->name, reason);
+    }
+    return fail(error, STATUS_BAD_INPUT, "nothing to run: %s",
+                example ? example : "those profiles are for other architectures");
 }
 
 static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
@@ -133,9 +149,8 @@ static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
     choose_replayed(plan, arches);
     plan->quick = !random && !replay_only && !case_globs && !profile_names;
     plan->jobs = matrix_plan(arches, plan->cases, profiles, plan->quick);
-    if (!plan->jobs->len && !replay_only)
-        return fail(error, STATUS_BAD_INPUT,
-                    "nothing to run: those profiles are for other architectures");
+    if (!plan->replayed->len && !check_some_run(plan->jobs, error))
+        return false;
     if (shard)
         plan->shard = matrix_shard(plan->jobs, columns, shard_index, shard_count);
     return true;
@@ -187,6 +202,8 @@ static bool conclude(const struct plan *plan, const struct finishing *finishing,
     if ((updating && !expectations_update(finishing->expectations, results, coverage, error)) ||
         !expectations_apply(finishing->expectations, results, error))
         return false;
+    FOR_EACH (struct cell, cell, results->cells)
+        cell->settings = settings_of(cell->unwinder);
     add_commands_to_unexpected(finishing, results);
     if (plan->shard.count)
         results->shard = g_memdup2(&plan->shard, sizeof(plan->shard));

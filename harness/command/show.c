@@ -1,6 +1,7 @@
 #include "harness/command/guest_flags.h"
 #include "harness/command/inspection.h"
 #include "harness/command/judging.h"
+#include "harness/command/outputs.h"
 #include "harness/report/listing.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
@@ -59,7 +60,8 @@ static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
     char **operands;
-    if (!parse_options(invocation, tables, &operands, error) || !check_output(json_path, error) ||
+    if (!parse_options(invocation, tables, &operands, error) ||
+        !CHECK_OUTPUTS(operands, error, json_path) ||
         (folded && json_path &&
          !fail(error, STATUS_BAD_INPUT, "--folded and --json are two formats; give one")))
         return STATUS_BAD_INPUT;

@@ -4,6 +4,16 @@
 
 #define ANY "*"
 #define UNJUDGED "unjudged"
+#define HEADING "# case unwinder module function kind cause instructions"
+/* Places that sort before and after that of every entry. */
+#define TOP ""
+#define BOTTOM "\xff"
+
+struct parser {
+    struct baseline *baseline;
+    bool versioned;
+    GString *comments; /* those since the last line that wasn't one */
+};
 
 static int compare_text(const void *left, const void *right, void *unused)
 {
@@ -19,7 +29,8 @@ static GTree *tree_new(GDestroyNotify free_value)
 struct baseline *baseline_new(void)
 {
     struct baseline baseline = {BASELINE_VERSION, tree_new(g_free),
-                                tree_new((GDestroyNotify)g_tree_unref), tree_new(NULL)};
+                                tree_new((GDestroyNotify)g_tree_unref), tree_new(NULL),
+                                tree_new(g_free)};
     return g_memdup2(&baseline, sizeof(baseline));
 }
 
@@ -29,6 +40,7 @@ void baseline_free(void *argument)
     g_tree_unref(baseline->tools);
     g_tree_unref(baseline->cells);
     g_tree_unref(baseline->causes);
+    g_tree_unref(baseline->comments);
     g_free(baseline);
 }
 
@@ -93,9 +105,39 @@ bool baseline_has_cause(const struct baseline *baseline, const char *unwinder, e
     return g_tree_lookup_node(baseline->causes, key);
 }
 
-static bool parse_entry(struct baseline *baseline, const char *const *words, int count,
-                        GError **error)
+static char *place_of_entry(const char *cell, const char *key)
 {
+    return g_strjoin("\1", cell, key, NULL);
+}
+
+/* It takes the place. */
+static void append_at(GTree *texts, char *place, const char *more)
+{
+    const char *before = g_tree_lookup(texts, place);
+    g_tree_replace(texts, place, g_strconcat(before ? before : "", more, NULL));
+}
+
+static void place_comments(struct parser *parser, const char *place)
+{
+    if (parser->comments->len)
+        append_at(parser->baseline->comments, g_strdup(place), parser->comments->str);
+    g_string_truncate(parser->comments, 0);
+}
+
+/* The comment that a line is or ends with, or NULL. A # in a quotation starts none. */
+static const char *comment_in(const char *line)
+{
+    for (const char *mark = line; (mark = strchr(mark, '#')); mark++) {
+        g_autofree char *before = g_strndup(line, mark - line);
+        if (mark == line || (g_ascii_isspace(mark[-1]) && g_shell_parse_argv(before, 0, 0, NULL)))
+            return mark;
+    }
+    return NULL;
+}
+
+static bool parse_entry(struct parser *parser, const char *const *words, int count, GError **error)
+{
+    struct baseline *baseline = parser->baseline;
     guint64 number;
     bool unjudged = count == 4 && g_str_equal(words[2], UNJUDGED);
     if (count == 6)
@@ -117,25 +159,33 @@ static bool parse_entry(struct baseline *baseline, const char *const *words, int
         g_tree_insert(baseline->cells, g_strdup(cell), entries = tree_new(NULL));
     if (g_tree_lookup(entries, key))
         return fail(error, STATUS_BAD_INPUT, "the entry is there twice");
+    g_autofree char *place = place_of_entry(cell, key);
+    place_comments(parser, place);
     g_tree_insert(entries, g_steal_pointer(&key), GSIZE_TO_POINTER(number));
     return true;
 }
 
-static bool parse_line(struct baseline *baseline, const char *line, bool *versioned, GError **error)
+static bool parse_line(struct parser *parser, const char *line, GError **error)
 {
+    struct baseline *baseline = parser->baseline;
+    const char *comment = comment_in(line);
     g_auto(GStrv) words = NULL;
     int count;
+    if (comment && !g_str_equal(comment, HEADING))
+        g_string_append_printf(parser->comments, "%s\n", comment);
     if (!line[0] || line[0] == '#')
         return true;
     if (!g_shell_parse_argv(line, &count, &words, NULL))
         return fail(error, STATUS_BAD_INPUT, "a quotation isn't closed");
-    if (count == 3 && g_str_equal(words[0], "@tool")) {
+    bool tool = count == 3 && g_str_equal(words[0], "@tool");
+    if (!tool && (count != 2 || !g_str_equal(words[0], "@format")))
+        return parse_entry(parser, (const char *const *)words, count, error);
+    place_comments(parser, TOP);
+    if (tool) {
         g_tree_replace(baseline->tools, printable(words[1]), g_strdup(words[2]));
         return true;
     }
-    if (count != 2 || !g_str_equal(words[0], "@format"))
-        return parse_entry(baseline, (const char *const *)words, count, error);
-    *versioned = true;
+    parser->versioned = true;
     return g_ascii_string_to_unsigned(words[1], 10, 1, BASELINE_VERSION, &baseline->format, NULL) ||
            fail(error, STATUS_BAD_INPUT, "format %s, but this stepwind reads only up to %d",
                 words[1], BASELINE_VERSION);
@@ -144,34 +194,43 @@ static bool parse_line(struct baseline *baseline, const char *line, bool *versio
 struct baseline *baseline_parse(const char *text, const char *name, GError **error)
 {
     g_autoptr(baseline) baseline = baseline_new();
+    g_autoptr(GString) comments = g_string_new(NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    bool versioned = false;
+    struct parser parser = {baseline, false, comments};
     for (int i = 0; lines[i]; i++) {
-        if (!parse_line(baseline, g_strstrip(lines[i]), &versioned, error)) {
+        if (!parse_line(&parser, g_strstrip(lines[i]), error)) {
             g_prefix_error(error, "%s:%d: ", name, i + 1);
             return NULL;
         }
     }
-    if (versioned || g_tree_nnodes(baseline->cells) == 0)
+    place_comments(&parser, BOTTOM);
+    if (parser.versioned || g_tree_nnodes(baseline->cells) == 0)
         return g_steal_pointer(&baseline);
     return fail_null(error, STATUS_BAD_INPUT, "%s: it has no @format line", name);
 }
 
+/* A comment keeps its place in the order even if its entry has gone. */
 char *baseline_format(const struct baseline *baseline)
 {
-    GString *text = g_string_new("# case unwinder module function kind cause instructions\n");
-    g_string_append_printf(text, "@format %d\n", (int)baseline->format);
-    for (GTreeNode *tool = g_tree_node_first(baseline->tools); tool;
-         tool = g_tree_node_next(tool)) {
+    g_autoptr(GTree) lines = tree_new(g_free);
+    FOR_EACH_NODE (comment, baseline->comments)
+        append_at(lines, g_strdup(g_tree_node_key(comment)), g_tree_node_value(comment));
+    append_at(lines, g_strdup(TOP), intern_printf("@format %d\n", (int)baseline->format));
+    FOR_EACH_NODE (tool, baseline->tools) {
         g_autofree char *words =
             join_words((const char *[]){g_tree_node_key(tool), g_tree_node_value(tool)}, 2);
-        g_string_append_printf(text, "@tool %s\n", words);
+        append_at(lines, g_strdup(TOP), intern_printf("@tool %s\n", words));
     }
-    for (GTreeNode *cell = g_tree_node_first(baseline->cells); cell; cell = g_tree_node_next(cell))
-        for (GTreeNode *entry = g_tree_node_first(g_tree_node_value(cell)); entry;
-             entry = g_tree_node_next(entry))
-            g_string_append_printf(text, "%s %s %zu\n", (char *)g_tree_node_key(cell),
-                                   (char *)g_tree_node_key(entry),
-                                   GPOINTER_TO_SIZE(g_tree_node_value(entry)));
+    FOR_EACH_NODE (cell, baseline->cells) {
+        FOR_EACH_NODE (entry, g_tree_node_value(cell)) {
+            const char *name = g_tree_node_key(cell), *key = g_tree_node_key(entry);
+            g_autofree char *line = g_strdup_printf("%s %s %zu\n", name, key,
+                                                    GPOINTER_TO_SIZE(g_tree_node_value(entry)));
+            append_at(lines, place_of_entry(name, key), line);
+        }
+    }
+    GString *text = g_string_new(HEADING "\n");
+    FOR_EACH_NODE (line, lines)
+        g_string_append(text, g_tree_node_value(line));
     return g_string_free(text, false);
 }

@@ -10,8 +10,12 @@ struct baseline {
     GTree *tools; /* from name to version */
     /* By "CASE UNWINDER", a GTree of counts by "MODULE FUNCTION KIND CAUSE" or "unjudged". */
     GTree *cells;
-    GTree *causes; /* each "UNWINDER CAUSE" that the text had */
+    GTree *causes;   /* each "UNWINDER CAUSE" that the text had */
+    GTree *comments; /* whole lines, by the place of the entry that they stood before or beside */
 };
+
+#define FOR_EACH_NODE(node, tree) \
+    for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
 
 struct baseline *baseline_new(void);
 void baseline_free(void *baseline);

@@ -17,8 +17,7 @@ void expectations_free(struct expectations *expectations)
     g_free(expectations);
 }
 
-static char *baseline_path(const struct expectations *expectations, const char *arch,
-                           const char *profile)
+char *baseline_path(const struct expectations *expectations, const char *arch, const char *profile)
 {
     return g_strdup_printf("%s/%s/%s.txt", expectations->directory, arch, profile);
 }
@@ -102,7 +101,7 @@ static void compare_cell(struct cell *cell, const struct baseline *baseline)
     GTree *expected = g_tree_lookup(baseline->cells, cell_key);
     g_autoptr(GTree) found = baseline_entries(cell);
     bool cut = cell->stack_size;
-    for (GTreeNode *node = g_tree_node_first(found); node; node = g_tree_node_next(node)) {
+    FOR_EACH_NODE (node, found) {
         const char *key = g_tree_node_key(node);
         size_t before = count_in(expected, key), now = count_in(found, key);
         if (baseline_pins_entry(baseline, key) && (cut ? !before && key[0] != '*' : before != now))
@@ -135,13 +134,6 @@ static void set_status(struct cell *cell, const struct baseline *baseline)
             cell->status = CELL_FAIL;
 }
 
-static const struct versions *tools_of(const struct results *results, const struct cell *cell)
-{
-    static const struct versions none;
-    const struct arch_versions *tools = list_find(results->tools.by_arch, cell->arch);
-    return tools ? &tools->versions : &none;
-}
-
 bool expectations_apply(struct expectations *expectations, struct results *results, GError **error)
 {
     FOR_EACH (struct cell, cell, results->cells) {
@@ -152,89 +144,12 @@ bool expectations_apply(struct expectations *expectations, struct results *resul
         if (!baseline)
             return false;
         set_status(cell, baseline);
-        FOR_EACH_VERSION (tool, tools_of(results, cell)) {
+        FOR_EACH_VERSION (tool, tools_on(&results->tools, cell->arch)) {
             const char *then = g_tree_lookup(baseline->tools, tool->name);
             if (then && !g_str_equal(then, tool->version))
                 versions_set(arch_versions_of(&results->baseline_tools, cell->arch), tool->name,
                              then);
         }
-    }
-    return true;
-}
-
-static void update_cell(struct baseline *baseline, const struct cell *cell,
-                        const struct versions *tools)
-{
-    g_autofree char *key = baseline_cell_key(cell);
-    if (cell_is_judged(cell))
-        g_tree_replace(baseline->cells, g_steal_pointer(&key), baseline_entries(cell));
-    else if (cell->status == CELL_SKIP)
-        g_tree_remove(baseline->cells, key);
-    FOR_EACH_VERSION (tool, tools)
-        g_tree_replace(baseline->tools, g_strdup(tool->name), g_strdup(tool->version));
-}
-
-static void drop_other_cases(struct baseline *baseline, GHashTable *cases)
-{
-    for (GTreeNode *node = g_tree_node_first(baseline->cells); node;) {
-        g_autofree char *key = g_strdup(g_tree_node_key(node));
-        g_auto(GStrv) words = NULL;
-        if (g_shell_parse_argv(key, NULL, &words, NULL) && !g_hash_table_contains(cases, words[0]))
-            g_tree_remove(baseline->cells, key);
-        node = g_tree_upper_bound(baseline->cells, key);
-    }
-}
-
-static bool were_all_run(const struct baseline *baseline, const char *path, GHashTable *run)
-{
-    for (GTreeNode *node = g_tree_node_first(baseline->cells); node;
-         node = g_tree_node_next(node)) {
-        g_autofree char *key = g_strjoin(" ", path, g_tree_node_key(node), NULL);
-        if (!g_hash_table_contains(run, key))
-            return false;
-    }
-    return true;
-}
-
-/* An empty baseline needs a file only to say that it is newer than its neighbours. */
-static bool save(const struct expectations *expectations, const char *path,
-                 const struct baseline *baseline, GError **error)
-{
-    g_autofree char *directory = g_path_get_dirname(path), *text = baseline_format(baseline);
-    if (g_tree_nnodes(baseline->cells) == 0 && !g_file_test(path, G_FILE_TEST_EXISTS) &&
-        baseline->format == expectations->oldest_format)
-        return true;
-    g_mkdir_with_parents(directory, 0777);
-    return write_text(path, text, error);
-}
-
-bool expectations_update(struct expectations *expectations, const struct results *results,
-                         enum coverage coverage, GError **error)
-{
-    g_autoptr(GHashTable) cases = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) run = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (const struct cell, cell, results->cells) {
-        struct baseline *baseline =
-            expectations_get(expectations, cell->arch, cell->profile, error);
-        if (!baseline)
-            return false;
-        update_cell(baseline, cell, tools_of(results, cell));
-        g_hash_table_add(cases, (char *)cell->test_case);
-        g_autofree char *path = baseline_path(expectations, cell->arch, cell->profile);
-        g_autofree char *key = baseline_cell_key(cell);
-        if (cell->status != CELL_ERROR)
-            g_hash_table_add(run, g_strjoin(" ", path, key, NULL));
-    }
-    GHashTableIter each;
-    void *path, *baseline;
-    for (g_hash_table_iter_init(&each, expectations->baselines);
-         g_hash_table_iter_next(&each, &path, &baseline);) {
-        if (coverage == COVERS_ALL_CASES)
-            drop_other_cases(baseline, cases);
-        if (coverage != COVERS_CHOSEN_CASES && were_all_run(baseline, path, run))
-            ((struct baseline *)baseline)->format = BASELINE_VERSION;
-        if (!save(expectations, path, baseline, error))
-            return false;
     }
     return true;
 }

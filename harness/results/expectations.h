@@ -14,6 +14,7 @@ struct expectations *expectations_new(const char *directory);
 void expectations_free(struct expectations *expectations);
 AUTO_FREED(expectations, expectations_free)
 
+char *baseline_path(const struct expectations *expectations, const char *arch, const char *profile);
 /*
  * A file that doesn't exist is an empty baseline, in the oldest format that the directory has.
  * Returns NULL for one that is malformed.
@@ -38,6 +39,7 @@ enum coverage {
 /*
  * Makes the baselines say what the results do. One of an older format takes the current format,
  * which pins more, only if cases weren't chosen and every cell that it has was run again.
+ * Comments are kept, and runs may update one directory side by side.
  */
 bool expectations_update(struct expectations *expectations, const struct results *results,
                          enum coverage coverage, GError **error);

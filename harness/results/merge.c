@@ -17,6 +17,7 @@ struct merger {
     struct results *results;
     GHashTable *origins; /* from the name of a cell or a timing to the path that it came from */
     GPtrArray *runs;
+    GHashTable *firsts; /* from an architecture and an unwinder to the first cell of both */
 };
 
 static void sharded_run_free(void *argument)
@@ -66,6 +67,31 @@ static bool add_name(struct merger *merger, const char *what, const char *name, 
                             name, earlier, path);
 }
 
+static const char *describe_settings(const struct cell *cell)
+{
+    const char *cut =
+        cell->stack_size ? intern_printf(" --stack-size %" PRIu64, cell->stack_size) : "";
+    return cell->settings ? intern_printf("%s%s", cell->settings, cut)
+           : cut[0]       ? intern_text(cut + 1)
+                          : "no options";
+}
+
+/* One share is made of all that an unwinder did on an architecture, so that must be alike. */
+static bool check_settings(struct merger *merger, const struct cell *cell, const char *path,
+                           GError **error)
+{
+    const char *key = intern_printf("%s on %s", cell->unwinder, cell->arch);
+    const struct cell *first = g_hash_table_lookup(merger->firsts, key);
+    if (!first)
+        g_hash_table_insert(merger->firsts, (char *)key, (void *)cell);
+    if (!first || (first->settings == cell->settings && first->stack_size == cell->stack_size))
+        return true;
+    return fail(error, STATUS_BAD_INPUT,
+                "these runs have different settings for %s: %s has %s, and %s has %s", key,
+                (char *)g_hash_table_lookup(merger->origins, cell_title(first)),
+                describe_settings(first), path, describe_settings(cell));
+}
+
 static bool add_bench(struct merger *merger, struct results *from, const char *path, GError **error)
 {
     struct benchmark *into = merger->results->bench, *bench = from->bench;
@@ -90,7 +116,8 @@ static bool add_file(struct merger *merger, const char *path, GError **error)
     if (!results || (results->shard && !add_shard(merger->runs, results->shard, path, error)))
         return false;
     FOR_EACH (const struct cell, cell, results->cells)
-        if (!add_name(merger, "cell", cell_title(cell), path, error))
+        if (!add_name(merger, "cell", cell_title(cell), path, error) ||
+            (cell_is_judged(cell) && !check_settings(merger, cell, path, error)))
             return false;
     if (results->has_cells)
         results_append(merger->results, results);
@@ -103,7 +130,8 @@ struct results *results_merge(char *const *paths, GError **error)
     g_autoptr(results) results = results_new();
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(sharded_run_free);
-    struct merger merger = {results, origins, runs};
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    struct merger merger = {results, origins, runs, firsts};
     for (; *paths; paths++)
         if (!add_file(&merger, *paths, error))
             return NULL;

@@ -92,6 +92,7 @@ static const struct field cell_fields[] = {
     {"missing", COUNTS_AT(missing), IF(compared)},
     {"recorded_chains", COUNT_AT(struct cell, recorded_chains), IF(has_recorded)},
     {"as_recorded", COUNT_AT(struct cell, as_recorded), IF(has_recorded)},
+    {"settings", TEXT_AT(struct cell, settings)},
     {"old_baseline", COUNT_AT(struct cell, old_baseline), UNLESS_ZERO},
     {"unpinned", FLAG_AT(struct cell, unpinned), UNLESS_ZERO},
     {"changes", LIST_AT(struct cell, changes, struct change, change_fields), UNLESS_ZERO},

@@ -16,6 +16,13 @@ struct versions *arch_versions_of(GPtrArray **list, const char *arch)
     return &entry->versions;
 }
 
+const struct versions *tools_on(const struct tools_used *tools, const char *arch)
+{
+    static const struct versions none;
+    const struct arch_versions *entry = list_find(tools->by_arch, arch);
+    return entry ? &entry->versions : &none;
+}
+
 const char *arch_version(const GPtrArray *list, const char *arch, const char *tool)
 {
     const struct arch_versions *entry = list_find(list, arch);

@@ -33,6 +33,8 @@ extern const struct field arch_versions_field, port_fields[];
 
 /* An architecture's entry in a list of struct arch_versions, which is added if need be. */
 struct versions *arch_versions_of(GPtrArray **list, const char *arch);
+/* Those of one architecture, which may be none. */
+const struct versions *tools_on(const struct tools_used *tools, const char *arch);
 /* NULL if the list has no such architecture or tool. */
 const char *arch_version(const GPtrArray *list, const char *arch, const char *tool);
 /* Where two runs had different versions on one architecture, both are named. */

@@ -102,9 +102,9 @@ void output_free(struct output *output)
     g_free(output);
 }
 
-bool check_output(const char *path, GError **error)
+bool check_writable(const char *path, GError **error)
 {
-    if (!path || is_written_in_place(path))
+    if (is_written_in_place(path))
         return true;
     g_autoptr(output) output = output_open(path, error);
     return output;

@@ -22,8 +22,8 @@ bool output_commit(struct output *output, GError **error);
 void output_free(struct output *output);
 AUTO_FREED(output, output_free)
 
-/* Finds out before a long run that its result can't be written. The path may be NULL. */
-bool check_output(const char *path, GError **error);
+/* Finds out before a long run that its result can't be written. */
+bool check_writable(const char *path, GError **error);
 bool write_text(const char *path, const char *text, GError **error);
 bool copy_file(const char *source, const char *path, GError **error);
 

@@ -3,6 +3,7 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "harness/toolchain/build_inputs.h"
 #include "unwind/elf_file.h"
 
 #define CXX_SUFFIXES "cc|cpp|cxx|c\\+\\+|C"
@@ -129,8 +130,9 @@ static bool separate_debug(const struct recipe *recipe, const char *path, GError
            run_tool(strip, NULL, STATUS_BROKEN_TOOLS, error);
 }
 
+/* What it read is added to `inputs`, unless that is NULL. */
 static bool link_one(const struct recipe *recipe, const GPtrArray *common, const char *directory,
-                     const char *library, GError **error)
+                     const char *library, GString *inputs, GError **error)
 {
     static const char *const for_programs[] = {"-pie", "-no-pie", "-fPIE", "-fno-pie", NULL};
     g_autoptr(GPtrArray) command = arguments_new();
@@ -144,95 +146,84 @@ static bool link_one(const struct recipe *recipe, const GPtrArray *common, const
         arguments_add(command, "-shared", "-fPIC", "-DLIBRARY", NULL);
         g_ptr_array_add(command, g_strconcat("-DLIBRARY_", g_strdelimit(capitals, "-", '_'), NULL));
     }
+    if (inputs)
+        ask_for_inputs(command, path, g_str_equal(recipe->profile->compiler, "gcc"));
     arguments_add(command, "-o", path, NULL);
-    return run_tool((const char **)command->pdata, NULL, STATUS_BAD_INPUT, error) &&
-           (!recipe->profile->separate_debug || separate_debug(recipe, path, error));
+    if (!run_tool((const char **)command->pdata, NULL, STATUS_BAD_INPUT, error))
+        return false;
+    if (inputs)
+        collect_inputs(inputs, common, path);
+    return !recipe->profile->separate_debug || separate_debug(recipe, path, error);
 }
 
 static bool link_all(const struct recipe *recipe, const GPtrArray *command, const char *directory,
-                     GError **error)
+                     GString *inputs, GError **error)
 {
     for (char *const *library = recipe->libraries; library && *library; library++)
-        if (!link_one(recipe, command, directory, *library, error))
+        if (!link_one(recipe, command, directory, *library, inputs, error))
             return false;
-    return link_one(recipe, command, directory, NULL, error);
+    return link_one(recipe, command, directory, NULL, inputs, error);
 }
 
-static void digest_file(GChecksum *digest, const char *path)
+/* All that decides a build, but for what is in the files that it reads. */
+static char *describe_build(const struct recipe *recipe, const GPtrArray *command)
 {
-    g_autofree char *text = NULL;
-    size_t size;
-    if (g_file_get_contents(path, &text, &size, NULL))
-        g_checksum_update(digest, (uint8_t *)text, (gssize)size + 1);
-}
-
-static const char *headers_digest(void)
-{
-    static char *text;
-    if (g_once_init_enter(&text)) {
-        g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
-        g_autofree char *directory = data_path("targets/include");
-        g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
-        for (const char *name; entries && (name = g_dir_read_name(entries));) {
-            g_autofree char *path = g_build_filename(directory, name, NULL);
-            digest_file(digest, path);
-        }
-        g_once_init_leave(&text, g_strdup(g_checksum_get_string(digest)));
-    }
-    return text;
-}
-
-/* The paths of pinned tools hold a digest of their own recipes. */
-static char *reusable_directory(const struct recipe *recipe, const GPtrArray *command)
-{
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
-    g_autofree char *joined = g_strjoinv("\n", (char **)command->pdata),
-                    *root = data_path("targets");
-    g_autoptr(GString) words = g_string_new(joined);
-    g_string_replace(words, root, "", 0);
+    g_autofree char *words = g_strjoinv("\n", (char **)command->pdata);
     g_autofree char *libraries = g_strjoinv("\n", (char **)recipe->libraries);
-    g_autofree char *all = g_strjoin("\n", words->str, libraries, headers_digest(),
-                                     recipe->profile->separate_debug ? "separate" : "", NULL);
-    g_checksum_update(digest, (uint8_t *)all, -1);
-    digest_file(digest, recipe->sources[0]);
-    g_autofree char *name = g_strdup_printf("guests/%.20s", g_checksum_get_string(digest));
+    g_autofree char *all =
+        g_strjoin("\n", words, libraries, recipe->profile->separate_debug ? "separate" : "", NULL);
+    return without_suite_directory(all);
+}
+
+static char *cached_path(const char *build, const char *inputs, const char *suffix)
+{
+    g_autofree char *digest = digest_with_inputs(build, inputs);
+    g_autofree char *name = g_strconcat("guests/", digest, suffix, NULL);
     return cache_path(name);
 }
 
-/* Another run may build the same at once. Whichever is renamed first serves both. */
-static bool build_in_cache(const struct recipe *recipe, const GPtrArray *command, const char *kept,
-                           GError **error)
+/*
+ * The cache has a list of the files that a build last read, and keeps each result under a digest of
+ * those files. Another run may build the same at once; whichever is renamed first serves both.
+ * Returns the directory. If it returns NULL with no error, the cache can't be written.
+ */
+static char *build_in_cache(const struct recipe *recipe, const GPtrArray *command, GError **error)
 {
-    g_autofree char *parent = g_path_get_dirname(kept), *fresh = g_strconcat(kept, ".XXXXXX", NULL);
+    g_autofree char *build = describe_build(recipe, command);
+    g_autofree char *list = cached_path(build, "", ".inputs"), *known = read_text(list, NULL);
+    g_autofree char *kept = known ? cached_path(build, known, "") : NULL;
+    if (kept && g_file_test(kept, G_FILE_TEST_IS_DIR))
+        return g_steal_pointer(&kept);
+
+    g_autofree char *parent = g_path_get_dirname(list), *fresh = cached_path(build, "", ".XXXXXX");
+    g_autoptr(GString) inputs = g_string_new(NULL);
     cleanup_hold();
     bool made = g_mkdir_with_parents(parent, 0777) == 0 && g_mkdtemp_full(fresh, 0777);
     if (made)
         cleanup_add_path(fresh);
     cleanup_release();
-    bool built = made && link_all(recipe, command, fresh, error) &&
-                 (rename(fresh, kept) == 0 || g_file_test(kept, G_FILE_TEST_IS_DIR));
+    g_autofree char *place = made && link_all(recipe, command, fresh, inputs, error)
+                                 ? cached_path(build, inputs->str, "")
+                                 : NULL;
+    bool stored = place && (rename(fresh, place) == 0 || g_file_test(place, G_FILE_TEST_IS_DIR)) &&
+                  write_text(list, inputs->str, NULL);
     cleanup_hold();
     remove_tree(fresh);
     cleanup_remove_path(fresh);
     cleanup_release();
-    return built;
+    return stored ? g_steal_pointer(&place) : NULL;
 }
 
 char *build_guest(const struct recipe *recipe, const char *directory, GError **error)
 {
     g_autoptr(GPtrArray) command = compile_command(recipe, error);
-    if (!command)
+    GError *cause = NULL;
+    g_autofree char *kept = command && recipe->reusable && !recipe->compiler
+                                ? build_in_cache(recipe, command, &cause)
+                                : NULL;
+    if (!command || !pass_on(error, cause))
         return NULL;
-    if (recipe->reusable && !recipe->compiler) {
-        g_autofree char *kept = reusable_directory(recipe, command);
-        g_autoptr(GError) cause = NULL;
-        if (g_file_test(kept, G_FILE_TEST_IS_DIR) || build_in_cache(recipe, command, kept, &cause))
-            return g_build_filename(kept, recipe->name, NULL);
-        /* With no cause, it is only that the cache can't be written. */
-        if (!pass_on(error, g_steal_pointer(&cause)))
-            return NULL;
-    }
-    return link_all(recipe, command, directory, error)
-               ? g_build_filename(directory, recipe->name, NULL)
+    return kept || link_all(recipe, command, directory, NULL, error)
+               ? g_build_filename(kept ? kept : directory, recipe->name, NULL)
                : NULL;
 }

@@ -14,7 +14,7 @@ struct recipe {
     char *const *libraries; /* names that the first source is also built under; may be NULL */
     const char *cflags;     /* after the sources; may be NULL */
     const char *compiler;   /* the user's command, or NULL for the profile's pinned one */
-    bool reusable;          /* it depends only on its one source and targets/include/ */
+    bool reusable;          /* it has one source, and is worth keeping in the cache */
 };
 
 /* What set-up must provide to build and run guests in a profile. */

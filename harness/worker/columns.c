@@ -9,13 +9,14 @@
 
 const struct column builtin_columns[] = {
     {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", ORIGIN_LIBRARY,
-     "unwinder-libdw.so", .description.traits = ALL_TABLES},
+     "unwinder-libdw.so", .description.traits = ALL_TABLES | SW_USES_LIBDW},
     {"libunwind", "libunwind's remote API, with its global cache", "libunwind", ORIGIN_SET_UP,
      "libunwind",
      .description.traits = SW_READS_EH_FRAME | SW_NEEDS_EH_FRAME_HDR | SW_KNOWS_TRAMPOLINES},
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
     {"libdw+", "libdw, helped over stubs, signal frames and code with no CFI", "libdw",
-     ORIGIN_LIBRARY, "unwinder-libdw.so", .description.traits = ALL_TABLES, .assisted = true},
+     ORIGIN_LIBRARY, "unwinder-libdw.so", .description.traits = ALL_TABLES | SW_USES_LIBDW,
+     .assisted = true},
     {"libunwind+", "libunwind with the same help, and with .debug_frame", "libunwind",
      ORIGIN_SET_UP, "libunwind", .description.traits = ALL_TABLES, .assisted = true},
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",

@@ -56,7 +56,7 @@ static bool spawn(struct worker_process *worker, const struct walk_options *walk
     const char *arguments[] = {program, worker->arch->name, back_end,
                                worker->column->assisted ? "assisted" : NULL, NULL};
     g_auto(GStrv) environment =
-        walk->library_path
+        walk->library_path && worker->column->description.traits & SW_USES_LIBDW
             ? g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", walk->library_path, true)
             : NULL;
     struct process_options options = {.environment = environment, .passed = {sockets[1], memory}};

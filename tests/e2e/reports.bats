@@ -91,7 +91,7 @@ del(.cells[1].arch)@cell 2: "arch" is missing
 .shard = {index: 3, count: 2}@its "shard" is malformed
 END
     refuses 2 'is an input' report good.json --html ./good.json
-    refuses 2 'named for two formats' report good.json --junit out.xml --tap out.xml
+    refuses 2 'named for two outputs' report good.json --junit out.xml --tap out.xml
     refuses 2 no/such report good.json --junit out.xml --html no/such/page.html
     [[ $(<out.xml) == earlier ]]
     refuses 3 'No space' report good.json --junit /dev/full
