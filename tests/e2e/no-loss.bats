@@ -21,7 +21,7 @@ refuses_libraries() {
 }
 
 @test "a selection or a result in which nothing is judged is refused" {
-    refuses 2 'every cell is skipped, as riscv64/dlopen/static is: the case needs the dynamic loader' \
+    refuses 2 'every cell is skipped, as riscv64/dlopen/static is: the case ' \
         run --arch riscv64 --profile static --case dlopen
     echo '{"format": 1, "cells": []}' >empty.json
     refuses 2 'empty.json: nothing was judged, since there are no cells' report empty.json

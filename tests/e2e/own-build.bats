@@ -80,7 +80,8 @@ commit() {
     run -1 judge ppc64 libdw --libdw "my café"
     is_blamed_on unwinder
     run -1 bash -c "$(jq -r '.cells[0].reproduce' result.json)"
-    run -0 judge ppc64 libunwind --libdw "my café"
+    run -1 judge ppc64 libdw,libunwind,libunwind+,cached --libdw "my café"
+    jq -e '[.cells[] | select(.status == "fail").unwinder] | unique == ["libdw"]' result.json
 }
 
 @test "a libdw that the loader would pass over is refused, not replaced by the pinned one" {
