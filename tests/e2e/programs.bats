@@ -10,7 +10,6 @@ chains() { stepwind show "$@" | awk '/^\t/ { printf "%s ", $1 } /^$/ { print "" 
     compile guest "$guests/calls.c"
     stepwind show guest --folded | grep ';countdown' >expected
     stepwind show guest --folded --from countdown | diff expected -
-    # Only the first of its calls.
     run -0 stepwind show guest --folded --from leaf
     [[ ${#lines[@]} == 1 && $output == *';countdown;leaf '* ]]
     run -0 stepwind show guest --folded --from lfind

@@ -11,7 +11,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
@@ -113,7 +112,15 @@ static void print_descriptors(void)
             printf("descriptor %d\n", fd);
 }
 
-#define IS(word) (strcmp(*argv, word) == 0)
+/* Unlike strcmp(), it runs the same instructions wherever an emulator has put the arguments. */
+static DISTINCT int same(const char *one, const char *other)
+{
+    while (*one && *one == *other)
+        one++, other++;
+    return *one == *other;
+}
+
+#define IS(word) same(*argv, word)
 
 /* Each of these takes the rest of the arguments. */
 static void replace(char **argv)
