@@ -187,7 +187,7 @@ on_terminal() { TERM=${terminal:-xterm} script -qec "$*" /dev/null </dev/null; }
 @test "a reader that stops early is no failure" {
     record long.swr "$guests/endless.c" --max-instructions 20000
     run -0 bash -o pipefail -c 'stepwind show long.swr | head -n 1'
-    [[ ${#lines[@]} == 1 ]]
+    [[ ${#lines[@]} == 2 && ${lines[0]} == *'stopped at the limit'* ]]
 }
 
 # Every process that this test has started has its TMPDIR, or names a file in its directory.

@@ -10,8 +10,8 @@ chains() { stepwind show "$@" | awk '/^\t/ { printf "%s ", $1 } /^$/ { print "" 
     compile guest "$guests/calls.c"
     stepwind show guest --folded | grep ';countdown' >expected
     stepwind show guest --folded --from countdown | diff expected -
-    run -0 stepwind show guest --folded --from leaf
-    [[ ${#lines[@]} == 1 && $output == *';countdown;leaf '* ]]
+    stepwind show guest --folded | grep ';leaf ' >expected
+    stepwind show guest --folded --from leaf | diff expected -
     run -0 stepwind show guest --folded --from lfind
     [[ ${lines[0]} == *';searches;lfind '* && $output == *';lfind;compare;leaf '* ]]
     refuses 2 "no function named 'absent'" check guest --from absent

@@ -55,8 +55,8 @@ overwrite() { printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=non
     record tiny.swr tiny
     sed 's/\r$//' tiny.swr >text.swr
     refuses 2 'text.swr: not a stepwind recording' check text.swr
-    overwrite tiny.swr 8 '\x02'
-    refuses 2 'a recording of format 2, but this stepwind reads only up to 1' check tiny.swr
+    overwrite tiny.swr 8 '\x03'
+    refuses 2 'a recording of format 3, but this stepwind reads only up to 2' check tiny.swr
 }
 
 # limit THING MOST BEYOND MEBIBYTES MESSAGE
