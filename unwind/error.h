@@ -27,6 +27,9 @@ static inline bool pass_on(GError **error, GError *cause)
     return !cause;
 }
 
+/* A struct on the heap, from its initialisers. */
+#define NEW(type, ...) ((type *)g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
+
 /* These let g_autoptr() and g_auto() take a struct's name. */
 #define AUTO_FREED(name, function) \
     typedef struct name name;      \

@@ -224,8 +224,7 @@ static bool has_name(const struct symbol *symbol, const char *name)
 
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries)
 {
-    const GArray *all = symbols_of(file);
-    FOR_EACH (const struct symbol, symbol, all) {
+    FOR_EACH (const struct symbol, symbol, symbols_of(file)) {
         if (has_name(symbol, name)) {
             g_array_append_val(entries, symbol->start);
             g_array_append_val(entries, symbol->local_entry);

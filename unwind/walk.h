@@ -1,4 +1,4 @@
-/* Presents snapshots to an unwinder, through the public interface. */
+/* Presents snapshots to an unwinder, through the public interface, and names our own unwinders. */
 #pragma once
 
 #include "unwind/snapshot.h"
@@ -42,3 +42,12 @@ void snapshot_walk_offer_stack(struct snapshot_walk *walk);
 extern const struct sw_unwinder frame_pointer_unwinder;
 /* A DWARF unwinder that decodes each row once. It reports the pc and sp of every frame. */
 extern const struct sw_unwinder cached_unwinder;
+
+/* The assist layer: what turns libdw, libunwind and fp into libdw+, libunwind+ and fp+. */
+struct assist {
+    struct sw_unwinder unwinder; /* the assisted one */
+    const struct sw_unwinder *back_end;
+    bool reads_cfi; /* or else it follows frame records, as the kernel does */
+};
+
+struct assist assist_back_end(const struct sw_unwinder *back_end, bool reads_cfi);

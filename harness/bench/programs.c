@@ -105,11 +105,9 @@ bool programs_prepare(const GPtrArray *programs, const GPtrArray *arches,
                             : NULL;
     if (!pool)
         return false;
-    for (unsigned i = 0; !tools->compiler && i < arches->len * programs->len; i++) {
-        struct pending_build pending = {programs->pdata[i % programs->len],
-                                        arches->pdata[i / programs->len]};
-        g_thread_pool_push(pool, g_memdup2(&pending, sizeof(pending)), NULL);
-    }
+    FOR_EACH (const struct arch, arch, tools->compiler ? NULL : arches)
+        FOR_EACH (const struct program, program, programs)
+            g_thread_pool_push(pool, NEW(struct pending_build, program, arch), NULL);
     g_thread_pool_free(pool, false, true);
     return true;
 }

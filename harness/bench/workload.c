@@ -68,8 +68,7 @@ static void consider(struct sampler *sampler, const struct replay *replay)
 static void sampler_start(struct sampler *sampler, const char *name, const struct arch *arch,
                           const struct versions *tools)
 {
-    sampler->workload = g_new(struct workload, 1);
-    *sampler->workload = (struct workload){.name = intern_text(name), .arch = arch};
+    sampler->workload = NEW(struct workload, .name = intern_text(name), .arch = arch);
     versions_set_all(&sampler->workload->tools, tools);
     sampler->addresses = g_hash_table_new(NULL, NULL);
     encoder_init(&sampler->encoder, arch);
@@ -79,13 +78,10 @@ static void sampler_start(struct sampler *sampler, const char *name, const struc
 static struct workload *sampler_finish(struct sampler *sampler, bool succeeded, GPtrArray *files)
 {
     g_autoptr(workload) workload = sampler->workload;
-    struct batch batch = {
-        .count = sampler->encoder.count,
+    workload->batch = NEW(
+        struct batch, .count = sampler->encoder.count,
         .snapshots = g_bytes_new(sampler->encoder.snapshots->str, sampler->encoder.snapshots->len),
-        .truth = encoder_truth(&sampler->encoder),
-        .files = g_ptr_array_ref(files),
-    };
-    workload->batch = g_memdup2(&batch, sizeof(batch));
+        .truth = encoder_truth(&sampler->encoder), .files = g_ptr_array_ref(files));
     workload->return_addresses = g_hash_table_size(sampler->addresses);
     g_hash_table_unref(sampler->addresses);
     encoder_clear(&sampler->encoder);
@@ -104,9 +100,8 @@ static struct workload *take_samples(const char *path, const char *name, unsigne
 {
     struct sampler sampler = {.wanted = wanted};
     GError *cause = NULL;
-    g_autoptr(reader) reader = for_each_batch(path, count_batch, &sampler.total, NULL, error)
-                                   ? reader_open(path, error)
-                                   : NULL;
+    g_autoptr(reader) reader =
+        for_each_batch(path, count_batch, &sampler.total, error) ? reader_open(path, error) : NULL;
     if (!reader)
         return NULL;
     sampler_start(&sampler, name, reader->arch, &reader->head.tools);

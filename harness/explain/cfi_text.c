@@ -10,14 +10,10 @@ const char *offset_text(const char *base, int64_t offset)
     return offset ? intern_printf("%s %c %" PRIu64, base, offset < 0 ? '-' : '+', size) : base;
 }
 
-static const char *operator_sign(uint8_t atom)
-{
-    static const char *const signs[UINT8_MAX + 1] = {
-        [DW_OP_plus] = "+", [DW_OP_minus] = "-", [DW_OP_mul] = "*",  [DW_OP_div] = "/",
-        [DW_OP_mod] = "%",  [DW_OP_and] = "&",   [DW_OP_or] = "|",   [DW_OP_xor] = "^",
-        [DW_OP_shl] = "<<", [DW_OP_shr] = ">>",  [DW_OP_shra] = ">>"};
-    return signs[atom];
-}
+static const char *const signs[UINT8_MAX + 1] = {
+    [DW_OP_plus] = "+", [DW_OP_minus] = "-", [DW_OP_mul] = "*",  [DW_OP_div] = "/",
+    [DW_OP_mod] = "%",  [DW_OP_and] = "&",   [DW_OP_or] = "|",   [DW_OP_xor] = "^",
+    [DW_OP_shl] = "<<", [DW_OP_shr] = ">>",  [DW_OP_shra] = ">>"};
 
 /* What an operation that takes nothing from the stack pushes, or NULL for any other. */
 static const char *term_text(const struct arch *arch, const Dwarf_Op *operation)
@@ -51,7 +47,7 @@ static bool is_arithmetic(const char *text)
 
 static const char *operation_text(const struct arch *arch, const Dwarf_Op *operation, GQueue *stack)
 {
-    const char *sign = operator_sign(operation->atom);
+    const char *sign = signs[operation->atom];
     bool adds = operation->atom == DW_OP_plus;
     if (sign && stack->length >= 2) {
         const char *right = pop_operand(stack, adds && is_arithmetic(stack->head->data));

@@ -258,11 +258,8 @@ static void remark_on_frame_record(const struct step *step, const struct column 
 static struct evidence *empty_evidence(const struct snapshot *snapshot, uint64_t address,
                                        size_t level)
 {
-    struct evidence *evidence = g_new(struct evidence, 1);
-    *evidence =
-        (struct evidence){level, address, place_of(snapshot->modules, address),
-                          .registers = g_array_new(false, false, sizeof(struct register_evidence))};
-    return evidence;
+    return NEW(struct evidence, level, address, place_of(snapshot->modules, address),
+               .registers = g_array_new(false, false, sizeof(struct register_evidence)));
 }
 
 static void add_rule(struct evidence *evidence, const char *name, const char *rule)

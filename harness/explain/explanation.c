@@ -139,8 +139,7 @@ static bool explain_without_truth(struct explanation *explanation, GError **erro
 
 struct explanation *explanation_new(const struct explain_request *request, GError **error)
 {
-    g_autoptr(explanation) explanation = g_new(struct explanation, 1);
-    *explanation = (struct explanation){*request, .culprit = NO_LEVEL};
+    g_autoptr(explanation) explanation = NEW(struct explanation, *request, .culprit = NO_LEVEL);
     if (!(request->voters ? explain_without_truth : explain_with_truth)(explanation, error))
         return NULL;
     explanation->parting =

@@ -73,5 +73,5 @@ bool mark_lines(struct disassembly *code, const struct position *position,
     struct marking marking = {code, column, options, 0};
     if (code->place.module)
         g_ptr_array_find(position->batch->files, code->place.module->file, &marking.file);
-    return for_each_batch(position->reader->name, mark_batch, &marking, NULL, error);
+    return for_each_batch(position->reader->name, mark_batch, &marking, error);
 }

@@ -99,7 +99,7 @@ static void add_auxiliary_vector(struct core *core, uint64_t hwcap)
     if (core->program) {
         const struct elf_file *file = core->program->file;
         put_pair(out, arch, AT_PHDR, module_base(core->program) + file->headers_offset);
-        put_pair(out, arch, AT_PHENT, program_header_size(arch));
+        put_pair(out, arch, AT_PHENT, CLASS_SIZE(arch, Phdr));
         put_pair(out, arch, AT_PHNUM, file->header_count);
         put_pair(out, arch, AT_ENTRY, core->program->bias + file->entry);
     }
@@ -174,7 +174,7 @@ static void write_core(const struct core *core, const GArray *ranges, FILE *stre
 {
     const struct arch *arch = core->arch;
     g_autoptr(GString) out = g_string_new(NULL), content = g_string_new(NULL);
-    uint64_t start = elf_header_size(arch) + (ranges->len + 1) * program_header_size(arch);
+    uint64_t start = CLASS_SIZE(arch, Ehdr) + (ranges->len + 1) * CLASS_SIZE(arch, Phdr);
     put_elf_header(out, arch, ET_CORE, snapshot_flags(&core->snapshot), ranges->len + 1, 0);
     put_program_header(
         out, arch,

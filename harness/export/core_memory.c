@@ -15,10 +15,9 @@ uint64_t module_base(const struct module *module)
 static void add_range(GArray *ranges, uint64_t address, uint32_t flags, const void *bytes,
                       size_t size)
 {
-    if (!size)
-        return;
-    struct core_range range = {address, flags, g_bytes_new(bytes, size)};
-    g_array_append_val(ranges, range);
+    if (size)
+        g_array_append_vals(ranges, &(struct core_range){address, flags, g_bytes_new(bytes, size)},
+                            1);
 }
 
 static void add_area(GArray *ranges, struct area area)

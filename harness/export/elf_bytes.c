@@ -2,9 +2,6 @@
 
 #include "harness/support/cursor.h"
 
-#define CLASS_SIZE(arch, type) \
-    ((arch)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
-
 void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size)
 {
     put_integer(out, arch->big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value, size);
@@ -26,16 +23,6 @@ void put_padding(GString *out, size_t alignment)
     put_zeros(out, -out->len % alignment);
 }
 
-size_t elf_header_size(const struct arch *arch)
-{
-    return CLASS_SIZE(arch, Ehdr);
-}
-
-size_t program_header_size(const struct arch *arch)
-{
-    return CLASS_SIZE(arch, Phdr);
-}
-
 uint32_t snapshot_flags(const struct snapshot *snapshot)
 {
     const GArray *modules = snapshot->modules;
@@ -45,7 +32,7 @@ uint32_t snapshot_flags(const struct snapshot *snapshot)
 void put_elf_header(GString *out, const struct arch *arch, uint16_t type, uint32_t flags,
                     uint16_t segments, uint16_t sections)
 {
-    size_t size = elf_header_size(arch);
+    size_t size = CLASS_SIZE(arch, Ehdr);
     put_bytes(out, ELFMAG, SELFMAG);
     put_integer(out, arch->word_size == 8 ? ELFCLASS64 : ELFCLASS32, 1);
     put_integer(out, arch->big_endian ? ELFDATA2MSB : ELFDATA2LSB, 1);
@@ -59,7 +46,7 @@ void put_elf_header(GString *out, const struct arch *arch, uint16_t type, uint32
     put_word(out, arch, sections ? size : 0);
     put_target(out, arch, flags, 4);
     put_target(out, arch, size, 2);
-    put_target(out, arch, segments ? program_header_size(arch) : 0, 2);
+    put_target(out, arch, segments ? CLASS_SIZE(arch, Phdr) : 0, 2);
     put_target(out, arch, segments, 2);
     put_target(out, arch, sections ? CLASS_SIZE(arch, Shdr) : 0, 2);
     put_target(out, arch, sections, 2);
@@ -99,7 +86,7 @@ GString *elf_around_code(const struct arch *arch, uint32_t flags, uint64_t addre
                          const uint8_t *code, size_t size)
 {
     static const char names[] = "\0.text\0.shstrtab";
-    size_t offset = elf_header_size(arch) + 3 * CLASS_SIZE(arch, Shdr);
+    size_t offset = CLASS_SIZE(arch, Ehdr) + 3 * CLASS_SIZE(arch, Shdr);
     const Elf64_Shdr sections[3] = {
         {0},
         {1, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, address, offset, .sh_size = size},

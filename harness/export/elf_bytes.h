@@ -3,15 +3,14 @@
 
 #include "unwind/snapshot.h"
 
-#include <elf.h>
-
 void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size);
 void put_word(GString *out, const struct arch *arch, uint64_t value);
 void put_zeros(GString *out, size_t count);
 void put_padding(GString *out, size_t alignment);
 
-size_t elf_header_size(const struct arch *arch);
-size_t program_header_size(const struct arch *arch);
+#define CLASS_SIZE(arch, type) \
+    ((arch)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
+
 /* The e_flags that suit a snapshot's code. */
 uint32_t snapshot_flags(const struct snapshot *snapshot);
 

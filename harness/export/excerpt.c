@@ -5,9 +5,8 @@
 
 struct excerpt *excerpt_new(const struct replay *last)
 {
-    struct excerpt *excerpt = g_new(struct excerpt, 1);
-    *excerpt =
-        (struct excerpt){last, g_array_new(false, false, sizeof(uint32_t)), g_ptr_array_new()};
+    struct excerpt *excerpt =
+        NEW(struct excerpt, last, g_array_new(false, false, sizeof(uint32_t)), g_ptr_array_new());
     FOR_EACH (const struct module, module, last->snapshot.modules)
         if (!g_ptr_array_find(excerpt->files, module->file, NULL))
             g_ptr_array_add(excerpt->files, module->file);

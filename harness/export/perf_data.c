@@ -303,9 +303,8 @@ bool export_perf_data(const char *recording, struct perf_export *request, const 
                                  .mapped = mapped,
                                  .record = record};
     write_header(&writer);
-    bool whole = request->one_snapshot
-                     ? write_snapshot(&writer, &first->replay, error)
-                     : for_each_batch(recording, write_batch, &writer, NULL, error);
+    bool whole = request->one_snapshot ? write_snapshot(&writer, &first->replay, error)
+                                       : for_each_batch(recording, write_batch, &writer, error);
     if (!request->samples || !finish(&writer, whole ? error : NULL))
         request->samples = 0;
     return whole && request->samples;

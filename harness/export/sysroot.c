@@ -77,10 +77,9 @@ static bool make_draft(struct export_target *target, GError **error)
 
 struct export_target *export_target_open(const char *path, const char *program, GError **error)
 {
-    g_autoptr(export_target) target = g_new0(struct export_target, 1);
-    target->root = g_strconcat(path, ".root", NULL);
-    target->program = g_strdup(program);
-    target->paths = g_hash_table_new_full(NULL, NULL, elf_file_unref, g_free);
+    g_autoptr(export_target) target =
+        NEW(struct export_target, .root = g_strconcat(path, ".root", NULL), .program = program,
+            .paths = g_hash_table_new_full(NULL, NULL, elf_file_unref, g_free));
     bool fine = (target->output = output_open(path, error)) &&
                 (target->output->temporary ||
                  fail(error, STATUS_BAD_INPUT,
@@ -146,6 +145,5 @@ void export_target_free(struct export_target *target)
     g_hash_table_unref(target->paths);
     g_free(target->root);
     g_free(target->draft);
-    g_free(target->program);
     g_free(target);
 }

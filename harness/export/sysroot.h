@@ -10,8 +10,8 @@
 struct export_target {
     struct output *output;
     char *root, *draft;
-    char *program;     /* the name of the file that goes in bin/ and not lib/ */
-    GHashTable *paths; /* from struct elf_file to its path as the guest would see it */
+    const char *program; /* the name of the file that goes in bin/ and not lib/ */
+    GHashTable *paths;   /* from struct elf_file to its path as the guest would see it */
 };
 
 /* An OUT.root that is already there is replaced only if an earlier export made it. */

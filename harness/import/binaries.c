@@ -12,7 +12,6 @@ static void binary_free(void *argument)
     g_clear_pointer(&binary->file, elf_file_unref);
     g_free(binary->path);
     g_free(binary->build_id);
-    g_free(binary->complaint);
     g_free(binary);
 }
 
@@ -31,7 +30,7 @@ struct binaries *binaries_new(const char *input, const char *sysroot, const char
         .roots = g_ptr_array_new_with_free_func(g_free),
         .caches = g_ptr_array_new_with_free_func(g_free),
         .beside = g_path_get_dirname(input),
-        .debug_directory = g_strdup(debug_directory ? debug_directory : ""),
+        .debug_directory = debug_directory ? debug_directory : "",
         .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, binary_free),
     };
     add_directory(binaries->roots, sysroot);
@@ -48,7 +47,6 @@ void binaries_free(struct binaries *binaries)
     g_ptr_array_unref(binaries->caches);
     g_hash_table_unref(binaries->known);
     g_free(binaries->beside);
-    g_free(binaries->debug_directory);
     g_free(binaries);
 }
 
@@ -71,9 +69,8 @@ struct binary *binaries_name(struct binaries *binaries, const char *path, const 
     if (binary)
         return binary;
     size_t length = strlen(path) - (g_str_has_suffix(path, DELETED) ? strlen(DELETED) : 0);
-    binary = g_new0(struct binary, 1);
-    binary->path = g_strndup(path, length);
-    binary->build_id = g_strdup(build_id[strspn(build_id, "0")] ? build_id : "");
+    binary = NEW(struct binary, g_strndup(path, length),
+                 .build_id = g_strdup(build_id[strspn(build_id, "0")] ? build_id : ""));
     g_hash_table_insert(binaries->known, g_steal_pointer(&key), binary);
     return binary;
 }
@@ -110,7 +107,7 @@ static bool try_path(const struct binaries *binaries, struct binary *binary, con
     g_autoptr(elf_file) file = elf_file_open(path, &refusal);
     if (!file || !check_file(binaries, binary, file, path, &refusal)) {
         if (!binary->complaint)
-            binary->complaint = g_strdup(refusal->message);
+            binary->complaint = g_intern_string(refusal->message);
         return false;
     }
     attach_debug_file(file, path, root, binaries->debug_directory);
@@ -172,7 +169,7 @@ struct elf_file *binaries_find(const struct binaries *binaries, struct binary *b
         binary->file->name = g_utf8_make_valid(vdso ? VDSO_PATH : name, -1);
         binary->file->vdso = vdso;
     } else if (!binary->complaint) {
-        binary->complaint = g_strdup("not found");
+        binary->complaint = "not found";
     }
     return binary->file;
 }
@@ -180,6 +177,5 @@ struct elf_file *binaries_find(const struct binaries *binaries, struct binary *b
 void binary_reject(struct binary *binary, const char *complaint)
 {
     g_clear_pointer(&binary->file, elf_file_unref);
-    g_free(binary->complaint);
-    binary->complaint = g_strdup(complaint);
+    binary->complaint = complaint;
 }

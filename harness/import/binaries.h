@@ -11,7 +11,7 @@ struct binary {
     char *build_id; /* in hex, or "" if that isn't known */
     bool searched;
     struct elf_file *file; /* NULL until it is searched for, and if it is missing */
-    char *complaint;       /* why it is missing */
+    const char *complaint; /* why it is missing */
     bool reported;         /* that complaint has been made */
     bool recorded;         /* its file is in the recording, with this number */
     unsigned number;
@@ -20,7 +20,8 @@ struct binary {
 struct binaries {
     const struct arch *arch; /* NULL accepts any of ours */
     GPtrArray *roots, *caches;
-    char *beside, *debug_directory;
+    char *beside;
+    const char *debug_directory;
     GHashTable *known;
 };
 
@@ -32,5 +33,5 @@ void binaries_free(struct binaries *binaries);
 struct binary *binaries_name(struct binaries *binaries, const char *path, const char *build_id);
 /* Returns the binary's file, or NULL with its complaint set. */
 struct elf_file *binaries_find(const struct binaries *binaries, struct binary *binary);
-/* Makes it missing after all. */
+/* Makes it missing after all. It borrows the complaint. */
 void binary_reject(struct binary *binary, const char *complaint);

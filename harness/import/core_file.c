@@ -1,7 +1,5 @@
 #include "harness/import/core_file.h"
 
-#include <elf.h>
-
 #define COMM_SIZE 16
 #define COMMAND_LINE_SIZE 80
 /* In prpsinfo the pid, its parent, group and session come just before the names, which end it. */
@@ -29,16 +27,16 @@ uint64_t find_program_headers(struct cursor *image, unsigned word)
     return count;
 }
 
-bool read_program_header(struct cursor *cursor, unsigned word, struct program_header *header)
+bool read_program_header(struct cursor *cursor, unsigned word, Elf64_Phdr *header)
 {
     struct cursor raw = cursor_take(cursor, word == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr));
-    *header = (struct program_header){
-        .type = integer_at(raw, ELF_FIELD(word, Phdr, p_type), 4),
-        .flags = integer_at(raw, ELF_FIELD(word, Phdr, p_flags), 4),
-        .offset = integer_at(raw, ELF_FIELD(word, Phdr, p_offset), word),
-        .address = integer_at(raw, ELF_FIELD(word, Phdr, p_vaddr), word),
-        .file_size = integer_at(raw, ELF_FIELD(word, Phdr, p_filesz), word),
-        .memory_size = integer_at(raw, ELF_FIELD(word, Phdr, p_memsz), word),
+    *header = (Elf64_Phdr){
+        .p_type = integer_at(raw, ELF_FIELD(word, Phdr, p_type), 4),
+        .p_flags = integer_at(raw, ELF_FIELD(word, Phdr, p_flags), 4),
+        .p_offset = integer_at(raw, ELF_FIELD(word, Phdr, p_offset), word),
+        .p_vaddr = integer_at(raw, ELF_FIELD(word, Phdr, p_vaddr), word),
+        .p_filesz = integer_at(raw, ELF_FIELD(word, Phdr, p_filesz), word),
+        .p_memsz = integer_at(raw, ELF_FIELD(word, Phdr, p_memsz), word),
     };
     return !raw.failed;
 }
@@ -148,22 +146,22 @@ static void read_segments(struct core_file *core, struct cursor file)
     struct cursor headers = file;
     size_t notes_room = file.size;
     for (uint64_t count = find_program_headers(&headers, word); count; count--) {
-        struct program_header header;
+        Elf64_Phdr header;
         bool readable = read_program_header(&headers, word, &header);
-        struct cursor bytes = cursor_at(file, MIN(header.offset, file.size));
-        bytes = cursor_take(&bytes, MIN(header.file_size, bytes.size - bytes.offset));
-        if (!readable || bytes.size < header.file_size)
+        struct cursor bytes = cursor_at(file, MIN(header.p_offset, file.size));
+        bytes = cursor_take(&bytes, MIN(header.p_filesz, bytes.size - bytes.offset));
+        if (!readable || bytes.size < header.p_filesz)
             damaged_at(&core->damage, file.size, "the file is cut short");
         if (!readable)
             return;
-        struct core_segment segment = {header.address, header.address + header.memory_size, bytes,
-                                       header.flags & PF_X};
-        segment.bytes.size = MIN(bytes.size, header.memory_size);
-        if (header.type == PT_LOAD && segment.start < segment.end)
+        struct core_segment segment = {header.p_vaddr, header.p_vaddr + header.p_memsz, bytes,
+                                       header.p_flags & PF_X};
+        segment.bytes.size = MIN(bytes.size, header.p_memsz);
+        if (header.p_type == PT_LOAD && segment.start < segment.end)
             g_array_append_val(core->segments, segment);
-        if (header.type == PT_NOTE && bytes.size <= notes_room) {
+        if (header.p_type == PT_NOTE && bytes.size <= notes_room) {
             notes_room -= bytes.size;
-            read_notes(core, bytes, header.offset);
+            read_notes(core, bytes, header.p_offset);
         }
     }
 }
@@ -212,14 +210,7 @@ void core_file_free(struct core_file *core)
 const struct core_segment *core_segment_from(const struct core_file *core, uint64_t address)
 {
     const struct core_segment *segments = (const struct core_segment *)core->segments->data;
-    unsigned low = 0, high = core->segments->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (segments[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    unsigned low = first_ending_after(core->segments, sizeof(*segments), address);
     return low < core->segments->len ? &segments[low] : NULL;
 }
 

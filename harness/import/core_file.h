@@ -44,11 +44,6 @@ uint64_t core_auxiliary(const struct core_file *core, uint64_t type);
 GArray *core_mappings(const struct core_file *core, struct sink *sink);
 
 /* The parts of ELF that are read from the core and from the images in its memory alike. */
-struct program_header {
-    uint32_t type, flags;
-    uint64_t offset, address, file_size, memory_size;
-};
-
 struct elf_note {
     uint32_t type;
     const char *owner;
@@ -57,5 +52,5 @@ struct elf_note {
 
 /* Moves to the first program header of an image, and returns how many there are. */
 uint64_t find_program_headers(struct cursor *image, unsigned word_size);
-bool read_program_header(struct cursor *cursor, unsigned word_size, struct program_header *header);
+bool read_program_header(struct cursor *cursor, unsigned word_size, Elf64_Phdr *header);
 bool read_elf_note(struct cursor *cursor, struct elf_note *note);

@@ -5,8 +5,6 @@
  */
 #include "harness/import/core_file.h"
 
-#include <elf.h>
-
 #define SMALLEST_PAGE 4096
 #define MAX_VDSO_SIZE (1 << 20)
 #define MAX_DYNAMIC_ENTRIES 4096
@@ -30,13 +28,13 @@ static char *build_id_at(const struct core_file *core, uint64_t address)
     struct cursor headers = image;
     unsigned word = core->arch->word_size;
     uint64_t left = starts_as_elf(image) ? find_program_headers(&headers, word) : 0;
-    struct program_header header;
+    Elf64_Phdr header;
     struct elf_note note;
     for (; left && read_program_header(&headers, word, &header); left--) {
-        if (header.type != PT_NOTE)
+        if (header.p_type != PT_NOTE)
             continue;
-        struct cursor notes = cursor_at(image, header.offset);
-        for (notes = cursor_take(&notes, header.file_size); read_elf_note(&notes, &note);)
+        struct cursor notes = cursor_at(image, header.p_offset);
+        for (notes = cursor_take(&notes, header.p_filesz); read_elf_note(&notes, &note);)
             if (note.type == NT_GNU_BUILD_ID && g_str_equal(note.owner, "GNU"))
                 return cursor_hex(note.content);
     }
@@ -107,11 +105,7 @@ static void add_missing(struct finder *finder, struct binary *binary, uint64_t s
 }
 
 /* With no build id to go by, a file must at least have its parts where the process had them. */
-static void insist(struct binary *binary, bool fits)
-{
-    if (!fits)
-        binary_reject(binary, "the file of that name is another build");
-}
+#define ANOTHER_BUILD "the file of that name is another build"
 
 /* A link_map starts with the bias, the name, the dynamic section and the next link_map. */
 static void add_libraries(struct finder *finder, uint64_t link)
@@ -126,8 +120,9 @@ static void add_libraries(struct finder *finder, uint64_t link)
         const struct mapped_code *taken = mappings_find(finder->mappings, dynamic);
         if (!binary || (taken && taken->binary) || !strchr(path, '/'))
             continue;
-        if (binaries_find(finder->sink->binaries, binary))
-            insist(binary, binary->file->dynamic + bias == dynamic);
+        if (binaries_find(finder->sink->binaries, binary) &&
+            binary->file->dynamic + bias != dynamic)
+            binary_reject(binary, ANOTHER_BUILD);
         if (binary->file)
             add_file(finder, binary, bias);
         else
@@ -184,8 +179,9 @@ static void add_linked_files(struct finder *finder)
     struct binary *program = binary_at(finder, path, headers & -SMALLEST_PAGE);
     if (!program)
         return sink_warn(finder->sink, "it doesn't say what program it is of");
-    if (binaries_find(finder->sink->binaries, program))
-        insist(program, place_program(core, program->file, &bias));
+    if (binaries_find(finder->sink->binaries, program) &&
+        !place_program(core, program->file, &bias))
+        binary_reject(program, ANOTHER_BUILD);
     if (!program->file) {
         sink_name_missing(finder->sink, program);
         add_missing(finder, program, headers, core_auxiliary(core, AT_ENTRY) + 1);
@@ -212,8 +208,7 @@ static void add_vdso(struct finder *finder)
         binary->searched = file->vdso = true;
         binary->file = g_steal_pointer(&file);
     } else if (!memory.size && !binary->complaint) {
-        binary->complaint =
-            g_strdup("it was not dumped; put a copy beside the core, as " VDSO_FILE);
+        binary->complaint = "it was not dumped; put a copy beside the core, as " VDSO_FILE;
     }
     mappings_insert(finder->mappings,
                     (struct mapped_code){start, segment->end, .binary = binary, .whole = true});

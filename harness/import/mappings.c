@@ -10,24 +10,12 @@ static struct mapped_code *at(const GArray *mappings, unsigned index)
     return &g_array_index(mappings, struct mapped_code, index);
 }
 
-static unsigned first_ending_after(const GArray *mappings, uint64_t address)
-{
-    unsigned low = 0, high = mappings->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (at(mappings, middle)->end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 void mappings_insert(GArray *mappings, struct mapped_code added)
 {
     if (added.start >= added.end || mappings->len > MAX_MAPPINGS)
         return;
-    unsigned first = first_ending_after(mappings, added.start), last = first, count = 0;
+    unsigned first = first_ending_after(mappings, sizeof(added), added.start), last = first,
+             count = 0;
     struct mapped_code pieces[3];
     while (last < mappings->len && at(mappings, last)->start < added.end)
         last++;
@@ -47,7 +35,7 @@ void mappings_insert(GArray *mappings, struct mapped_code added)
 
 struct mapped_code *mappings_find(const GArray *mappings, uint64_t address)
 {
-    unsigned index = first_ending_after(mappings, address);
+    unsigned index = first_ending_after(mappings, sizeof(struct mapped_code), address);
     return index < mappings->len && at(mappings, index)->start <= address ? at(mappings, index)
                                                                           : NULL;
 }

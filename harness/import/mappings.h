@@ -3,6 +3,7 @@
 
 #include "harness/import/binaries.h"
 #include "harness/import/limits.h"
+#include "harness/import/parsing.h"
 #include "unwind/frame.h"
 
 struct mapped_code {

@@ -57,6 +57,20 @@ static inline const char *cursor_string(struct cursor *cursor)
     return bytes ? (const char *)bytes : "";
 }
 
+/* In sorted structs that each start with their range, an index, or else how many there are. */
+static inline unsigned first_ending_after(const GArray *ranges, size_t size, uint64_t address)
+{
+    unsigned low = 0, high = ranges->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (((const uint64_t *)(ranges->data + middle * size))[1] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static inline char *cursor_hex(struct cursor cursor)
 {
     GString *text = g_string_new(NULL);

@@ -1,5 +1,7 @@
 #include "harness/import/perf_file.h"
 
+#include "harness/support/list.h"
+
 #define MAGIC "PERFILE2"
 #define SWAPPED_MAGIC "2ELIFREP"
 #define MAGIC_SIZE 8
@@ -27,21 +29,12 @@ bool starts_as_perf(struct cursor file)
            (memcmp(magic, MAGIC, MAGIC_SIZE) == 0 || memcmp(magic, SWAPPED_MAGIC, MAGIC_SIZE) == 0);
 }
 
-static void event_free(void *event)
-{
-    g_free(((struct perf_event *)event)->name);
-    g_free(event);
-}
-
 void perf_file_free(struct perf_file *file)
 {
     g_ptr_array_unref(file->events);
     g_hash_table_unref(file->events_by_id);
     g_hash_table_unref(file->build_ids);
     g_clear_error(&file->late_damage);
-    g_free(file->machine);
-    g_free(file->release);
-    g_free(file->version);
     g_free(file);
 }
 
@@ -58,43 +51,39 @@ static bool has_flag(struct cursor attributes, unsigned flag)
 }
 
 /* Names come after the records, so a file that is cut short has none. */
-static char *default_name(uint64_t type, uint64_t config)
+static const char *default_name(uint64_t type, uint64_t config)
 {
     if (type == PERF_TYPE_HARDWARE && config == PERF_COUNT_HW_CPU_CYCLES)
-        return g_strdup("cycles");
+        return "cycles";
     if (type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK)
-        return g_strdup(config == PERF_COUNT_SW_CPU_CLOCK ? "cpu-clock" : "task-clock");
-    return g_strdup_printf("event-%" PRIu64 "-0x%" PRIx64, type, config);
+        return config == PERF_COUNT_SW_CPU_CLOCK ? "cpu-clock" : "task-clock";
+    return intern_printf("event-%" PRIu64 "-0x%" PRIx64, type, config);
 }
 
 static bool add_event(struct perf_file *file, struct cursor attributes, struct cursor ids)
 {
     if (attributes.size < PERF_ATTR_SIZE_VER0 || ids.failed)
         return false;
-    struct perf_event *event = g_new(struct perf_event, 1);
-    *event = (struct perf_event){
+    struct perf_event *event = LIST_ADD(
+        &file->events, struct perf_event,
         .name = default_name(ATTRIBUTE(attributes, type), ATTRIBUTE(attributes, config)),
         .period = has_flag(attributes, FLAG_FREQUENCY) ? 0 : ATTRIBUTE(attributes, sample_period),
         .sample_type = ATTRIBUTE(attributes, sample_type),
         .read_format = ATTRIBUTE(attributes, read_format),
         .branch_sample_type = ATTRIBUTE(attributes, branch_sample_type),
         .user_registers = ATTRIBUTE(attributes, sample_regs_user),
-        .sample_id_all = has_flag(attributes, FLAG_SAMPLE_ID_ALL),
-    };
-    g_ptr_array_add(file->events, event);
+        .sample_id_all = has_flag(attributes, FLAG_SAMPLE_ID_ALL));
     while (cursor_more(&ids))
         g_hash_table_insert(file->events_by_id, GSIZE_TO_POINTER(cursor_integer(&ids, 8)), event);
     return true;
 }
 
-static bool read_text(struct cursor *cursor, char **text)
+static bool read_text(struct cursor *cursor, const char **text)
 {
     struct cursor padded = cursor_take(cursor, cursor_integer(cursor, 4));
     const char *found = cursor_string(&padded);
-    if (!padded.failed) {
-        g_free(*text);
-        *text = g_strdup(found);
-    }
+    if (!padded.failed)
+        *text = found;
     return !padded.failed;
 }
 
@@ -238,7 +227,7 @@ struct perf_file *perf_file_open(struct cursor content, GError **error)
     content.big_endian = content.bytes[0] == SWAPPED_MAGIC[0];
     *file = (struct perf_file){
         .content = content,
-        .events = g_ptr_array_new_with_free_func(event_free),
+        .events = g_ptr_array_new_with_free_func(g_free),
         .events_by_id = g_hash_table_new(NULL, NULL),
         .build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
@@ -249,10 +238,8 @@ static bool read_update(struct perf_file *file, struct cursor body)
 {
     uint64_t kind = cursor_integer(&body, 8), id = cursor_integer(&body, 8);
     struct perf_event *event = g_hash_table_lookup(file->events_by_id, GSIZE_TO_POINTER(id));
-    if (kind == UPDATE_NAME && event) {
-        g_free(event->name);
-        event->name = g_strdup(cursor_string(&body));
-    }
+    if (kind == UPDATE_NAME && event)
+        event->name = cursor_string(&body);
     return !body.failed;
 }
 

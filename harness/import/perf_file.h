@@ -25,20 +25,21 @@ enum {
 #define PERF_BUILD_ID_SIZE 20
 
 struct perf_event {
-    char *name;
+    const char *name;
     uint64_t period; /* 0 if it varies */
     uint64_t sample_type, read_format, branch_sample_type, user_registers;
     bool sample_id_all; /* its other records end with some of a sample's fields */
 };
 
+/* Its strings are in its content. */
 struct perf_file {
     struct cursor content;
     uint64_t data_start, data_end; /* which may lie beyond a file that is cut short */
     GPtrArray *events;
     GHashTable *events_by_id;
-    GHashTable *build_ids;             /* in hex, by path */
-    char *machine, *release, *version; /* NULL where the file doesn't say */
-    GError *late_damage;               /* after the records, and so no reason not to read them */
+    GHashTable *build_ids;                   /* in hex, by path */
+    const char *machine, *release, *version; /* NULL where the file doesn't say */
+    GError *late_damage; /* after the records, and so no reason not to read them */
 };
 
 struct perf_record {

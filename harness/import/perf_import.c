@@ -142,11 +142,10 @@ static uint64_t describe_chain(struct note *note, const struct perf_entry *entry
     bool in_user = perf_entry_is_user(entry);
     for (struct cursor chain = entry->sample.chain; cursor_more(&chain);) {
         uint64_t address = cursor_integer(&chain, 8);
-        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+        if (address >= (uint64_t)PERF_CONTEXT_MAX)
             in_user = address == (uint64_t)PERF_CONTEXT_USER;
-            continue;
-        }
-        g_array_append_val(in_user ? note->chain : note->kernel, address);
+        else
+            g_array_append_val(in_user ? note->chain : note->kernel, address);
     }
     if (!perf_entry_is_user(entry) && !note->kernel->len && entry->sample.ip)
         g_array_append_val(note->kernel, entry->sample.ip);

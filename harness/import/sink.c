@@ -62,13 +62,9 @@ static void use(const struct arch *arch, const struct imported_snapshot *snapsho
 {
     /* A return address can be the first byte after a mapping. */
     uint64_t address = frame_strip(arch, &snapshot->frame, word);
-    for (uint64_t back = 0; back <= 1; back++) {
-        struct mapped_code *mapping = mappings_find(snapshot->mappings, address - back);
-        if (mapping) {
-            mapping->used = true;
-            return;
-        }
-    }
+    struct mapped_code *mapping = mappings_find(snapshot->mappings, address);
+    if (mapping || (mapping = mappings_find(snapshot->mappings, address - 1)))
+        mapping->used = true;
 }
 
 /*

@@ -3,7 +3,6 @@
 
 #include "harness/import/import.h"
 #include "harness/import/mappings.h"
-#include "harness/import/parsing.h"
 #include "harness/recording/note.h"
 #include "harness/recording/writer.h"
 

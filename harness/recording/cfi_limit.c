@@ -5,7 +5,6 @@
 #include "unwind/cfi_section.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 
 /*
  * The operands of each instruction: a column that gets a rule, a number, a block, an address, or

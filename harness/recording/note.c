@@ -4,11 +4,9 @@
 
 struct note *note_new(void)
 {
-    struct note *note = g_new0(struct note, 1);
-    note->kernel = g_array_new(false, false, sizeof(uint64_t));
-    note->chain = g_array_new(false, false, sizeof(uint64_t));
-    note->missing = g_array_new(false, false, sizeof(struct missing_binary));
-    return note;
+    return NEW(struct note, .kernel = g_array_new(false, false, sizeof(uint64_t)),
+               .chain = g_array_new(false, false, sizeof(uint64_t)),
+               .missing = g_array_new(false, false, sizeof(struct missing_binary)));
 }
 
 void note_free(struct note *note)

@@ -1,7 +1,5 @@
 #include "harness/recording/position.h"
 
-#include <inttypes.h>
-
 void position_free(struct position *position)
 {
     if (position->batch) {
@@ -46,12 +44,11 @@ struct position *position_open_first(const char *path, GError **error)
     return fail_null(error, STATUS_BAD_INPUT, "%s: it has no snapshots", path);
 }
 
-bool for_each_batch(const char *path, batch_visitor *visit, void *data, const bool *enough,
-                    GError **error)
+bool for_each_batch(const char *path, batch_visitor *visit, void *data, GError **error)
 {
     g_autoptr(reader) reader = reader_open(path, error);
     GError *cause = NULL;
-    while (reader && !(enough && *enough)) {
+    while (reader) {
         g_autoptr(batch) batch = reader_next(reader, &cause);
         if (!batch)
             break;

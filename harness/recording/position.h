@@ -20,6 +20,4 @@ AUTO_FREED(position, position_free)
 /* Visitors return false to fail, with the error set. */
 typedef bool batch_visitor(void *data, const struct reader *reader, const struct batch *batch,
                            GError **error);
-/* Visits batches until the end, or until `*enough`, which may be NULL. */
-bool for_each_batch(const char *path, batch_visitor *visit, void *data, const bool *enough,
-                    GError **error);
+bool for_each_batch(const char *path, batch_visitor *visit, void *data, GError **error);

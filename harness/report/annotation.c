@@ -2,7 +2,6 @@
 #include "harness/report/explanation_text.h"
 
 #include "harness/explain/cfi_text.h"
-#include "harness/report/arrows.h"
 #include "harness/support/files.h"
 
 #define SHORT_FUNCTION 18
@@ -236,7 +235,7 @@ void render_code(struct screen *screen, const struct explanation *explanation, b
             i = render_gap(&page, i);
     }
     render_legend(&page);
-    arrows_clear(&page.arrows);
+    g_array_unref(page.arrows.all);
     if (explanation->objdump_error)
         screen_paragraph(screen, COLOUR_YELLOW, 2, "These are raw words: %s.",
                          explanation->objdump_error->message);

@@ -1,4 +1,4 @@
-#include "harness/report/arrows.h"
+#include "harness/report/explanation_text.h"
 
 struct arrow {
     size_t from, to;
@@ -56,11 +56,6 @@ void arrows_init(struct arrows *arrows, const struct disassembly *code, const bo
             arrows->lanes = MAX(arrows->lanes, arrow->lane + 1);
         }
     }
-}
-
-void arrows_clear(struct arrows *arrows)
-{
-    g_array_unref(arrows->all);
 }
 
 static const char *junction_text(unsigned directions, bool unicode)

@@ -15,3 +15,21 @@ void render_advice(struct screen *screen, const struct explanation *explanation,
 void render_chains(struct screen *screen, const struct explanation *explanation);
 void render_evidence(struct screen *screen, const struct evidence *evidence);
 void render_code(struct screen *screen, const struct explanation *explanation, bool whole);
+
+#define MAX_LANES 4
+
+/* The margin in which lines lead from branches to their targets. */
+struct arrows {
+    GArray *all; /* for the caller to free */
+    int lanes;
+    bool unicode;
+};
+
+/* Draws the branches that have an end on a shown line, shortest first, while there is room. */
+void arrows_init(struct arrows *arrows, const struct disassembly *code, const bool *shown,
+                 bool unicode);
+
+/* The margin of a line, or of the space that follows it. All have one width. */
+char *arrows_margin(const struct arrows *arrows, size_t index, bool after);
+/* perf annotate's sign: up or down for a branch, right to call, left to return. */
+const char *arrows_sign(const struct arrows *arrows, const struct instruction *instruction);

@@ -6,6 +6,7 @@
 
 #include "harness/suite/cell_facts.h"
 #include "harness/support/json.h"
+#include "harness/worker/columns.h"
 
 #include <zlib.h>
 
@@ -195,13 +196,16 @@ static json_t *pack_data(const struct packer *packer, const struct results *resu
     json_t *unwinders = json_array(), *ports = json_array();
     FOR_EACH (const struct group, column, columns->all)
         json_array_append_new(unwinders, json_string(column->name));
+    json_t *libraries = json_object();
+    for (const struct column *column = builtin_columns; column->name; column++)
+        json_set_text(libraries, column->name, column->library);
     FOR_EACH (const struct port, port, results->tools.ports)
         json_array_append_new(ports, json_pack("[ss]", port->arch, port->tool));
-    return json_pack("{so so so so so so ss so so?}", "strings", packer->strings.members, "cells",
-                     packer->cells, "causes", explain_causes(packer->causes.members), "purposes",
-                     packer->purposes, "unwinders", unwinders, "ports", ports, "signalNote",
-                     SIGNAL_NOTE, "framePointers", pack_frame_pointers(results), "bench",
-                     json_loads(bench, 0, NULL));
+    return json_pack("{so so so so so so so ss so so?}", "strings", packer->strings.members,
+                     "cells", packer->cells, "causes", explain_causes(packer->causes.members),
+                     "purposes", packer->purposes, "unwinders", unwinders, "libraries", libraries,
+                     "ports", ports, "signalNote", SIGNAL_NOTE, "framePointers",
+                     pack_frame_pointers(results), "bench", json_loads(bench, 0, NULL));
 }
 
 static void append_data(GString *out, const char *id, json_t *taken)

@@ -16,15 +16,9 @@ char *markdown_text(const char *text)
     return g_string_free(out, false);
 }
 
-struct table *table_new(unsigned columns, unsigned left)
-{
-    struct table table = {columns, left, g_ptr_array_new_with_free_func(g_free)};
-    return g_memdup2(&table, sizeof(table));
-}
-
 struct table *table_headed(unsigned left, ...)
 {
-    struct table *table = table_new(0, left);
+    struct table *table = NEW(struct table, 0, left, g_ptr_array_new_with_free_func(g_free));
     va_list headings;
     va_start(headings, left);
     for (const char *heading; (heading = va_arg(headings, const char *)); table->columns++)

@@ -9,7 +9,6 @@ struct table {
     GPtrArray *cells;
 };
 
-struct table *table_new(unsigned columns, unsigned left);
 struct table *table_headed(unsigned left, ...) G_GNUC_NULL_TERMINATED;
 void table_free(struct table *table);
 AUTO_FREED(table, table_free)

@@ -16,8 +16,8 @@ struct table *matrix_table(const struct results *results, bool by_instruction)
 {
     g_autoptr(groups) arches = CELLS_BY(arch, results->cells),
                       columns = cells_by_column(results->cells);
-    struct table *table = table_new(1 + columns->all->len, 1);
-    table_add(table, "Arch");
+    struct table *table = table_headed(1, "Arch", NULL);
+    table->columns += columns->all->len;
     FOR_EACH (const struct group, column, columns->all)
         table_add(table, "%s", column->name);
     FOR_EACH (const struct group, arch, arches->all) {

@@ -1,7 +1,7 @@
 #include "harness/results/differences.h"
 
-#define OLD 0
-#define NEW 1
+#define BEFORE 0
+#define AFTER 1
 
 /* The wrong instructions of one kind and cause in one function, in the old cell and the new. */
 struct entry {
@@ -55,14 +55,14 @@ static GString *sorts_only_in(const GPtrArray *entries, int side)
 static void compare_place(struct differences *differences, const struct cell *cell,
                           const struct group *place)
 {
-    g_autoptr(GString) gone = sorts_only_in(place->items, OLD),
-                       come = sorts_only_in(place->items, NEW);
+    g_autoptr(GString) gone = sorts_only_in(place->items, BEFORE),
+                       come = sorts_only_in(place->items, AFTER);
     bool changed = gone->len && come->len;
     if (changed)
         note(differences, DIFFERENCE_CHANGED, cell,
              intern_printf("%s: was %s, and is %s", place->name, gone->str, come->str));
     FOR_EACH (const struct entry, entry, place->items) {
-        uint64_t before = entry->counts[OLD], now = entry->counts[NEW];
+        uint64_t before = entry->counts[BEFORE], now = entry->counts[AFTER];
         if (before != now && (!changed || (before && now)))
             note(differences, now > before ? DIFFERENCE_BROKE : DIFFERENCE_FIXED, cell,
                  intern_printf("%s: %s: %" PRIu64 " -> %" PRIu64, place->name, entry->sort, before,
@@ -74,11 +74,11 @@ static void compare_judged(struct differences *differences, const struct cell *o
                            const struct cell *new)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    count_wrong(entries, old, OLD);
-    count_wrong(entries, new, NEW);
+    count_wrong(entries, old, BEFORE);
+    count_wrong(entries, new, AFTER);
     bool same = old->scores.unjudged == new->scores.unjudged;
     FOR_EACH (const struct entry, entry, entries)
-        same &= entry->counts[OLD] == entry->counts[NEW];
+        same &= entry->counts[BEFORE] == entry->counts[AFTER];
     if (same && cell_is_unexpected(old) != cell_is_unexpected(new))
         note(differences, DIFFERENCE_STATUS, new,
              intern_printf("%s -> %s", status_names[old->status], status_names[new->status]));

@@ -83,10 +83,9 @@ struct test_case *case_load(const char *path, GError **error)
     if (!raw)
         return NULL;
     g_autofree char *text = g_utf8_make_valid(raw, -1);
-    struct test_case *test_case = g_new(struct test_case, 1);
-    *test_case =
-        (struct test_case){g_utf8_make_valid(name, strrchr(name, '.') - name), g_strdup(path), 1,
-                           g_array_new(false, false, sizeof(struct declaration))};
+    struct test_case *test_case =
+        NEW(struct test_case, g_utf8_make_valid(name, strrchr(name, '.') - name), g_strdup(path), 1,
+            g_array_new(false, false, sizeof(struct declaration)));
     g_array_set_clear_func(test_case->declarations, declaration_clear);
     if (parse_comment(test_case, text, error))
         return test_case;

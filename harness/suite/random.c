@@ -14,9 +14,8 @@ GPtrArray *random_cases(uint64_t first_seed, uint64_t count, uint64_t limit, GEr
     instruction_limit = limit;
     for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
         char *name = g_strdup_printf(RANDOM_PREFIX "%" PRIu64, seed);
-        struct test_case generated = {name, g_strdup_printf("%s/%s.c", directory, name), 1,
-                                      g_array_new(false, false, 1)};
-        g_ptr_array_add(cases, g_memdup2(&generated, sizeof(generated)));
+        LIST_ADD(&cases, struct test_case, name, g_strdup_printf("%s/%s.c", directory, name), 1,
+                 g_array_new(false, false, 1));
     }
     return cases;
 }

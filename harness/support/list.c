@@ -25,10 +25,9 @@ void *list_find(const GPtrArray *list, const char *name)
 
 struct groups *groups_new(void)
 {
-    struct groups groups = {
-        g_ptr_array_new_with_free_func(g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
-    return g_memdup2(&groups, sizeof(groups));
+    return NEW(
+        struct groups, g_ptr_array_new_with_free_func(g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref));
 }
 
 void groups_add(struct groups *groups, const char *name, const void *item)

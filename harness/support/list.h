@@ -10,7 +10,7 @@ static inline unsigned list_length(const GPtrArray *list)
 }
 
 /* Appends a copy of a struct, and returns the copy. It makes the list if there is none. */
-#define LIST_ADD(list, type, ...) list_add(list, g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
+#define LIST_ADD(list, type, ...) list_add(list, NEW(type, __VA_ARGS__))
 void *list_add(GPtrArray **list, void *item);
 /* Moves the items of `from` to the end of the list. */
 void list_take(GPtrArray **list, GPtrArray **from);

@@ -1,6 +1,5 @@
 #include "harness/worker/back_end.h"
 
-#include "unwind/assist/assist.h"
 #include "unwind/walk.h"
 
 #include <dlfcn.h>
@@ -23,7 +22,7 @@ static const struct sw_unwinder *load_object(const char *path, GError **error)
 
 const struct sw_unwinder *back_end_load(const char *name, bool assisted, GError **error)
 {
-    static GSList *assists; /* kept for the life of the process, as the objects are */
+    static struct assist assist; /* a worker has one unwinder, for all its life */
     if (g_str_equal(name, "cached"))
         return &cached_unwinder;
     bool records = g_str_equal(name, "fp");
@@ -31,7 +30,6 @@ const struct sw_unwinder *back_end_load(const char *name, bool assisted, GError 
         records ? &frame_pointer_unwinder : load_object(name, error);
     if (!back_end || !assisted)
         return back_end;
-    struct assist assist = assist_back_end(back_end, !records);
-    assists = g_slist_prepend(assists, g_memdup2(&assist, sizeof(assist)));
-    return assists->data;
+    assist = assist_back_end(back_end, !records);
+    return &assist.unwinder;
 }

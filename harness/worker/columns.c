@@ -35,14 +35,13 @@ const struct column *builtin_column(const char *name)
 
 static const struct column *users_column(const char *path, GError **error)
 {
-    static GSList *all;
+    static GPtrArray *all;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail_null(error, STATUS_BAD_INPUT, "%s: no such shared object", path);
     g_autofree char *name = g_path_get_basename(path);
-    struct column column = {intern_text(name), .library = intern_text(name), ORIGIN_USER,
-                            g_canonicalize_filename(path, NULL), .description.traits = ALL_TABLES};
-    all = g_slist_prepend(all, g_memdup2(&column, sizeof(column)));
-    return all->data;
+    return LIST_ADD(&all, struct column, intern_text(name), .library = intern_text(name),
+                    ORIGIN_USER, g_canonicalize_filename(path, NULL),
+                    .description.traits = ALL_TABLES);
 }
 
 static const struct column *find_column(const char *name, GError **error)

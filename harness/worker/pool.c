@@ -104,10 +104,8 @@ struct worker_process *worker_acquire(const struct column *column, const struct 
     struct worker_process *worker = take_idle(column, arch);
     if (worker)
         return worker;
-    worker = g_new(struct worker_process, 1);
-    *worker =
-        (struct worker_process){column, arch, .memory = MAP_FAILED,
-                                .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
+    worker = NEW(struct worker_process, column, arch, .memory = MAP_FAILED,
+                 .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0));
     if (spawn(worker, options, error) && greet(worker, error))
         return worker;
     worker_destroy(worker);

@@ -39,8 +39,7 @@ struct timed_walks {
 struct timed_walks *timed_walks_new(const struct sw_unwinder *unwinder,
                                     struct worker_memory *memory)
 {
-    struct timed_walks timed = {unwinder, memory, g_ptr_array_new(), g_ptr_array_new(), NULL};
-    return g_memdup2(&timed, sizeof(timed));
+    return NEW(struct timed_walks, unwinder, memory, g_ptr_array_new(), g_ptr_array_new(), NULL);
 }
 
 /* Stores the pc and nothing else, as a profiler does. */

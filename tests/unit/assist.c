@@ -1,5 +1,4 @@
 /* The steps that the assist layer takes itself, on machine code that belongs to no file. */
-#include "unwind/assist/assist.h"
 #include "tests/unit/walking.h"
 #include "unwind/cached/table.h"
 #include "unwind/walk.h"

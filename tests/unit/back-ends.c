@@ -2,7 +2,6 @@
 #include "harness/recording/reader.h"
 #include "harness/recording/replay.h"
 #include "tests/unit/walking.h"
-#include "unwind/assist/assist.h"
 #include "unwind/walk.h"
 
 #include <gelf.h>

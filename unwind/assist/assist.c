@@ -1,4 +1,4 @@
-#include "unwind/assist/assist.h"
+#include "unwind/walk.h"
 
 #include "unwind/assist/step.h"
 

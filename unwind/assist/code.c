@@ -11,7 +11,7 @@
 #include "unwind/assist/code.h"
 
 #include "unwind/assist/paths.h"
-#include "unwind/assist/signal_frame.h"
+#include "unwind/assist/step.h"
 
 enum {
     MAX_READS = 1024,

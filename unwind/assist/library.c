@@ -1,7 +1,5 @@
 #include "unwind/assist/library.h"
 
-#include "unwind/assist/tables.h"
-
 /* A module's table is shown this far from it, on the side that is clear of the stack. */
 #define TABLE_DISTANCE INT64_C(0x50000000)
 #define TABLE_CLEARANCE UINT64_C(0x08000000)

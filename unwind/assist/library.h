@@ -17,3 +17,9 @@ void library_free(struct library *library);
 
 /* Sets the registers that the library reports for the caller. Returns false if it reports none. */
 bool library_step(struct library *library, const struct frame *frame, struct frame *caller);
+
+/* Says whether the file has CFI that its own header doesn't lead to. */
+bool tables_are_needed(struct elf_file *file);
+
+/* A table of all its CFI, to show at `address`, which is within 2 GiB of the module. */
+GBytes *tables_build(struct elf_file *file, uint64_t bias, uint64_t address);

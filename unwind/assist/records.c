@@ -8,7 +8,6 @@
 #include "unwind/assist/step.h"
 
 #include "unwind/assist/code.h"
-#include "unwind/assist/signal_frame.h"
 
 /* Signals that arrive in one another's trampolines or first instructions. */
 #define MAX_CORRECTIONS 64

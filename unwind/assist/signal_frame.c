@@ -1,4 +1,5 @@
-#include "unwind/assist/signal_frame.h"
+/* The step from a signal trampoline, by the kernel's layout. No CFI is consulted. */
+#include "unwind/assist/step.h"
 
 #include "arch/trampoline.h"
 

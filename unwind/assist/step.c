@@ -8,7 +8,6 @@
 #include "unwind/assist/step.h"
 
 #include "unwind/assist/code.h"
-#include "unwind/assist/signal_frame.h"
 
 /* A step may fail to raise sp this often: at leaves, and where it moves to another stack. */
 #define MAX_STALLS 1024

@@ -1,4 +1,9 @@
-#include "unwind/assist/tables.h"
+/*
+ * One searchable table of all of a module's CFI, for libraries that look only where
+ * PT_GNU_EH_FRAME points. It is an .eh_frame_hdr, followed by the entries of .debug_frame in
+ * .eh_frame's format. The entries of .eh_frame itself stay where they are.
+ */
+#include "unwind/assist/library.h"
 
 #include "unwind/cfi_section.h"
 
@@ -7,6 +12,7 @@
 enum {
     HEADER_SIZE = 12,
     INDEX_ENTRY_SIZE = 8,
+    NUMBER_SIZE = 3,
     RELATIVE = DW_EH_PE_pcrel | DW_EH_PE_sdata4,
 };
 
@@ -26,9 +32,7 @@ struct builder {
 bool tables_are_needed(struct elf_file *file)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
-    Dwarf_Addr bias;
-    return !file->eh_frame_hdr || file->debug_image ||
-           cfi_section_find(dwfl_module_getelf(elf_file_dwfl(file), &bias), false).data;
+    return !file->eh_frame_hdr || file->debug_image || cfi_section_find(file->elf, false).data;
 }
 
 static void put(GByteArray *bytes, const struct arch *arch, uint64_t value, unsigned size)
@@ -38,10 +42,6 @@ static void put(GByteArray *bytes, const struct arch *arch, uint64_t value, unsi
 }
 
 /* As a signed LEB128 of a fixed size, which reads the same unsigned if it isn't negative. */
-enum {
-    NUMBER_SIZE = 3
-};
-
 static void put_number(GByteArray *bytes, uint64_t value)
 {
     const uint8_t digits[NUMBER_SIZE] = {value | 0x80, value >> 7 | 0x80, value >> 14 & 0x7f};

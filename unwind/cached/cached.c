@@ -10,7 +10,6 @@
  */
 #include "unwind/walk.h"
 
-#include "unwind/assist/signal_frame.h"
 #include "unwind/assist/step.h"
 #include "unwind/cached/rule.h"
 #include "unwind/cached/table.h"

@@ -1,7 +1,7 @@
 #include "unwind/cached/rule.h"
 
 #include "unwind/assist/code.h"
-#include "unwind/assist/signal_frame.h"
+#include "unwind/assist/step.h"
 
 #include <dwarf.h>
 

@@ -101,8 +101,7 @@ bool description_read(struct description *description, const struct arch *arch,
         for (unsigned number = 0; number < place->number; number++)
             place->offset = MIN(place->offset + g_array_index(sizes, unsigned, number), G_MAXINT);
     }
-    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
-                                  REGISTER_BIT(arch->link))
+    FOR_EACH_REGISTER (index, reported_registers(arch))
         if (!(description->present >> index & 1) ||
             description->places[index].size != arch->word_size)
             return fail(error, STATUS_BAD_INPUT,

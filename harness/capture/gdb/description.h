@@ -1,8 +1,8 @@
 /* Where a stub keeps the registers, from its target description. */
 #pragma once
 
-#include "arch/arch.h"
 #include "unwind/error.h"
+#include "unwind/frame.h"
 
 struct register_place {
     unsigned number;       /* for the p packet */

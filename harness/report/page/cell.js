@@ -44,11 +44,11 @@ function mismatchDetails(data, cell, mismatch, index) {
 }
 
 function caveatsOf(data, cell) {
+  const library = data.libraries[cell.unwinder];
   return [
     cell.flags & REPLAYED && 'Replayed from a recording, and not run live.',
     usesPort(data, cell.arch, 'qemu') && `QEMU for ${cell.arch} is stepwind's port.`,
-    cell.unwinder.startsWith('libunwind') && usesPort(data, cell.arch, 'libunwind') &&
-      `libunwind for ${cell.arch} is stepwind's port.`,
+    library && usesPort(data, cell.arch, library) && `${library} for ${cell.arch} is stepwind's port.`,
     cell.flags & SIGNALS && data.signalNote,
     cell.stride > 1 && `One instruction in ${cell.stride} is judged.`,
     cell.stackSize && `The copy of the stack is cut to ${count(cell.stackSize)} bytes.`,
