@@ -7,18 +7,17 @@
 # such, and the exit status is then 1.
 set -euo pipefail
 stepwind=$1/stepwind
-every_arch=riscv64,arm64,ppc64,ppc64le,loongarch64,csky
 
 # Status 1 still leaves whole results.
 measure() { "$stepwind" "$@" || (($? == 1)); }
 
 if [[ -z ${RESULTS:-} ]]; then
     RESULTS=$1/results.json
-    measure run --arch "$every_arch" --profile all --excerpts --json "$RESULTS"
+    measure run --arch all --profile all --excerpts --json "$RESULTS"
 fi
 if [[ -z ${BENCH:-} ]]; then
     BENCH=$1/bench.json
-    measure bench --arch "$every_arch" --json "$BENCH"
+    measure bench --arch all --json "$BENCH"
 fi
 mkdir -p -- "$2"
 "$stepwind" report "$RESULTS" "$BENCH" \

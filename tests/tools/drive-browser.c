@@ -6,8 +6,8 @@
  * The steps are open=URL, print=EXPRESSION, key=NAME, type=TEXT, width=PIXELS, scheme=dark and
  * picture=FILE.png. It also prints each request for another URL, each dialog and each error.
  */
-#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
+#include "harness/support/json.h"
 #include "harness/support/process.h"
 #include "harness/worker/protocol.h"
 
@@ -30,6 +30,12 @@ G_NORETURN static void die(const char *what)
 {
     g_printerr("drive-browser: %s\n", what);
     exit(1);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    const char *text = json_text_at(object, key);
+    return text ? text : "";
 }
 
 static json_t *next_message(void)
@@ -63,7 +69,7 @@ static json_t *call(const char *method, json_t *parameters)
         die("the browser has gone");
     for (;;) {
         json_auto_t *message = next_message();
-        if (number_of(message, "id") != last_id)
+        if (json_integer_at(message, "id") != last_id)
             continue;
         if (json_object_get(message, "error"))
             die(json_dumps(message, 0));
