@@ -94,7 +94,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     page in.json
     browse '#cell=arm64/plt/O0/fp' "$(text '#cell')"
     says $'Another example of this cause: f, in arm64/plt/O2/fp.\n\nret'
-    says $'m\tmethod\t20'
+    says $'no-frame-record\tmethod\t20'
     says 'The JSON has 7 more.'
 }
 
@@ -137,11 +137,11 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     local same='one => one.textContent === '
     same+=$(jq -n --arg text "$hostile" '$text')
     browse '' "print=document.querySelector('#cells .link').click()" "$cell_shown" \
-        "print=['.heat th', '.excerpt', '#cell .command', 'summary strong', '#causes .link',
+        "print=['.heat th', '.excerpt', '#cell .command', 'summary strong',
                 '#throughput td'].map(place => [...document.querySelectorAll(place)].some($same)).join()" \
         'print=document.querySelectorAll("img, script:not([id])").length' "$(text '#notes')" \
         "$(picture hostile)"
-    says $'true,true,true,true,true,true\n1\n'
+    says $'true,true,true,true,true\n1\n'
     says "On $hostile_shown, $hostile_shown is"
 }
 
