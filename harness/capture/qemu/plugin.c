@@ -61,7 +61,7 @@ static void start_processor(struct tracer *own)
     processor.buffer = g_byte_array_new();
     find_registers();
     uint64_t readable = read_registers(&processor, ALL_REGISTERS, values);
-    FOR_EACH_REGISTER (index, (essential_registers(arch) | processor.available) & ~readable)
+    FOR_EACH_REGISTER (index, (reported_registers(arch) | processor.available) & ~readable)
         tracer_fail(own, g_error_new(STEPWIND_ERROR, STATUS_BROKEN_TOOLS,
                                      "this QEMU doesn't give plugins the register %s; --capture "
                                      "gdb uses its gdb stub",
