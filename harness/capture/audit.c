@@ -81,8 +81,9 @@ static void doubt_crossing(struct shadow_stack *stack, enum unjudged reason)
     for (unsigned i = 0; i < chain->stacks->len; i++) {
         const struct stack *crossed = &g_array_index(chain->stacks, struct stack, i);
         if (crossed->loaded && crossed->depth < chain->depth)
-            audit_amend(stack, crossed->depth,
-                        (struct amendment){.reason = reason, .instruction = stack->pending.address});
+            audit_amend(
+                stack, crossed->depth,
+                (struct amendment){.reason = reason, .instruction = stack->pending.address});
     }
 }
 

@@ -136,7 +136,8 @@ static bool ends_edited_signal(const struct landing *landing)
 {
     struct shadow_stack *stack = landing->stack;
     if (!stack->in_sigreturn || !landing->top || !landing->top->signal_sp ||
-        landing->sp != landing->top_sp || landing->pc == landing->top_pc || !RULE("edited-signal-frame"))
+        landing->sp != landing->top_sp || landing->pc == landing->top_pc ||
+        !RULE("edited-signal-frame"))
         return false;
     switch_pop(stack, stack->chain->depth - 1, landing->now);
     return true;
@@ -152,8 +153,7 @@ static bool returns_on_moved_stack(const struct landing *landing)
 {
     struct shadow_stack *stack = landing->stack;
     struct chain *chain = stack->chain;
-    if (!returns_with_other_sp(landing) || landing->origin == SP_ADJUSTED ||
-        !RULE("moved-stack"))
+    if (!returns_with_other_sp(landing) || landing->origin == SP_ADJUSTED || !RULE("moved-stack"))
         return false;
     struct fit fit = chain_fit(chain, stack->guest, chain->depth - 1, landing->sp - landing->top_sp,
                                landing->now);

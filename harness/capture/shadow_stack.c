@@ -69,18 +69,39 @@ static bool calls_own_label(const struct shadow_stack *stack)
            !symbol_is_entry(place.symbol, own);
 }
 
-/* A call can't return once its return address is in no slot and no register. */
-static void drop_if_cannot_return(struct shadow_stack *stack, const struct frame *now)
+/* A call can't return once its return address is in no live slot, and in none of these registers.
+ */
+static bool can_return(const struct shadow_stack *stack, const struct frame *now,
+                       uint64_t registers)
 {
     const struct arch *arch = stack->guest->arch;
     const struct activation *top = chain_top(stack->chain);
-    if (top->saved >> arch->pc & 1 || !RULE("call-that-never-returns"))
-        return;
-    FOR_EACH_REGISTER (index, now->valid & ~REGISTER_BIT(stack->pending.link))
+    for (unsigned i = 0; i < top->slot_count; i++)
+        if (top->slot_registers[i] == arch->pc &&
+            top->slots[i].address + arch->red_zone >= now->registers[arch->sp])
+            return true;
+    FOR_EACH_REGISTER (index, now->valid & registers)
         if (frame_strip(arch, now, now->registers[index]) == top->caller.registers[arch->pc])
-            return;
+            return true;
+    return false;
+}
+
+static void drop_call(struct shadow_stack *stack, const struct frame *now)
+{
     audit_amend(stack, stack->chain->depth - 1, (struct amendment){.flags = NOT_A_FRAME});
     switch_pop(stack, stack->chain->depth - 1, now);
+}
+
+/* A function jumps on with no frame left, after a call of its own overwrote its return address. */
+static bool has_given_up_return(const struct shadow_stack *stack, const struct frame *now)
+{
+    const struct arch *arch = stack->guest->arch;
+    const struct activation *top = chain_top(stack->chain);
+    uint64_t link = frame_strip(arch, now, now->registers[arch->link]);
+    return top && top->caller.registers[arch->sp] == now->registers[arch->sp] &&
+           top->caller.registers[arch->pc] != link && top->caller.kind == FRAME_CALLER &&
+           !amends_anything(&top->amendment) && !can_return(stack, now, ALL_REGISTERS) &&
+           guest_follows_call(stack->guest, link) && RULE("side-exit");
 }
 
 static void apply_call(struct shadow_stack *stack, const struct frame *now)
@@ -91,8 +112,10 @@ static void apply_call(struct shadow_stack *stack, const struct frame *now)
     bool tentative = calls_own_label(stack);
     if (only_reads_pc(stack, now->registers[arch->pc]) || !RULE(tentative ? "local-call" : "call"))
         return;
-    if (chain->depth && chain_top(chain)->tentative)
-        drop_if_cannot_return(stack, now);
+    if (chain->depth && chain_top(chain)->tentative &&
+        !can_return(stack, now, ~REGISTER_BIT(stack->pending.link)) &&
+        RULE("call-that-never-returns"))
+        drop_call(stack, now);
     if (chain->depth && chain_is_crossing(chain) && chain_stack(chain)->loaded &&
         RULE("scheduler-call"))
         switch_offer_callers(stack);
@@ -180,6 +203,8 @@ static void apply_instruction(struct shadow_stack *stack, const struct frame *no
         landing_settle(stack, now);
     } else if (done->class == INSTRUCTION_RETURN || done->class == INSTRUCTION_JUMP) {
         landing_settle(stack, now);
+        while (done->class == INSTRUCTION_JUMP && has_given_up_return(stack, now))
+            drop_call(stack, now);
         release_slots(stack, sp);
     }
 }

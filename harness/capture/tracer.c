@@ -279,7 +279,8 @@ static bool read_changes(struct traced_thread *thread, bool uninterrupted)
     const struct arch *arch = thread->tracer->guest->arch;
     const struct instruction *done = &thread->shadow.pending;
     /* The sp is always read, since every instruction's prediction of it is checked. */
-    read_registers(thread, done->writes | REGISTER_BIT(arch->sp) | (uninterrupted ? 0 : REGISTER_BIT(arch->link)));
+    read_registers(thread, done->writes | REGISTER_BIT(arch->sp) |
+                               (uninterrupted ? 0 : REGISTER_BIT(arch->link)));
     bool interrupted = !uninterrupted && shadow_stack_interrupted(&thread->shadow, &thread->frame);
     if (interrupted)
         read_registers(thread, ALL_REGISTERS);

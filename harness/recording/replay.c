@@ -245,7 +245,9 @@ static void read_chain(struct replay *replay, struct cursor *cursor)
     truth->whole = extent & 1 && !top.lost.reason && !top.excused.reason && !top.detached;
     truth->lost_at = top.lost.instruction;
     /* A frame beyond the window isn't judged, so a doubt about it spoils nothing. */
-    replay->amended_reason = top.lost.depth > outside ? top.lost.reason : top.excused.depth > outside ? top.excused.reason : JUDGED;
+    replay->amended_reason = top.lost.depth > outside      ? top.lost.reason
+                             : top.excused.depth > outside ? top.excused.reason
+                                                           : JUDGED;
     replay->next_chain += cursor_more(cursor) ? cursor_number(cursor) : 0;
 }
 

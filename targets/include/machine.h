@@ -39,6 +39,7 @@
 #define JUMP(name) "b " #name "\n"
 #define CALL(name) "bl " #name "\n"
 #define CALL_POINTER(pointer) "blr " pointer "\n"
+#define JUMP_POINTER(pointer) "br " pointer "\n"
 #define RETURN "ret\n"
 #define SYSTEM_CALL(number) "mov x8, " TEXT(number) "\n svc 0\n"
 #define ILLEGAL_WORD "udf 0\n"
@@ -70,6 +71,7 @@
 #define JUMP(name) "j " #name "\n"
 #define CALL(name) "jal " #name "\n"
 #define CALL_POINTER(pointer) "jalr " pointer "\n"
+#define JUMP_POINTER(pointer) "jr " pointer "\n"
 #define RETURN "ret\n"
 #define SYSTEM_CALL(number) "li a7, " TEXT(number) "\n ecall\n"
 #define ILLEGAL_WORD "csrrw zero, cycle, zero\n"
@@ -101,6 +103,7 @@
 #define JUMP(name) "b " #name "\n"
 #define CALL(name) "bl " #name "\n"
 #define CALL_POINTER(pointer) "jirl $ra, " pointer ", 0\n"
+#define JUMP_POINTER(pointer) "jr " pointer "\n"
 #define RETURN "jr $ra\n"
 #define SYSTEM_CALL(number) "li.w $a7, " TEXT(number) "\n syscall 0\n"
 #define ILLEGAL_WORD ".word 0\n"
@@ -137,6 +140,7 @@
 #define HAS_DESCRIPTORS
 #define CALL_POINTER(pointer) "ld 0, 0(" pointer ")\n mtctr 0\n bctrl\n" /* with the same TOC */
 #endif
+#define JUMP_POINTER(pointer) "mtctr " pointer "\n bctr\n"
 #define RETURN "blr\n"
 #define SYSTEM_CALL(number) "li 0, " TEXT(number) "\n sc\n"
 #define ILLEGAL_WORD ".long 0\n"
@@ -173,6 +177,7 @@
 #define JUMP(name) "br " #name "\n"
 #define CALL(name) "bsr " #name "\n"
 #define CALL_POINTER(pointer) "jsr " pointer "\n"
+#define JUMP_POINTER(pointer) "jmp " pointer "\n"
 #define RETURN "rts\n"
 /* The number goes in r7, which belongs to the caller. */
 #define SYSTEM_CALL(number)                                                        \

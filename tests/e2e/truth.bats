@@ -95,6 +95,10 @@ prove_case() {
     for_each_arch prove_case local-call
 }
 
+@test "a call whose callee throws the return address away is no frame" {
+    for_each_arch prove_case side-exit
+}
+
 @test "outlined code that pops its caller's frame" {
     for_each_arch prove_case outlined-epilogue
 }

@@ -1,14 +1,14 @@
 /*
- * Linked into a copy of the plugin, which `make mutants` builds. STEPWIND_MUTANT names a rule of the
- * shadow stack to disable, or a class of instruction that the decoders then don't know of.
+ * Linked into a copy of the plugin, which `make mutants` builds. STEPWIND_MUTANT names a rule of
+ * the shadow stack to disable, or a class of instruction that the decoders then don't know of.
  */
 #include "arch/arch.h"
 
 #include <stdlib.h>
 
 static const char *const classes[] = {
-    [INSTRUCTION_BRANCH] = "no-branches", [INSTRUCTION_JUMP] = "no-jumps",
-    [INSTRUCTION_CALL] = "no-calls",      [INSTRUCTION_RETURN] = "no-returns",
+    [INSTRUCTION_BRANCH] = "no-branches",  [INSTRUCTION_JUMP] = "no-jumps",
+    [INSTRUCTION_CALL] = "no-calls",       [INSTRUCTION_RETURN] = "no-returns",
     [INSTRUCTION_SYSCALL] = "no-syscalls", [INSTRUCTION_TRAP] = "no-traps",
     [INSTRUCTION_UNKNOWN] = NULL,
 };

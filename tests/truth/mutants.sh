@@ -9,7 +9,7 @@ build=$(realpath -e "$1")
 cd "$(dirname "$0")/../.."
 
 programs=(targets/{local-call,outlined-epilogue,moved-stack,scheduler-stack,shared-stack}.c
-    targets/{injected-call,return-hook,fault-skip,signal-pending,longjmp}.c
+    targets/{side-exit,injected-call,return-hook,fault-skip,signal-pending,longjmp}.c
     targets/{swapcontext,jump-table,read-pc}.c tests/guests/{setjmp-coroutines,saves}.c
     targets/exception.cc)
 arches=riscv64,arm64,ppc64,ppc64le,loongarch64,csky
