@@ -79,6 +79,17 @@ declare -A fuzz=(
 declare -A bench=(
     [time]='test -x /usr/bin/time'
 )
+# shellcheck disable=SC2034
+declare -A kernel=(
+    [cpio]='command -v cpio'
+    [socat]='command -v socat'
+    [qemu-system-arm]='command -v qemu-system-aarch64'
+)
+# shellcheck disable=SC2034
+declare -A kernels=(
+    [qemu-system-misc]='command -v qemu-system-riscv64'
+    [qemu-system-ppc]='command -v qemu-system-ppc64'
+)
 
 find_missing() {
     local purpose package

@@ -78,7 +78,7 @@ among() {
 
 foreign_perf() {
     local system
-    system=$(fact "kernel:$arch" root)
+    system=$(fact "foreign-perf:$arch" root)
     HOME=$PWD "$(fact "qemu:$arch" program)" -L "$system" "$system/usr/bin/perf" "$@"
 }
 
