@@ -11,6 +11,8 @@
 
 /* For a connection, and for any reply that doesn't wait on the guest. */
 #define PATIENCE_SECONDS 30
+/* A request is still answered this long after the deadline, so that the guest can be let go. */
+#define GRACE_SECONDS 5
 #define MAX_RETRIES 8
 
 static GSocketConnectable *parse_address(const char *address, GError **error)
@@ -87,9 +89,11 @@ bool connection_fail(struct connection *connection, enum status status, const ch
 }
 
 /* Returns false if nothing has come by `until`, which is 0 for no limit, or on failure. */
-static bool read_more(struct connection *connection, gint64 until)
+static bool read_more(struct connection *connection, gint64 until, int grace_seconds)
 {
-    gint64 now = g_get_monotonic_time(), deadline = connection->deadline;
+    gint64 now = g_get_monotonic_time();
+    gint64 deadline =
+        connection->deadline ? connection->deadline + grace_seconds * G_TIME_SPAN_SECOND : 0;
     if (deadline && now >= deadline) {
         connection->timed_out = true;
         return connection_fail(connection, STATUS_BAD_INPUT, "the time is up");
@@ -137,7 +141,7 @@ static const char *receive(struct connection *connection, gint64 until)
     for (int retries = 0; !connection->error;) {
         if (take_packet(connection, &retries))
             return connection->reply->str;
-        if (!connection->error && !read_more(connection, until))
+        if (!connection->error && !read_more(connection, until, until ? GRACE_SECONDS : 0))
             connection_fail(connection, STATUS_BROKEN_TOOLS,
                             "the gdb stub gave no reply within %d seconds", PATIENCE_SECONDS);
     }
@@ -169,13 +173,19 @@ const char *connection_await(struct connection *connection)
     return receive(connection, 0);
 }
 
+void connection_interrupt(struct connection *connection)
+{
+    g_string_append_c(connection->output, '\3');
+    flush(connection);
+}
+
 bool connection_poll(struct connection *connection, gint64 microseconds)
 {
     GString *input = connection->input;
     gint64 until = g_get_monotonic_time() + microseconds;
     do
         g_string_erase(input, 0, (gssize)strspn(input->str, "+"));
-    while (!input->len && !connection->error && read_more(connection, until));
+    while (!input->len && !connection->error && read_more(connection, until, 0));
     return input->len || connection->error;
 }
 

@@ -8,7 +8,7 @@
 
 struct connection {
     int fd;
-    gint64 deadline;   /* on the monotonic clock; 0 for none */
+    gint64 deadline;   /* for the guest, on the monotonic clock; 0 for none */
     bool acknowledged; /* until the stub agrees to do without */
     GString *reply;
     GError *error;
@@ -34,6 +34,8 @@ const char *connection_ask(struct connection *connection, const char *format, ..
 /* For a request that resumes the guest, whose reply may take until the deadline. */
 void connection_send(struct connection *connection, const char *request);
 const char *connection_await(struct connection *connection);
+/* Asks the stub to stop a guest that is running. */
+void connection_interrupt(struct connection *connection);
 /* Waits this long at most, and says whether connection_await() has something to return. */
 bool connection_poll(struct connection *connection, gint64 microseconds);
 

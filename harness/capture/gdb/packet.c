@@ -101,8 +101,7 @@ void packet_append_hex(GString *out, const void *bytes, size_t size)
     }
 }
 
-/* THREAD, or pPROCESS.THREAD. */
-static struct thread_id parse_thread(const char *text)
+struct thread_id packet_parse_thread(const char *text)
 {
     struct thread_id id = {0, 0};
     char *rest = (char *)text;
@@ -118,10 +117,12 @@ static void parse_reasons(const char *reasons, struct stop *stop)
 {
     for (; *reasons; reasons += *reasons == ';') {
         if (g_str_has_prefix(reasons, "thread:")) {
-            stop->thread = parse_thread(reasons + strlen("thread:"));
-        } else if (g_str_has_prefix(reasons, "fork:")) {
-            stop->kind = STOP_FORKED;
-            stop->child = parse_thread(reasons + strlen("fork:"));
+            stop->thread = packet_parse_thread(reasons + strlen("thread:"));
+        } else if (g_str_has_prefix(reasons, "fork:") || g_str_has_prefix(reasons, "vfork:")) {
+            stop->kind = *reasons == 'v' ? STOP_VFORKED : STOP_FORKED;
+            stop->child = packet_parse_thread(strchr(reasons, ':') + 1);
+        } else if (g_str_has_prefix(reasons, "exec:")) {
+            stop->kind = STOP_EXECED;
         } else if (g_str_has_prefix(reasons, "create:")) {
             stop->kind = STOP_THREAD_CREATED;
         }
@@ -150,7 +151,7 @@ bool packet_parse_stop(const char *payload, struct stop *stop)
                                        : STOP_THREAD_EXITED;
         stop->number = (uint8_t)g_ascii_strtoull(payload + 1, &rest, 16);
         if (*payload == 'w' && *rest == ';')
-            stop->thread = parse_thread(rest + 1);
+            stop->thread = packet_parse_thread(rest + 1);
         return rest != payload + 1 && (!*rest || *rest == ';');
     }
     return false;

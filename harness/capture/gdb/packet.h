@@ -37,6 +37,8 @@ enum stop_kind {
     STOP_EXITED,
     STOP_KILLED,
     STOP_FORKED,
+    STOP_VFORKED,
+    STOP_EXECED,
     STOP_THREAD_CREATED,
     STOP_THREAD_EXITED,
     STOP_DISCONNECTED, /* no packet says this */
@@ -46,10 +48,13 @@ struct stop {
     enum stop_kind kind;
     int number; /* an exit status, or a signal as gdb numbers them */
     struct thread_id thread, child;
+    bool guests_trap; /* a SIGTRAP that is known not to be ours; no packet says this */
 };
 
 #define GDB_SIGTRAP 5
 
+/* THREAD, or pPROCESS.THREAD. */
+struct thread_id packet_parse_thread(const char *text);
 bool packet_parse_stop(const char *payload, struct stop *stop);
 /* Linux's number for one of gdb's signals, or 0. */
 int signal_from_gdb(int number);

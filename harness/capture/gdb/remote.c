@@ -5,12 +5,18 @@
 #define MIN_PACKET_SIZE 256
 #define MAX_PACKET_SIZE 65536
 #define PACKET_OVERHEAD 64
+#define MAX_THREAD_LISTS 65536
 #define MAX_OBJECT_SIZE (1 << 30)
 
 static bool expect_ok(struct remote *remote, const char *reply, const char *what)
 {
     return g_str_equal(reply, "OK") ||
            connection_fail(&remote->connection, STATUS_BROKEN_TOOLS, "the gdb stub can't %s", what);
+}
+
+static bool is_error(const char *reply)
+{
+    return !reply[0] || (reply[0] == 'E' && (reply[1] == '.' || strlen(reply) % 2));
 }
 
 static const char *thread_name(struct thread_id id, char name[32])
@@ -101,14 +107,27 @@ bool remote_read(struct remote *remote, uint64_t address, void *buffer, size_t s
     return true;
 }
 
-bool remote_write(struct remote *remote, uint64_t address, const void *bytes, size_t size)
+bool remote_word(struct remote *remote, uint64_t address, uint64_t *value)
+{
+    uint8_t bytes[sizeof(*value)];
+    if (!remote_read(remote, address, bytes, remote->arch->word_size))
+        return false;
+    *value = arch_integer(remote->arch, bytes, remote->arch->word_size);
+    return true;
+}
+
+bool remote_try_write(struct remote *remote, uint64_t address, const void *bytes, size_t size)
 {
     g_autoptr(GString) digits = g_string_new(NULL);
     packet_append_hex(digits, bytes, size);
-    return expect_ok(
-        remote,
+    return g_str_equal(
         connection_ask(&remote->connection, "M%" PRIx64 ",%zx:%s", address, size, digits->str),
-        "write memory");
+        "OK");
+}
+
+bool remote_write(struct remote *remote, uint64_t address, const void *bytes, size_t size)
+{
+    return remote_try_write(remote, address, bytes, size) || expect_ok(remote, "", "write memory");
 }
 
 void remote_resume(struct remote *remote, char action, int signal, char others)
@@ -124,6 +143,7 @@ void remote_resume(struct remote *remote, char action, int signal, char others)
         if (others)
             g_string_append_printf(request, ";%c", others);
     }
+    remote->running = !remote_failed(remote);
     connection_send(&remote->connection, request->str);
 }
 
@@ -132,8 +152,12 @@ static bool take_stop(struct remote *remote, const char *reply)
     struct connection *connection = &remote->connection;
     if (connection->closed)
         remote->stop.kind = STOP_DISCONNECTED;
-    else if (!packet_parse_stop(reply, &remote->stop))
-        connection_fail(connection, STATUS_BROKEN_TOOLS, "the gdb stub didn't say why it stopped");
+    if (connection->error)
+        return false;
+    remote->running = false;
+    if (!packet_parse_stop(reply, &remote->stop))
+        connection_fail(connection, STATUS_BROKEN_TOOLS,
+                        "the gdb stub didn't say why it stopped, but '%.80s'", reply);
     if (remote_alive(remote) && remote->stop.kind != STOP_THREAD_EXITED)
         take_registers(remote, connection_ask(connection, "g"));
     return remote_alive(remote);
@@ -148,54 +172,48 @@ bool remote_wait(struct remote *remote)
     return take_stop(remote, reply);
 }
 
-static void set_breakpoints(struct remote *remote, char verb, const uint64_t *addresses,
-                            size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        bool repeated = false;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            repeated |= addresses[earlier] == addresses[i];
-        if (!repeated)
-            expect_ok(remote,
-                      connection_ask(&remote->connection, "%c0,%" PRIx64 ",%x", verb, addresses[i],
-                                     remote->arch->instruction_alignment),
-                      "use breakpoints");
-    }
-}
-
-bool remote_run_to(struct remote *remote, const uint64_t *addresses, size_t count, int signal,
-                   char others)
-{
-    set_breakpoints(remote, 'Z', addresses, count);
-    remote_resume(remote, 'c', signal, others);
-    while (remote_wait(remote) && remote->stop.kind != STOP_SIGNAL) {
-        if (remote->stop.kind == STOP_FORKED)
-            remote_follow_child(remote);
-        remote_resume(remote, 'c', 0, others);
-    }
-    if (remote_alive(remote))
-        set_breakpoints(remote, 'z', addresses, count);
-    return remote_alive(remote);
-}
-
-void remote_follow_child(struct remote *remote)
+static const char *ask_to_select(struct remote *remote, struct thread_id thread)
 {
     char name[32];
-    uint32_t parent = remote->stop.thread.process;
-    remote->stop.thread = remote->stop.child;
-    if (expect_ok(
-            remote,
-            connection_ask(&remote->connection, "Hg%s", thread_name(remote->stop.child, name)),
-            "turn to a forked child"))
-        expect_ok(remote, connection_ask(&remote->connection, "D;%x", parent), "detach");
+    return connection_ask(&remote->connection, "Hg%s", thread_name(thread, name));
 }
 
-void remote_detach(struct remote *remote)
+void remote_select(struct remote *remote, struct thread_id thread)
 {
-    if (remote->stop.thread.process)
-        connection_ask(&remote->connection, "D;%x", remote->stop.thread.process);
+    expect_ok(remote, ask_to_select(remote, thread), "turn to another process");
+}
+
+bool remote_try_thread(struct remote *remote, struct thread_id thread)
+{
+    if (!g_str_equal(ask_to_select(remote, thread), "OK"))
+        return false;
+    const char *reply = connection_ask(&remote->connection, "g");
+    if (is_error(reply))
+        return false;
+    take_registers(remote, reply);
+    return true;
+}
+
+void remote_note_thread(struct remote *remote, uint32_t thread)
+{
+    g_hash_table_insert(remote->threads, GUINT_TO_POINTER(thread),
+                        GSIZE_TO_POINTER(remote->shared_runs));
+}
+
+void remote_detach(struct remote *remote, struct thread_id thread)
+{
+    if (thread.process)
+        connection_ask(&remote->connection, "D;%x", thread.process);
     else
         connection_ask(&remote->connection, "D");
+}
+
+bool remote_is_attached(struct remote *remote)
+{
+    uint32_t process = remote->stop.thread.process;
+    return g_str_equal(process ? connection_ask(&remote->connection, "qAttached:%x", process)
+                               : connection_ask(&remote->connection, "qAttached"),
+                       "1");
 }
 
 GString *remote_object(struct remote *remote, const char *object, const char *annex)
@@ -256,12 +274,16 @@ static GString *read_document(void *remote, const char *name)
     return remote_object(remote, "features", name);
 }
 
-static void agree_on_features(struct remote *remote, bool fork_events)
+/* A real kernel copies our breakpoints at a fork, and drops them at an exec. */
+static void agree_on_features(struct remote *remote)
 {
     struct connection *connection = &remote->connection;
+    remote->is_qemu = g_str_has_prefix(connection_ask(connection, "qqemu.sstepbits"), "ENABLE=");
+    const char *events = !remote->is_qemu        ? ";fork-events+;vfork-events+;exec-events+"
+                         : remote->follows_child ? ";fork-events+"
+                                                 : "";
     g_autofree char *features =
-        g_strdup(connection_ask(connection, "qSupported:multiprocess+;vContSupported+%s",
-                                fork_events ? ";fork-events+" : ""));
+        g_strdup(connection_ask(connection, "qSupported:multiprocess+;vContSupported+%s", events));
     const char *stated = strstr(features, "PacketSize=");
     size_t size = stated ? g_ascii_strtoull(stated + strlen("PacketSize="), NULL, 16) : 0;
     remote->transfer_size = (CLAMP(size, MIN_PACKET_SIZE, MAX_PACKET_SIZE) - PACKET_OVERHEAD) / 2;
@@ -270,26 +292,45 @@ static void agree_on_features(struct remote *remote, bool fork_events)
             !g_str_equal(connection_ask(connection, "QStartNoAckMode"), "OK");
     if (strstr(features, "QThreadEvents+"))
         connection_ask(connection, "QThreadEvents:1");
-    if (fork_events && !strstr(features, "fork-events+"))
+    if (remote->follows_child && !strstr(features, "fork-events+"))
         connection_fail(connection, STATUS_BAD_INPUT, "this gdb stub can't follow a forked child");
-    remote->is_qemu = g_str_has_prefix(connection_ask(connection, "qqemu.sstepbits"), "ENABLE=");
-    if (!strstr(connection_ask(connection, "vCont?"), ";s"))
-        connection_fail(connection, STATUS_BAD_INPUT, "this gdb stub can't single-step");
+    const char *actions = connection_ask(connection, "vCont?");
+    if (!strstr(actions, ";c"))
+        connection_fail(connection, STATUS_BAD_INPUT, "this gdb stub has no vCont packet");
+    /* gdbserver offers steps even where the kernel has none. */
+    remote->can_step = strstr(actions, ";s") && (remote->is_qemu || !remote->arch->lacks_step);
+}
+
+static void list_threads(struct remote *remote)
+{
+    const char *reply = connection_ask(&remote->connection, "qfThreadInfo");
+    for (int i = 0; reply[0] == 'm' && i < MAX_THREAD_LISTS; i++) {
+        for (const char *name = reply; name; name = strchr(name + 1, ','))
+            remote_note_thread(remote, packet_parse_thread(name + 1).thread);
+        reply = connection_ask(&remote->connection, "qsThreadInfo");
+    }
 }
 
 bool remote_open(struct remote *remote, int fd, const struct arch *arch, gint64 deadline,
-                 bool fork_events)
+                 bool follows_child)
 {
     struct connection *connection = &remote->connection;
     g_autoptr(GError) cause = NULL;
-    *remote = (struct remote){.arch = arch};
+    *remote = (struct remote){
+        .arch = arch,
+        .follows_child = follows_child,
+        .breakpoints = g_array_new(false, false, sizeof(struct breakpoint)),
+        .threads = g_hash_table_new(NULL, NULL),
+    };
     connection_init(connection, fd);
     connection->deadline = deadline;
-    agree_on_features(remote, fork_events);
+    agree_on_features(remote);
     /* gdbserver has no description until it has been asked about a thread. */
     g_autofree char *reason = g_strdup(connection_ask(connection, "?"));
     if (!description_read(&remote->description, arch, read_document, remote, &cause))
         return connection_fail(connection, STATUS_BAD_INPUT, "%s", cause->message);
+    if (!remote->is_qemu)
+        list_threads(remote);
     return take_stop(remote, reason) ||
            connection_fail(connection, STATUS_BAD_INPUT, "the stub's program has already ended");
 }
@@ -298,4 +339,6 @@ void remote_clear(struct remote *remote)
 {
     connection_clear(&remote->connection);
     g_free(remote->registers.text);
+    g_array_unref(remote->breakpoints);
+    g_hash_table_unref(remote->threads);
 }

@@ -11,19 +11,29 @@ struct register_file {
     uint64_t valid;
 };
 
+struct breakpoint {
+    uint64_t address;
+    uint8_t replaced[4]; /* if we wrote it to memory ourselves */
+};
+
 struct remote {
     struct connection connection;
     const struct arch *arch;
     struct description description;
-    bool is_qemu;
+    bool is_qemu, can_step, writes_breakpoints;
+    bool follows_child;   /* at a fork, and not the parent */
+    bool running;         /* a stop is yet to come */
     size_t transfer_size; /* the most bytes to move in one packet */
     struct stop stop;     /* the last */
     struct register_file registers;
+    GArray *breakpoints; /* struct breakpoint: those that are in place */
+    size_t shared_runs;  /* how often all threads have run with breakpoints */
+    GHashTable *threads; /* by number, `shared_runs` at each one's last stop; not QEMU's */
 };
 
 /* Takes over the descriptor. Call remote_clear() even if it fails. */
 bool remote_open(struct remote *remote, int fd, const struct arch *arch, gint64 deadline,
-                 bool fork_events);
+                 bool follows_child);
 void remote_clear(struct remote *remote);
 
 static inline bool remote_failed(const struct remote *remote)
@@ -44,11 +54,11 @@ static inline uint64_t remote_pc(const struct remote *remote)
     return remote->registers.values[remote->arch->pc];
 }
 
-/* The signal that the last stop was for, unless it was for a step or a breakpoint; or 0. */
+/* The signal that the last stop was for, unless it was for our step or breakpoint; or 0. */
 static inline int remote_signal(const struct remote *remote)
 {
     const struct stop *stop = &remote->stop;
-    return stop->kind == STOP_SIGNAL && stop->number != GDB_SIGTRAP ? stop->number : 0;
+    return stop->kind == STOP_SIGNAL && (stop->number != GDB_SIGTRAP || stop->guests_trap) ? stop->number : 0;
 }
 
 /* These concern the thread that stopped last. */
@@ -59,19 +69,24 @@ void remote_write_registers(struct remote *remote, const uint64_t *values);
 void remote_restore_registers(struct remote *remote, const char *text);
 
 bool remote_read(struct remote *remote, uint64_t address, void *buffer, size_t size);
+bool remote_word(struct remote *remote, uint64_t address, uint64_t *value);
+bool remote_try_write(struct remote *remote, uint64_t address, const void *bytes, size_t size);
+/* If this fails, so does the connection. */
 bool remote_write(struct remote *remote, uint64_t address, const void *bytes, size_t size);
 
 /* Sends vCont's s or c, with one of gdb's signals or 0. Other threads get `others`, or 0. */
 void remote_resume(struct remote *remote, char action, int signal, char others);
 /* Waits for the next stop, and reads the registers of its thread. Returns remote_alive(). */
 bool remote_wait(struct remote *remote);
-/* Continues as remote_resume() does, with breakpoints that are gone when it returns. */
-bool remote_run_to(struct remote *remote, const uint64_t *addresses, size_t count, int signal,
-                   char others);
-/* After STOP_FORKED, lets the parent go. */
-void remote_follow_child(struct remote *remote);
-/* Lets the guest run on without us. */
-void remote_detach(struct remote *remote);
+/* Turns to another thread, or process, for reads and writes. */
+void remote_select(struct remote *remote, struct thread_id thread);
+/* Turns to it and reads its registers, unless it has ended. */
+bool remote_try_thread(struct remote *remote, struct thread_id thread);
+void remote_note_thread(struct remote *remote, uint32_t thread);
+/* Lets this thread's process run on without us. */
+void remote_detach(struct remote *remote, struct thread_id thread);
+/* Says that the stub didn't start the process, but attached to it. */
+bool remote_is_attached(struct remote *remote);
 
 /* An object of qXfer, or NULL if the stub doesn't have it. */
 GString *remote_object(struct remote *remote, const char *object, const char *annex);

@@ -1,0 +1,84 @@
+#include "harness/capture/gdb/handlers.h"
+
+#include "arch/stepping.h"
+#include "harness/capture/gdb/guest_syscall.h"
+#include "harness/capture/gdb/run.h"
+
+#include <signal.h>
+
+#define SIGACTION_SIZE 64
+#define SIGNAL_SET_SIZE 8
+
+/* The signals that don't have their default action, or all if the stub can't say. */
+static uint64_t read_handled(struct remote *remote)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/status", remote->stop.thread.thread);
+    g_autoptr(GString) status = remote->is_qemu ? NULL : remote_file(remote, path);
+    return status ? status_signals(status->str, "SigCgt") | status_signals(status->str, "SigIgn")
+                  : UINT64_MAX;
+}
+
+static bool steps_into_handlers(const struct remote *remote)
+{
+    return remote->can_step && !remote->is_qemu;
+}
+
+/* A handler is its sigaction's first word. */
+void handlers_init(struct handlers *handlers, struct memory_map *map)
+{
+    struct remote *remote = map->remote;
+    const struct arch *arch = remote->arch;
+    uint64_t wanted =
+        read_handled(remote) & (steps_into_handlers(remote) ? SIGNAL_BIT(SIGTRAP) : UINT64_MAX);
+    uint64_t site = wanted ? find_syscall_site(map) : 0, result;
+    uint64_t answer = remote->registers.values[arch->sp] - arch->red_zone - SIGACTION_SIZE;
+    uint8_t overwritten[SIGACTION_SIZE];
+    *handlers = (struct handlers){0};
+    if (!site || !remote_read(remote, answer, overwritten, sizeof(overwritten)))
+        return;
+    for (uint64_t number = 1; number <= SIGNAL_COUNT; number++)
+        if (wanted & SIGNAL_BIT(number) &&
+            run_guest_syscall(remote, site, arch_stepping(arch)->rt_sigaction,
+                              (uint64_t[SYSCALL_ARGUMENTS]){number, 0, answer, SIGNAL_SET_SIZE},
+                              &result))
+            remote_word(remote, answer, &handlers->addresses[number]);
+    if (remote_alive(remote))
+        remote_write(remote, answer, overwritten, sizeof(overwritten));
+}
+
+void handlers_note_call(struct handlers *handlers, struct remote *remote)
+{
+    const int *arguments = remote->arch->syscall.arguments;
+    uint64_t number = remote->registers.values[arguments[0]];
+    uint64_t action = remote->registers.values[arguments[1]];
+    if (action && number >= 1 && number <= SIGNAL_COUNT)
+        remote_word(remote, action, &handlers->addresses[number]);
+}
+
+/* Linux resets SIGTRAP's action whenever a step or a breakpoint finds it blocked or ignored. */
+static bool trap_handler_survives(const struct handlers *handlers, struct remote *remote)
+{
+    return !handlers->addresses[SIGTRAP] || read_handled(remote) & SIGNAL_BIT(SIGTRAP) ||
+           connection_fail(&remote->connection, STATUS_BAD_INPUT,
+                           "stepping would kill the guest: it handles or ignores SIGTRAP, and "
+                           "Linux drops that when a step finds SIGTRAP blocked or ignored");
+}
+
+/*
+ * QEMU's step would take in the handler's first instruction. If no handler runs, the pc stays, or
+ * goes back to a system call that is to be made again.
+ */
+void deliver_signal(const struct handlers *handlers, struct remote *remote, int signal)
+{
+    const struct arch *arch = remote->arch;
+    uint64_t pc = remote_pc(remote), handler = handlers->addresses[signal_from_gdb(signal)];
+    uint64_t stops[] = {pc, remote->is_qemu ? pc : pc - arch->instruction_alignment, handler,
+                        handler};
+    bool steps = steps_into_handlers(remote);
+    if (signal == GDB_SIGTRAP && !trap_handler_survives(handlers, remote))
+        return;
+    if (arch->uses_descriptors && !steps)
+        remote_word(remote, handler, &stops[3]);
+    run_guest(remote,
+              (struct run){stops, steps ? 2 : G_N_ELEMENTS(stops), signal, .single_step = steps});
+}
