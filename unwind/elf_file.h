@@ -18,6 +18,7 @@ struct elf_file {
     GBytes *debug_image; /* the separate debug file, or NULL */
     bool vdso;           /* it was found in memory, with no file behind it */
     const struct arch *arch;
+    bool extended; /* it was built for the architecture's `extension` */
     uint64_t start, end, entry;
     uint64_t code_entry;   /* where `entry` leads, if that is a descriptor; or `entry` */
     uint64_t eh_frame_hdr; /* or 0 */
@@ -41,8 +42,7 @@ struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error);
 struct elf_file *elf_file_open(const char *path, GError **error);
 struct elf_file *elf_file_ref(struct elf_file *file);
 void elf_file_unref(void *file);
-typedef struct elf_file elf_file;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(elf_file, elf_file_unref)
+AUTO_FREED(elf_file, elf_file_unref)
 
 const struct segment *elf_file_segment(const struct elf_file *file, uint64_t address);
 /* The bytes loaded at an address and how many follow, or NULL. */

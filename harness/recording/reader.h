@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define MAX_JSON_SIZE (UINT32_C(1) << 20)
+#define MAX_AMENDMENTS (1 << 22)
 #define MAX_TOTAL_FILE_SIZE (UINT64_C(4) << 30)
 
 struct reader {
@@ -19,6 +20,8 @@ struct reader {
     uint64_t wanted;
 
     FILE *stream;
+    bool version_1;
+    GHashTable *amendments;
     uint64_t offset, next_snapshot, file_bytes;
 };
 
@@ -28,8 +31,7 @@ struct reader *reader_open(const char *path, GError **error);
 /* Takes over a stream that can seek. */
 struct reader *reader_new(FILE *stream, const char *name, GError **error);
 void reader_free(struct reader *reader);
-typedef struct reader reader;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)
+AUTO_FREED(reader, reader_free)
 
 /* Returns NULL at the end, where `error` stays unset, or at a damaged chunk. */
 struct batch *reader_next(struct reader *reader, GError **error);

@@ -1,8 +1,7 @@
 /* Lists of pointers: GPtrArrays, for which NULL stands for an empty one. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "unwind/error.h"
 
 static inline unsigned list_length(const GPtrArray *list)
 {
@@ -23,6 +22,8 @@ static inline void *list_slot(const GPtrArray *list, unsigned index)
 /* Appends a copy of a struct, and returns the copy. It makes the list if there is none. */
 #define LIST_ADD(list, type, ...) list_add(list, g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
 void *list_add(GPtrArray **list, void *item);
+/* Moves the items of `from` to the end of the list. */
+void list_take(GPtrArray **list, GPtrArray **from);
 /* The first of a list of structs that each start with their name, or NULL. */
 void *list_find(const GPtrArray *list, const char *name);
 
@@ -46,8 +47,7 @@ GPtrArray *group_items(const struct groups *groups, const char *name);
 /* "one, two, three" */
 char *groups_names(const struct groups *groups);
 void groups_free(struct groups *groups);
-typedef struct groups groups;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(groups, groups_free)
+AUTO_FREED(groups, groups_free)
 
 /* Text that lasts as long as the process, and is valid UTF-8. NULL stays NULL. */
 const char *intern_text(const char *text);
