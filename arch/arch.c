@@ -93,6 +93,7 @@ bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, co
         .size = arch->instruction_size ? arch->instruction_size(arch, bytes)
                                        : arch->instruction_alignment,
         .link = NO_REGISTER,
+        .target_base = NO_REGISTER,
         .transfer = NO_TRANSFER,
         .sum = {NO_REGISTER, NO_REGISTER, NO_REGISTER, 1, 0},
     };

@@ -63,6 +63,12 @@ static inline void goes_through(struct instruction *out, enum instruction_class 
     out->link = (int8_t)link;
 }
 
+static inline void finds_target(struct instruction *out, int base, int64_t offset)
+{
+    out->target_base = (int8_t)base;
+    out->target = (uint64_t)offset;
+}
+
 static inline void adds(struct instruction *out, int destination, int source, int64_t addend)
 {
     out->sum = (struct sum){(int8_t)destination, (int8_t)source, NO_REGISTER, 1, addend};

@@ -79,11 +79,12 @@ struct sum {
 /* Capture copies one of these at every step, so keep it small. */
 struct instruction {
     uint64_t address;
-    uint64_t target; /* if `direct` */
+    uint64_t target; /* if `direct`; or else what is added to `target_base` */
     uint64_t writes; /* never fewer than the registers that it can change, the pc aside */
     enum instruction_class class;
     uint8_t size;
     int8_t link; /* where a call leaves its return address, or a jump or return finds its target */
+    int8_t target_base; /* the register that a computed target comes from; only with `lacks_step` */
     bool direct;
     bool conditional;
     bool assigns_sp;      /* sets sp from memory or another register, and not by adjusting it */

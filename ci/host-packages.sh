@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|reports|lint|fuzz|bench ...
+#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|reports|lint|fuzz|bench|kernel|kernel_ARCH ...
 #
 # With an option it installs nothing, and prints all of the packages or the missing ones.
 set -euo pipefail
@@ -83,11 +83,17 @@ declare -A bench=(
 declare -A kernel=(
     [cpio]='command -v cpio'
     [socat]='command -v socat'
+)
+# shellcheck disable=SC2034
+declare -A kernel_arm64=(
     [qemu-system-arm]='command -v qemu-system-aarch64'
 )
 # shellcheck disable=SC2034
-declare -A kernels=(
+declare -A kernel_riscv64=(
     [qemu-system-misc]='command -v qemu-system-riscv64'
+)
+# shellcheck disable=SC2034
+declare -A kernel_ppc64le=(
     [qemu-system-ppc]='command -v qemu-system-ppc64'
 )
 

@@ -59,4 +59,5 @@ const struct arch arch_loongarch64 = {
     .instruction_alignment = 4,
     .decode = loongarch64_decode,
     .encode_move = encode_move,
+    .breakpoint = 0x002a0005, /* break 5, which gdb uses too */
 };

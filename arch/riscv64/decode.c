@@ -16,6 +16,7 @@ static void transfers_double(struct instruction *out, bool store, unsigned numbe
 static void decode_jalr(struct instruction *out, int rd, int rs1, int64_t offset)
 {
     may_write(out, rd);
+    finds_target(out, rs1, offset);
     if (is_link(rd))
         goes_through(out, INSTRUCTION_CALL, rd);
     else if (rd == NO_REGISTER && is_link(rs1) && offset == 0)

@@ -75,4 +75,6 @@ const struct arch arch_riscv64 = {
     .decode = riscv64_decode,
     .extension = &riscv64_zcm,
     .encode_move = encode_move,
+    .breakpoint = 0x9002, /* c.ebreak */
+    .lacks_step = true,
 };

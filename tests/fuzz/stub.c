@@ -39,7 +39,7 @@ static void converse(const struct arch *arch, const uint8_t *replies, size_t siz
     int recording = file_holding(replies, 0, control->settings.recording);
     g_assert_true(recording_create(control->settings.recording, arch, &(struct head){0}, NULL));
     if (remote_open(&remote, file_holding(replies, size, path), arch, 0, false)) {
-        session_run(&remote, &control->settings, &control->outcome, false);
+        stub_capture_run(&remote, &control->settings, &control->outcome, false);
         g_assert_true(control->outcome.finished || remote_failed(&remote));
     }
     g_assert_true(!remote_failed(&remote) || remote.connection.error->domain == STEPWIND_ERROR);

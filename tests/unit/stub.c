@@ -186,12 +186,14 @@ START_TEST(a_silent_stub_runs_out_of_time)
 START_TEST(gdbserver_is_understood)
 {
     g_autofree char *described = describe_arm64(), *document = g_strconcat("l", described, NULL);
-    const char *replies[] = {"PacketSize=47ff;QStartNoAckMode+",
+    const char *replies[] = {"",
+                             "PacketSize=47ff;QStartNoAckMode+",
                              "OK",
-                             "",
                              "vCont;c;C;s;S",
                              "T05thread:p7.7;",
                              document,
+                             "mp7.7",
+                             "l",
                              "00100*(x*<0*,",
                              "0200000000000000",
                              "0102",
@@ -219,12 +221,12 @@ START_TEST(gdbserver_is_understood)
     ck_assert(!remote_read(&remote, 0, bytes, 1));
     g_autoptr(GString) file = remote_file(&remote, "/a");
     ck_assert_str_eq(file->str, "a}#");
-    remote_resume(&remote, 's', 30, 's');
+    remote_resume(&remote, 's', 30, 'c');
     ck_assert(!remote_wait(&remote) && !remote_failed(&remote) && remote.stop.number == 3);
     remote_clear(&remote);
     g_autofree char *requests = requests_of(ends[1]);
     ck_assert(strstr(requests, "$p55#") && strstr(requests, "$m22,1#"));
-    ck_assert(strstr(requests, "$vCont;S1e:p7.7;s#") && !strstr(requests, "+$g"));
+    ck_assert(strstr(requests, "$vCont;S1e:p7.7;c#") && !strstr(requests, "+$g"));
 }
 
 Suite *test_suite(void)

@@ -1,5 +1,7 @@
 #include "harness/capture/gdb/guest_syscall.h"
 
+#include "harness/capture/gdb/run.h"
+
 #include <elf.h>
 
 #define MAX_ERRNO 4095
@@ -56,7 +58,7 @@ bool run_guest_syscall(struct remote *remote, uint64_t site, int number,
     /* A signal that comes just now has its handler run, and return here, unrecorded. */
     uint64_t end = site + MOVE_SIZE;
     for (int signal = 0;
-         remote_run_to(remote, &end, 1, signal, 0) && (signal = remote_signal(remote));)
+         run_guest(remote, (struct run){&end, 1, .signal = signal}) && (signal = remote_signal(remote));)
         continue;
     if (!remote_alive(remote))
         return false;

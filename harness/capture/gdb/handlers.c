@@ -1,6 +1,5 @@
 #include "harness/capture/gdb/handlers.h"
 
-#include "arch/stepping.h"
 #include "harness/capture/gdb/guest_syscall.h"
 #include "harness/capture/gdb/run.h"
 
@@ -14,7 +13,7 @@ static uint64_t read_handled(struct remote *remote)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/status", remote->stop.thread.thread);
     g_autoptr(GString) status = remote->is_qemu ? NULL : remote_file(remote, path);
-    return status ? status_signals(status->str, "SigCgt") | status_signals(status->str, "SigIgn")
+    return status ? status_signals(status->str, "\nSigCgt:") | status_signals(status->str, "\nSigIgn:")
                   : UINT64_MAX;
 }
 
@@ -38,7 +37,7 @@ void handlers_init(struct handlers *handlers, struct memory_map *map)
         return;
     for (uint64_t number = 1; number <= SIGNAL_COUNT; number++)
         if (wanted & SIGNAL_BIT(number) &&
-            run_guest_syscall(remote, site, arch_stepping(arch)->rt_sigaction,
+            run_guest_syscall(remote, site, arch->syscall.rt_sigaction,
                               (uint64_t[SYSCALL_ARGUMENTS]){number, 0, answer, SIGNAL_SET_SIZE},
                               &result))
             remote_word(remote, answer, &handlers->addresses[number]);

@@ -26,6 +26,7 @@ static void parse_regions(GArray *regions, const char *text)
             continue;
         region.writable = rights[2] == 'w' || rights[4] == 's';
         region.executable = rights[3] == 'x';
+        region.vdso = !region.mapping.path && g_str_has_suffix(*line, " [vdso]");
         g_array_append_val(regions, region);
     }
 }
@@ -87,6 +88,12 @@ const struct region *memory_map_find(struct memory_map *map, uint64_t address)
             return NULL;
         memory_map_forget(map);
     }
+}
+
+bool memory_map_in_vdso(struct memory_map *map, uint64_t address)
+{
+    const struct region *region = memory_map_find(map, address);
+    return region && region->vdso;
 }
 
 void memory_map_forget(struct memory_map *map)
@@ -152,7 +159,7 @@ static bool read_line(struct memory_map *map, uint64_t address, uint8_t *bytes, 
         const struct region *region = memory_map_find(map, address);
         if (!region || !region->executable)
             return false;
-        if (region->writable || !region->mapping.path)
+        if (region->writable || !(region->mapping.path || region->vdso))
             return remote_read(map->remote, address, bytes, size);
         g_autofree uint8_t *fresh = g_malloc(LINE_SIZE);
         if (!remote_read(map->remote, start, fresh, LINE_SIZE))

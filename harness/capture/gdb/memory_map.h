@@ -7,7 +7,7 @@
 
 struct region {
     struct mapping mapping; /* its path is the guest's */
-    bool writable, executable;
+    bool writable, executable, vdso;
 };
 
 struct memory_map {
@@ -33,6 +33,7 @@ void memory_map_forget(struct memory_map *map);
 const GArray *memory_map_regions(struct memory_map *map);
 /* It lasts until the next call. NULL if nothing is mapped there. */
 const struct region *memory_map_find(struct memory_map *map, uint64_t address);
+bool memory_map_in_vdso(struct memory_map *map, uint64_t address);
 /* A file here with the region's content, fetched from the stub if need be; or NULL. */
 const char *memory_map_file(struct memory_map *map, const struct region *region);
 

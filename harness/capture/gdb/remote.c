@@ -208,14 +208,6 @@ void remote_detach(struct remote *remote, struct thread_id thread)
         connection_ask(&remote->connection, "D");
 }
 
-bool remote_is_attached(struct remote *remote)
-{
-    uint32_t process = remote->stop.thread.process;
-    return g_str_equal(process ? connection_ask(&remote->connection, "qAttached:%x", process)
-                               : connection_ask(&remote->connection, "qAttached"),
-                       "1");
-}
-
 GString *remote_object(struct remote *remote, const char *object, const char *annex)
 {
     g_autoptr(GString) content = g_string_new(NULL);
@@ -257,6 +249,12 @@ GString *remote_file(struct remote *remote, const char *path)
     } while (size > 0);
     connection_ask(connection, "vFile:close:%x", (int)fd);
     return size == 0 ? g_steal_pointer(&content) : NULL;
+}
+
+uint64_t status_signals(const char *status, const char *name)
+{
+    const char *line = strstr(status, name);
+    return line ? g_ascii_strtoull(line + strlen(name), NULL, 16) : 0;
 }
 
 uint64_t remote_auxiliary(struct remote *remote, uint64_t type)

@@ -4,6 +4,8 @@
 #include "harness/capture/gdb/connection.h"
 #include "harness/capture/gdb/description.h"
 
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
 /* The registers that the g packet has, as its text and decoded. */
 struct register_file {
     char *text;
@@ -85,12 +87,12 @@ bool remote_try_thread(struct remote *remote, struct thread_id thread);
 void remote_note_thread(struct remote *remote, uint32_t thread);
 /* Lets this thread's process run on without us. */
 void remote_detach(struct remote *remote, struct thread_id thread);
-/* Says that the stub didn't start the process, but attached to it. */
-bool remote_is_attached(struct remote *remote);
 
 /* An object of qXfer, or NULL if the stub doesn't have it. */
 GString *remote_object(struct remote *remote, const char *object, const char *annex);
 /* A file as the guest sees it, or NULL. */
 GString *remote_file(struct remote *remote, const char *path);
+/* A set of signals, by the name of its line in the text of /proc/PID/status. */
+uint64_t status_signals(const char *status, const char *name);
 /* A value of the auxiliary vector, or 0. */
 uint64_t remote_auxiliary(struct remote *remote, uint64_t type);

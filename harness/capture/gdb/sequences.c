@@ -49,10 +49,19 @@ static bool run_again(struct sequence *sequence, struct remote *remote,
     return remote_signal(remote);
 }
 
-bool sequence_may_repeat(const struct sequence *sequence, const struct instruction *next)
+static bool may_repeat(const struct sequence *sequence, const struct instruction *next)
 {
     return !sequence->at_load && next->class == INSTRUCTION_BRANCH && next->conditional &&
            is_in_path(sequence, next->address);
+}
+
+uint64_t sequence_writes(const struct sequence *sequence, const struct instruction *next)
+{
+    uint64_t writes = 0;
+    if (next->store_exclusive || may_repeat(sequence, next))
+        for (size_t i = 0; i < sequence->length; i++)
+            writes |= sequence->path[i].writes;
+    return writes;
 }
 
 static bool only_changes_registers(const struct instruction *instruction)
@@ -66,7 +75,7 @@ bool sequence_advance(struct sequence *sequence, struct memory_map *map,
                       const struct instruction *next)
 {
     bool closes = sequence->at_load && next->store_exclusive;
-    bool repeats = sequence_may_repeat(sequence, next);
+    bool repeats = may_repeat(sequence, next);
     if (next->load_exclusive) {
         sequence_reset(sequence);
         sequence->at_load = g_strdup(map->remote->registers.text);

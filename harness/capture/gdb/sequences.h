@@ -28,8 +28,8 @@ struct sequence {
 
 void sequence_reset(struct sequence *sequence);
 
-/* Says that `next` may end a loop in the vDSO, and so change any register by running it again. */
-bool sequence_may_repeat(const struct sequence *sequence, const struct instruction *next);
+/* The registers that may change along with `next`, because it has the loop run again. */
+uint64_t sequence_writes(const struct sequence *sequence, const struct instruction *next);
 
 /* Takes note of the next instruction. Returns true if it ends such a loop, and has been run. */
 bool sequence_advance(struct sequence *sequence, struct memory_map *map,

@@ -2,6 +2,13 @@
 
 #include <inttypes.h>
 
+/* If an unknown instruction does jump, the truth is lost there in any case. */
+static bool stays_in_line(const struct instruction *instruction)
+{
+    return instruction->class == INSTRUCTION_PLAIN || instruction->class == INSTRUCTION_TRAP ||
+           instruction->class == INSTRUCTION_UNKNOWN;
+}
+
 static bool find_target(const struct remote *remote, const struct instruction *jump,
                         uint64_t *target)
 {
@@ -21,7 +28,7 @@ static void step_by_breakpoints(struct remote *remote, const struct instruction 
 {
     uint64_t stops[2], target;
     size_t count = 0;
-    bool jumps = next->class != INSTRUCTION_PLAIN && next->class != INSTRUCTION_TRAP;
+    bool jumps = !stays_in_line(next);
     if (jumps && !find_target(remote, next, &target))
         return (void)connection_fail(&remote->connection, STATUS_BAD_INPUT,
                                      "the instruction at %#" PRIx64 " can't be stepped by "
@@ -44,6 +51,6 @@ void single_step(struct remote *remote, const struct instruction *next)
         run_guest(remote, (struct run){0});
     /* QEMU doesn't say whether a trap was the step's own, but it leaves the pc where it was. */
     if (remote->is_qemu && next && remote_pc(remote) == next->address &&
-        (next->class == INSTRUCTION_TRAP || next->class == INSTRUCTION_PLAIN))
+        stays_in_line(next))
         remote->stop.guests_trap = true;
 }

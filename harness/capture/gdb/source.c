@@ -16,6 +16,7 @@ struct stub_capture {
     struct stepper stepper;
     struct tracer *tracer;
     GHashTable *threads; /* struct traced_thread, by the stub's number */
+    GHashTable *unfollowed; /* the numbers of those that ran in the window with no known chain */
     struct thread_id last;
     uint64_t steps;
 };
@@ -66,7 +67,7 @@ static gboolean has_ended(void *id, G_GNUC_UNUSED void *thread, void *argument)
 {
     const struct stub_capture *capture = argument;
     return GPOINTER_TO_UINT(id) != capture->remote->stop.thread.thread &&
-           !waiting_holds(&capture->stepper.waiting, GPOINTER_TO_UINT(id));
+           !stepper_has_thread(&capture->stepper, GPOINTER_TO_UINT(id));
 }
 
 /* Returns NULL for a thread that was there before the window, and so has no known chain. */
@@ -77,17 +78,17 @@ static struct traced_thread *stopped_thread(struct stub_capture *capture)
     void *key = GUINT_TO_POINTER(id.thread);
     if (id.process != capture->last.process)
         enter_child(capture);
-    if (remote->is_qemu && id.thread != capture->last.thread)
+    if (id.thread != capture->last.thread)
         g_hash_table_foreach_remove(capture->threads, has_ended, capture);
     capture->last = id;
-    if (remote->stop.kind == STOP_THREAD_EXITED) {
-        g_hash_table_remove(capture->threads, key);
-    } else if (!g_hash_table_contains(capture->threads, key)) {
+    if (!g_hash_table_contains(capture->threads, key)) {
         if (remote->stop.kind == STOP_THREAD_CREATED ||
             capture->stepper.waiting.resumed == id.thread)
             add_thread(capture, false);
         else if (remote->is_qemu)
             connection_fail(&remote->connection, STATUS_BAD_INPUT, UNFOLLOWED_THREAD);
+        else
+            g_hash_table_add(capture->unfollowed, key);
     }
     return g_hash_table_lookup(capture->threads, key);
 }
@@ -99,9 +100,10 @@ static bool take_step(struct stub_capture *capture)
     struct traced_thread *thread = stopped_thread(capture);
     uint8_t bytes[MAX_INSTRUCTION_SIZE];
     struct instruction next;
-    bool fetched = !capture->stepper.signal && remote->stop.kind != STOP_THREAD_EXITED &&
+    bool fetched = !capture->stepper.signal &&
                    memory_map_decode(&capture->map, remote_pc(remote), bytes, &next);
     if (fetched && thread) {
+        next.writes |= sequence_writes(&capture->stepper.sequence, &next);
         if (!tracer_step(thread, &next, false))
             return false;
         uint64_t address;
@@ -111,15 +113,6 @@ static bool take_step(struct stub_capture *capture)
     }
     stepper_advance(&capture->stepper, fetched ? &next : NULL);
     return true;
-}
-
-/* QEMU's stub loses a signal after a detach, so the guest is run to its end instead. */
-static void release(struct remote *remote, int signal)
-{
-    if (!remote->is_qemu)
-        return remote_detach(remote);
-    while (remote_run_to(remote, NULL, 0, signal, 'c'))
-        signal = remote->stop.number;
 }
 
 /*
@@ -160,7 +153,7 @@ static const char *follow(struct stub_capture *capture, bool show_progress)
             if (remote->is_qemu)
                 connection_send(&remote->connection, "k");
             else
-                remote_detach(remote);
+                let_guest_go(remote);
             return ENDING_LIMIT;
         }
         if (show_progress && ++capture->steps % PROGRESS_STEPS == 0)
@@ -169,7 +162,7 @@ static const char *follow(struct stub_capture *capture, bool show_progress)
     if (remote_alive(remote) && !stepper->replaced && !tracer_is_closed(capture->tracer))
         return NULL;
     if (remote_alive(remote))
-        release(remote, stepper->signal);
+        run_to_end(remote, stepper->signal);
     /* QEMU's socket closes at an exec, and after the window nothing else can be lost. */
     if (remote->connection.closed && (stepper->replaced || tracer_is_closed(capture->tracer)))
         g_clear_error(&remote->connection.error);
@@ -187,6 +180,7 @@ static void record(struct stub_capture *capture, const struct capture_settings *
     capture->tracer = tracer_new(&guest, settings, outcome);
     capture->threads =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
+    capture->unfollowed = g_hash_table_new(NULL, NULL);
     capture->last = remote->stop.thread;
     while (!ending && run_to_window(&capture->map, settings->from, &entry)) {
         stepper_init(&capture->stepper, &capture->map);
@@ -196,6 +190,11 @@ static void record(struct stub_capture *capture, const struct capture_settings *
     }
     outcome->function_found |= entry.function_found;
     tracer_finish(capture->tracer, ending ? ending : ENDING_EXIT);
+    if (g_hash_table_size(capture->unfollowed))
+        say("%u of the guest's threads started before the window and were not judged, since their "
+            "chains are unknown. --from can open the window earlier",
+            g_hash_table_size(capture->unfollowed));
+    g_hash_table_unref(capture->unfollowed);
     g_hash_table_unref(capture->threads);
     tracer_free(capture->tracer);
 }
@@ -207,6 +206,8 @@ int stub_capture_run(struct remote *remote, const struct capture_settings *setti
     if (memory_map_init(&capture.map, remote, settings->program, settings->sysroot))
         record(&capture, settings, outcome, show_progress);
     memory_map_clear(&capture.map);
+    if (remote_failed(remote) && !remote->is_qemu && !remote->connection.closed)
+        let_guest_go(remote);
     const struct stop *stop = &remote->stop;
     return stop->kind == STOP_EXITED   ? W_EXITCODE(stop->number, 0)
            : stop->kind == STOP_KILLED ? W_EXITCODE(0, signal_from_gdb(stop->number))

@@ -1,6 +1,5 @@
 #include "harness/capture/gdb/stepper.h"
 
-#include "arch/stepping.h"
 #include "harness/capture/gdb/single_step.h"
 
 #include <inttypes.h>
@@ -46,11 +45,10 @@ static void call_under_qemu(struct stepper *stepper, const struct instruction *c
 {
     struct remote *remote = stepper->map->remote;
     const struct syscall_abi *abi = &remote->arch->syscall;
-    const struct stepping *stepping = arch_stepping(remote->arch);
     uint64_t end = instruction_end(call), flags = remote->registers.values[abi->arguments[0]];
-    bool starts_thread = number == stepping->clone && flags & CLONE_THREAD;
-    bool forks = (number == stepping->clone && !starts_thread) || number == stepping->fork ||
-                 number == stepping->vfork;
+    bool starts_thread = number == abi->clone && flags & CLONE_THREAD;
+    bool forks = (number == abi->clone && !starts_thread) || number == abi->fork ||
+                 number == abi->vfork;
     bool execs = number == abi->execve || number == abi->execveat;
     bool alone = !starts_thread && !stepper->waiting.threads->len;
     if (starts_thread && !stepper->waiting.page)
@@ -65,7 +63,7 @@ static void call_under_qemu(struct stepper *stepper, const struct instruction *c
 static void make_syscall(struct stepper *stepper, const struct instruction *call, int number)
 {
     struct remote *remote = stepper->map->remote;
-    if (number == arch_stepping(remote->arch)->rt_sigaction)
+    if (number == remote->arch->syscall.rt_sigaction)
         handlers_note_call(&stepper->handlers, remote);
     if (remote->is_qemu)
         call_under_qemu(stepper, call, number);

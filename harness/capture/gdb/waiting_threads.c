@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 #define MASK_SIZE 8
 #define POLL_MICROSECONDS 100
 #define MAX_POLL_MICROSECONDS 10000
@@ -130,7 +129,7 @@ static enum thread_state thread_state(const struct waiting *waiting, uint32_t id
     if (!g_file_get_contents(path, &status, NULL, NULL))
         return THREAD_GONE;
     char state = *status_field(status, "\nState:\t");
-    uint64_t blocked = g_ascii_strtoull(status_field(status, "\nSigBlk:\t"), NULL, 16);
+    uint64_t blocked = status_signals(status, "\nSigBlk:");
     *switches += g_ascii_strtoull(status_field(status, "\nvoluntary_ctxt_switches:\t"), NULL, 10);
     if (state != 'S')
         return state == 'Z' ? THREAD_GONE : THREAD_RUNNING;

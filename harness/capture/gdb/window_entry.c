@@ -1,5 +1,6 @@
 #include "harness/capture/gdb/window_entry.h"
 
+#include "harness/capture/gdb/single_step.h"
 #include "harness/capture/window.h"
 
 /* glibc's and musl's loaders call this whenever the set of libraries changes. */
@@ -52,6 +53,16 @@ static void find_entries(struct memory_map *map, const char *from, GArray *entri
         search_region(map, &g_array_index(regions, struct region, i), from, entries, hooks);
 }
 
+/* Returns a signal that has come meanwhile, or 0. */
+static int leave_hook(struct memory_map *map)
+{
+    uint8_t bytes[MAX_INSTRUCTION_SIZE];
+    struct instruction first;
+    bool fetched = memory_map_decode(map, remote_pc(map->remote), bytes, &first);
+    single_step(map->remote, fetched ? &first : NULL);
+    return remote_signal(map->remote);
+}
+
 bool run_to_window(struct memory_map *map, const char *from, struct window_entry *entry)
 {
     struct remote *remote = map->remote;
@@ -68,14 +79,18 @@ bool run_to_window(struct memory_map *map, const char *from, struct window_entry
             entry->at_program_entry = remote_pc(remote) == map->bias + map->program->code_entry;
             return true;
         }
-        if (!signal && contains(stops, remote_pc(remote))) {
-            remote_resume(remote, 's', 0, 0);
-            remote_wait(remote);
-        }
+        if (!signal && contains(stops, remote_pc(remote)))
+            signal = leave_hook(map);
         g_autoptr(GArray) all =
             g_array_append_vals(g_array_copy(stops), entries->data, entries->len);
-        remote_run_to(remote, (uint64_t *)all->data, all->len, signal, 'c');
-        signal = contains(all, remote_pc(remote)) ? remote_signal(remote) : remote->stop.number;
+        run_guest(remote, (struct run){(uint64_t *)all->data, all->len,
+                                       signal, .all_threads = true,
+                                       .syscalls = true});
+        signal = remote_signal(remote);
+        if (remote->stop.kind == STOP_EXECED)
+            connection_fail(&remote->connection, STATUS_BAD_INPUT,
+                            "the guest ran another program in its place before the window; start "
+                            "the gdb stub on that one");
     }
     return false;
 }
