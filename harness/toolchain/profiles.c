@@ -16,6 +16,7 @@ static const struct {
     {"quick-tags", NULL},
     {"since", (const char *const[]){"1", "2", NULL}},
     {"quick", (const char *const[]){"true", "false", NULL}},
+    {"replayed", (const char *const[]){"true", "false", NULL}},
     {"static", (const char *const[]){"true", "false", NULL}},
     {"compiler", (const char *const[]){"gcc", "clang", NULL}},
     {"linker", (const char *const[]){"lld", "mold", NULL}},
@@ -122,6 +123,7 @@ bool profiles_load(GPtrArray *profiles, const char *path, GError **error)
             .file = g_key_file_ref(file),
             .quick = g_key_file_get_boolean(file, *name, "quick", NULL),
             .since = g_key_file_get_uint64(file, *name, "since", NULL),
+            .replayed = g_key_file_get_boolean(file, *name, "replayed", NULL),
             .is_static = g_key_file_get_boolean(file, *name, "static", NULL),
             .separate_debug = g_key_file_has_key(file, *name, "debug", NULL),
         };

@@ -9,6 +9,7 @@ struct profile {
     GKeyFile *file;
     bool quick, is_static, separate_debug;
     uint64_t since; /* the first format of baselines that knows it, or 0 */
+    bool replayed;  /* its cases are neither built nor run, but have recordings in fixtures/ */
     char *compiler; /* a component of set-up */
     char *linker;   /* likewise, or NULL for the compiler's own */
 };
