@@ -50,6 +50,7 @@ static void describe_recording(struct cell *cell, const struct reader *reader)
     cell->stride = reader->head.stride > 1 ? reader->head.stride : 0;
     cell->has_seed = reader->head.has_seed;
     cell->seed = reader->head.seed;
+    cell->guest = guest_ending_copy(reader->guest);
     FOR_EACH (const struct elf_file, file, reader->files)
         if (g_str_equal(file->name, head_program(&reader->head, "")))
             cell->code_bytes = elf_file_code_size(file);
@@ -77,9 +78,7 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
         describe_recording(cell, reader);
     }
     add_tools(results, reader, options);
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    return pass_on(error, failure);
 }
 
 bool cells_compare(struct results *results, const struct cell *name, struct reader *reader,
@@ -109,7 +108,5 @@ bool cells_compare(struct results *results, const struct cell *name, struct read
             list_add(&cell->missing, g_memdup2(binary, sizeof(*binary)));
     }
     add_tools(results, reader, &comparison->voting);
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    return pass_on(error, failure);
 }

@@ -110,8 +110,8 @@ static void change_chain(struct history *history)
     for (size_t i = kept; i < now->depth; i++) {
         now->callers[i] = now->frame;
         now->callers[i].kind = below(history, FRAME_PLANTED + 1);
-        change_frame(history, &now->callers[i], NULL);
-        encode_frame(&history->encoder, &now->callers[i]);
+        change_frame(history, &now->callers[i]);
+        encode_frame(&history->encoder, &now->callers[i], NULL);
     }
 }
 
@@ -177,7 +177,8 @@ static GBytes *record(const struct arch *arch, unsigned seed, unsigned longest, 
     encoder_clear(&history.encoder);
     char *bytes;
     size_t size;
-    ck_assert(writer_finish(writer, "exit", NULL) && g_file_get_contents(path, &bytes, &size, 0));
+    ck_assert(writer_finish(writer, "exit", NULL, NULL) &&
+              g_file_get_contents(path, &bytes, &size, 0));
     close(fd);
     return g_bytes_new_take(bytes, size);
 }

@@ -170,14 +170,14 @@ static const char *follow(struct stub_capture *capture, bool show_progress)
 }
 
 static void record(struct stub_capture *capture, const struct capture_settings *settings,
-                   struct capture_outcome *outcome, bool show_progress)
+                   struct store *store, struct capture_outcome *outcome, bool show_progress)
 {
     struct remote *remote = capture->remote;
     const struct guest guest = {remote->arch, capture, read_memory, find_mapping, read_registers};
     struct window_entry entry;
     const char *ending = NULL;
     capture->map.extended = settings->extended;
-    capture->tracer = tracer_new(&guest, settings, outcome);
+    capture->tracer = tracer_new(&guest, settings, store, outcome);
     capture->threads =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
     capture->unfollowed = g_hash_table_new(NULL, NULL);
@@ -189,7 +189,8 @@ static void record(struct stub_capture *capture, const struct capture_settings *
         stepper_clear(&capture->stepper);
     }
     outcome->function_found |= entry.function_found;
-    tracer_finish(capture->tracer, ending ? ending : ENDING_EXIT);
+    tracer_suspend(capture->tracer, ending ? ending : ENDING_EXIT);
+    tracer_retire(capture->tracer);
     if (g_hash_table_size(capture->unfollowed))
         say("%u of the guest's threads started before the window and were not judged, since their "
             "chains are unknown. --from can open the window earlier",
@@ -200,11 +201,11 @@ static void record(struct stub_capture *capture, const struct capture_settings *
 }
 
 int stub_capture_run(struct remote *remote, const struct capture_settings *settings,
-                     struct capture_outcome *outcome, bool show_progress)
+                     struct store *store, struct capture_outcome *outcome, bool show_progress)
 {
     struct stub_capture capture = {.remote = remote};
     if (memory_map_init(&capture.map, remote, settings->program, settings->sysroot))
-        record(&capture, settings, outcome, show_progress);
+        record(&capture, settings, store, outcome, show_progress);
     memory_map_clear(&capture.map);
     if (remote_failed(remote) && !remote->is_qemu && !remote->connection.closed)
         let_guest_go(remote);
