@@ -164,6 +164,14 @@ static bool capture_by_plugin(const struct capture_request *request, struct capt
                  : fail_out_of_time(request, error);
 }
 
+static bool create_stub_recording(const struct capture_request *request, struct remote *remote)
+{
+    g_autofree char *release = remote_kernel_release(remote);
+    versions_set(&request->head->tools, "linux", release);
+    return !remote_failed(remote) &&
+           create_recording(request, "gdb", remote->is_qemu, &remote->connection.error);
+}
+
 /* Takes over the descriptor. `emulator` is NULL for a stub that the user started. */
 static bool record_from_stub(const struct capture_request *request, int fd, gint64 deadline,
                              struct process *emulator, struct capture_result *result,
@@ -176,7 +184,7 @@ static bool record_from_stub(const struct capture_request *request, int fd, gint
     struct remote remote;
     int status = 0;
     if (remote_open(&remote, fd, request->arch, deadline, request->follow_child) &&
-        create_recording(request, "gdb", remote.is_qemu, &remote.connection.error)) {
+        create_stub_recording(request, &remote)) {
         fill_settings(&settings, request);
         file_store_init(&store, request->arch, &settings);
         status =

@@ -4,6 +4,7 @@
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
 #include "harness/suite/random.h"
+#include "harness/suite/replayed.h"
 #include "harness/support/files.h"
 
 /* The mismatch to start with: that of the first change that has one, or else the worst. */
@@ -21,7 +22,7 @@ static struct mismatch *example_of(const struct cell *cell)
 static void add_commands(const struct finishing *finishing, struct cell *cell)
 {
     const char *arch = cell->arch, *name = cell->test_case, *profile = cell->profile;
-    bool replayed = cell->source == SOURCE_REPLAY;
+    bool replayed = cell_is_freestanding(cell);
     g_autoptr(GString) reproduce = g_string_new(own_command()), words = g_string_new(NULL);
     g_string_append_printf(reproduce, " run --arch %s", arch);
     if (finishing->random)

@@ -4,8 +4,8 @@
 #include "harness/results/results.h"
 
 #define SIGNAL_NOTE                                                                              \
-    "Under QEMU the vDSO is QEMU's and not the kernel's, so results in signals and in the vDSO " \
-    "can differ on real hardware."
+    "Under qemu-user the vDSO is QEMU's and not the kernel's, so results in signals and in the " \
+    "vDSO can differ on Linux. The profile `kernel` has Linux's own."
 
 /* The text that these return is interned, and their lists are of such text. */
 

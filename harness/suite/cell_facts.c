@@ -18,6 +18,9 @@ static const struct test_case *case_of(const struct cell *cell)
 
 bool cell_concerns_signals(const struct cell *cell)
 {
+    const struct profile *profile = list_find(suite()->profiles, cell->profile);
+    if (profile && profile->replayed)
+        return false;
     FOR_EACH (const struct mismatch, mismatch, cell->mismatches)
         if (cause_concerns_signals(mismatch->key.cause))
             return true;
@@ -35,9 +38,10 @@ char *cell_purpose(const struct cell *cell)
 
 bool cell_is_of_suite(const struct cell *cell)
 {
-    return cell->source == SOURCE_REPLAY
-               ? g_str_equal(cell->profile, REPLAYED_PROFILE)
-               : case_of(cell) && list_find(suite()->profiles, cell->profile);
+    const struct profile *profile = list_find(suite()->profiles, cell->profile);
+    if (!profile)
+        return cell_is_freestanding(cell);
+    return case_of(cell) && profile->replayed == (cell->source == SOURCE_REPLAY);
 }
 
 /* Each list is of structs that start with their name. Other names come last, alphabetically. */

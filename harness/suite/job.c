@@ -1,5 +1,6 @@
 #include "harness/suite/job.h"
 
+#include "harness/suite/replayed.h"
 #include "harness/support/process.h"
 
 char *job_record_with(const struct job *job, const struct guest_tools *tools, const char *cflags,
@@ -33,6 +34,8 @@ char *job_record_with(const struct job *job, const struct guest_tools *tools, co
 char *job_record(const struct job *job, const struct guest_tools *tools, double timeout,
                  const char *directory, GError **error)
 {
+    if (job->profile->replayed)
+        return replayed_recording(job, error);
     g_autofree char *cflags = case_value(job->test_case, "cflags", job->arch);
     struct capture_request request = {.timeout = timeout, .head = &(struct head){0}};
     return job_record_with(job, tools, cflags, request, directory, error);

@@ -13,7 +13,8 @@ struct job {
     const struct profile *profile;
 };
 
-/* Builds the case and records it in `directory`. Returns the recording's path. */
+/* Builds the case and records it in `directory`. Returns the recording's path, which in a
+ * replayed profile is a fixture's. */
 char *job_record(const struct job *job, const struct guest_tools *tools, double timeout,
                  const char *directory, GError **error);
 

@@ -86,7 +86,7 @@ static void work(void *argument, void *shared)
     const struct job *job = argument;
     const GPtrArray *columns = matrix->options->judge.columns;
     struct cell name = {job->arch->name, job->test_case->name, job->profile->name,
-                        .source = SOURCE_LIVE,
+                        .source = job->profile->replayed ? SOURCE_REPLAY : SOURCE_LIVE,
                         .since = MAX(job->test_case->since, job->profile->since)};
     struct results *results = results_new();
     g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);

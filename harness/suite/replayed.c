@@ -6,7 +6,20 @@
 
 #include <fnmatch.h>
 
+#define DIRECTORY "fixtures/replay"
 #define SUFFIX ".swr"
+
+char *replayed_recording(const struct job *job, GError **error)
+{
+    g_autofree char *root = data_path(DIRECTORY);
+    g_autofree char *path = g_strdup_printf("%s/%s/%s/%s" SUFFIX, root, job->arch->name,
+                                            job->profile->name, job->test_case->name);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&path);
+    g_set_error(error, STEPWIND_ERROR, STATUS_BAD_INPUT,
+                "the profile %s is replayed, but %s is missing", job->profile->name, path);
+    return NULL;
+}
 
 static bool is_chosen(const char *name, char *const *case_globs)
 {
@@ -40,7 +53,7 @@ static GPtrArray *list_names(const char *directory, GError **error)
 bool replayed_run(const struct arch *arch, char *const *case_globs,
                   const struct matrix_options *options, struct results *results, GError **error)
 {
-    g_autofree char *root = data_path("fixtures/replay");
+    g_autofree char *root = data_path(DIRECTORY);
     g_autofree char *directory = g_build_filename(root, arch->name, NULL);
     g_autoptr(GPtrArray) names = list_names(directory, error);
     for (unsigned i = 0; names && i < names->len; i++) {

@@ -5,6 +5,14 @@
 
 #define REPLAYED_PROFILE "freestanding"
 
+static inline bool cell_is_freestanding(const struct cell *cell)
+{
+    return cell->source == SOURCE_REPLAY && g_str_equal(cell->profile, REPLAYED_PROFILE);
+}
+
+/* The recording of a job whose profile is replayed: ARCH/PROFILE/CASE.swr. */
+char *replayed_recording(const struct job *job, GError **error);
+
 /*
  * Adds cells with the source `replay` for the architecture's recordings whose names match, which
  * may be none. The globs are lists as options give them, or NULL for all. The unwinders are set up.

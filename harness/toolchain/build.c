@@ -23,6 +23,8 @@ static bool has_cxx(const struct recipe *recipe)
 void add_guest_components(GPtrArray *components, const struct arch *arch,
                           const struct profile *profile)
 {
+    if (profile->replayed)
+        return;
     components_add(components, "qemu", arch);
     components_add(components, "gcc", arch);
     components_add(components, profile->compiler, arch);

@@ -9,6 +9,23 @@ unpack_qemu_static() {
     done
 }
 
+unpack_older_qemu() {
+    local suite=bookworm apt_directory=$PWD/apt arch
+    unpack_packages root qemu-user-static
+    for arch in "${qemu_targets[@]}"; do
+        cp "root/usr/bin/qemu-$arch-static" "$out/qemu-$arch"
+    done
+}
+
+# Debian 12's, which is QEMU 7.2.
+setup_older_qemu() {
+    describe_target "$1"
+    stage older-qemu "$(digest -- toolchains/recipes/qemu-static.sh)" \
+        "unpacking Debian 12's qemu-user" unpack_older_qemu
+    [[ -x $staged/qemu-$qemu_target ]] || die "Debian 12's qemu-user has no $1"
+    report program "$staged/qemu-$qemu_target"
+}
+
 setup_qemu_static() {
     describe_target "$1"
     stage qemu-static "$(digest -- toolchains/recipes/qemu-static.sh)" \

@@ -1,5 +1,6 @@
 #include "harness/capture/gdb/handlers.h"
 
+#include "arch/trampoline.h"
 #include "harness/capture/gdb/guest_syscall.h"
 #include "harness/capture/gdb/run.h"
 
@@ -80,4 +81,32 @@ void deliver_signal(const struct handlers *handlers, struct remote *remote, int 
         remote_word(remote, handler, &stops[3]);
     run_guest(remote,
               (struct run){stops, steps ? 2 : G_N_ELEMENTS(stops), signal, .single_step = steps});
+}
+
+/* Linux's trampoline on ppc64 pops the handler's linkage area before it loads the call's number. */
+static uint64_t handlers_first_sp(struct memory_map *map, const struct instruction *call)
+{
+    const struct arch *arch = map->remote->arch;
+    uint64_t sp = map->remote->registers.values[arch->sp];
+    uint8_t code[MAX_TRAMPOLINE_SIZE];
+    size_t size = 2 * MOVE_SIZE + call->size;
+    struct instruction first;
+    bool pops = remote_read(map->remote, instruction_end(call) - size, code, size) &&
+                trampoline_size(arch, code, size) == size &&
+                arch_decode(arch, 0, code, size, &first) && first.sum.destination == arch->sp;
+    return pops ? sp - first.sum.addend : sp;
+}
+
+/* A step alone won't do: on ppc64 Linux it takes in the instruction that was interrupted. */
+void return_from_handler(struct memory_map *map, const struct instruction *call)
+{
+    struct remote *remote = map->remote;
+    uint64_t stops[] = {instruction_end(call), instruction_end(call)};
+    remote_word(remote, handlers_first_sp(map, call) + remote->arch->signal_frame.pc, &stops[1]);
+    run_guest(remote, (struct run){stops, G_N_ELEMENTS(stops), .syscalls = true,
+                                   .single_step = steps_into_handlers(remote)});
+    if (remote->stop.kind == STOP_EXITED)
+        connection_fail(&remote->connection, STATUS_BAD_INPUT,
+                        "the guest can't be followed out of a signal handler, since its signal "
+                        "frame isn't laid out as Linux's. On ppc64, QEMU 7.2's is not");
 }

@@ -16,3 +16,5 @@ void handlers_note_call(struct handlers *handlers, struct remote *remote);
 
 /* Gives the stopped thread a signal, by gdb's number, and stops it before its next instruction. */
 void deliver_signal(const struct handlers *handlers, struct remote *remote, int signal);
+/* Runs this call of rt_sigreturn, and stops the thread before its next instruction. */
+void return_from_handler(struct memory_map *map, const struct instruction *call);

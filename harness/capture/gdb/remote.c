@@ -7,6 +7,8 @@
 #define PACKET_OVERHEAD 64
 #define MAX_THREAD_LISTS 65536
 #define MAX_OBJECT_SIZE (1 << 30)
+#define MAX_RELEASE_LENGTH 80
+#define ALREADY_ENDED "the stub's program has already ended"
 
 static bool expect_ok(struct remote *remote, const char *reply, const char *what)
 {
@@ -251,6 +253,15 @@ GString *remote_file(struct remote *remote, const char *path)
     return size == 0 ? g_steal_pointer(&content) : NULL;
 }
 
+char *remote_kernel_release(struct remote *remote)
+{
+    g_autoptr(GString) text =
+        remote->is_qemu ? NULL : remote_file(remote, "/proc/sys/kernel/osrelease");
+    return text && text->len < MAX_RELEASE_LENGTH && g_str_is_ascii(text->str)
+               ? g_strdup(g_strstrip(text->str))
+               : NULL;
+}
+
 uint64_t status_signals(const char *status, const char *name)
 {
     const char *line = strstr(status, name);
@@ -325,12 +336,14 @@ bool remote_open(struct remote *remote, int fd, const struct arch *arch, gint64 
     agree_on_features(remote);
     /* gdbserver has no description until it has been asked about a thread. */
     g_autofree char *reason = g_strdup(connection_ask(connection, "?"));
+    if (reason[0] == 'W' || reason[0] == 'X')
+        return connection_fail(connection, STATUS_BAD_INPUT, ALREADY_ENDED);
     if (!description_read(&remote->description, arch, read_document, remote, &cause))
         return connection_fail(connection, STATUS_BAD_INPUT, "%s", cause->message);
     if (!remote->is_qemu)
         list_threads(remote);
     return take_stop(remote, reason) ||
-           connection_fail(connection, STATUS_BAD_INPUT, "the stub's program has already ended");
+           connection_fail(connection, STATUS_BAD_INPUT, ALREADY_ENDED);
 }
 
 void remote_clear(struct remote *remote)

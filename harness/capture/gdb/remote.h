@@ -92,6 +92,8 @@ void remote_detach(struct remote *remote, struct thread_id thread);
 GString *remote_object(struct remote *remote, const char *object, const char *annex);
 /* A file as the guest sees it, or NULL. */
 GString *remote_file(struct remote *remote, const char *path);
+/* As `uname -r` gives it, unless the stub is QEMU's or can't say. */
+char *remote_kernel_release(struct remote *remote);
 /* A set of signals, by the name of its line in the text of /proc/PID/status. */
 uint64_t status_signals(const char *status, const char *name);
 /* A value of the auxiliary vector, or 0. */

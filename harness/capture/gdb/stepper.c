@@ -30,16 +30,6 @@ bool stepper_has_thread(const struct stepper *stepper, uint32_t thread)
                            : g_hash_table_contains(remote->threads, GUINT_TO_POINTER(thread));
 }
 
-static void return_from_handler(struct remote *remote, const struct instruction *call)
-{
-    const struct arch *arch = remote->arch;
-    uint64_t stops[] = {instruction_end(call), instruction_end(call)};
-    if (remote->can_step && !remote->is_qemu)
-        return (void)run_guest(remote, (struct run){.single_step = true, .syscalls = true});
-    remote_word(remote, remote->registers.values[arch->sp] + arch->signal_frame.pc, &stops[1]);
-    run_guest(remote, (struct run){stops, G_N_ELEMENTS(stops), .syscalls = true});
-}
-
 /* QEMU reports no exec, but its socket closes. */
 static void call_under_qemu(struct stepper *stepper, const struct instruction *call, int number)
 {
@@ -85,7 +75,7 @@ static bool run_instruction(struct stepper *stepper, const struct instruction *n
     if (!calls)
         single_step(remote, next);
     else if (number == abi->rt_sigreturn)
-        return_from_handler(remote, next);
+        return_from_handler(stepper->map, next);
     else
         make_syscall(stepper, next, number);
     return calls && number != abi->rt_sigreturn;
