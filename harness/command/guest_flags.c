@@ -122,6 +122,17 @@ bool check_guest_flags(GError **error)
            resolve("--qemu", &flags->emulator, true, error);
 }
 
+const char *flag_for_live_guest(void)
+{
+    const struct guest_flags *flags = &guest_flags;
+    return flags->compiler   ? "--cc"
+           : flags->emulator ? "--qemu"
+           : flags->cpu      ? "--cpu"
+           : flags->capture  ? "--capture"
+           : flags->remote   ? "--remote"
+                             : NULL;
+}
+
 struct guest_tools chosen_guest_tools(struct tools *pinned)
 {
     const struct guest_flags *flags = &guest_flags;

@@ -19,6 +19,8 @@ extern struct guest_flags guest_flags;
 extern const GOptionEntry guest_entries[], program_entries[];
 
 bool check_guest_flags(GError **error);
+/* The name of some option that was given, and that says how to build or run a guest; or NULL. */
+const char *flag_for_live_guest(void);
 struct guest_tools chosen_guest_tools(struct tools *pinned);
 /* Appends those that were given, but for --arch, to a printed command. */
 void append_guest_flags(GString *command);

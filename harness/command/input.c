@@ -88,6 +88,9 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
     if (reason)
         return fail(error, STATUS_BAD_INPUT, "%s/%s/%s is skipped: %s", parts[0], parts[1],
                     parts[2], reason);
+    if (job.profile->replayed && flag_for_live_guest())
+        return fail(error, STATUS_BAD_INPUT, "the profile %s is replayed, so %s can't change it",
+                    parts[2], flag_for_live_guest());
     g_autoptr(GPtrArray) components = arguments_new();
     add_guest_components(components, job.arch, job.profile);
     g_autofree char *directory =

@@ -48,7 +48,8 @@ static void add_commands(const struct finishing *finishing, struct cell *cell)
     uint64_t first =
         cell->losses ? ((struct loss *)cell->losses->pdata[0])->first : example_of(cell)->first;
     append_flag(words, "", input);
-    append_guest_flags(words);
+    if (cell->source == SOURCE_LIVE)
+        append_guest_flags(words);
     cell->inspect = inspect_command(words->str, "", cell->unwinder, first);
 }
 

@@ -148,6 +148,27 @@ LIST
     same plugin.places remote.places
 }
 
+@test "a stub with no breakpoints gets them in memory, and its guest runs as it would without" {
+    for arch in riscv64 loongarch64; do
+        build_guest "$arch" "$sources/stores.c"
+        start_stub "$arch"
+        read -r port < <(exec "$build/tests/tools/relay-stub" --bare-board ./socket transcript 3>&-)
+        capture remote guest --remote "127.0.0.1:$port" --from swap --json remote.json
+        capture plugin guest --from swap
+        same plugin.places remote.places
+        holds remote.json '.cells[0].guest.status == 0'
+    done
+}
+
+@test "Debian 12's qemu-user loses the truth, or is refused, and nobody is blamed for it" {
+    run -1 stepwind check "$sources/one-signal.c" --arch arm64 --unwinder libdw --json arm64.json \
+        --qemu "$(fact older-qemu:arm64 program)"
+    says 'gives no pointer-authentication mask'
+    holds arm64.json '.cells[0] | .status == "error" and all(.mismatches[]; .blame == "no-tables")'
+    refuses 2 "isn't laid out as Linux's" check "$sources/one-signal.c" --arch ppc64le \
+        --qemu "$(fact older-qemu:ppc64le program)"
+}
+
 @test "--remote refuses what can't work, and says why" {
     build_guest riscv64 "$sources/stores.c"
     mv guest other

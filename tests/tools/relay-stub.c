@@ -1,9 +1,9 @@
 /*
  * Offers QEMU's gdb stub on a loopback port, which it prints, and appends all that the stub says to
  * a file. With --board it passes for a board's: the query that gives QEMU away is misspelt on its
- * way through.
+ * way through. With --bare-board so is each request for a breakpoint, as if it had none.
  *
- *   relay-stub [--board] UNIX_SOCKET TRANSCRIPT
+ *   relay-stub [--board|--bare-board] UNIX_SOCKET TRANSCRIPT
  */
 #include "harness/capture/gdb/connection.h"
 
@@ -30,17 +30,26 @@ static int accept_one(void)
     return fd;
 }
 
-static bool pass_on(int from, int to, bool disguised, int transcript)
+/* Swaps its first two letters, which keeps the checksum. */
+static void misspell(char *bytes, size_t size, const char *word)
+{
+    char *found = memmem(bytes, size, word, strlen(word));
+    if (found) {
+        found[0] = word[1];
+        found[1] = word[0];
+    }
+}
+
+static bool relay(int from, int to, const char *option, int transcript)
 {
     char bytes[16384];
     ssize_t size = read(from, bytes, sizeof(bytes));
     if (size <= 0)
         return false;
-    char *query = disguised ? memmem(bytes, size, "qqemu", strlen("qqemu")) : NULL;
-    if (query) { /* Swapping two letters keeps the checksum. */
-        query[2] = 'm';
-        query[3] = 'e';
-    }
+    if (g_str_has_suffix(option, "-board"))
+        misspell(bytes, size, "emu.sstep");
+    if (g_str_equal(option, "--bare-board"))
+        misspell(bytes, size, "Z0,");
     return (transcript < 0 || write(transcript, bytes, size) == size) &&
            write(to, bytes, size) == size;
 }
@@ -49,14 +58,14 @@ int main(int count, char **words)
 {
     if (count < 3)
         return 2;
-    bool board = g_str_equal(words[1], "--board");
+    const char *option = count > 3 ? words[1] : "";
     int transcript = open(words[count - 1], O_WRONLY | O_CREAT | O_APPEND, 0666);
     int stub = connect_to_address(words[count - 2], NULL);
     int client = stub < 0 || transcript < 0 ? -1 : accept_one();
     struct pollfd ends[] = {{stub, POLLIN, 0}, {client, POLLIN, 0}};
     while (client >= 0 && poll(ends, 2, -1) > 0)
-        if ((ends[0].revents && !pass_on(stub, client, false, transcript)) ||
-            (ends[1].revents && !pass_on(client, stub, board, -1)))
+        if ((ends[0].revents && !relay(stub, client, "", transcript)) ||
+            (ends[1].revents && !relay(client, stub, option, -1)))
             return 0;
     return 1;
 }

@@ -73,6 +73,13 @@ uint64_t remote_read_registers(struct remote *remote, uint64_t wanted, uint64_t 
     return wanted;
 }
 
+/* A stub gives x for the digits of a register that the CPU lacks, but won't take them back. */
+static void send_registers(struct remote *remote)
+{
+    const char *text = g_strdelimit(remote->registers.text, "x", '0');
+    expect_ok(remote, connection_ask(&remote->connection, "G%s", text), "write registers");
+}
+
 void remote_write_registers(struct remote *remote, const uint64_t *values)
 {
     struct register_file *file = &remote->registers;
@@ -85,13 +92,13 @@ void remote_write_registers(struct remote *remote, const uint64_t *values)
         packet_append_hex(g_string_truncate(digits, 0), bytes, place->size);
         memcpy(file->text + 2 * (size_t)place->offset, digits->str, digits->len);
     }
-    expect_ok(remote, connection_ask(&remote->connection, "G%s", file->text), "write registers");
+    send_registers(remote);
 }
 
 void remote_restore_registers(struct remote *remote, const char *text)
 {
     take_registers(remote, text);
-    expect_ok(remote, connection_ask(&remote->connection, "G%s", text), "write registers");
+    send_registers(remote);
 }
 
 /* A stub may send less than was asked for. An error has an odd length, so it is never data. */
