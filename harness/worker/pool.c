@@ -56,7 +56,7 @@ static bool spawn(struct worker_process *worker, const struct walk_options *walk
     const char *arguments[] = {program, worker->arch->name, back_end,
                                worker->column->assisted ? "assisted" : NULL, NULL};
     g_auto(GStrv) environment =
-        walk->library_path
+        walk->library_path && worker->column->description.traits & SW_USES_LIBDW
             ? g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", walk->library_path, true)
             : NULL;
     struct process_options options = {.environment = environment, .passed = {sockets[1], memory}};
@@ -104,10 +104,8 @@ struct worker_process *worker_acquire(const struct column *column, const struct 
     struct worker_process *worker = take_idle(column, arch);
     if (worker)
         return worker;
-    worker = g_new(struct worker_process, 1);
-    *worker =
-        (struct worker_process){column, arch, .memory = MAP_FAILED,
-                                .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0)};
+    worker = NEW(struct worker_process, column, arch, .memory = MAP_FAILED,
+                 .files = g_hash_table_new_full(NULL, NULL, elf_file_unref, 0));
     if (spawn(worker, options, error) && greet(worker, error))
         return worker;
     worker_destroy(worker);

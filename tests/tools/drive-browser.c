@@ -6,7 +6,6 @@
  * The steps are open=URL, print=EXPRESSION, key=NAME, type=TEXT, width=PIXELS, scheme=dark and
  * picture=FILE.png. It also prints each request for another URL, each dialog and each error.
  */
-#include "harness/results/results.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/json.h"
 #include "harness/support/process.h"
@@ -31,6 +30,12 @@ G_NORETURN static void die(const char *what)
 {
     g_printerr("drive-browser: %s\n", what);
     exit(1);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    const char *text = json_text_at(object, key);
+    return text ? text : "";
 }
 
 static json_t *next_message(void)
