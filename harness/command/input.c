@@ -88,6 +88,9 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
     if (reason)
         return fail(error, STATUS_BAD_INPUT, "%s/%s/%s is skipped: %s", parts[0], parts[1],
                     parts[2], reason);
+    if (job.profile->replayed &&
+        !check_flags_apply(INPUT_RECORDING, "a replayed profile's case", NULL, error))
+        return false;
     g_autoptr(GPtrArray) components = arguments_new();
     add_guest_components(components, job.arch, job.profile);
     g_autofree char *directory =
@@ -96,6 +99,7 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
     input->name = g_strdup(parts[1]);
     input->profile = g_strdup(parts[2]);
     input->column = g_intern_string(parts[3]);
+    input->live = !job.profile->replayed;
     input->recording =
         directory ? job_record(&job, &tools, guest_flags.timeout, directory, error) : NULL;
     return input->recording;

@@ -4,6 +4,7 @@
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
 #include "harness/suite/random.h"
+#include "harness/suite/replayed.h"
 #include "harness/support/files.h"
 
 /* The mismatch to start with: that of the first change that has one, or else the worst. */
@@ -21,7 +22,7 @@ static struct mismatch *example_of(const struct cell *cell)
 static void add_commands(const struct finishing *finishing, struct cell *cell)
 {
     const char *arch = cell->arch, *name = cell->test_case, *profile = cell->profile;
-    bool replayed = cell->source == SOURCE_REPLAY;
+    bool replayed = cell_is_freestanding(cell);
     g_autoptr(GString) reproduce = g_string_new(own_command()), words = g_string_new(NULL);
     g_string_append_printf(reproduce, " run --arch %s", arch);
     if (finishing->random)
@@ -47,7 +48,7 @@ static void add_commands(const struct finishing *finishing, struct cell *cell)
     uint64_t first =
         cell->losses ? ((struct loss *)cell->losses->pdata[0])->first : example_of(cell)->first;
     append_flag(words, "", input);
-    if (!cell->reproducer && !replayed)
+    if (!cell->reproducer && cell->source == SOURCE_LIVE)
         append_guest_flags(words);
     cell->inspect = inspect_command(words->str, "", cell->unwinder, first);
 }
