@@ -2,6 +2,7 @@
  * @purpose A call to a label inside the caller's own symbol is a frame if it returns, as in
  *          cryptographic assembly, and is none if it only reads the pc and skips some data.
  * @tags calls assembly
+ * @profiles O0 O2 fp hardened static
  * @since 2
  */
 #include "assembly.h"

@@ -1,6 +1,7 @@
 /*
  * @purpose A stack is copied elsewhere while its frames are live, as Go does to grow one.
  * @tags assembly stacks
+ * @profiles O0 O2 fp hardened static
  * @since 2
  */
 #include "assembly.h"

@@ -1,6 +1,7 @@
 /*
  * @purpose Outlined code pops its caller's frame, so it returns with a higher sp than it was given.
  * @tags calls frames assembly
+ * @profiles O0 O2 fp hardened static
  * @since 2
  */
 #include "assembly.h"

@@ -2,6 +2,7 @@
  * @purpose A tracer replaces a saved return address with that of its own stub, which later jumps to
  *          the real one. No unwinder can find the caller meanwhile.
  * @tags calls assembly
+ * @profiles O0 O2 fp hardened static
  * @since 2
  */
 #include "assembly.h"

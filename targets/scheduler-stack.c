@@ -2,6 +2,7 @@
  * @purpose A task parks by calling a scheduler on another stack. The call never returns: the
  *          scheduler moves the task's stack and resumes it there, as Go's does.
  * @tags assembly stacks coroutines
+ * @profiles O0 O2 fp hardened static
  * @since 2
  */
 #include "assembly.h"

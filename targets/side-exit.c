@@ -2,6 +2,7 @@
  * @purpose A call only tells its callee where it came from, as a JIT's side exit does. The callee
  *          throws the return address away, and jumps on to code that uses the caller's frame.
  * @tags calls assembly
+ * @profiles O0 O2 fp hardened static
  * @since 2
  */
 #include "assembly.h"

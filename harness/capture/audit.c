@@ -20,6 +20,19 @@ void audit_amend(struct shadow_stack *stack, size_t index, struct amendment amen
         g_array_append_val(stack->amendments, late);
 }
 
+static void disprove(struct shadow_stack *stack, size_t index, enum unjudged reason)
+{
+    if (!is_lost(stack->chain->activations[index].amendment.reason))
+        audit_amend(stack, index,
+                    (struct amendment){.reason = reason, .instruction = stack->pending.address});
+}
+
+static void disprove_innermost(struct shadow_stack *stack, enum unjudged reason)
+{
+    if (stack->chain->depth)
+        disprove(stack, stack->chain->depth - 1, reason);
+}
+
 static bool could_give_sp(const struct shadow_stack *stack, uint64_t sp)
 {
     const struct arch *arch = stack->guest->arch;
@@ -62,15 +75,16 @@ bool audit_step(struct shadow_stack *stack, const struct frame *now)
     const struct arch *arch = stack->guest->arch;
     const struct instruction *done = &stack->pending;
     bool known = done->class != INSTRUCTION_UNKNOWN;
-    if (!known || !audit_could_follow(stack, now->registers[arch->pc], now->registers[arch->sp])) {
+    uint64_t sp = now->registers[arch->sp];
+    if (!known || !audit_could_follow(stack, now->registers[arch->pc], sp)) {
+        /* An earlier instruction of the block may have been the one that moved it. */
+        if (!could_give_sp(stack, sp))
+            disprove_innermost(stack, LOST_AT_STEP);
         audit_lose(stack, now, known ? LOST_AT_STEP : LOST_AT_UNKNOWN_INSTRUCTION);
         return false;
     }
-    if (signs_without_mask(stack, now) && stack->chain->depth &&
-        !chain_top(stack->chain)->amendment.reason)
-        audit_amend(
-            stack, stack->chain->depth - 1,
-            (struct amendment){.reason = LOST_WITHOUT_PAC_MASK, .instruction = done->address});
+    if (signs_without_mask(stack, now))
+        disprove_innermost(stack, LOST_WITHOUT_PAC_MASK);
     return true;
 }
 
@@ -81,10 +95,27 @@ static void doubt_crossing(struct shadow_stack *stack, enum unjudged reason)
     for (unsigned i = 0; i < chain->stacks->len; i++) {
         const struct stack *crossed = &g_array_index(chain->stacks, struct stack, i);
         if (crossed->loaded && crossed->depth < chain->depth)
-            audit_amend(
-                stack, crossed->depth,
-                (struct amendment){.reason = reason, .instruction = stack->pending.address});
+            disprove(stack, crossed->depth, reason);
     }
+}
+
+/* There is a gap. The chain is known again if a frame beneath it predicted this pc and sp. */
+static void recover(struct shadow_stack *stack, const struct frame *now)
+{
+    const struct arch *arch = stack->guest->arch;
+    struct chain *chain = stack->chain;
+    size_t gap = chain_gap(chain), depth = gap - 1;
+    while (depth && !activation_resumes_at(&chain->activations[depth - 1], arch,
+                                           now->registers[arch->pc], now->registers[arch->sp]))
+        depth--;
+    if (!depth)
+        return switch_pop(stack, gap, now);
+    /* The frames between this one and the gap have now missed their predictions too. */
+    struct amendment loss = chain->activations[gap - 1].amendment;
+    if (depth < gap - 1)
+        audit_amend(stack, depth,
+                    (struct amendment){.reason = loss.reason, .instruction = loss.instruction});
+    switch_pop(stack, depth - 1, now);
 }
 
 void audit_lose(struct shadow_stack *stack, const struct frame *now, enum unjudged reason)
@@ -92,7 +123,7 @@ void audit_lose(struct shadow_stack *stack, const struct frame *now, enum unjudg
     const struct arch *arch = stack->guest->arch;
     struct chain *chain = stack->chain;
     if (chain_gap(chain))
-        return switch_pop(stack, chain_gap(chain), now);
+        return recover(stack, now);
     doubt_crossing(stack, reason);
     struct frame unknown = chain->depth ? chain_top(chain)->caller : *now;
     unknown.registers[arch->pc] = stack->pending.address;
@@ -104,25 +135,9 @@ void audit_lose(struct shadow_stack *stack, const struct frame *now, enum unjudg
 
 void audit_landing(struct shadow_stack *stack, const struct frame *now)
 {
-    const struct arch *arch = stack->guest->arch;
-    struct chain *chain = stack->chain;
-    if (!chain_gap(chain)) {
-        if (chain->depth)
-            audit_amend(stack, chain->depth - 1,
-                        (struct amendment){.reason = LOST_AT_LANDING,
-                                           .instruction = stack->pending.address});
+    if (!chain_gap(stack->chain)) {
+        disprove_innermost(stack, LOST_AT_LANDING);
         audit_lose(stack, now, LOST_AT_LANDING);
     }
-    size_t gap = chain_gap(chain), depth = gap - 1;
-    while (depth && !activation_resumes_at(&chain->activations[depth - 1], arch,
-                                           now->registers[arch->pc], now->registers[arch->sp]))
-        depth--;
-    if (!depth)
-        return switch_pop(stack, gap, now);
-    /* The frames between this one and the gap have now missed their predictions too. */
-    struct amendment loss = chain->activations[gap - 1].amendment;
-    if (loss.reason == LOST_AT_LANDING && depth < gap - 1)
-        audit_amend(stack, depth,
-                    (struct amendment){.reason = loss.reason, .instruction = loss.instruction});
-    switch_pop(stack, depth - 1, now);
+    recover(stack, now);
 }

@@ -75,7 +75,7 @@ static bool returns_past_pc_reads(const struct landing *landing)
     size_t depth = chain->depth;
     while (depth && chain->activations[depth - 1].tentative)
         depth--;
-    if (!depth || !RULE("call-that-never-returns") ||
+    if (!depth || depth == chain->depth || !RULE("call-that-never-returns") ||
         !activation_resumes_at(&chain->activations[depth - 1], landing->arch, landing->pc,
                                landing->sp))
         return false;

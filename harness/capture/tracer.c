@@ -278,9 +278,12 @@ static bool read_changes(struct traced_thread *thread, bool uninterrupted)
 {
     const struct arch *arch = thread->tracer->guest->arch;
     const struct instruction *done = &thread->shadow.pending;
-    /* The sp is always read, since every instruction's prediction of it is checked. */
-    read_registers(thread, done->writes | REGISTER_BIT(arch->sp) |
-                               (uninterrupted ? 0 : REGISTER_BIT(arch->link)));
+    uint64_t checked = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link);
+    /* Reading a register is a third of a step's cost, so within a block the sp is checked only
+     * after an instruction whose effect the decoder doesn't name. */
+    if (uninterrupted)
+        checked = done->writes || done->transfer.store ? 0 : REGISTER_BIT(arch->sp);
+    read_registers(thread, done->writes | checked);
     bool interrupted = !uninterrupted && shadow_stack_interrupted(&thread->shadow, &thread->frame);
     if (interrupted)
         read_registers(thread, ALL_REGISTERS);

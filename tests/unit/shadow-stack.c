@@ -313,7 +313,7 @@ START_TEST(a_pc_or_an_sp_that_an_instruction_cannot_give_loses_the_truth)
 {
     call(0x200);
     execute(0xd503201f, _i ? PC : SP, 0x700); /* nop */
-    ck_assert_str_eq(chain(), "104 gap@204");
+    ck_assert_str_eq(chain(), _i ? "104 gap@204" : "?104 gap@204");
     ck_assert_int_eq(reason(), LOST_AT_STEP);
 }
 

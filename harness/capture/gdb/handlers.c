@@ -14,8 +14,9 @@ static uint64_t read_handled(struct remote *remote)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/status", remote->stop.thread.thread);
     g_autoptr(GString) status = remote->is_qemu ? NULL : remote_file(remote, path);
-    return status ? status_signals(status->str, "\nSigCgt:") | status_signals(status->str, "\nSigIgn:")
-                  : UINT64_MAX;
+    return status
+               ? status_signals(status->str, "\nSigCgt:") | status_signals(status->str, "\nSigIgn:")
+               : UINT64_MAX;
 }
 
 static bool steps_into_handlers(const struct remote *remote)

@@ -60,7 +60,9 @@ static inline uint64_t remote_pc(const struct remote *remote)
 static inline int remote_signal(const struct remote *remote)
 {
     const struct stop *stop = &remote->stop;
-    return stop->kind == STOP_SIGNAL && (stop->number != GDB_SIGTRAP || stop->guests_trap) ? stop->number : 0;
+    return stop->kind == STOP_SIGNAL && (stop->number != GDB_SIGTRAP || stop->guests_trap)
+               ? stop->number
+               : 0;
 }
 
 /* These concern the thread that stopped last. */

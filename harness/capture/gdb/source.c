@@ -15,7 +15,7 @@ struct stub_capture {
     struct memory_map map;
     struct stepper stepper;
     struct tracer *tracer;
-    GHashTable *threads; /* struct traced_thread, by the stub's number */
+    GHashTable *threads;    /* struct traced_thread, by the stub's number */
     GHashTable *unfollowed; /* the numbers of those that ran in the window with no known chain */
     struct thread_id last;
     uint64_t steps;

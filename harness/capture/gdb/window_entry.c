@@ -83,8 +83,7 @@ bool run_to_window(struct memory_map *map, const char *from, struct window_entry
             signal = leave_hook(map);
         g_autoptr(GArray) all =
             g_array_append_vals(g_array_copy(stops), entries->data, entries->len);
-        run_guest(remote, (struct run){(uint64_t *)all->data, all->len,
-                                       signal, .all_threads = true,
+        run_guest(remote, (struct run){(uint64_t *)all->data, all->len, signal, .all_threads = true,
                                        .syscalls = true});
         signal = remote_signal(remote);
         if (remote->stop.kind == STOP_EXECED)
