@@ -17,6 +17,7 @@
 
 #define PROGRESS_INTERVAL 0.25
 #define LISTEN_INTERVAL 0.005
+#define DYING_SECONDS 5
 
 static void set_path(char *setting, const char *path)
 {
@@ -89,7 +90,7 @@ static bool finish_recording(const struct capture_request *request, struct write
 {
     g_autoptr(GError) cause = NULL;
     if (outcome->limited)
-        *guest = (struct guest_ending){END_LIMIT, .limit = request->limit, .execs = guest->execs};
+        guest_ending_set_limit(guest, request->limit);
     if (check_outcome(request, outcome, guest, status, &cause))
         return writer_finish(writer, outcome->finished ? outcome->ending : ENDING_EXIT, guest,
                              error);
@@ -172,6 +173,20 @@ static bool create_stub_recording(const struct capture_request *request, struct 
            create_recording(request, "gdb", remote->is_qemu, &remote->connection.error);
 }
 
+/* Its stub has closed the connection, which is no failure if SIGKILL did that. */
+static bool await_emulator(const struct capture_request *request, struct process *emulator,
+                           struct guest_ending *guest, GError **cause)
+{
+    bool ended = process_wait(emulator, *cause ? DYING_SECONDS : request->timeout);
+    process_kill(emulator);
+    guest_ending_set_status(guest, emulator->status);
+    if (ended && is_sigkill(emulator->status))
+        g_clear_error(cause);
+    g_prefix_error(cause, "the guest may have closed the stub's descriptor, or run another program "
+                          "in its place, even the host's: ");
+    return ended || *cause;
+}
+
 /* Takes over the descriptor. `emulator` is NULL for a stub that the user started. */
 static bool record_from_stub(const struct capture_request *request, int fd, gint64 deadline,
                              struct process *emulator, struct capture_result *result,
@@ -190,32 +205,28 @@ static bool record_from_stub(const struct capture_request *request, int fd, gint
         status =
             stub_capture_run(&remote, &settings, &store.store, &outcome, request->show_progress);
     }
-    bool ended = !remote.connection.timed_out, replaced = remote.stop.kind == STOP_DISCONNECTED;
-    bool has_status = remote.stop.kind == STOP_EXITED || remote.stop.kind == STOP_KILLED;
-    GError *cause = g_steal_pointer(&remote.connection.error);
-    if (emulator && !replaced)
+    bool in_time = !remote.connection.timed_out, closed = remote.connection.closed;
+    g_autoptr(GError) cause = g_steal_pointer(&remote.connection.error);
+    if (remote.stop.kind == STOP_EXITED || remote.stop.kind == STOP_KILLED)
+        guest_ending_set_status(&guest, status);
+    if (emulator && !closed)
         process_kill(emulator);
     remote_clear(&remote);
-    if (emulator && replaced && !cause) {
-        ended = process_wait(emulator, request->timeout);
-        process_kill(emulator);
+    if (emulator && closed) {
+        in_time = await_emulator(request, emulator, &guest, &cause);
         status = emulator->status;
-        has_status = true;
     }
-    if (has_status)
-        guest_ending_set_status(&guest, status);
-    if (outcome.replaced) {
+    if (outcome.replaced ||
+        (remote.is_qemu && closed && !cause && !outcome.limited && !is_sigkill(status))) {
         guest.end = END_EXEC;
         guest_ending_add_exec(&guest, NULL, EXEC_UNFOLLOWED);
     }
+    guest.unfollowed_threads = outcome.unfollowed_threads;
     result->guest_status = status;
-    if (!ended) {
-        g_clear_error(&cause);
+    if (!in_time)
         return fail_out_of_time(request, error);
-    }
-    if (cause)
-        g_propagate_error(error, cause);
-    return !cause && finish_recording(request, store.writer, &outcome, &guest, status, error);
+    return cause ? pass_on(error, g_steal_pointer(&cause))
+                 : finish_recording(request, store.writer, &outcome, &guest, status, error);
 }
 
 static int await_stub(const struct capture_request *request, struct process *process, int directory,

@@ -28,6 +28,7 @@ struct capture_outcome {
     uint64_t snapshots;
     _Atomic uint64_t instructions; /* counted only if there is a limit */
     uint32_t threads;              /* how many have been given a number */
+    uint32_t unfollowed_threads;   /* those that a stub met in the window, with no known chain */
     bool function_found;           /* the window's function exists */
     bool limited;
     bool replaced;  /* by a program that isn't followed */

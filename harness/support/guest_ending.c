@@ -24,6 +24,7 @@ const struct field guest_ending_fields[] = {
     {"signal", TEXT_AT(struct guest_ending, signal)},
     {"limit", COUNT_AT(struct guest_ending, limit), UNLESS_ZERO},
     {"end_missing", FLAG_AT(struct guest_ending, end_missing), UNLESS_ZERO},
+    {"unfollowed_threads", COUNT_AT(struct guest_ending, unfollowed_threads), UNLESS_ZERO},
     {"execs", LIST_AT(struct guest_ending, execs, struct guest_exec, exec_fields), UNLESS_ZERO},
     {0},
 };
@@ -38,6 +39,13 @@ void guest_ending_set_status(struct guest_ending *ending, int status)
         ending->signal = intern_printf("SIG%s", sigabbrev_np(WTERMSIG(status)));
     else
         ending->signal = intern_printf("signal %d", WTERMSIG(status));
+}
+
+void guest_ending_set_limit(struct guest_ending *ending, uint64_t limit)
+{
+    *ending = (struct guest_ending){END_LIMIT, .limit = limit,
+                                    .unfollowed_threads = ending->unfollowed_threads,
+                                    .execs = ending->execs};
 }
 
 void guest_ending_add_exec(struct guest_ending *ending, const char *path, enum exec_outcome outcome)
@@ -77,9 +85,8 @@ static char *exec_line(const struct guest_exec *exec)
 {
     g_autofree char *path = printable(exec->path ? exec->path : "");
     if (!exec->path)
-        return g_strdup(
-            "replaced itself by an exec, which a gdb stub can't follow. The new program "
-            "is not judged, and under qemu-user it may be the host's");
+        return g_strdup("left the gdb stub, by an exec or by closing its descriptor. What ran next "
+                        "is not judged, and under qemu-user it may be a program of the host");
     switch (exec->outcome) {
     case EXEC_FOLLOWED:
         return g_strdup_printf("replaced itself with %s, which was followed", path);
@@ -117,6 +124,11 @@ GStrv guest_ending_lines(const struct guest_ending *ending)
     GPtrArray *lines = g_ptr_array_new_null_terminated(1, NULL, true);
     FOR_EACH (const struct guest_exec, exec, ending->execs)
         g_ptr_array_add(lines, exec_line(exec));
+    if (ending->unfollowed_threads)
+        g_ptr_array_add(lines, g_strdup_printf("had threads that were not judged (%" PRIu64
+                                               "), since the gdb stub didn't follow them from "
+                                               "their start. --from can open the window earlier",
+                                               ending->unfollowed_threads));
     char *last = last_line(ending);
     if (last)
         g_ptr_array_add(lines, last);

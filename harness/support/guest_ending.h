@@ -31,13 +31,17 @@ struct guest_ending {
     const char *signal; /* as in "SIGSEGV", or NULL */
     uint64_t limit;     /* on instructions, if it was stopped there */
     bool end_missing;   /* it was killed with no notice, and its last snapshots are lost */
-    GPtrArray *execs;   /* struct guest_exec, with no two alike */
+    /* Those that were not judged, since a gdb stub had not seen them start. */
+    uint64_t unfollowed_threads;
+    GPtrArray *execs; /* struct guest_exec, with no two alike */
 };
 
 extern const struct field guest_ending_fields[];
 
 /* Takes the status as waitpid() gives it. */
 void guest_ending_set_status(struct guest_ending *ending, int status);
+/* Replaces the status, since it was stepwind that ended the guest. */
+void guest_ending_set_limit(struct guest_ending *ending, uint64_t limit);
 void guest_ending_add_exec(struct guest_ending *ending, const char *path,
                            enum exec_outcome outcome);
 /* These two take NULL. */

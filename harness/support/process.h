@@ -3,7 +3,7 @@
 
 #include "unwind/error.h"
 
-#include <sys/types.h>
+#include <sys/wait.h>
 
 #define FIRST_PASSED_FD 3
 
@@ -30,6 +30,11 @@ bool process_wait(struct process *process, double seconds);
 void process_kill(struct process *process);
 /* "exited with status 1" or "was killed by SIGSEGV". */
 char *process_ending(int status);
+
+static inline bool is_sigkill(int status)
+{
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+}
 
 /* Runs a tool to its end. If it fails, the error has `status`, and all that the tool printed. */
 bool run_tool(const char *const *arguments, const char *directory, enum status status,

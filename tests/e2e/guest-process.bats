@@ -93,6 +93,7 @@ load_from_memfd() {
     judge -- load-memfd
     ran 'main;in_library'
     stepwind check guest --from in_library --unwinder libdw -- load-memfd
+    stepwind check guest --from in_library --unwinder libdw --capture gdb -- load-memfd
     stepwind show guest.swr --at in_library | grep -F '(memfd:packed)'
 }
 
@@ -138,14 +139,18 @@ check_endings() {
     check_endings --capture gdb
     judge --capture gdb -- exec /bin/false
     ended '{ended: "exec", status: 1, execs: [{outcome: "unfollowed"}]}'
-    tells "replaced itself by an exec, which a gdb stub can't follow"
+    tells 'left the gdb stub, by an exec'
+    refuses 3 "run another program in its place, even the host's" \
+        check guest --capture gdb --from last -- exec /bin/false
 }
 
 @test "a guest that kills itself is recorded to its end" {
     build_unruly
-    judge -- kill
-    ended '{ended: "signal", signal: "SIGKILL"}'
-    ran 'main;last'
+    for source in plugin gdb; do
+        judge --capture "$source" -- kill
+        ended '{ended: "signal", signal: "SIGKILL"}'
+        ran 'main;last'
+    done
 }
 
 @test "a guest that another process kills leaves a recording that says what it lacks" {

@@ -22,8 +22,8 @@ never() {
 
 judge_early_thread() {
     compile guest "$guests/window.c" -DEARLY_THREAD
-    [[ $(entries wanted guest) == '1 worker;serve;wanted' ]]
-    never unwanted guest
+    [[ $(entries wanted guest "$@") == [01]' worker;serve;wanted' ]]
+    never unwanted guest "$@"
 }
 
 @test "a thread that started before the window is judged while that is open" {
@@ -43,6 +43,20 @@ judge_late_thread() {
 
 @test "the window outlasts a main that ends by pthread_exit" {
     for_each_arch judge_late_thread
+}
+
+@test "both kinds of thread are judged through QEMU's gdb stub too" {
+    for_each_arch judge_early_thread --capture gdb
+    compile guest "$guests/window.c" -DLATE_THREAD -DQUICK
+    [[ $(entries wanted guest --capture gdb) == '1 worker;wanted' ]]
+}
+
+@test "a thread that a gdb stub didn't follow from its start is counted and named" {
+    compile guest "$guests/window.c" -DCALLS
+    run -0 stepwind check guest --from work --capture gdb --unwinder libdw+ --json result.json -- spin
+    says 'guest had threads that were not judged (1)'
+    holds result.json '.cells[0].guest.unfollowed_threads == 1'
+    entries wanted guest --from work --capture gdb -- thread | grep '^1 worker;work;wanted'
 }
 
 judge_calls() {
@@ -79,11 +93,12 @@ END
 
 judge_dotted_names() {
     compile guest "$guests/window.c" -DDOTTED
-    never unwanted guest
-    [[ $(entries wanted guest) == '0 main;work.constprop.0.isra.0;wanted' ]]
-    [[ $(entries wanted guest --from work) == '0 main;work.constprop.0.isra.0;wanted' ]]
+    never unwanted guest "$@"
+    [[ $(entries wanted guest "$@") == '0 main;work.constprop.0.isra.0;wanted' ]]
+    [[ $(entries wanted guest --from work "$@") == '0 main;work.constprop.0.isra.0;wanted' ]]
 }
 
 @test "main.init.0 isn't main, but a compiler's copy of a function is that function" {
     for_each_arch judge_dotted_names
+    judge_dotted_names --capture gdb
 }

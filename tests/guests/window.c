@@ -2,10 +2,13 @@
  * Code that a window could miss. Each macro makes another program, in which `wanted` must be judged
  * and `unwanted` must not.
  */
+#define _GNU_SOURCE
 #include "case.h"
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static volatile int total;
 
@@ -58,6 +61,9 @@ static DISTINCT void *worker(void *argument)
 {
     pthread_join(first, NULL);
     wanted();
+#ifdef QUICK
+    _exit(0);
+#endif
     return OPAQUE(argument);
 }
 
@@ -66,13 +72,21 @@ int main(void)
     pthread_t thread;
     first = pthread_self();
     pthread_create(&thread, NULL, worker, NULL);
+#ifdef QUICK
+    /* pthread_exit() loads libgcc first, which takes a gdb stub a long time. */
+    syscall(SYS_exit, 0);
+#endif
     pthread_exit(NULL);
 }
 
 #elif defined CALLS
+static volatile int spins, spinning, in_thread;
+
 /* `work` is called three times, and the second call is recursive. */
 DISTINCT void work(int depth)
 {
+    for (int before = spins; in_thread && spinning && spins == before;)
+        continue;
     if (depth)
         work(depth - 1);
     wanted();
@@ -82,6 +96,7 @@ DISTINCT void work(int depth)
 static DISTINCT void *worker(void *argument)
 {
     unwanted();
+    in_thread = argument == NULL;
     work(0);
     unwanted();
     return OPAQUE(argument);
@@ -95,8 +110,12 @@ int main(int argc, char **argv)
     work(1);
     if (argc == 1)
         return worker(argv) != argv;
+    spinning = argv[1][0] == 's';
     pthread_create(&thread, NULL, worker, NULL);
-    return pthread_join(thread, NULL);
+    /* With "spin", this thread is sure to run while the other is in `work`. */
+    while (spinning && pthread_tryjoin_np(thread, NULL) != 0)
+        spins++;
+    return !spinning && pthread_join(thread, NULL);
 }
 
 #elif defined DOTTED

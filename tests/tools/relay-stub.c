@@ -30,7 +30,7 @@ static int accept_one(void)
     return fd;
 }
 
-static bool pass_on(int from, int to, bool disguised, int transcript)
+static bool relay(int from, int to, bool disguised, int transcript)
 {
     char bytes[16384];
     ssize_t size = read(from, bytes, sizeof(bytes));
@@ -55,8 +55,8 @@ int main(int count, char **words)
     int client = stub < 0 || transcript < 0 ? -1 : accept_one();
     struct pollfd ends[] = {{stub, POLLIN, 0}, {client, POLLIN, 0}};
     while (client >= 0 && poll(ends, 2, -1) > 0)
-        if ((ends[0].revents && !pass_on(stub, client, false, transcript)) ||
-            (ends[1].revents && !pass_on(client, stub, board, -1)))
+        if ((ends[0].revents && !relay(stub, client, false, transcript)) ||
+            (ends[1].revents && !relay(client, stub, board, -1)))
             return 0;
     return 1;
 }

@@ -1,9 +1,11 @@
 #include "harness/capture/gdb/memory_map.h"
 
+#include "harness/capture/gdb/loaded_image.h"
 #include "harness/support/cleanup.h"
 
 #include <elf.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 /* Code is fetched, and kept, in aligned lines of this size. */
@@ -31,10 +33,20 @@ static void parse_regions(GArray *regions, const char *text)
     }
 }
 
+/* The process's own maps are then empty, and QEMU crashes if it is asked for the guest's. */
+static bool first_thread_has_ended(const struct memory_map *map)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/exe", map->emulator);
+    return map->emulator && access(path, F_OK) != 0;
+}
+
 /* The emulator maps the guest at some distance, and never as executable. */
 static void read_emulator_regions(struct memory_map *map)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", map->emulator), *text = NULL;
+    uint32_t thread = first_thread_has_ended(map) ? map->remote->stop.thread.thread : 0;
+    g_autofree char *path =
+        g_strdup_printf("/proc/%d/maps", thread ? (pid_t)thread : map->emulator);
+    g_autofree char *text = NULL;
     const struct segment *first = &g_array_index(map->program->segments, struct segment, 0);
     unsigned found = 0;
     if (!g_file_get_contents(path, &text, NULL, NULL))
@@ -63,7 +75,7 @@ const GArray *memory_map_regions(struct memory_map *map)
     struct thread_id id = remote->stop.thread;
     g_autofree char *path =
         remote->is_qemu ? g_strdup("/proc/self/maps") : g_strdup_printf("/proc/%u/maps", id.thread);
-    g_autoptr(GString) text = remote_file(remote, path);
+    g_autoptr(GString) text = first_thread_has_ended(map) ? NULL : remote_file(remote, path);
     if (text)
         parse_regions(map->regions, text->str);
     else if (map->emulator)
@@ -114,11 +126,12 @@ static bool file_is_at(struct remote *remote, const char *path, uint64_t offset,
            memcmp(stored, loaded, length) == 0;
 }
 
-static char *fetch_file(struct remote *remote, const char *path)
+/* Takes over the content, which may be NULL. */
+static char *keep_copy(const char *path, GString *taken)
 {
-    g_autoptr(GString) content = remote_file(remote, path);
+    g_autoptr(GString) content = taken;
     g_autofree char *directory = content ? scratch_directory(NULL) : NULL;
-    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *name = mapping_file_name(path);
     g_autofree char *copy = directory ? g_build_filename(directory, name, NULL) : NULL;
     return copy && g_file_set_contents(copy, content->str, (gssize)content->len, NULL)
                ? g_steal_pointer(&copy)
@@ -128,13 +141,15 @@ static char *fetch_file(struct remote *remote, const char *path)
 /* A copy in the sysroot may have symbols that a board's own lacks. */
 static char *locate_file(struct memory_map *map, const struct mapping *mapping)
 {
+    if (g_str_has_suffix(mapping->path, DELETED_SUFFIX))
+        return keep_copy(mapping->path, loaded_image(map, mapping));
     if (map->emulator)
         return g_strdup(mapping->path);
     g_autofree char *copy = g_build_filename("/", map->sysroot, mapping->path, NULL);
     return file_is_at(map->remote, copy, mapping->offset, mapping->start,
                       mapping->end - mapping->start)
                ? g_steal_pointer(&copy)
-               : fetch_file(map->remote, mapping->path);
+               : keep_copy(mapping->path, remote_file(map->remote, mapping->path));
 }
 
 const char *memory_map_file(struct memory_map *map, const struct region *region)
@@ -145,9 +160,10 @@ const char *memory_map_file(struct memory_map *map, const struct region *region)
     if (mapping->start < map->bias + map->program->end &&
         mapping->end > map->bias + map->program->start)
         return map->program_path;
-    if (!g_hash_table_contains(map->files, mapping->path))
-        g_hash_table_insert(map->files, g_strdup(mapping->path), locate_file(map, mapping));
-    return g_hash_table_lookup(map->files, mapping->path);
+    g_autofree char *key = g_strdup_printf("%" PRIu64 " %s", mapping->inode, mapping->path);
+    if (!g_hash_table_contains(map->files, key))
+        g_hash_table_insert(map->files, g_strdup(key), locate_file(map, mapping));
+    return g_hash_table_lookup(map->files, key);
 }
 
 /* Only code that the guest can't write to is kept. */

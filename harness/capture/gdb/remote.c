@@ -310,8 +310,9 @@ static void agree_on_features(struct remote *remote)
     remote->can_step = strstr(actions, ";s") && (remote->is_qemu || !remote->arch->lacks_step);
 }
 
-static void list_threads(struct remote *remote)
+void remote_list_threads(struct remote *remote)
 {
+    g_hash_table_remove_all(remote->threads);
     const char *reply = connection_ask(&remote->connection, "qfThreadInfo");
     for (int i = 0; reply[0] == 'm' && i < MAX_THREAD_LISTS; i++) {
         for (const char *name = reply; name; name = strchr(name + 1, ','))
@@ -341,7 +342,7 @@ bool remote_open(struct remote *remote, int fd, const struct arch *arch, gint64 
     if (!description_read(&remote->description, arch, read_document, remote, &cause))
         return connection_fail(connection, STATUS_BAD_INPUT, "%s", cause->message);
     if (!remote->is_qemu)
-        list_threads(remote);
+        remote_list_threads(remote);
     return take_stop(remote, reason) ||
            connection_fail(connection, STATUS_BAD_INPUT, ALREADY_ENDED);
 }

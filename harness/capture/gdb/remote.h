@@ -60,7 +60,9 @@ static inline uint64_t remote_pc(const struct remote *remote)
 static inline int remote_signal(const struct remote *remote)
 {
     const struct stop *stop = &remote->stop;
-    return stop->kind == STOP_SIGNAL && (stop->number != GDB_SIGTRAP || stop->guests_trap) ? stop->number : 0;
+    return stop->kind == STOP_SIGNAL && (stop->number != GDB_SIGTRAP || stop->guests_trap)
+               ? stop->number
+               : 0;
 }
 
 /* These concern the thread that stopped last. */
@@ -84,6 +86,8 @@ bool remote_wait(struct remote *remote);
 void remote_select(struct remote *remote, struct thread_id thread);
 /* Turns to it and reads its registers, unless it has ended. */
 bool remote_try_thread(struct remote *remote, struct thread_id thread);
+/* Fills `threads` anew. */
+void remote_list_threads(struct remote *remote);
 void remote_note_thread(struct remote *remote, uint32_t thread);
 /* Lets this thread's process run on without us. */
 void remote_detach(struct remote *remote, struct thread_id thread);

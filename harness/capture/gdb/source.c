@@ -15,8 +15,13 @@ struct stub_capture {
     struct memory_map map;
     struct stepper stepper;
     struct tracer *tracer;
-    GHashTable *threads; /* struct traced_thread, by the stub's number */
+    GHashTable *threads;    /* struct traced_thread, by the stub's number */
     GHashTable *unfollowed; /* the numbers of those that ran in the window with no known chain */
+    struct window_entry entry;
+    /* A thread that makes another outside the window is stepped, but has no chain until it enters.
+     */
+    uint32_t maker;
+    uint64_t made_at; /* where it will have made it, or 0 once it has */
     struct thread_id last;
     uint64_t steps;
 };
@@ -59,6 +64,8 @@ static void enter_child(struct stub_capture *capture)
     if (thread)
         g_hash_table_insert(capture->threads, GUINT_TO_POINTER(child.thread), thread);
     g_array_set_size(capture->stepper.waiting.threads, 0);
+    if (capture->maker == capture->last.thread)
+        capture->maker = child.thread;
     if (capture->map.emulator)
         capture->map.emulator = (pid_t)child.process;
 }
@@ -68,6 +75,18 @@ static gboolean has_ended(void *id, G_GNUC_UNUSED void *thread, void *argument)
     const struct stub_capture *capture = argument;
     return GPOINTER_TO_UINT(id) != capture->remote->stop.thread.thread &&
            !stepper_has_thread(&capture->stepper, GPOINTER_TO_UINT(id));
+}
+
+static void follow_maker(struct stub_capture *capture)
+{
+    if (remote_pc(capture->remote) == capture->made_at)
+        capture->made_at = 0;
+    if (!capture->stepper.signal && is_at_window(&capture->entry)) {
+        add_thread(capture, true);
+        capture->made_at = capture->maker = 0;
+    } else if (tracer_is_open(capture->tracer)) {
+        g_hash_table_add(capture->unfollowed, GUINT_TO_POINTER(capture->maker));
+    }
 }
 
 /* Returns NULL for a thread that was there before the window, and so has no known chain. */
@@ -81,7 +100,9 @@ static struct traced_thread *stopped_thread(struct stub_capture *capture)
     if (id.thread != capture->last.thread)
         g_hash_table_foreach_remove(capture->threads, has_ended, capture);
     capture->last = id;
-    if (!g_hash_table_contains(capture->threads, key)) {
+    if (capture->maker && id.thread == capture->maker) {
+        follow_maker(capture);
+    } else if (!g_hash_table_contains(capture->threads, key)) {
         if (remote->stop.kind == STOP_THREAD_CREATED ||
             capture->stepper.waiting.resumed == id.thread)
             add_thread(capture, false);
@@ -121,24 +142,48 @@ static bool take_step(struct stub_capture *capture)
  */
 static bool needs_steps(const struct stub_capture *capture)
 {
-    if (capture->stepper.waiting.threads->len || tracer_is_open(capture->tracer))
+    if (capture->stepper.waiting.threads->len || capture->made_at ||
+        tracer_is_open(capture->tracer))
         return true;
     return !tracer_is_closed(capture->tracer) &&
            (capture->stepper.signal ||
             (!capture->remote->is_qemu && g_hash_table_size(capture->threads) > 1));
 }
 
-static void join_window(struct stub_capture *capture, const struct window_entry *entry)
+/* Any other that QEMU has by now was made in a way that we didn't see, and runs free. */
+static void note_free_threads(struct stub_capture *capture)
 {
-    struct thread_id id = capture->remote->stop.thread;
+    struct remote *remote = capture->remote;
+    GHashTableIter threads;
+    void *id;
+    remote_list_threads(remote);
+    g_hash_table_iter_init(&threads, remote->threads);
+    while (g_hash_table_iter_next(&threads, &id, NULL))
+        if (GPOINTER_TO_UINT(id) != remote->stop.thread.thread)
+            g_hash_table_add(capture->unfollowed, id);
+}
+
+static void start_stepping(struct stub_capture *capture)
+{
+    struct remote *remote = capture->remote;
+    const struct memory_map *map = &capture->map;
+    struct thread_id id = remote->stop.thread;
     void *thread = NULL;
     if (id.process != capture->last.process)
         enter_child(capture);
     capture->last = id;
-    g_hash_table_steal_extended(capture->threads, GUINT_TO_POINTER(id.thread), NULL, &thread);
+    if (remote->is_qemu)
+        note_free_threads(capture);
+    bool enters = is_at_window(&capture->entry);
+    capture->maker = enters ? 0 : id.thread;
+    capture->made_at = enters ? 0 : remote->registers.values[remote->arch->link];
+    if (enters)
+        g_hash_table_steal_extended(capture->threads, GUINT_TO_POINTER(id.thread), NULL, &thread);
     g_hash_table_remove_all(capture->threads);
+    if (!enters)
+        return;
     if (!thread)
-        return add_thread(capture, !entry->at_program_entry);
+        return add_thread(capture, remote_pc(remote) != map->bias + map->program->code_entry);
     tracer_rejoin_thread(thread);
     g_hash_table_insert(capture->threads, GUINT_TO_POINTER(id.thread), thread);
 }
@@ -174,7 +219,6 @@ static void record(struct stub_capture *capture, const struct capture_settings *
 {
     struct remote *remote = capture->remote;
     const struct guest guest = {remote->arch, capture, read_memory, find_mapping, read_registers};
-    struct window_entry entry;
     const char *ending = NULL;
     capture->map.extended = settings->extended;
     capture->tracer = tracer_new(&guest, settings, store, outcome);
@@ -182,19 +226,18 @@ static void record(struct stub_capture *capture, const struct capture_settings *
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
     capture->unfollowed = g_hash_table_new(NULL, NULL);
     capture->last = remote->stop.thread;
-    while (!ending && run_to_window(&capture->map, settings->from, &entry)) {
+    window_entry_init(&capture->entry, &capture->map, settings->from);
+    while (!ending && run_to_window(&capture->entry)) {
         stepper_init(&capture->stepper, &capture->map);
-        join_window(capture, &entry);
+        start_stepping(capture);
         ending = follow(capture, show_progress);
         stepper_clear(&capture->stepper);
     }
-    outcome->function_found |= entry.function_found;
+    outcome->function_found |= capture->entry.function_found;
+    outcome->unfollowed_threads = g_hash_table_size(capture->unfollowed);
+    window_entry_clear(&capture->entry);
     tracer_suspend(capture->tracer, ending ? ending : ENDING_EXIT);
     tracer_retire(capture->tracer);
-    if (g_hash_table_size(capture->unfollowed))
-        say("%u of the guest's threads started before the window and were not judged, since their "
-            "chains are unknown. --from can open the window earlier",
-            g_hash_table_size(capture->unfollowed));
     g_hash_table_unref(capture->unfollowed);
     g_hash_table_unref(capture->threads);
     tracer_free(capture->tracer);

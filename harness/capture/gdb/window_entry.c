@@ -5,6 +5,7 @@
 
 /* glibc's and musl's loaders call this whenever the set of libraries changes. */
 #define LOADER_HOOK "_dl_debug_state"
+#define THREAD_START "pthread_create"
 
 static void add_entries(struct elf_file *file, uint64_t bias, bool is_program, const char *name,
                         GArray *addresses)
@@ -15,9 +16,9 @@ static void add_entries(struct elf_file *file, uint64_t bias, bool is_program, c
         g_array_index(addresses, uint64_t, first) += bias;
 }
 
-static void search_region(struct memory_map *map, const struct region *region, const char *from,
-                          GArray *entries, GArray *hooks)
+static void search_region(struct window_entry *entry, const struct region *region, bool for_window)
 {
+    struct memory_map *map = entry->map;
     const struct mapping *mapping = &region->mapping;
     const char *path = region->executable ? memory_map_file(map, region) : NULL;
     g_autoptr(elf_file) file = path ? elf_file_open(path, NULL) : NULL;
@@ -26,8 +27,12 @@ static void search_region(struct memory_map *map, const struct region *region, c
         uint64_t start = mapping->start + segment->offset - mapping->offset;
         if (!segment->executable || start < mapping->start || start >= mapping->end)
             continue;
-        add_entries(file, start - segment->address, false, from, entries);
-        add_entries(file, start - segment->address, false, LOADER_HOOK, hooks);
+        uint64_t bias = start - segment->address;
+        if (for_window)
+            add_entries(file, bias, false, entry->from, entry->entries);
+        if (map->emulator)
+            add_entries(file, bias, false, THREAD_START, entry->thread_starts);
+        add_entries(file, bias, false, LOADER_HOOK, entry->hooks);
     }
 }
 
@@ -39,18 +44,31 @@ static bool contains(const GArray *addresses, uint64_t address)
     return false;
 }
 
-/* Only a function that is named can be in a library, and then the loader must be watched too. */
-static void find_entries(struct memory_map *map, const char *from, GArray *entries, GArray *hooks)
+static bool awaits_thread_start(const struct window_entry *entry)
 {
-    g_array_set_size(entries, 0);
-    g_array_set_size(hooks, 0);
+    return entry->map->emulator && !entry->thread_starts->len;
+}
+
+/* The loader is watched as long as anything that we look for could be in a library to come. */
+static void find_entries(struct window_entry *entry)
+{
+    struct memory_map *map = entry->map;
+    g_array_set_size(entry->entries, 0);
+    g_array_set_size(entry->hooks, 0);
+    g_array_set_size(entry->thread_starts, 0);
     memory_map_forget(map);
-    add_entries(map->program, map->bias, true, from, entries);
-    if (entries->len)
-        return;
-    const GArray *regions = memory_map_regions(map);
-    for (unsigned i = 0; i < regions->len; i++)
-        search_region(map, &g_array_index(regions, struct region, i), from, entries, hooks);
+    add_entries(map->program, map->bias, true, entry->from, entry->entries);
+    if (map->emulator)
+        add_entries(map->program, map->bias, false, THREAD_START, entry->thread_starts);
+    bool in_library = !entry->entries->len;
+    if (in_library || (map->program->interpreter && awaits_thread_start(entry))) {
+        const GArray *regions = memory_map_regions(map);
+        for (unsigned i = 0; i < regions->len; i++)
+            search_region(entry, &g_array_index(regions, struct region, i), in_library);
+    }
+    if (!in_library && !awaits_thread_start(entry))
+        g_array_set_size(entry->hooks, 0);
+    entry->function_found |= entry->entries->len > 0;
 }
 
 /* Returns a signal that has come meanwhile, or 0. */
@@ -63,28 +81,48 @@ static int leave_hook(struct memory_map *map)
     return remote_signal(map->remote);
 }
 
-bool run_to_window(struct memory_map *map, const char *from, struct window_entry *entry)
+void window_entry_init(struct window_entry *entry, struct memory_map *map, const char *from)
 {
-    struct remote *remote = map->remote;
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(uint64_t));
-    g_autoptr(GArray) stops = g_array_new(false, false, sizeof(uint64_t));
+    *entry = (struct window_entry){map,
+                                   from,
+                                   false,
+                                   g_array_new(false, false, sizeof(uint64_t)),
+                                   g_array_new(false, false, sizeof(uint64_t)),
+                                   g_array_new(false, false, sizeof(uint64_t))};
+}
+
+void window_entry_clear(struct window_entry *entry)
+{
+    g_array_unref(entry->entries);
+    g_array_unref(entry->hooks);
+    g_array_unref(entry->thread_starts);
+}
+
+bool is_at_window(struct window_entry *entry)
+{
+    uint64_t pc = remote_pc(entry->map->remote);
+    if (contains(entry->hooks, pc))
+        find_entries(entry);
+    return contains(entry->entries, pc);
+}
+
+bool run_to_window(struct window_entry *entry)
+{
+    struct remote *remote = entry->map->remote;
     /* A stub that has attached to a process reports a SIGSTOP that isn't the guest's. */
     int signal = 0;
-    *entry = (struct window_entry){0};
     while (remote_alive(remote)) {
+        uint64_t pc = remote_pc(remote);
         if (!signal)
-            find_entries(map, from, entries, stops);
-        entry->function_found |= entries->len > 0;
-        if (!signal && contains(entries, remote_pc(remote))) {
-            entry->at_program_entry = remote_pc(remote) == map->bias + map->program->code_entry;
+            find_entries(entry);
+        if (!signal && (contains(entry->entries, pc) || contains(entry->thread_starts, pc)))
             return true;
-        }
-        if (!signal && contains(stops, remote_pc(remote)))
-            signal = leave_hook(map);
-        g_autoptr(GArray) all =
-            g_array_append_vals(g_array_copy(stops), entries->data, entries->len);
-        run_guest(remote, (struct run){(uint64_t *)all->data, all->len,
-                                       signal, .all_threads = true,
+        if (!signal && contains(entry->hooks, pc))
+            signal = leave_hook(entry->map);
+        g_autoptr(GArray) all = g_array_copy(entry->hooks);
+        g_array_append_vals(all, entry->entries->data, entry->entries->len);
+        g_array_append_vals(all, entry->thread_starts->data, entry->thread_starts->len);
+        run_guest(remote, (struct run){(uint64_t *)all->data, all->len, signal, .all_threads = true,
                                        .syscalls = true});
         signal = remote_signal(remote);
         if (remote->stop.kind == STOP_EXECED)

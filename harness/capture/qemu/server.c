@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/pidfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 struct attempted_exec {
@@ -207,9 +206,8 @@ void server_close(struct server *server, int status, struct guest_ending *ending
     const struct channel *channel = server->end.channel;
     channel_close(&server->end);
     guest_ending_set_status(ending, status);
-    ending->end_missing =
-        !channel->outcome.finished && (abs(channel->recorded) != channel->first ||
-                                       (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+    ending->end_missing = !channel->outcome.finished &&
+                          (abs(channel->recorded) != channel->first || is_sigkill(status));
     if (channel->outcome.replaced)
         ending->end = END_EXEC;
     FOR_EACH (const struct attempted_exec, attempt, server->execs)
