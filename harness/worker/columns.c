@@ -9,13 +9,14 @@
 
 const struct column builtin_columns[] = {
     {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", ORIGIN_LIBRARY,
-     "unwinder-libdw.so", .description.traits = ALL_TABLES},
+     "unwinder-libdw.so", .description.traits = ALL_TABLES | SW_USES_LIBDW},
     {"libunwind", "libunwind's remote API, with its global cache", "libunwind", ORIGIN_SET_UP,
      "libunwind",
      .description.traits = SW_READS_EH_FRAME | SW_NEEDS_EH_FRAME_HDR | SW_KNOWS_TRAMPOLINES},
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
     {"libdw+", "libdw, helped over stubs, signal frames and code with no CFI", "libdw",
-     ORIGIN_LIBRARY, "unwinder-libdw.so", .description.traits = ALL_TABLES, .assisted = true},
+     ORIGIN_LIBRARY, "unwinder-libdw.so", .description.traits = ALL_TABLES | SW_USES_LIBDW,
+     .assisted = true},
     {"libunwind+", "libunwind with the same help, and with .debug_frame", "libunwind",
      ORIGIN_SET_UP, "libunwind", .description.traits = ALL_TABLES, .assisted = true},
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
@@ -35,14 +36,13 @@ const struct column *builtin_column(const char *name)
 
 static const struct column *users_column(const char *path, GError **error)
 {
-    static GSList *all;
+    static GPtrArray *all;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail_null(error, STATUS_BAD_INPUT, "%s: no such shared object", path);
     g_autofree char *name = g_path_get_basename(path);
-    struct column column = {intern_text(name), .library = intern_text(name), ORIGIN_USER,
-                            g_canonicalize_filename(path, NULL), .description.traits = ALL_TABLES};
-    all = g_slist_prepend(all, g_memdup2(&column, sizeof(column)));
-    return all->data;
+    return LIST_ADD(&all, struct column, intern_text(name), .library = intern_text(name),
+                    ORIGIN_USER, g_canonicalize_filename(path, NULL),
+                    .description.traits = ALL_TABLES);
 }
 
 static const struct column *find_column(const char *name, GError **error)
