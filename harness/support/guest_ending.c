@@ -97,8 +97,9 @@ static char *exec_line(const struct guest_exec *exec)
     case EXEC_HOST:
         return g_strdup_printf("ran the host's %s, which is not judged", path);
     default:
-        return g_strdup_printf("asked for %s, which is not judged: the emulator can't be started "
-                               "without the program's loader, or after a change of user or root",
+        return g_strdup_printf("asked for %s, which is not judged: the emulator could not be "
+                               "started for it. That needs the program's loader, a free "
+                               "descriptor, and the user and root that the guest started with",
                                path);
     }
 }

@@ -26,7 +26,7 @@ ended() { holds result.json ".cells[0].guest == $1"; }
 undisturbed() {
     judge -- load "$@" busy
     ended '{ended: "exit", status: 0}'
-    ran 'main;in_library'
+    ran 'main;use_library;in_library'
     ran 'main;last'
 }
 
@@ -91,10 +91,13 @@ lower_limits() {
 load_from_memfd() {
     build_unruly
     judge -- load-memfd
-    ran 'main;in_library'
+    ran 'main;use_library;in_library'
     stepwind check guest --from in_library --unwinder libdw -- load-memfd
-    stepwind check guest --from in_library --unwinder libdw --capture gdb -- load-memfd
     stepwind show guest.swr --at in_library | grep -F '(memfd:packed)'
+    stepwind check guest --from use_library --unwinder libdw,cached --capture gdb --save guest.swr \
+        -- load-memfd
+    # A stub gives no sections, and ELFv1's symbols need one.
+    [[ $arch == ppc64 ]] || stepwind show guest.swr --at in_library | grep -F '(memfd:packed)'
 }
 
 @test "a library that is loaded from a memfd is a module" {
@@ -179,7 +182,7 @@ make_sysroot() {
 follow_exec() {
     rm -rf root
     make_sysroot
-    judge --sysroot root --env A=b -- exec /bin/echo 'two words'
+    judge --sysroot root --env A=b -- directory exec /bin/echo 'two words'
     says $'argument <two words>\nvariable <A=b>'
     tells 'replaced itself with /bin/echo, which was followed'
     ended '{ended: "exit", status: 1, execs: [{path: "/bin/echo", outcome: "followed"}]}'
@@ -233,6 +236,12 @@ follow_exec() {
     refuses 2 "$line" check guest --from last -- exec /bin/false
 }
 
+@test "an exec is followed while other threads run, and after the streams are closed" {
+    build_unruly
+    judge --every 20 -- reopen close exec ./guest busy fail
+    ended '{ended: "exit", status: 7, execs: [{path: "./guest", outcome: "followed"}]}'
+}
+
 @test "an exec that fails changes nothing" {
     build_unruly
     undisturbed exec /no/such/program
@@ -243,4 +252,6 @@ follow_exec() {
     compile other "$guests/echo.c" -Wl,--dynamic-linker=/no/such/loader
     judge -- exec ./other
     tells 'asked for ./other, which is not judged'
+    judge -- limits exec ./guest
+    tells 'asked for ./guest, which is not judged'
 }

@@ -40,6 +40,11 @@ DISTINCT void last(void)
     total++;
 }
 
+DISTINCT void use_library(void)
+{
+    total += in_library ? in_library(1) : 0;
+}
+
 static void *spin(void *unused)
 {
     for (;;)
@@ -172,7 +177,7 @@ int main(int argc, char **argv)
         else if (IS("descriptors"))
             print_descriptors();
     }
-    total += in_library ? in_library(1) : 0;
+    use_library();
     last();
     return 0;
 }

@@ -27,8 +27,8 @@ compare() {
     "$cc" -O2 -g -fasynchronous-unwind-tables -Wl,-z,now -I "$root/targets/include" \
         "$root/tests/guests/$1" -o guest
     observe >pinned
-    observe --qemu "$other" >other
-    diff pinned other
+    observe --qemu "$other" >found
+    diff pinned found
     echo "$*: the same $(jq .cells[0].snapshots result.json) snapshots"
 }
 

@@ -24,7 +24,8 @@ static void load(const char *option, const qemu_info_t *info)
 
 int main(int argc, char **argv)
 {
-    qemu_info_t info = {argv[1], {(int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10)},
+    qemu_info_t info = {argv[1],
+                        {(int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10)},
                         .system_emulation = false};
     for (int i = 4; i < argc; i++) {
         if (g_str_equal(argv[i], "--version"))

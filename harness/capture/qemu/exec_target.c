@@ -18,8 +18,8 @@
 #define MAX_SCRIPTS 5
 
 /*
- * An absolute link in the sysroot may lead to another place in it, as those of Debian's alternatives
- * do. Failing that, it is followed on the host, as QEMU would.
+ * An absolute link in the sysroot may lead to another place in it, as those of Debian's
+ * alternatives do. Failing that, it is followed on the host, as QEMU would.
  */
 static char *in_sysroot(const char *sysroot, const char *path)
 {

@@ -143,6 +143,7 @@ static GVariant *answer(void *context, GVariant *question, GError **error)
         g_variant_get(content, "(iu)", &process, &number);
         if (number < server->programs->len)
             file_store_set_program(&server->store, server->programs->pdata[number]);
+        settle_exec(server, process, false);
         return record_process(server, process);
     case ASK_MAPS:
         return read_maps(server);
@@ -210,8 +211,11 @@ void server_close(struct server *server, int status, struct guest_ending *ending
                           (abs(channel->recorded) != channel->first || is_sigkill(status));
     if (channel->outcome.replaced)
         ending->end = END_EXEC;
-    FOR_EACH (const struct attempted_exec, attempt, server->execs)
-        guest_ending_add_exec(ending, attempt->exec.path, attempt->exec.outcome);
+    FOR_EACH (const struct attempted_exec, attempt, server->execs) {
+        bool never_started = attempt->process && attempt->exec.outcome == EXEC_FOLLOWED;
+        guest_ending_add_exec(ending, attempt->exec.path,
+                              never_started ? EXEC_UNFOLLOWED : attempt->exec.outcome);
+    }
 }
 
 void server_clear(struct server *server)
