@@ -45,6 +45,7 @@ printf '%-22s %12s %9s %9s %12s %8s\n' "$arch" instructions elapsed processor ra
 capture "capture, 1 call deep" 10000000 "$work/deep" -- 1
 capture "capture, 1,000 calls deep" 10000000 "$work/deep" -- 1000
 capture "capture, Duktape" 10000000 "$work/duktape" "${tour[@]}"
+capture "capture, Duktape" 100000000 "$work/duktape" --timeout 0 "${tour[@]}"
 judge 10000000
 judge 100000000
 
