@@ -1,7 +1,7 @@
 /*
  * @purpose A stack overflows into its guard, so the interrupted sp points at unreadable memory.
  * @tags signal fault stacks
- * @profiles O0 O2 fp hardened
+ * @profiles O0 O2 fp hardened kernel
  */
 #include "pages.h"
 #include "signals.h"

@@ -1,7 +1,7 @@
 /*
  * @purpose A second thread takes a signal, so its chain crosses a signal frame and ends in clone.
  * @tags threads signal
- * @profiles O0 O2 fp static
+ * @profiles O0 O2 fp static kernel
  */
 #include "signals.h"
 #include "threading.h"

@@ -105,13 +105,21 @@ static bool check_flags(GError **error)
            CHECK_OUTPUTS(NULL, error, json_path) && causes_load(error);
 }
 
+static bool concerned(const GPtrArray *profiles, const struct arch *arch)
+{
+    FOR_EACH (const struct profile, profile, profiles)
+        if (profile_concerns(profile, arch))
+            return true;
+    return false;
+}
+
 /* An architecture whose compiler takes long to build is replayed, unless it was asked for. */
-static void choose_replayed(struct plan *plan, GPtrArray *arches)
+static void choose_replayed(struct plan *plan, GPtrArray *arches, const GPtrArray *profiles)
 {
     plan->replayed = g_ptr_array_new();
     for (unsigned i = 0; i < arches->len;) {
-        if (replay_only ||
-            (!guest_flags.architectures && is_slow_to_set_up(plan->tools, arches->pdata[i])))
+        if (replay_only || (!guest_flags.architectures && concerned(profiles, arches->pdata[i]) &&
+                            is_slow_to_set_up(plan->tools, arches->pdata[i])))
             g_ptr_array_add(plan->replayed, g_ptr_array_remove_index(arches, i));
         else
             i++;
@@ -130,7 +138,7 @@ static bool check_some_run(const GArray *jobs, GError **error)
                                     job->test_case->name, job->profile->name, reason);
     }
     return fail(error, STATUS_BAD_INPUT, "nothing to run: %s",
-                example ? example : "those profiles are for other architectures");
+                example ? example : "those profiles are for other architectures or cases");
 }
 
 static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
@@ -146,7 +154,7 @@ static bool make_plan(struct plan *plan, const struct catalogue *catalogue,
                          : choose_cases(catalogue, replay_only ? NULL : case_globs, error);
     if (!plan->cases)
         return false;
-    choose_replayed(plan, arches);
+    choose_replayed(plan, arches, profiles);
     plan->quick = !random && !replay_only && !case_globs && !profile_names;
     plan->jobs = matrix_plan(arches, plan->cases, profiles, plan->quick);
     if (!plan->replayed->len && !check_some_run(plan->jobs, error))

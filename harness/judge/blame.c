@@ -263,14 +263,23 @@ static enum cause unwinder_cause(const struct blame_search *search, uint64_t inp
     return ends_at_return_address(search) ? CAUSE_RETURN_ADDRESS_LOOKUP : CAUSE_WRONG_STEP;
 }
 
+/* An unwinder may trust a kernel's row that has rules, as ppc64's does, so that row is to blame. */
+static bool misses_trampoline(const struct blame_search *search, uint64_t wrong)
+{
+    const struct cfi_row *row = search->verdict->row;
+    bool useless = !row || (wrong && (search->replay->batch->emulated ||
+                                      row->rules[search->arch->pc].kind < RULE_SAVED_AT));
+    return useless && search->traits & SW_KNOWS_TRAMPOLINES && search->verdict->culprit == 0 &&
+           steps_over_signal(search, 0) && search->replay->at_syscall;
+}
+
 /* Returns true if the question passes to the step before. */
 static bool examine_step(struct blame_search *search)
 {
     struct verdict *verdict = search->verdict;
     verdict->row = true_frame_row(search->replay, verdict->culprit, &search->context);
     uint64_t wrong = verdict->row ? contradicted(search, &search->context) : 0;
-    if (search->traits & SW_KNOWS_TRAMPOLINES && verdict->culprit == 0 &&
-        (!verdict->row || wrong) && steps_over_signal(search, 0) && search->replay->at_syscall) {
+    if (misses_trampoline(search, wrong)) {
         conclude(search, CAUSE_TRAMPOLINE_SECOND_INSTRUCTION);
     } else if (!verdict->row) {
         blame_absence(search);

@@ -125,7 +125,6 @@ char *skip_reason(const struct arch *arch, const struct test_case *test_case,
     g_autofree char *only_here = case_value(test_case, "only", arch);
     g_auto(GStrv) profiles = case_words(test_case, "profiles", arch);
     g_auto(GStrv) needs = case_words(test_case, "needs", arch);
-    g_auto(GStrv) cases = profile_list(profile, "cases");
     char *reason = profile_value(profile, "skip", arch);
     if (reason || (reason = case_value(test_case, "skip", arch)) ||
         (!only_here && (reason = case_value(test_case, "only", NULL))))
@@ -134,7 +133,7 @@ char *skip_reason(const struct arch *arch, const struct test_case *test_case,
         return g_strdup("the profile is for another architecture");
     if (profiles[0] && !g_strv_contains((const char *const *)profiles, profile->name))
         return g_strdup("the case declares the profiles that matter to it");
-    if (cases[0] && !g_strv_contains((const char *const *)cases, test_case->name))
+    if (!profile_takes(profile, test_case->name))
         return g_strdup("the profile declares the cases that it can run");
     if (profile->is_static && g_strv_contains((const char *const *)needs, "dynamic"))
         return g_strdup("the case needs the dynamic loader");

@@ -21,6 +21,7 @@ GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrA
         FOR_EACH (const struct profile, profile, profiles)
             FOR_EACH (const struct test_case, test_case, cases)
                 if (profile_concerns(profile, arch) &&
+                    (!profile->replayed || profile_takes(profile, test_case->name)) &&
                     (!quick || is_in_quick_set(test_case, profile)))
                     g_array_append_vals(jobs, &(struct job){arch, test_case, profile}, 1);
     return jobs;

@@ -18,7 +18,7 @@ struct matrix_options {
 
 /*
  * Every struct job of a selection, or with `quick` those in the quick set. Profiles that are about
- * another architecture give none.
+ * another architecture give none, and one that is replayed gives only those that it has.
  */
 GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles,
                     bool quick);

@@ -62,6 +62,12 @@ GStrv profile_list(const struct profile *profile, const char *key)
     return split_lists((char *[]){list ? g_strdelimit(list, ";", ',') : NULL, NULL});
 }
 
+bool profile_takes(const struct profile *profile, const char *test_case)
+{
+    g_auto(GStrv) names = profile_list(profile, "cases");
+    return !names[0] || g_strv_contains((const char *const *)names, test_case);
+}
+
 bool profile_concerns(const struct profile *profile, const struct arch *arch)
 {
     g_auto(GStrv) names = profile_list(profile, "only");

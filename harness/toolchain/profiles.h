@@ -22,5 +22,7 @@ bool profiles_load(GPtrArray *profiles, const char *path, GError **error);
 char *profile_value(const struct profile *profile, const char *key, const struct arch *arch);
 /* The words of KEY, which may be none. */
 GStrv profile_list(const struct profile *profile, const char *key);
+/* Says that the profile names this case, or names none. */
+bool profile_takes(const struct profile *profile, const char *test_case);
 /* Says that the profile is not about another architecture altogether. */
 bool profile_concerns(const struct profile *profile, const struct arch *arch);

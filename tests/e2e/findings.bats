@@ -22,6 +22,7 @@ reproduce() {
 @test "GCC's findings reproduce" { reproduce GCC tables; }
 @test "clang's findings reproduce" { reproduce clang tables; }
 @test "glibc's findings reproduce" { reproduce glibc tables; }
+@test "Linux's findings reproduce" { reproduce Linux tables; }
 @test "QEMU's findings reproduce" { reproduce QEMU emulator; }
 @test "the missing tables reproduce" { reproduce Missing no-tables; }
 @test "the frame-pointer findings reproduce" { reproduce Frame method; }

@@ -39,9 +39,10 @@ on_kernel() {
     grep -q 'capture=gdb emulated=0' head
 }
 
-# The trampoline's own code differs, and so does its name.
+# The trampoline's own code differs, and so does its name. On ppc64 Linux, kill has `scv` for `sc`.
 without_trampoline() {
-    sed -E '/^thread=[0-9]+ [^ ]*(sigtramp|sigreturn)/d; s| [^ ]+/1 | trampoline |g' "$1" | sort -u
+    sed -E '/^thread=[0-9]+ [^ ]*(sigtramp|sigreturn)/d; s| [^ ]+/1 | trampoline |g' "$1" |
+        sed -E 's| kill\+[0-9a-f]+| kill|' | sort -u
 }
 
 # as_under_qemu 'PROGRAM ARGUMENT...' OPTION...: each instruction has the same true chain.
@@ -99,4 +100,12 @@ ended() { holds kernel.json ".cells[0].guest == $1"; }
     on_kernel 'endings fork' --from _Fork
     ended '{"ended": "exit", "status": 0}'
     as_under_qemu 'endings fork' --from in_child --follow-child
+}
+
+@test "an exec ends the recording, and at a limit the guest is let go" {
+    on_kernel 'endings exec' --from execve
+    holds kernel.json '.cells[0].guest.ended == "exec"'
+    on_kernel one-signal --from work --max-instructions 3
+    ended '{"ended": "limit", "limit": 3}'
+    grep -q Detaching kernel.log
 }

@@ -72,7 +72,7 @@ void deliver_signal(const struct handlers *handlers, struct remote *remote, int 
 {
     const struct arch *arch = remote->arch;
     uint64_t pc = remote_pc(remote), handler = handlers->addresses[signal_from_gdb(signal)];
-    uint64_t stops[] = {pc, remote->is_qemu ? pc : pc - arch->instruction_alignment, handler,
+    uint64_t stops[] = {pc, remote->is_qemu ? pc : pc - MOVE_SIZE, handler,
                         handler};
     bool steps = steps_into_handlers(remote);
     if (signal == GDB_SIGTRAP && !trap_handler_survives(handlers, remote))
