@@ -78,8 +78,6 @@ static void flush_thread(struct traced_thread *thread)
     GError *error = NULL;
     if (!thread->started || tracer->outcome->status)
         return;
-    if (tracer->outcome->limited)
-        shadow_stack_cut_short(&thread->shadow);
     shadow_stack_review(&thread->shadow);
     recorder_amend(&thread->recorder, tracer->settings->stride);
     __atomic_fetch_add(&tracer->outcome->snapshots, encoder->count, __ATOMIC_RELAXED);
@@ -107,6 +105,7 @@ static void stop_thread(struct traced_thread *thread)
 {
     if (!thread->started)
         return;
+    shadow_stack_end(&thread->shadow);
     flush_thread(thread);
     window_end_thread(&thread->tracer->window, thread->shadow.chain);
     recorder_clear(&thread->recorder);
@@ -140,6 +139,8 @@ bool tracer_suspend(struct tracer *tracer, const char *ending)
     }
     FOR_EACH (struct traced_thread, thread, tracer->threads) {
         g_mutex_lock(&thread->lock);
+        if (thread->started)
+            shadow_stack_end(&thread->shadow);
         flush_thread(thread);
     }
     tracer->outcome->replaced = g_str_equal(ending, ENDING_EXEC);
@@ -277,8 +278,9 @@ static bool read_changes(struct traced_thread *thread, bool uninterrupted)
 {
     const struct arch *arch = thread->tracer->guest->arch;
     const struct instruction *done = &thread->shadow.pending;
-    uint64_t essential = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link);
-    read_registers(thread, done->writes | (uninterrupted ? 0 : essential));
+    /* The sp is always read, since every instruction's prediction of it is checked. */
+    read_registers(thread, done->writes | REGISTER_BIT(arch->sp) |
+                               (uninterrupted ? 0 : REGISTER_BIT(arch->link)));
     bool interrupted = !uninterrupted && shadow_stack_interrupted(&thread->shadow, &thread->frame);
     if (interrupted)
         read_registers(thread, ALL_REGISTERS);

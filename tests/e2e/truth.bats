@@ -95,12 +95,24 @@ prove_case() {
     for_each_arch prove_case local-call
 }
 
+@test "a call whose callee throws the return address away is no frame" {
+    for_each_arch prove_case side-exit
+}
+
 @test "outlined code that pops its caller's frame" {
     for_each_arch prove_case outlined-epilogue
 }
 
 @test "a stack that is moved while live" {
     for_each_arch prove_case moved-stack
+}
+
+@test "a scheduler that is called on its own stack, and resumes a task on a moved one" {
+    for_each_arch prove_case scheduler-stack
+}
+
+@test "a helper that makes its caller's frame" {
+    for_each_arch prove saves.c
 }
 
 @test "coroutines that share one stack by copying" {
