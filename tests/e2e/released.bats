@@ -71,13 +71,20 @@ reports_whole() {
 }
 
 # With its count raised, each entry must come back as a change, whatever the run itself finds.
+# Under the current format's number the entries for unjudged snapshots are compared too.
 @test "every entry of a baseline is understood" {
     local baseline=$released/baselines/riscv64/O2.txt
     mkdir -p raised/riscv64
-    awk '!/^[#@]/ { $NF += 10000 } 1' "$baseline" >raised/riscv64/O2.txt
+    awk '$1 == "@format" { $2 = 2 } !/^[#@]/ { $NF += 10000 } 1' "$baseline" >raised/riscv64/O2.txt
     run -1 stepwind run --arch riscv64 --profile O2 --case plt,builtin-longjmp,signal \
         --unwinder libdw,libunwind,fp,libdw+,libunwind+,fp+,cached --baseline raised --json run.json
     jq -r '.cells[] | "\(.case) \(.unwinder)" as $cell | .changes[]? | select(.expected > 0)
            | "\($cell) \(.entry) \(.expected - 10000)"' run.json | sort >understood
     grep -v '^[#@]' "$baseline" | sort | diff - understood
+}
+
+@test "a run against a released baseline is green, and says what that doesn't pin" {
+    run -0 stepwind run --arch riscv64 --profile O2 --case plt,builtin-longjmp,signal,moved-stack \
+        --baseline "$released/baselines"
+    says 'a baseline of an older format'
 }
