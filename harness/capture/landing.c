@@ -94,17 +94,22 @@ static bool resumes_chain(const struct landing *landing)
     return chain;
 }
 
-/* A switch has saved a label of its own as the pc, so it is resumed before it has returned. */
+/* A switch has saved a label of its own as the pc, and its return address as some register. */
 static bool resumes_switch(const struct landing *landing)
 {
     if (landing->origin < SP_REPLACED || landing->at_entry || !RULE("resume-in-switch"))
         return false;
     struct frame caller = *landing->now;
-    caller.registers[landing->arch->pc] = landing->link;
-    struct chain *chain = coroutines_take(landing->stack->coroutines, &caller);
-    if (chain)
-        switch_context(landing->stack, chain, chain->depth, landing->now);
-    return chain;
+    FOR_EACH_REGISTER (index, landing->stack->approach.loaded & caller.valid) {
+        caller.registers[landing->arch->pc] =
+            frame_strip(landing->arch, landing->now, landing->now->registers[index]);
+        struct chain *chain = coroutines_take(landing->stack->coroutines, &caller);
+        if (chain) {
+            switch_context(landing->stack, chain, chain->depth, landing->now);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A handler has set the link register to the interrupted pc, and the pc to a function. */

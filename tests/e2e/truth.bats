@@ -77,6 +77,16 @@ prove_exceptions() { [[ $arch == csky ]] || stride=17 prove exceptions.cc -lstdc
     for_each_arch prove coroutines.c
 }
 
+prove_resumed() {
+    stepwind show "$arch/swapcontext/O2" --folded >stacks
+    grep -q 'main;next;swapcontext ' stacks
+    run -1 grep '^swapcontext' stacks
+}
+
+@test "swapcontext has its callers to its last instruction, even where it resumes inside itself" {
+    for_each_arch prove_resumed
+}
+
 @test "coroutines that are switched by longjmp" {
     for_each_arch prove setjmp-coroutines.c
 }
