@@ -102,7 +102,8 @@ void coroutines_drop_copy(struct coroutines *all, const struct chain *chain)
 static bool consider(struct search *search, struct chain *chain)
 {
     const struct arch *arch = search->guest->arch;
-    const uint64_t *own = chain_top(chain)->caller.registers, *now = search->now->registers;
+    const uint64_t *own = chain->activations[chain->depth - 1].caller.registers;
+    const uint64_t *now = search->now->registers;
     uint64_t distance = now[arch->sp] - own[arch->sp];
     if (own[arch->pc] != now[arch->pc] || (distance != 0) != search->moved)
         return false;

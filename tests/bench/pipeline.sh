@@ -16,7 +16,7 @@ measure() {
         { cat "$work/output" >&2 && return 1; }
     awk -v label="$1" -v count="$2" '{
         printf "%-28s %4d M %7.2f s %7.2f s %8.2f M/s %5d MB\n",
-            label, count / 1e6, $1, $2 + $3, count / ($2 + $3) / 1e6, $4 * 1024 / 1e6
+            label, count / 1e6, $1, $2 + $3, count / $1 / 1e6, $4 * 1024 / 1e6
     }' "$work/time"
 }
 
@@ -41,7 +41,7 @@ duktape=$(fact duktape source)
 { echo 'for (;;) (function () {' && cat targets/bench/tour.js && echo '})();'; } >"$work/endless.js"
 tour=(--stdin "$work/endless.js" -- --run-stdin)
 
-printf '%-22s %12s %9s %9s %12s %8s\n' "$arch" instructions elapsed processor 'its rate' peak
+printf '%-22s %12s %9s %9s %12s %8s\n' "$arch" instructions elapsed processor rate peak
 capture "capture, 1 call deep" 10000000 "$work/deep" -- 1
 capture "capture, 1,000 calls deep" 10000000 "$work/deep" -- 1000
 capture "capture, Duktape" 10000000 "$work/duktape" "${tour[@]}"

@@ -32,7 +32,8 @@ own_chains() {
 # chains_match SOURCE ARGUMENT...: the guest ends well, and has had its chains and no other.
 chains_match() {
     stepwind show --arch "$arch" --folded "${@:2}" >folded 2>complaints
-    diff /dev/null complaints
+    # csky's QEMU names an illegal instruction, and an exec of a host program gets a line.
+    sed '/^qemu-csky: privileged instruction/d; /guest ran the host/d' complaints | diff /dev/null -
     diff <(expected_chains "$1") <(own_chains "$1" <folded)
 }
 
@@ -135,6 +136,22 @@ prove_case() {
 
 @test "a return address that a tracer replaces" {
     for_each_arch prove_case return-hook
+}
+
+prove_late_loss() {
+    compile guest "$guests/wrong-return.c"
+    for stride in 1 7; do
+        run -1 --separate-stderr stepwind show guest --every "$stride" --folded
+        # All of the first call of spins is lost, and all of the second is judged.
+        [[ $output != *main\;repeats\;strays* ]]
+        lost=$(awk '/^\[truth lost\]/ { sum += $NF } END { print sum }' <<<"$output")
+        judged=$(awk '/;main;spins / { print $NF }' <<<"$output")
+        ((judged * stride > 60000 && lost >= judged && lost < judged + 50))
+    done
+}
+
+@test "a failed return loses the truth back to its call, over many batches and with a stride" {
+    for_each_arch prove_late_loss
 }
 
 prove_library() {

@@ -45,6 +45,7 @@ compile_programs() {
 # gives QEMU the other plugin, and keeps the mutant's name from the guest.
 judge() {
     local program
+    # shellcheck disable=SC2016 # the script expands it
     printf '#!/bin/bash\nexec env -i STEPWIND_MUTANT=%q %q -U STEPWIND_MUTANT "${@/%s/%s}"\n' \
         "$1" "$qemu" 'lib\/capture.so' 'mutants\/capture.so' >"$work/qemu"
     chmod +x "$work/qemu"
