@@ -1,6 +1,7 @@
 # make mutants         shows that a broken shadow stack or decoder is noticed; ARCH= and MUTANT=
 #                      narrow it
-# make real-programs   follows programs that Debian ships; ARCH= narrows it
+# make real-programs   follows programs that Debian ships; ARCH= and PROGRAMS= narrow it, and
+#                      UNWINDER= replaces `cached`
 .PHONY: mutants real-programs
 
 RULE_USERS := $(shell grep -lw RULE harness/capture/*.c)
