@@ -156,7 +156,8 @@ struct arch {
      * arch_integer() reads it. Threads under QEMU's gdb stub wait in code that is made of these.
      */
     uint32_t (*encode_move)(int to, int from);
-    /* Only where gdbserver sets none: a trap of `instruction_alignment` bytes, to write to memory. */
+    /* Only where gdbserver sets none: a trap of `instruction_alignment` bytes, to write to memory.
+     */
     uint32_t breakpoint;
     bool lacks_step; /* Linux can't single-step a process, so breakpoints must do that too */
 };

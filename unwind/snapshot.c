@@ -88,11 +88,20 @@ bool snapshot_integer(const struct snapshot *snapshot, uint64_t address, size_t 
     return true;
 }
 
+static bool has_page_at(const struct elf_file *file, uint64_t address)
+{
+    FOR_EACH (const struct segment, segment, file->segments)
+        if ((address | (SMALLEST_PAGE - 1)) >= segment->address &&
+            (address & -(uint64_t)SMALLEST_PAGE) < segment->address + segment->memory_size)
+            return true;
+    return false;
+}
+
 const struct module *module_at(const GArray *modules, uint64_t address)
 {
     FOR_EACH (const struct module, module, modules) {
         uint64_t own = address - module->bias;
-        if (own >= module->file->start && own < module->file->end)
+        if (own >= module->file->start && own < module->file->end && has_page_at(module->file, own))
             return module;
     }
     return NULL;

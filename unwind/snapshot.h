@@ -50,6 +50,9 @@ const uint8_t *snapshot_bytes(const struct snapshot *snapshot, uint64_t address,
 bool snapshot_integer(const struct snapshot *snapshot, uint64_t address, size_t size,
                       uint64_t *value);
 
+#define SMALLEST_PAGE 4096
+
+/* A gap between segments is no part of a module: arm64 Linux puts the vDSO in the loader's. */
 const struct module *module_at(const GArray *modules, uint64_t address);
 
 /* Where an address lies. Either part may be NULL. */

@@ -38,7 +38,7 @@ struct sw_target {
 /* An ELF file in the program's address space. The vDSO is one too. */
 struct sw_module {
     const char *name;
-    uint64_t start, end;
+    uint64_t start, end;   /* it ends early if another lies between its segments */
     uint64_t bias;         /* what is added to an address in the file */
     uint64_t eh_frame_hdr; /* where PT_GNU_EH_FRAME is loaded, or 0 */
     const uint8_t *image;

@@ -1,14 +1,22 @@
 #include "unwind/walk.h"
 
-#define SMALLEST_PAGE 4096
+/* Back ends take a module for one range, so it ends where another starts between its segments. */
+static uint64_t end_before_others(const struct module *module, const GArray *modules)
+{
+    uint64_t end = module->file->end + module->bias;
+    FOR_EACH (const struct module, other, modules)
+        if (other->file->start + other->bias > module->file->start + module->bias)
+            end = MIN(end, other->file->start + other->bias);
+    return end;
+}
 
-static struct sw_module describe_module(const struct module *module)
+static struct sw_module describe_module(const struct module *module, const GArray *modules)
 {
     const struct elf_file *file = module->file;
     struct sw_module described = {
         .name = file->name,
         .start = file->start + module->bias,
-        .end = file->end + module->bias,
+        .end = end_before_others(module, modules),
         .bias = module->bias,
         .eh_frame_hdr = file->eh_frame_hdr ? file->eh_frame_hdr + module->bias : 0,
     };
@@ -44,7 +52,7 @@ struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch 
     };
     walker->modules = g_new(struct sw_module, modules->len);
     for (unsigned i = 0; i < modules->len; i++)
-        walker->modules[i] = describe_module(&g_array_index(modules, struct module, i));
+        walker->modules[i] = describe_module(&g_array_index(modules, struct module, i), modules);
     walker->state = unwinder->create(&walker->target, walker->modules, modules->len);
     return walker;
 }

@@ -30,7 +30,7 @@ struct traced_thread {
     struct shadow_stack shadow;
     struct recorder recorder;
     struct module_view view;
-    uint64_t code_start, code_size; /* the module that the last pc was in */
+    uint64_t code_start, code_size; /* the segment that the last pc was in */
     GArray *entries;                /* uint64_t: where the window opens */
     uint64_t syscall, arguments[2];
     bool syscall_recorded;
@@ -225,8 +225,10 @@ static void meet_code(struct traced_thread *thread, uint64_t address)
     if (thread->view.generation != tracer->space.generation)
         update_modules(thread);
     const struct module *module = module_at(thread->view.modules, address);
-    thread->code_start = module ? module->file->start + module->bias : 0;
-    thread->code_size = module ? module->file->end - module->file->start : 0;
+    const struct segment *segment =
+        module ? elf_file_segment(module->file, address - module->bias) : NULL;
+    thread->code_start = segment ? segment->address + module->bias : 0;
+    thread->code_size = segment ? segment->file_size : 0;
     if (!module && thread->recording)
         recorder_note_code(&thread->recorder, address);
 }

@@ -42,3 +42,10 @@ load core
     refuses 2 'is skipped' show loongarch64/signal/kernel
     refuses 2 'has run already, so --cpu' show arm64/signal/kernel --cpu max
 }
+
+@test "no breakpoint shows in riscv64's vDSO, though each case had them in another part of it" {
+    for name in signal vdso; do
+        stepwind export "riscv64/$name/kernel" --perf "$name.data"
+    done
+    cmp {signal,vdso}.data.root/lib/linux-vdso.so.1
+}

@@ -18,6 +18,7 @@ setup_file() {
         compile "$tree/$(basename "$source" .c)" "$source" "${inline_atomics[@]}"
     done
     compile "$tree/static" "$BATS_TEST_DIRNAME/stub/one-signal.c" -fno-pie -no-pie -static
+    compile "$tree/lazy" "$BATS_TEST_DIRNAME/stub/one-signal.c" -Wl,-z,lazy
     start_gdbserver_machine "$arch" "$tree"
     export machine_id
 }
@@ -65,6 +66,13 @@ ended() { holds kernel.json ".cells[0].guest == $1"; }
             grep -xE 'thread=0 note handler __(kernel|vdso)_(rt_sigreturn|sigtramp_rt64) kill work main'
     done
     holds kernel.json '.tools.linux | startswith("6.")'
+}
+
+@test "the vDSO is a module of its own, though arm64's lies between the loader's segments" {
+    on_kernel lazy --from work --unwinder libdw+,libunwind+
+    grep -qE ' __(kernel|vdso)_(rt_sigreturn|sigtramp_rt64)' kernel.places
+    holds kernel.json '[.cells[] | select(.unwinder != "fp") | all(.mismatches[]?; .module != "[vdso]")]
+        == [true, true]'
 }
 
 @test "an exclusive sequence succeeds, with a snapshot at each instruction" {

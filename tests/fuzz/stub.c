@@ -42,6 +42,7 @@ static void converse(const struct arch *arch, const uint8_t *replies, size_t siz
     g_assert_true(recording_create(settings->recording, arch, &(struct head){0}, NULL));
     file_store_init(&store, arch, settings);
     if (remote_open(&remote, file_holding(replies, size, path), arch, 0, false)) {
+        g_free(remote_kernel_release(&remote));
         stub_capture_run(&remote, settings, &store.store, &outcome, false);
         g_assert_true(outcome.finished || remote_failed(&remote));
     }

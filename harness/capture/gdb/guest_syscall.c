@@ -57,8 +57,8 @@ bool run_guest_syscall(struct remote *remote, uint64_t site, int number,
     remote_write_registers(remote, changed.values);
     /* A signal that comes just now has its handler run, and return here, unrecorded. */
     uint64_t end = site + MOVE_SIZE;
-    for (int signal = 0;
-         run_guest(remote, (struct run){&end, 1, .signal = signal}) && (signal = remote_signal(remote));)
+    for (int signal = 0; run_guest(remote, (struct run){&end, 1, .signal = signal}) &&
+                         (signal = remote_signal(remote));)
         continue;
     if (!remote_alive(remote))
         return false;

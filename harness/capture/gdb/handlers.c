@@ -14,8 +14,9 @@ static uint64_t read_handled(struct remote *remote)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/status", remote->stop.thread.thread);
     g_autoptr(GString) status = remote->is_qemu ? NULL : remote_file(remote, path);
-    return status ? status_signals(status->str, "\nSigCgt:") | status_signals(status->str, "\nSigIgn:")
-                  : UINT64_MAX;
+    return status
+               ? status_signals(status->str, "\nSigCgt:") | status_signals(status->str, "\nSigIgn:")
+               : UINT64_MAX;
 }
 
 static bool steps_into_handlers(const struct remote *remote)
@@ -72,8 +73,7 @@ void deliver_signal(const struct handlers *handlers, struct remote *remote, int 
 {
     const struct arch *arch = remote->arch;
     uint64_t pc = remote_pc(remote), handler = handlers->addresses[signal_from_gdb(signal)];
-    uint64_t stops[] = {pc, remote->is_qemu ? pc : pc - MOVE_SIZE, handler,
-                        handler};
+    uint64_t stops[] = {pc, remote->is_qemu ? pc : pc - MOVE_SIZE, handler, handler};
     bool steps = steps_into_handlers(remote);
     if (signal == GDB_SIGTRAP && !trap_handler_survives(handlers, remote))
         return;

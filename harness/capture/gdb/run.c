@@ -29,7 +29,7 @@ static enum trap_origin read_trap_origin(struct remote *remote)
     int32_t code = (int32_t)arch_integer(arch, fields, 4);
     if (code <= 0)
         return code < 0 || arch_integer(arch, fields + arch->word_size, 4) ? ORIGIN_SENT
-                                                                          : ORIGIN_STEP;
+                                                                           : ORIGIN_STEP;
     return code == TRAP_BRKPT ? ORIGIN_INSTRUCTION : ORIGIN_STEP;
 }
 

@@ -11,7 +11,8 @@
  * tick, which comes sooner than the steps can get round.
  *
  * Up to their last instruction, both change only registers. So each is stepped that far, with a
- * snapshot at every instruction, and is then run again at full speed to a breakpoint on each way out.
+ * snapshot at every instruction, and is then run again at full speed to a breakpoint on each way
+ * out.
  */
 #pragma once
 

@@ -50,7 +50,6 @@ void single_step(struct remote *remote, const struct instruction *next)
     else /* It faults at once. */
         run_guest(remote, (struct run){0});
     /* QEMU doesn't say whether a trap was the step's own, but it leaves the pc where it was. */
-    if (remote->is_qemu && next && remote_pc(remote) == next->address &&
-        stays_in_line(next))
+    if (remote->is_qemu && next && remote_pc(remote) == next->address && stays_in_line(next))
         remote->stop.guests_trap = true;
 }

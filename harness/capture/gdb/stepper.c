@@ -37,8 +37,8 @@ static void call_under_qemu(struct stepper *stepper, const struct instruction *c
     const struct syscall_abi *abi = &remote->arch->syscall;
     uint64_t end = instruction_end(call), flags = remote->registers.values[abi->arguments[0]];
     bool starts_thread = number == abi->clone && flags & CLONE_THREAD;
-    bool forks = (number == abi->clone && !starts_thread) || number == abi->fork ||
-                 number == abi->vfork;
+    bool forks =
+        (number == abi->clone && !starts_thread) || number == abi->fork || number == abi->vfork;
     bool execs = number == abi->execve || number == abi->execveat;
     bool alone = !starts_thread && !stepper->waiting.threads->len;
     if (starts_thread && !stepper->waiting.page)
