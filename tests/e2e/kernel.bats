@@ -36,8 +36,8 @@ on_kernel() {
     end_serving >>kernel.log
     cat kernel.log
     holds kernel.json '.cells[0] | .snapshots > 0 and .losses == null'
-    "$build/tests/tools/print-truth" --places kernel.swr >kernel.places 2>head
-    grep -q 'capture=gdb emulated=0' head
+    "$build/tests/tools/print-truth" --places kernel.swr >kernel.places 2>head.txt
+    grep -q 'capture=gdb emulated=0' head.txt
 }
 
 # The trampoline's own code differs, and so does its name. On ppc64 Linux, kill has `scv` for `sc`.
