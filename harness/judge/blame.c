@@ -59,6 +59,16 @@ static struct place culprit_place(const struct blame_search *search)
                     replay_place(search->replay, search->verdict->culprit));
 }
 
+/* The row finds the return address where it was saved, but the program has put another there. */
+static bool finds_replacement(const struct blame_search *search, const struct cfi_context *context)
+{
+    const struct verdict *verdict = search->verdict;
+    uint64_t replacement = replay_amendment(search->replay, verdict->culprit + 1)->replacement,
+             value;
+    return replacement && cfi_recover(verdict->row, search->arch->pc, context, &value) &&
+           frame_strip(search->arch, context->frame, value) == replacement;
+}
+
 /* The needed registers for which the culprit's row doesn't give what the caller really has. */
 static uint64_t contradicted(const struct blame_search *search, const struct cfi_context *context)
 {
@@ -71,7 +81,7 @@ static uint64_t contradicted(const struct blame_search *search, const struct cfi
         if (!cfi_recover(row, (int)index, context, &value) ||
             frame_strip(arch, caller, value) != frame_strip(arch, caller, caller->registers[index]))
             wrong |= REGISTER_BIT(index);
-    return wrong;
+    return finds_replacement(search, context) ? wrong & ~REGISTER_BIT(arch->pc) : wrong;
 }
 
 static void blame_absence(struct blame_search *search)
@@ -290,7 +300,10 @@ static bool examine_step(struct blame_search *search)
     } else if (!is_beyond_library(search)) {
         uint64_t inputs = inputs_of(search);
         uint64_t lost = verdict->culprit ? lost_before(search, inputs) : 0;
-        if (!lost)
+        if (!lost && verdict->needed >> search->arch->pc & 1 &&
+            finds_replacement(search, &search->context))
+            conclude(search, CAUSE_RETURN_ADDRESS_REPLACED);
+        else if (!lost)
             conclude(search, unwinder_cause(search, inputs));
         else
             verdict->needed = lost;

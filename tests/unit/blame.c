@@ -380,6 +380,17 @@ START_TEST(a_replaced_return_address_excuses_only_a_walk_that_meets_it)
     ck_assert_int_eq(judge().cause, CAUSE_RETURN_ADDRESS_REPLACED);
 }
 
+START_TEST(a_row_that_finds_a_replaced_return_address_is_not_blamed)
+{
+    amendment(2)->replacement = FUNCTION_SIZE + 8;
+    put(frame(1)->registers[arch->fp] + arch->frame_record.return_address, FUNCTION_SIZE + 8);
+    walk_to(2, WALK_ERROR);
+    ck_assert_int_eq(judge().cause, CAUSE_RETURN_ADDRESS_REPLACED);
+    lose_frame_pointer();
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_STEP);
+    ck_assert_uint_eq(judge().culprit, 0);
+}
+
 START_TEST(a_call_that_a_handler_injected_is_no_trampoline)
 {
     in_trampoline();
@@ -420,6 +431,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, each_cause_follows_from_its_evidence, 0, CAUSE_DISAGREEMENT - 1);
     tcase_add_test(tests, a_column_is_not_excused_by_limits_that_it_does_not_declare);
     tcase_add_test(tests, a_replaced_return_address_excuses_only_a_walk_that_meets_it);
+    tcase_add_test(tests, a_row_that_finds_a_replaced_return_address_is_not_blamed);
     tcase_add_test(tests, a_call_that_a_handler_injected_is_no_trampoline);
     tcase_add_loop_test(tests, the_kind_is_told_at_the_first_frame_that_differs, 0,
                         G_N_ELEMENTS(walks));
