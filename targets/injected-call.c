@@ -1,7 +1,7 @@
 /*
  * @purpose A handler makes the interrupted code call a stub, as Go does to preempt a goroutine.
  * @tags signal fault assembly
- * @profiles O0 O2 fp hardened static
+ * @profiles O0 O2 fp hardened static kernel
  * @since 2
  */
 #include "assembly.h"
