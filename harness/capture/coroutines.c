@@ -24,6 +24,7 @@ struct search {
 void coroutines_init(struct coroutines *all, const struct guest *guest)
 {
     *all = (struct coroutines){guest, .by_sp = g_hash_table_new_full(NULL, NULL, NULL, chain_free)};
+    all->displaced_counts = g_hash_table_new(NULL, NULL);
     g_mutex_init(&all->lock);
 }
 
@@ -31,6 +32,7 @@ void coroutines_clear(struct coroutines *all)
 {
     g_hash_table_unref(all->by_sp);
     g_queue_clear_full(&all->displaced, chain_free);
+    g_hash_table_unref(all->displaced_counts);
     g_mutex_clear(&all->lock);
 }
 
@@ -39,12 +41,32 @@ static void *key_at(const struct coroutines *all, const struct chain *chain, siz
     return GSIZE_TO_POINTER(chain->activations[depth - 1].caller.registers[all->guest->arch->sp]);
 }
 
+static void *count_key(const struct coroutines *all, const struct frame *frame, bool any_sp)
+{
+    const struct arch *arch = all->guest->arch;
+    return GSIZE_TO_POINTER(frame->registers[arch->pc] +
+                            (any_sp ? 0 : 31 * frame->registers[arch->sp]));
+}
+
+static void count_displaced(struct coroutines *all, const struct chain *chain, int change)
+{
+    all->displaced_size += change * chain->depth;
+    for (int any_sp = 0; any_sp < 2; any_sp++) {
+        void *key = count_key(all, &chain->activations[chain->depth - 1].caller, any_sp);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(all->displaced_counts, key)) + change;
+        if (count)
+            g_hash_table_insert(all->displaced_counts, key, GINT_TO_POINTER(count));
+        else
+            g_hash_table_remove(all->displaced_counts, key);
+    }
+}
+
 static struct chain *take_out(struct coroutines *all, struct chain *chain)
 {
     if (chain && g_hash_table_lookup(all->by_sp, key_at(all, chain, chain->depth)) == chain)
         g_hash_table_steal(all->by_sp, key_at(all, chain, chain->depth));
     else if (chain && g_queue_remove(&all->displaced, chain))
-        all->displaced_size -= chain->depth;
+        count_displaced(all, chain, -1);
     return chain;
 }
 
@@ -56,10 +78,10 @@ static void displace(struct coroutines *all, struct chain *chain)
     chain->capacity = chain->depth;
     chain->activations = g_renew(struct activation, chain->activations, chain->capacity);
     g_queue_push_head(&all->displaced, chain);
-    all->displaced_size += chain->depth;
+    count_displaced(all, chain, 1);
     while (all->displaced_size > MAX_DISPLACED_ACTIVATIONS) {
         struct chain *oldest = g_queue_pop_tail(&all->displaced);
-        all->displaced_size -= oldest->depth;
+        count_displaced(all, oldest, -1);
         chain_free(oldest);
     }
 }
@@ -118,6 +140,8 @@ static bool consider(struct search *search, struct chain *chain)
 
 static struct chain *take_best(struct coroutines *all, struct search *search, bool found)
 {
+    if (!g_hash_table_contains(all->displaced_counts, count_key(all, search->now, search->moved)))
+        return take_out(all, search->best);
     for (GList *link = all->displaced.head; link && !found; link = link->next)
         found = consider(search, link->data);
     return take_out(all, search->best);

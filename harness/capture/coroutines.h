@@ -10,6 +10,8 @@ struct coroutines {
     /* Those whose sp a later chain has too, newest first, and how many activations they have. */
     GQueue displaced;
     size_t displaced_size;
+    GHashTable *displaced_counts; /* by pc, and by pc and sp together, so that few searches go
+                                     through them */
     uint64_t last_ticket;
 };
 

@@ -136,7 +136,7 @@ static bool enters_injected_call(const struct landing *landing)
     return true;
 }
 
-/* A handler has changed the pc in its signal frame, as to step over an instruction. */
+/* A handler has changed the pc in its signal frame, to skip an instruction or a leaf's rest. */
 static bool ends_edited_signal(const struct landing *landing)
 {
     struct shadow_stack *stack = landing->stack;
@@ -144,13 +144,22 @@ static bool ends_edited_signal(const struct landing *landing)
         landing->sp != landing->top_sp || landing->pc == landing->top_pc ||
         !RULE("edited-signal-frame"))
         return false;
-    switch_pop(stack, stack->chain->depth - 1, landing->now);
+    size_t depth = stack->chain->depth - 1;
+    const struct activation *outer = depth ? &landing->top[-1] : NULL;
+    /* A function can't take over a frame that another has made. */
+    if (landing->at_entry && outer && outer->caller.registers[landing->arch->sp] != landing->sp)
+        return false;
+    bool returns = outer && activation_resumes_at(outer, landing->arch, landing->pc, landing->sp);
+    switch_pop(stack, depth - returns, landing->now);
     return true;
 }
 
+/* An exception may land there too, in an outer call of a recursive function. */
 static bool returns_with_other_sp(const struct landing *landing)
 {
-    return landing->top && landing->pc == landing->top_pc && landing->sp != landing->top_sp;
+    return landing->top && landing->pc == landing->top_pc && landing->sp != landing->top_sp &&
+           !(landing->stack->approach.sp_computed_last &&
+             was_just_rewritten(landing->stack, landing->top));
 }
 
 /* A function returns to its caller on a copy of their stack. */
@@ -355,7 +364,7 @@ static bool is_explained(const struct landing *landing)
 static bool is_jump(const struct shadow_stack *stack, const struct activation *top)
 {
     const struct instruction *done = &stack->pending;
-    return done->class == INSTRUCTION_JUMP ||
+    return done->class == INSTRUCTION_JUMP || done->class == INSTRUCTION_BRANCH ||
            (done->class == INSTRUCTION_RETURN && done->link != stack->guest->arch->link &&
             !(top && top->link == done->link));
 }

@@ -180,6 +180,15 @@ static void release_slots(struct shadow_stack *stack, uint64_t sp)
         top->saved = top->slot_count = 0;
 }
 
+static bool enters_function_on_new_stack(const struct shadow_stack *stack, uint64_t pc)
+{
+    if (stack->approach.sp_origin < SP_REPLACED || stack->pending.conditional ||
+        !chain_is_crossing(stack->chain))
+        return false;
+    struct place place = place_of(stack->modules, pc);
+    return place.symbol && symbol_is_entry(place.symbol, pc - place.module->bias);
+}
+
 static void apply_instruction(struct shadow_stack *stack, const struct frame *now)
 {
     const struct arch *arch = stack->guest->arch;
@@ -192,6 +201,8 @@ static void apply_instruction(struct shadow_stack *stack, const struct frame *no
         return note_approach(stack, sp);
     if (sp != stack->sp)
         chain_follow_sp(stack->chain, sp, stack->in_sigreturn ? SP_REPLACED : SP_ADJUSTED);
+    if (done->class == INSTRUCTION_BRANCH && enters_function_on_new_stack(stack, pc))
+        return landing_settle(stack, now);
     if (done->class == INSTRUCTION_BRANCH)
         return release_slots(stack, sp);
     if (done->conditional && pc == instruction_end(done))

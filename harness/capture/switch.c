@@ -59,8 +59,12 @@ static void excuse_rewriting(struct shadow_stack *stack, size_t index)
 
 void shadow_stack_end(struct shadow_stack *stack)
 {
-    if (stack->chain->copied_depth)
-        detach_callers(stack);
+    const struct chain *chain = stack->chain;
+    for (unsigned i = 1; i < chain->stacks->len; i++) {
+        size_t first = g_array_index(chain->stacks, struct stack, i).depth;
+        if (first < chain->depth && chain->activations[first].caller.kind == FRAME_CALLER)
+            audit_amend(stack, first, (struct amendment){.flags = NEVER_RETURNS});
+    }
     if (stack->pending.class == INSTRUCTION_SYSCALL)
         return;
     uint64_t all = stack->guest->arch->callee_saved;

@@ -70,6 +70,26 @@ prove_exceptions() { [[ $arch == csky ]] || stride=17 prove exceptions.cc -lstdc
     for_each_arch prove_exceptions
 }
 
+prove_recursive_catch() {
+    [[ $arch != csky ]] || return 0
+    compile guest "$guests/recursive-catch.cc" -fno-reorder-blocks-and-partition -lstdc++
+    chains_match "$guests/recursive-catch.cc" guest
+}
+
+@test "an exception that lands at the innermost return address, in an outer frame" {
+    for_each_arch prove_recursive_catch
+}
+
+prove_redirections() {
+    # There a function's first entry needs its own address in r12, which the handler doesn't give.
+    [[ $arch == ppc64le ]] || chains_match "$guests/redirections.c" "$guests/redirections.c" \
+        --cflags "-I $root/targets/include"
+}
+
+@test "a handler that returns from a leaf or resumes elsewhere, and a branch to a fresh stack" {
+    for_each_arch prove_redirections
+}
+
 @test "threads" {
     for_each_arch prove threads.c
 }

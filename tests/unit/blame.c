@@ -119,6 +119,8 @@ static void set_scene(const char *name)
     column = *builtin_column("libdw");
     file = (struct elf_file){
         .start = FUNCTION_SIZE, .end = (DEPTH + 1) * FUNCTION_SIZE, .eh_frame_hdr = 1};
+    file.segments = g_array_new(false, true, sizeof(struct segment));
+    g_array_append_vals(file.segments, &(struct segment){.memory_size = file.end}, 1);
     scene = (struct replay){&recorded, .snapshot = {arch, .areas = areas_new()}};
     scene.snapshot.modules = g_array_new(false, false, sizeof(struct module));
     g_array_append_vals(scene.snapshot.modules, &(struct module){.file = &file}, 1);
