@@ -51,6 +51,7 @@ __asm__(BEGIN_LEAF(probe)
         PROLOGUE
         CALL(probe)
         CALL(after)
+        RELOAD_LINK
         ILLEGAL_WORD
         END(works)
 
