@@ -27,7 +27,7 @@ GHashTable *amendments_new(void)
 
 void amendments_read(GHashTable *amendments, struct cursor *cursor)
 {
-    while (cursor_more(cursor)) {
+    while (cursor_more(cursor) && g_hash_table_size(amendments) <= MAX_AMENDMENTS) {
         struct amendment amendment = {.id = cursor_number(cursor)};
         amendment.flags = cursor_number(cursor);
         uint64_t reason = cursor_number(cursor);

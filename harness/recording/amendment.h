@@ -8,6 +8,8 @@
 #include "harness/support/cursor.h"
 #include "harness/support/unjudged.h"
 
+#define MAX_AMENDMENTS (1 << 22)
+
 /* Recordings hold these values. */
 enum amendment_flag {
     NOT_A_FRAME = 1,   /* it is left out of the chain */
@@ -35,5 +37,5 @@ void put_amendment(GString *out, const struct amendment *amendment);
 
 /* A set of struct amendment, which is searched by a pointer to an id. */
 GHashTable *amendments_new(void);
-/* Adds all that the cursor has left. */
+/* Adds all that the cursor has left, but stops once the set has more than MAX_AMENDMENTS. */
 void amendments_read(GHashTable *amendments, struct cursor *cursor);

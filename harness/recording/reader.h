@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #define MAX_JSON_SIZE (UINT32_C(1) << 20)
-#define MAX_AMENDMENTS (1 << 22)
 #define MAX_TOTAL_FILE_SIZE (UINT64_C(4) << 30)
 
 struct reader {

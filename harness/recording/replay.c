@@ -19,10 +19,26 @@ struct recorded_frame {
     struct doubt lost, excused;
 };
 
+static bool within(struct replay *replay, struct cursor *cursor, uint64_t amount, uint64_t limit,
+                   const char *unit)
+{
+    if (!cursor->failed && amount > limit) {
+        replay->limit = limit;
+        replay->limited_unit = unit;
+    }
+    return cursor_expect(cursor, amount <= limit);
+}
+
+static const uint8_t *read_sized(struct cursor *cursor, uint64_t *size)
+{
+    *size = cursor_number(cursor);
+    return cursor_bytes(cursor, *size);
+}
+
 static struct cursor read_part(struct cursor *cursor)
 {
-    uint64_t size = cursor_number(cursor);
-    const uint8_t *bytes = cursor_bytes(cursor, size);
+    uint64_t size;
+    const uint8_t *bytes = read_sized(cursor, &size);
     return (struct cursor){.bytes = bytes, .size = bytes ? size : 0};
 }
 
@@ -43,8 +59,11 @@ void replay_init(struct replay *replay, const struct arch *arch, const struct ba
         replay->chains = cursor_over(batch->truth);
         replay->ranges = read_part(&replay->chains);
         struct cursor own = batch->version_1 ? (struct cursor){0} : read_part(&replay->chains);
-        if (own.size)
+        if (own.size) {
             amendments_read(replay->amendments = amendments_new(), &own);
+            within(replay, &own, g_hash_table_size(replay->amendments), MAX_AMENDMENTS,
+                   "amendments");
+        }
         replay->chains.failed |= own.failed;
         replay->next_chain = cursor_number(&replay->chains);
     }
@@ -64,22 +83,6 @@ void replay_clear(struct replay *replay)
 static uint64_t existing_registers(const struct replay *replay)
 {
     return REGISTER_BIT(replay->snapshot.arch->register_count) - 1;
-}
-
-static const uint8_t *read_sized(struct cursor *cursor, uint64_t *size)
-{
-    *size = cursor_number(cursor);
-    return cursor_bytes(cursor, *size);
-}
-
-static bool within(struct replay *replay, struct cursor *cursor, uint64_t amount, uint64_t limit,
-                   const char *unit)
-{
-    if (!cursor->failed && amount > limit) {
-        replay->limit = limit;
-        replay->limited_unit = unit;
-    }
-    return cursor_expect(cursor, amount <= limit);
 }
 
 static bool area_fits(struct replay *replay, struct cursor *cursor, uint64_t size)

@@ -81,6 +81,12 @@ limit() {
     limit growth 4096 $((257 << 20)) 400 'beyond the limit of 268435456 bytes of stack'
 }
 
+@test "amendments beyond the limit are refused before all of them are in memory" {
+    build_tiny
+    limit amendments 1000 $((3 << 22)) 700 'beyond the limit of 4194304 amendments'
+    limit far-amendments 1000 $((3 << 22)) 700 'more amendments than the format allows'
+}
+
 @test "a chunk that claims to be huge is refused before it is read" {
     build_tiny
     record tiny.swr tiny

@@ -1,8 +1,9 @@
 /*
  * Writes a well-formed recording of one snapshot, with AMOUNT of one thing that has a limit.
  *
- *   make-oversized modules|areas|stack|growth|depth|snapshots|heading AMOUNT ELF OUTPUT [NAME]
+ *   make-oversized THING AMOUNT ELF OUTPUT [NAME]
  *
+ * THING is modules, areas, stack, growth, depth, snapshots, heading, amendments or far-amendments.
  * NAME is what the recording calls the ELF file.
  */
 #include "harness/recording/writer.h"
@@ -30,6 +31,12 @@ static void encode_memory(struct encoder *encoder)
     encode_growth(encoder, zeros, growth);
 }
 
+static void put_amendments(GString *out, size_t count)
+{
+    for (uint64_t id = 1; id <= count; id++)
+        put_amendment(out, &(struct amendment){.id = id});
+}
+
 static void encode_batch(struct encoder *encoder)
 {
     size_t count = amount_of("modules", 1), depth = amount_of("depth", 1);
@@ -43,6 +50,8 @@ static void encode_batch(struct encoder *encoder)
         encode_frame(encoder, &frame, NULL);
     while (encoder->count < amount_of("snapshots", 1))
         encode_snapshot(encoder, &frame, 0);
+    put_amendments(encoder->amendments, amount_of("amendments", 0));
+    put_amendments(encoder->far_amendments, amount_of("far-amendments", 0));
 }
 
 static bool write_recording(const struct elf_file *file, const char *path, GError **error)
