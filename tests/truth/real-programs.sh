@@ -10,12 +10,13 @@ build=$(realpath -e "$1")
 cd "$(dirname "$0")/../.."
 out=$build/real-programs
 instructions=10000000
-failed=0
+failed=0 judged=0
 
 # judge NAME PROGRAM ARGUMENT...
 judge() {
     [[ ,${PROGRAMS:-$1}, == *,$1,* ]] || return 0
     local stem=$out/$arch-$1
+    judged=1
     rm -f "$stem.json"
     "$build/stepwind" check --sysroot "$sysroot" --unwinder "${UNWINDER:-cached}" --timeout 900 \
         --max-instructions $instructions --save "$stem.swr" --json "$stem.json" "${@:2}" \
@@ -45,4 +46,5 @@ for arch in ${arches//,/ }; do
     tests/truth/build-go.sh "$arch" tests/guests/goroutines.go "$out/goroutines"
     judge go "$out/goroutines" --from main.main -- for-ever
 done
+((judged)) || { echo "$0: PROGRAMS names none of the programs: $PROGRAMS" >&2 && exit 2; }
 exit $failed
