@@ -325,8 +325,8 @@ static bool enters_return_hook(const struct landing *landing)
 {
     struct shadow_stack *stack = landing->stack;
     if (landing->jumps || stack->in_sigreturn || !landing->top || landing->sp != landing->top_sp ||
-        stays_in_function(landing) || (!landing->at_entry && is_return_address(landing)) ||
-        !RULE("return-hook"))
+        landing->pc == landing->top_pc || stays_in_function(landing) ||
+        (!landing->at_entry && is_return_address(landing)) || !RULE("return-hook"))
         return false;
     size_t index = stack->chain->depth - 1;
     audit_amend(stack, index, (struct amendment){.replacement = landing->pc});
