@@ -56,6 +56,15 @@ static void describe_recording(struct cell *cell, const struct reader *reader)
             cell->code_bytes = elf_file_code_size(file);
 }
 
+/* Code that ran in the window and isn't in the recording, so that no pass can be claimed. */
+static const char *left_out(const struct guest_ending *guest)
+{
+    if (guest && guest->end_missing)
+        return "the guest was killed with no notice, so its last snapshots are missing";
+    return guest && guest->unfollowed_threads ? "some threads ran in the window, and weren't judged"
+                                              : NULL;
+}
+
 bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error)
 {
@@ -68,6 +77,11 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
         !first->scores.snapshots && !first->losses->len)
         g_set_error(&failure, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
                     reader->name);
+    if (failure && reader->lacks_amendments) {
+        g_autofree char *cause = failure->message;
+        failure->message = g_strconcat(
+            cause, ". Its end may have shown that the truth was lost, so no verdict is sure", NULL);
+    }
     for (unsigned i = 0; i < tallies->len; i++) {
         const struct column *column = options->columns->pdata[i];
         struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
@@ -76,6 +90,8 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
         describe_recording(cell, reader);
+        if (cell_is_judged(cell) && (cell->reason = left_out(reader->guest)))
+            cell->status = CELL_ERROR;
     }
     add_tools(results, reader, options);
     return pass_on(error, failure);

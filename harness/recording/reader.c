@@ -220,6 +220,7 @@ static bool read_ahead(struct reader *reader, GError **error)
 {
     uint64_t start = reader->offset;
     uint8_t raw[8];
+    reader->lacks_amendments = !reader->version_1;
     for (uint64_t offset = start; fseeko(reader->stream, (off_t)offset, SEEK_SET) == 0 &&
                                   fread(raw, sizeof(raw), 1, reader->stream) == 1;) {
         struct cursor cursor = {.bytes = raw, .size = sizeof(raw)};
@@ -227,6 +228,7 @@ static bool read_ahead(struct reader *reader, GError **error)
         g_auto(chunk) chunk = {0};
         reader->offset = offset;
         (void)fseeko(reader->stream, (off_t)offset, SEEK_SET);
+        reader->lacks_amendments &= type != CHUNK_TAIL;
         if (type == CHUNK_TAIL)
             read_guest_ending(reader);
         if (type == CHUNK_AMENDMENTS &&

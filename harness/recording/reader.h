@@ -14,6 +14,7 @@ struct reader {
     const struct arch *arch;
     struct head head;
     char *ending;     /* from the TAIL; NULL until that is read */
+    bool lacks_amendments; /* its version has them, but its end can't be reached */
     GPtrArray *files; /* those read so far */
     /* Known from the start; NULL if the TAIL doesn't say. */
     struct guest_ending *guest;

@@ -15,7 +15,7 @@ build_unruly() {
 judge() {
     run stepwind check guest --unwinder fp --json result.json --save guest.swr "$@"
     ((status <= 1))
-    holds result.json '.cells[0].status != "error"'
+    holds result.json '.cells[0] | (.status == "error") == (.guest.end_missing == true)'
     stepwind show guest.swr --folded 2>said >chains
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A slice of `make mutants`.
+# A slice of `make truth-mutants`.
 # shellcheck disable=SC2154 # core.bash sets the variables
 
 load core

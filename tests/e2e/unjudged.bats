@@ -42,6 +42,12 @@ custom=("$guests/custom-instruction.c" --arch riscv64 --cpu 'rv64,xtheadba=true'
     says 'unjudged, lost at an unknown instruction'
 }
 
+@test "a recording without its end says that its verdicts aren't sure" {
+    record lost.swr "${custom[@]}"
+    head -c -60 lost.swr >cut.swr
+    refuses 2 'so no verdict is sure' check cut.swr --unwinder libdw
+}
+
 @test "a switch of context is counted by its reason, and is no failure" {
     run -0 stepwind run --arch "$arch" --profile O2 --case longjmp --unwinder libdw --json result.json
     says ' in a switch of context'

@@ -51,11 +51,11 @@ judge_late_thread() {
     [[ $(entries wanted guest --capture gdb) == '1 worker;wanted' ]]
 }
 
-@test "a thread that a gdb stub didn't follow from its start is counted and named" {
+@test "a thread that a gdb stub didn't follow from its start is counted, and is no pass" {
     compile guest "$guests/window.c" -DCALLS
-    run -0 stepwind check guest --from work --capture gdb --unwinder libdw+ --json result.json -- spin
+    run -1 stepwind check guest --from work --capture gdb --unwinder libdw+ --json result.json -- spin
     says 'guest had threads that were not judged (1)'
-    holds result.json '.cells[0].guest.unfollowed_threads == 1'
+    holds result.json '.cells[0] | .guest.unfollowed_threads == 1 and .status == "error"'
     entries wanted guest --from work --capture gdb -- thread | grep '^1 worker;work;wanted'
 }
 

@@ -1,8 +1,8 @@
-# make mutants         shows that a broken shadow stack or decoder is noticed; ARCH= and MUTANT=
+# make truth-mutants   shows that a broken shadow stack or decoder is noticed; ARCH= and MUTANT=
 #                      narrow it
 # make real-programs   follows programs that Debian ships; ARCH= and PROGRAMS= narrow it, and
 #                      UNWINDER= replaces `cached`
-.PHONY: mutants real-programs
+.PHONY: truth-mutants real-programs
 
 RULE_USERS := $(shell grep -lw RULE harness/capture/*.c)
 
@@ -17,7 +17,7 @@ $(BUILD)/mutants/capture.so: $(patsubst %.c,$(BUILD)/mutants/%.o,$(RULE_USERS) t
 
 e2e: $(BUILD)/mutants/capture.so
 
-mutants: all $(BUILD)/mutants/capture.so $(BUILD)/prepared-tests
+truth-mutants: all $(BUILD)/mutants/capture.so $(BUILD)/prepared-tests
 	@tests/truth/mutants.sh $(BUILD) $(call option,ARCH,--arch) $(call option,MUTANT,--mutant)
 
 real-programs: all $(BUILD)/prepared-tests
