@@ -86,8 +86,8 @@ static bool read_segments(struct elf_file *file, Elf *elf, GError **error)
 static bool needs_extension(const struct extension *extension, Elf *elf)
 {
     GElf_Shdr header;
-    Elf_Scn *section = extension ? elf_section_named(elf, extension->section, &header) : NULL;
-    const Elf_Data *data = elf_rawdata(section, NULL);
+    const Elf_Data *data =
+        extension ? elf_rawdata(elf_section_named(elf, extension->section, &header), NULL) : NULL;
     return data && data->d_buf && extension->is_in_section(data->d_buf, data->d_size);
 }
 
@@ -177,7 +177,7 @@ bool elf_file_is_library(const struct elf_file *file)
     size_t size = 0, word = arch->word_size;
     const uint8_t *entries = file->dynamic ? elf_file_bytes(file, file->dynamic, &size) : NULL;
     bool named = false;
-    for (size_t at = 0; at + 2 * word <= MIN(size, file->dynamic_size); at += 2 * word) {
+    for (size_t at = 0; entries && at + 2 * word <= MIN(size, file->dynamic_size); at += 2 * word) {
         uint64_t tag = arch_integer(arch, entries + at, word);
         if (tag == DT_FLAGS_1 && arch_integer(arch, entries + at + word, word) & DF_1_PIE)
             return false;

@@ -1,6 +1,6 @@
 /*
- * The rules of the shadow stack, by name. `make truth-mutants` builds a plugin in which any one can be
- * disabled, to show that the truth is then reported as lost. In every other build all are on.
+ * The rules of the shadow stack, by name. `make truth-mutants` builds a plugin in which any one can
+ * be disabled, to show that the truth is then reported as lost. In every other build all are on.
  */
 #pragma once
 

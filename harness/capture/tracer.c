@@ -168,7 +168,8 @@ void tracer_resume(struct tracer *tracer)
 
 void tracer_retire(struct tracer *tracer)
 {
-    tracer->retired = tracer->window.closed = true;
+    tracer->window.closed = true;
+    tracer->retired = true;
     release_threads(tracer);
 }
 

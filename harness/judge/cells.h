@@ -9,7 +9,8 @@
 
 /*
  * Adds a cell for each unwinder, as `pass` or `fail`, and the versions of the tools. If it fails,
- * or if the truth is lost or a part of the window is missing, the cells are `error`, and count what could be judged.
+ * or if the truth is lost or a part of the window is missing, the cells are `error`, and count what
+ * could be judged.
  */
 bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error);

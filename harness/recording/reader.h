@@ -13,9 +13,9 @@ struct reader {
     char *name; /* what errors call it */
     const struct arch *arch;
     struct head head;
-    char *ending;     /* from the TAIL; NULL until that is read */
+    char *ending;          /* from the TAIL; NULL until that is read */
     bool lacks_amendments; /* its version has them, but its end can't be reached */
-    GPtrArray *files; /* those read so far */
+    GPtrArray *files;      /* those read so far */
     /* Known from the start; NULL if the TAIL doesn't say. */
     struct guest_ending *guest;
     /* Batches that end before this snapshot are skipped without being read. */

@@ -86,7 +86,8 @@ static void print_cell(const struct cell *cell)
                    cell->reason ? cell->reason : "");
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
-    if (!cell_is_unexpected(cell) || (!cell_is_judged(cell) && builtin && !column_reads_cfi(builtin)))
+    if (!cell_is_unexpected(cell) ||
+        (!cell_is_judged(cell) && builtin && !column_reads_cfi(builtin)))
         return;
     for (unsigned i = 0; i < MIN(count, MAX_MISMATCHES_SHOWN); i++)
         print_mismatch(cell->mismatches->pdata[i], !cell->compared);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Status 0 means that what was asked for was judged, and no command loses a user's file.
 # shellcheck disable=SC2016,SC2154 # jq has the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # each test may choose its own $arch
 
 load core
 

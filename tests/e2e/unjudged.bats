@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What each command says of snapshots that aren't judged, and the CPU that a guest runs on.
 # shellcheck disable=SC2016,SC2154 # jq has the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # each test may choose its own $arch
 
 load core
 

@@ -45,12 +45,12 @@ static json_t *next_message(void)
     if (getdelim(&text, &room, 0, replies) <= 0)
         die("the browser doesn't answer");
     json_t *message = json_loads(text, JSON_ALLOW_NUL, NULL);
-    const char *event = json_text_at(message, "method");
+    const char *event = text_of(message, "method");
     const json_t *details = json_object_get(message, "params");
-    const char *url = json_text_at(json_object_get(details, "request"), "url");
+    const char *url = text_of(json_object_get(details, "request"), "url");
     page_loaded |= g_str_equal(event, "Page.loadEventFired");
     if (g_str_equal(event, "Network.requestWillBeSent") && !g_str_has_prefix(url, "data:") &&
-        !g_str_equal(json_text_at(details, "type"), "Document"))
+        !g_str_equal(text_of(details, "type"), "Document"))
         printf("request: %s\n", url);
     if (g_strv_contains((const char *[]){"Runtime.exceptionThrown", "Log.entryAdded",
                                          "Page.javascriptDialogOpening", NULL},
@@ -129,7 +129,7 @@ static void take_picture(const char *path)
     json_auto_t *answer =
         call("Page.captureScreenshot", json_pack("{sb}", "captureBeyondViewport", true));
     size_t size;
-    g_autofree char *bytes = (char *)g_base64_decode(json_text_at(answer, "data"), &size);
+    g_autofree char *bytes = (char *)g_base64_decode(text_of(answer, "data"), &size);
     if (!g_file_set_contents(path, bytes, (gssize)size, NULL))
         die("can't write the picture");
 }
@@ -197,8 +197,8 @@ int main(int argc, char **argv)
     json_auto_t *tab = call("Target.createTarget", json_pack("{ss}", "url", "about:blank"));
     json_auto_t *attached =
         call("Target.attachToTarget",
-             json_pack("{ss sb}", "targetId", json_text_at(tab, "targetId"), "flatten", true));
-    session = g_strdup(json_text_at(attached, "sessionId"));
+             json_pack("{ss sb}", "targetId", text_of(tab, "targetId"), "flatten", true));
+    session = g_strdup(text_of(attached, "sessionId"));
     for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
         tell(watched[i], NULL);
     take_step("width=1200");

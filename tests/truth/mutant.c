@@ -1,6 +1,6 @@
 /*
- * Linked into a copy of the plugin, which `make truth-mutants` builds. STEPWIND_MUTANT names a rule of
- * the shadow stack to disable, or a class of instruction that the decoders then don't know of.
+ * Linked into a copy of the plugin, which `make truth-mutants` builds. STEPWIND_MUTANT names a rule
+ * of the shadow stack to disable, or a class of instruction that the decoders then don't know of.
  */
 #include "arch/arch.h"
 
