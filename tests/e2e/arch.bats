@@ -162,7 +162,8 @@ check_decoder() {
     ((${output%% *} > 200000))
     compare_with_objdump "$(find "$libraries/" -maxdepth 1 -name 'ld*.so.?' | head -n 1)"
     compare_with_objdump "$libraries/libgcc_s.so.1"
-    compare_with_objdump "$("$bin/cc" -print-file-name=libstdc++.so)"
+    # csky's toolchain has no C++.
+    [[ $arch == csky ]] || compare_with_objdump "$("$bin/cc" -print-file-name=libstdc++.so)"
 }
 
 @test "the decoders know all of libc, the loader, libgcc and libstdc++, and agree with objdump" {

@@ -3,7 +3,8 @@
 
 #include "tests/unit/suite.h"
 
-#define HEADING "# case unwinder module function kind cause instructions\n@format 1\n"
+#define COLUMNS "# case unwinder module function kind cause instructions\n"
+#define HEADING COLUMNS "@format 2\n"
 
 static char *rewritten(const char *text)
 {
@@ -16,11 +17,12 @@ static const char *const examples[][2] = {
     {"", HEADING},
     {"b u m f k no-cfi 2\n\n  a\tu  unjudged 07 # why\n@tool z '1 2'\n@format 1\na u m f k no-cfi "
      "1",
-     HEADING "@tool z '1 2'\na u m f k no-cfi 1\na u unjudged 7\nb u m f k no-cfi 2\n"},
-    {"@format 1\na u \"m\" 'f#1' k no-cfi 1\n", HEADING "a u m 'f#1' k no-cfi 1\n"},
+     COLUMNS
+     "@format 1\n@tool z '1 2'\na u m f k no-cfi 1\n# why\na u unjudged 7\nb u m f k no-cfi 2\n"},
+    {"@format 2\na u \"m\" 'f#1' k no-cfi 1\n", HEADING "a u m 'f#1' k no-cfi 1\n"},
     {"@tool a\6 1\n@tool a; 2\n", HEADING "@tool a; 2\n@tool a? 1\n"},
     {"a u m f k no-cfi 1\n", "O2.txt: it has no @format line"},
-    {"@format 2\n", "O2.txt:1: format 2, but this stepwind reads only up to 1"},
+    {"@format 3\n", "O2.txt:1: format 3, but this stepwind reads only up to 2"},
     {"@format 1\na u m f k 1\n", "O2.txt:2: the entry has no cause, or lacks another column"},
     {"@format 1\na u m f k luck 1\n", "O2.txt:2: the cause 'luck' is not in results/causes.ini"},
     {"@format 1\na u m 'f k no-cfi 1\n", "O2.txt:2: a quotation isn't closed"},

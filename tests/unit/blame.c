@@ -111,10 +111,16 @@ static void save_caller(size_t level)
     put(at + arch->frame_record.return_address, frame(level + 1)->registers[arch->pc]);
 }
 
+static void clear_scene(void)
+{
+    replay_clear(&scene);
+    g_array_unref(file.segments);
+}
+
 static void set_scene(const char *name)
 {
     if (scene.batch)
-        replay_clear(&scene);
+        clear_scene();
     arch = arch_by_name(name);
     column = *builtin_column("libdw");
     file = (struct elf_file){
@@ -339,11 +345,6 @@ static struct verdict judge(void)
     ck_assert(!verdict_compare(&verdict, &scene, &walk));
     verdict_blame(&verdict, &scene, &walk, &column, stack_size);
     return verdict;
-}
-
-static void clear_scene(void)
-{
-    replay_clear(&scene);
 }
 
 START_TEST(each_cause_follows_from_its_evidence)
