@@ -156,7 +156,7 @@ same_verdict() {
     shared calls
     refuses 2 'say what to write' export "$recording"
     refuses 2 'is an input' export "$recording" --snapshot 1 --save "$recording"
-    refuses 2 "two outputs can't share" export "$recording" --snapshot 1 --core out --perf out
+    refuses 2 'named for two outputs' export "$recording" --snapshot 1 --core out --perf out
     refuses 2 'no snapshot 99999' export "$recording" --snapshot 99999 --core out
     mkdir out.root
     touch out.root/mine

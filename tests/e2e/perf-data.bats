@@ -112,7 +112,7 @@ read_pipe() {
 }
 
 @test "a recording of frame pointers alone has nothing to compare, and says so" {
-    run -0 stepwind check "$sample/fp.data" --json result.json
+    run -2 stepwind check "$sample/fp.data" --json result.json
     says "nothing was compared"
     holds result.json 'all(.cells[]; .status == "skip")'
     run -0 stepwind explain "$sample/fp.data"
@@ -176,7 +176,7 @@ cache() {
     stepwind show perf.data | diff expected -
     mv .debug moved
     PERF_BUILDID_DIR=moved stepwind show perf.data | diff expected -
-    stepwind check perf.data --debug-dir moved --unwinder cached --save saved.swr
+    run -2 stepwind check perf.data --debug-dir moved --unwinder cached --save saved.swr
     rm -r moved
     stepwind show saved.swr | diff expected -
 }

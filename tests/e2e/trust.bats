@@ -117,8 +117,9 @@ SCRIPT
     prepare_run
     seq -f 'plt libdw plt f%g truncated plt-stub 3' 1000 >>"$baseline"
     cp "$baseline" earlier.txt
-    # This case skips the profile, so nothing else that is large is written.
-    with_room 16 refuses 3 'new.txt: File too large' "${selection[@]}" --case no-cfi
+    # This shard has only a case that skips the profile, so nothing else that is large is written.
+    with_room 16 refuses 3 'new.txt: File too large' "${selection[@]}" --case dlopen,leaf,no-cfi \
+        --shard 2/2
     cmp earlier.txt "$baseline"
     [[ $(ls "baselines/$arch") == new.txt ]]
 }

@@ -45,7 +45,7 @@ custom=("$guests/custom-instruction.c" --arch riscv64 --cpu 'rv64,xtheadba=true'
 
 @test "a recording without its end says that its verdicts aren't sure" {
     record lost.swr "${custom[@]}"
-    head -c -60 lost.swr >cut.swr
+    head -c "$(grep -abo TAIL lost.swr | tail -n 1 | cut -d: -f1)" lost.swr >cut.swr
     refuses 2 'so no verdict is sure' check cut.swr --unwinder libdw
 }
 
