@@ -101,8 +101,7 @@ static enum status run(struct invocation *invocation, GError **error)
         print_cells(results);
     if (json_path && results->cells)
         results_write(results, json_path, fine ? error : NULL);
-    struct totals totals = cells_total(results->cells);
-    if (fine && !*error && totals.cells == totals.statuses[CELL_SKIP])
+    if (fine && !*error && results_are_all_skipped(results))
         return fail(error, STATUS_BAD_INPUT, "%s: nothing could be judged", operands[0]);
     return results_status(results);
 }

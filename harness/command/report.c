@@ -33,11 +33,10 @@ static const GOptionEntry entries[] = {
 /* A report of nothing would read as a pass. */
 static bool check_judged(const struct results *results, char *const *inputs, GError **error)
 {
-    struct totals totals = cells_total(results->cells);
-    return results->bench || totals.cells > totals.statuses[CELL_SKIP] ||
+    return results->bench || !results_are_all_skipped(results) ||
            fail(error, STATUS_BAD_INPUT, "%s%s: nothing was judged, since %s", inputs[0],
                 inputs[1] ? " and the rest" : "",
-                totals.cells ? "every cell is skipped" : "there are no cells");
+                list_length(results->cells) ? "every cell is skipped" : "there are no cells");
 }
 
 static enum status report(struct invocation *invocation, GError **error)

@@ -186,8 +186,9 @@ static bool judge_fixtures(const struct plan *plan, const struct matrix_options 
     for (unsigned i = 0; i < plan->replayed->len && shard_index == 1 && random_count < 1; i++)
         if (!replayed_run(plan->replayed->pdata[i], case_globs, options, results, error))
             return false;
-    return !replay_only || shard || results->cells ||
-           fail(error, STATUS_BAD_INPUT, "no fixture matches --case");
+    return shard || !results_are_all_skipped(results) ||
+           fail(error, STATUS_BAD_INPUT, "%sno fixture matches --case",
+                replay_only ? "" : "nothing to run: every cell is skipped, and ");
 }
 
 static void print_results(const struct plan *plan, const struct results *results)

@@ -146,6 +146,12 @@ void results_drop_cells(struct results *results)
     fields_clear(&(struct results){.cells = g_steal_pointer(&results->cells)}, results_fields);
 }
 
+bool results_are_all_skipped(const struct results *results)
+{
+    struct totals totals = cells_total(results->cells);
+    return totals.cells == totals.statuses[CELL_SKIP];
+}
+
 enum status results_status(const struct results *results)
 {
     return cells_total(results->cells).unexpected ? STATUS_UNEXPECTED : STATUS_EXPECTED;

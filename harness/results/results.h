@@ -28,6 +28,8 @@ AUTO_FREED(results, results_free)
 /* Takes another's cells, and adds its tools. */
 void results_append(struct results *results, struct results *more);
 void results_drop_cells(struct results *results);
+/* It is true of results with no cells too. */
+bool results_are_all_skipped(const struct results *results);
 /* Says whether any cell is `fail`, `xpass` or `error`. */
 enum status results_status(const struct results *results);
 

@@ -24,6 +24,9 @@ refuses_libraries() {
 @test "a selection or a result in which nothing is judged is refused" {
     refuses 2 'every cell is skipped, as riscv64/dlopen/static is: the case ' \
         run --arch riscv64 --profile static --case dlopen
+    # With no compiler for csky in the cache, its fixtures would be replayed.
+    STEPWIND_CACHE=$PWD/empty refuses 2 'every cell is skipped' \
+        run --profile O2 --case push-pop --unwinder fp
     echo '{"format": 1, "cells": []}' >empty.json
     refuses 2 'empty.json: nothing was judged, since there are no cells' report empty.json
     stepwind run "${one_cell[@]}" --json one.json
