@@ -26,14 +26,15 @@ for recipe in "$root"/toolchains/recipes/{stage,*}.sh; do
     source "$recipe"
 done
 
-# Prints the group in one write, since components are set up side by side.
+# Components are set up side by side, so a group must go out in one write. Bash writes line by line,
+# and cat passes on whatever has arrived; dd waits for the end.
 setup_component() {
     local name=${1%%:*} facts
     # An architecture may have a recipe of its own.
     ! declare -F "setup_${1/:/_}" >/dev/null || name=${1/:/_}
     declare -F "setup_${name//-/_}" >/dev/null || die "no such component: $1"
     facts=$("setup_${name//-/_}" "${1#*:}")
-    printf '[%s]\n%s\n' "$1" "$facts" | cat
+    printf '[%s]\n%s\n' "$1" "$facts" | dd bs=1M iflag=fullblock status=none
 }
 
 usage() {
