@@ -44,7 +44,7 @@ const char *describe_old_baselines(const struct totals *totals)
         return NULL;
     return intern_printf("%" PRIu64 " cells have a baseline of an older format. It doesn't pin how "
                          "many snapshots are unjudged, and pins nothing of %" PRIu64 " of them, "
-                         "whose case or profile is newer. To pin all, run again with "
+                         "whose case, profile or unwinder is newer. To pin all, run again with "
                          "--update-baseline, and with no --case or --shard.",
                          totals->old_baseline, totals->unpinned);
 }
@@ -153,7 +153,7 @@ static void add_caveats(GPtrArray *lines, const struct results *results, const s
     if (column && column->library && uses_port(&results->tools, cell->arch, column->library))
         ADD_LINE(lines, "%s for %s is stepwind's port.", column->library, cell->arch);
     if (cell->unpinned)
-        ADD_LINE(lines, "Not pinned: its baseline is older than its case or profile.");
+        ADD_LINE(lines, "Not pinned: its baseline is older than its case, profile or unwinder.");
     if (cell->stride > 1)
         ADD_LINE(lines, "One instruction in %" PRIu64 " is judged.", cell->stride);
     if (cell_is_unexpected(cell) && cell_concerns_signals(cell))

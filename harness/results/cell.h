@@ -107,7 +107,7 @@ struct cell {
     struct guest_ending *guest; /* or NULL */
 
     const char *settings;  /* the options of `run` that bear on it, or NULL for none */
-    uint64_t since;        /* the first format of baselines that knows its case and profile, or 0 */
+    uint64_t since;        /* the first format of baselines that knows all of its name, or 0 */
     uint64_t old_baseline; /* its baseline's format, if that is not the current one */
     bool unpinned;         /* that format is older than `since`, so nothing is expected of it */
 

@@ -116,16 +116,14 @@ static void compare_cell(struct cell *cell, const struct baseline *baseline)
 
 static void set_status(struct cell *cell, const struct baseline *baseline)
 {
-    cell->old_baseline =
-        baseline->format < BASELINE_VERSION && !cell->has_seed ? baseline->format : 0;
-    cell->unpinned = cell->old_baseline && cell->old_baseline < cell->since;
+    bool old = baseline->format < BASELINE_VERSION;
+    cell->unpinned = old && baseline->format < cell->since;
+    cell->old_baseline = old && (cell->unpinned || !cell->has_seed) ? baseline->format : 0;
     FOR_EACH (struct change, change, cell->changes)
         g_free(change);
     g_clear_pointer(&cell->changes, g_ptr_array_unref);
-    if (cell->has_seed)
-        compare_random_cell(cell, baseline);
-    else if (!cell->unpinned)
-        compare_cell(cell, baseline);
+    if (!cell->unpinned)
+        (cell->has_seed ? compare_random_cell : compare_cell)(cell, baseline);
     cell->status = cell->changes                                  ? CELL_XPASS
                    : cell->scores.exact == cell->scores.snapshots ? CELL_PASS
                                                                   : CELL_XFAIL;

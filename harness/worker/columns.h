@@ -19,6 +19,7 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
+    uint64_t since;                    /* the first format of baselines that knows it, or 0 */
 };
 
 /* Ends with one that has no name. */

@@ -175,8 +175,9 @@ prepare_format_1() {
     says 'pins nothing of 2 of them'
     says '--update-baseline'
     holds result.json 'all(.cells[]; .old_baseline == 1 and (.unpinned == true) == (.case == "local-call"))'
-    run -0 stepwind run --arch riscv64 --profile zcmp --case push-pop --baseline "$directory"
-    says 'pins nothing of 7 of them'
+    run -0 stepwind run --arch riscv64 --profile zcmp --case push-pop --unwinder libdw,fp,cached \
+        --baseline "$directory"
+    says 'pins nothing of 3 of them'
 
     cp "$file" original
     edited '$7 -= 1'
