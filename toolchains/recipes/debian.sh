@@ -2,6 +2,7 @@
 # Debian 13's packages, through a private apt that checks signatures and leaves the system alone.
 
 suite=trixie
+backports=''
 apt_directory=$cache/apt
 
 debian_mirror() {
@@ -25,6 +26,8 @@ configure_apt() {
     mkdir -p "$apt_directory"/{empty,lists/partial,archives/partial,sources}
     : >"$apt_directory/status"
     printf '%s\n' {deb,deb-src}" [$options] $mirror $suite main" >"$apt_directory/sources.list"
+    [[ -z $backports ]] ||
+        printf '%s\n' {deb,deb-src}" [$options] $mirror $backports main" >>"$apt_directory/sources.list"
     {
         apt-config dump | grep -E '^Acquire::(https?|ftp)::' || true
         cat <<CONF
@@ -39,6 +42,7 @@ Dir::State::status "$apt_directory/status";
 Dir::Cache "$apt_directory";
 Dir::Log "$apt_directory";
 Debug::NoLocking "true";
+APT::Default-Release "$backports";
 APT::Install-Recommends "false";
 APT::Sandbox::User "$(id -un 2>/dev/null || echo root)";
 APT::Update::Error-Mode "any";
@@ -52,8 +56,24 @@ CONF
 refresh_index() {
     configure_apt
     [[ -z $(find "$apt_directory" -maxdepth 1 -name updated -mmin -60) ]] || return 0
-    private_apt apt-get -q update
+    private_apt apt-get -q update || return
     touch "$apt_directory/updated"
+}
+
+# from_backports COMMAND...: runs any function of this file on the suite's backports. What they
+# lack comes from the suite itself.
+from_backports() {
+    local backports=$suite-backports apt_directory=$cache/apt-backports
+    "$@"
+}
+
+# Fails if the mirror has no backports. A mirror that can't be reached is an error instead.
+has_backports() {
+    local output
+    output=$(LC_ALL=C from_backports locked apt refresh_index 2>&1) && return
+    [[ $output == *"$suite-backports Release' "*" a Release file"* ]] ||
+        die "can't read the index of $suite-backports: $output"
+    return 1
 }
 
 # package_version PACKAGE: without the epoch.
