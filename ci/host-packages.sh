@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh [--list|--missing] build|csky|deb|test|reports|lint|fuzz|bench|kernel|kernel_ARCH ...
+#   ci/host-packages.sh [--list|--missing] build|autotools|csky|deb|test|reports|lint|fuzz|bench|kernel|kernel_ARCH ...
 #
 # With an option it installs nothing, and prints all of the packages or the missing ones.
 set -euo pipefail
@@ -28,6 +28,13 @@ declare -A build=(
     [m4]='command -v m4'
     [ninja-build]='command -v ninja'
     [python3-venv]='/usr/bin/python3 -c "import ensurepip"'
+)
+# For a source tree of the user's, which may have no configure.
+# shellcheck disable=SC2034
+declare -A autotools=(
+    [autoconf]='command -v autoreconf'
+    [automake]='command -v automake'
+    [libtool]='command -v libtoolize'
 )
 # shellcheck disable=SC2034
 declare -A csky=(

@@ -1,14 +1,11 @@
 # shellcheck shell=bash
 # libunwind for each target, remote-only, linked with unwind/libunwind.c into an adapter.
 #
-# The sources are compiled unchanged, but without libunwind's own build system, which takes the
-# word size, the byte order and ucontext_t from the host. libunwind/config.h stands in for it.
+# `configure --target` chooses the sources and the settings. It takes the word size, the byte order
+# and ucontext_t from the host's compiler, so those are put right with flags and libunwind/target.h.
 
-# The user's own source tree, if any, and how it was named. `--libunwind` replaces both.
-libunwind_tree=${STEPWIND_LIBUNWIND:-}
-libunwind_setting=STEPWIND_LIBUNWIND=$libunwind_tree
-
-# describe_libunwind ARCH: sets $port, which is libunwind's name for ARCH, and $port_flags.
+# describe_libunwind ARCH: sets $port, which is libunwind's name for ARCH, and $port_flags, which
+# any code that includes its headers needs.
 describe_libunwind() {
     local order=LITTLE
     port=$1 port_flags=()
@@ -22,100 +19,89 @@ describe_libunwind() {
 }
 
 # Upstream has no csky port, but the user's own tree may have one.
-needs_our_port() { [[ $port == csky && ! (-n $own_source && -d $own_source/src/csky) ]]; }
+needs_our_port() { [[ $port == csky && ! -d $tree/src/csky ]]; }
 
-# Leaves the source in the working directory, and its version in $out/version.
-fetch_libunwind() {
-    if [[ -n $own_source ]]; then
-        cp -rL --no-preserve=mode "$own_source"/{configure.ac,include,src} .
-    else
-        unpack_source . libunwind
-    fi
-    printf '%s.%s.%s' "$(version_part major)" "$(version_part minor)" "$(version_part extra)" |
-        sed 's/\.\(-\|$\)/\1/' >"$out/version"
-    if needs_our_port; then
-        cp -r "$root"/toolchains/ports/libunwind-csky/{include,src} .
-        printf " with stepwind's csky port" >>"$out/version"
-    fi
-    [[ -d src/$port ]] || die "libunwind $(<"$out/version") has no $port port"
+# configure_remote_libunwind BUILD_NAME
+configure_remote_libunwind() {
+    local target=$triplet compiler=cc
+    # Our port takes the place of sh's, which is also 32-bit and uses DWARF alone.
+    ! needs_our_port || target=sh-linux-gnu
+    # configure asks the compiler whether PowerPC is 64-bit.
+    [[ $port != ppc64 ]] || compiler='cc -D__powerpc64__'
+    # It builds remote-only if the host isn't the target, so the host is called by no real name.
+    configure_libunwind "$1" --build=none-linux-gnu --target="$target" CC="$compiler" \
+        --disable-{coredump,ptrace,setjmp}
 }
 
-version_part() { sed -n "s/^define(pkg_$1, *\(.*\))\r\?$/\1/p" configure.ac; }
-
-generate_libunwind_headers() {
-    local header
-    for header in libunwind.h libunwind-common.h tdep/libunwind_i.h; do
-        sed -e "s/@arch@/$port/; s/@PKG_MAJOR@/$(version_part major)/" \
-            -e "s/@PKG_MINOR@/$(version_part minor)/; s/@PKG_EXTRA@/$(version_part extra)/" \
-            "include/$header.in" >"include/$header"
-    done
-    cp "$root/toolchains/recipes/libunwind/config.h" include
+add_target_headers() {
+    [[ ! -e $tree_build/include/target.h ]] || return 0
     # This port alone computes offsets from ucontext_t, so it gets the target's own definition.
     if [[ $port == ppc64 ]]; then
         unpack_packages libc "libc6-dev-$debian_arch-cross"
-        install -D -m 644 {"libc/usr/$triplet/include",include}/sys/ucontext.h
+        install -D -m 644 {"libc/usr/$triplet/include","$tree_build/include"}/sys/ucontext.h
     fi
+    if needs_our_port; then
+        cp -r "$root"/toolchains/ports/libunwind-csky/{include,src} "$tree_build"
+        sed -i 's/\b\(libunwind\|tdep\)-sh\b/\1-csky/' \
+            "$tree_build"/include/{libunwind.h,tdep/libunwind_i.h}
+    fi
+    cp "$root/toolchains/recipes/libunwind/target.h" "$tree_build/include"
 }
 
-# The sources for remote unwinding start with G. The linker takes only those that it needs.
-list_libunwind_sources() {
-    local directories=(src/{mi,dwarf,"$port"})
-    [[ $port != ppc64 ]] || directories+=(src/ppc)
-    find "${directories[@]}" -name 'G*.c' \( ! -name 'Gos-*' -o -name Gos-linux.c \)
-    find "src/$port" -name is_fpreg.c -o -name regname.c -o -name get_func_addr.c
-    printf '%s\n' src/mi/{init,flush_cache,mempool,strerror}.c src/{dwarf/global,mem_validate}.c
-}
-
+# build_libunwind BUILD_NAME
 build_libunwind() {
-    local objects
-    fetch_libunwind
-    generate_libunwind_headers
-    # 1.6 calls this in remote-only builds, but defines it only in local ones.
-    echo "void _U${port}_init_mem_validate(void) {}" >src/mem_validate.c
-    mapfile -t objects < <(list_libunwind_sources | sed 's/\.c$/.o/')
-    rm -f "${objects[@]}"
-    make -s -f /dev/null -j"$jobs" "${objects[@]}" CFLAGS='-O2 -g1 -pipe -fPIC -fexceptions' \
-        CPPFLAGS="${port_flags[*]} -DNDEBUG -include config.h -Iinclude -Iinclude/tdep-$port -Isrc"
-    ar qcs "$out/libunwind.a" "${objects[@]}"
-    cp -r include "$out"
+    local makefile=Makefile note=''
+    ! needs_our_port || makefile=csky/port.mk note=" with stepwind's csky port"
+    [[ -d $tree/src/$port || -n $note ]] || die "$libunwind_setting has no $port port"
+    configure_remote_libunwind "$1"
+    add_target_headers
+    make_libunwind -f "$makefile" "libunwind-$port.la" \
+        CC="cc ${port_flags[*]} -include ../include/target.h"
+    cp "$tree_build/src/.libs/libunwind-$port.a" "$out/libunwind.a"
+    cp -r "$tree_source/include" "$tree_build/include" "$out"
+    echo "$(libunwind_version)$note" >"$out/version"
+}
+
+# libunwind_library ARCH: sets $staged to a stage with libunwind.a, include/ and version, and the
+# variables of describe_libunwind, find_libunwind_tree and locate_libunwind_build.
+libunwind_library() {
+    local name recipe=(toolchains/recipes/libunwind.sh toolchains/recipes/libunwind)
+    describe_target "$1"
+    describe_libunwind "$1"
+    find_libunwind_tree
+    ! needs_our_port || recipe+=(toolchains/ports/libunwind-csky)
+    name=$1-$(digest -- "${recipe[@]}")
+    stage "libunwind-$1" "$(digest "$tree_digest" "$name")" "building libunwind for $1" \
+        build_libunwind "$name"
+    locate_libunwind_build "$name"
 }
 
 # link_adapter LIBRARY_STAGE. Every build has the same global names, so they are all hidden.
 link_adapter() {
-    local flags=("-DLIBUNWIND_VERSION=\"$(<"$1/version")\"")
+    local flags=("-DLIBUNWIND_VERSION=\"$(<"$1/version")\"") cflags
     if grep -q ptrauth_insn_mask "$1/include/libunwind-common.h"; then
         flags+=(-DLIBUNWIND_HAS_PTRAUTH)
     fi
+    mapfile -t cflags < <(xargs -r printf '%s\n' <<<"$libunwind_cflags")
     cc -std=gnu11 -O2 -g -Wall -Wextra -fPIC -fvisibility=hidden "${port_flags[@]}" "${flags[@]}" \
-        -I"$root" -isystem "$1/include" "$root/unwind/libunwind.c" "$1/libunwind.a" \
-        -shared -pthread -Wl,-z,defs,--exclude-libs,ALL -o "$out/libunwind.so"
-}
-
-# Sets $own_source to the user's own tree, and $own_digest to a digest of its content.
-find_own_libunwind() {
-    own_source='' own_digest=''
-    [[ -n $libunwind_tree ]] || return 0
-    own_source=$(realpath -m -- "$libunwind_tree")
-    [[ -f $own_source/configure.ac && -f $own_source/include/libunwind.h.in ]] ||
-        die "$libunwind_setting is not the top of libunwind's source tree"
-    own_digest=$(cd "$own_source" &&
-        find -L configure.ac include src -type f -regex '.*\.\(c\|h\|in\|ac\)' -print0 |
-        sort -z | xargs -0 sha256sum | sha256sum)
+        -I"$root" -isystem "$1/include" -c "$root/unwind/libunwind.c" -o adapter.o
+    cc "${cflags[@]}" adapter.o "$1/libunwind.a" -shared -pthread -Wl,-z,defs,--exclude-libs,ALL \
+        -o "$out/libunwind.so"
 }
 
 setup_libunwind() {
-    local library recipe=(toolchains/recipes/libunwind.sh toolchains/recipes/libunwind)
-    describe_target "$1"
-    describe_libunwind "$1"
-    find_own_libunwind
-    [[ $port != csky ]] || recipe+=(toolchains/ports/libunwind-csky)
-    stage "libunwind-$1" "$(digest "$own_digest" -- "${recipe[@]}")" \
-        "building libunwind for $1" build_libunwind
+    local library
+    libunwind_library "$1"
     library=$staged
     stage "libunwind-adapter-$1" "$(digest "${library##*/}" -- unwind/{libunwind.c,unwinder.h})" \
         "linking libunwind's adapter for $1" link_adapter "$library"
     report adapter "$staged/libunwind.so"
+    report archive "$library/libunwind.a"
     report include "$library/include"
+    report name "$port"
+    report tree "$tree"
+    report source "$tree_source"
+    report objects "$tree_build/src"
     report version "$(<"$library/version")"
     ! needs_our_port || report port true
 }
