@@ -13,9 +13,9 @@ tree=$scratch/debian/stepwind
 version=$("$1/stepwind" --version | cut -d ' ' -f 2)
 architecture=$(dpkg --print-architecture)
 
-# host_packages PURPOSE: less the essential ones, which a package must not name.
+# host_packages PURPOSE...: less the essential ones, which a package must not name.
 host_packages() {
-    ci/host-packages.sh --list "$1" | grep -vxE 'dpkg|util-linux' | paste -s -d , | sed 's/,/, /g'
+    ci/host-packages.sh --list "$@" | grep -vxE 'dpkg|util-linux' | paste -s -d , | sed 's/,/, /g'
 }
 
 library_packages() (
@@ -35,7 +35,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-stepwind} <${DEBEMAIL:-stepwind@localhost}>
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
 Depends: $libraries, $(host_packages build)
-Recommends: $(host_packages csky)
+Recommends: $(host_packages autotools csky)
 Section: devel
 Priority: optional
 Description: judge stack unwinders at every instruction, across architectures
