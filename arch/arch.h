@@ -92,6 +92,12 @@ struct core_layout {
     int note_count;
 };
 
+/* What an ABI adds to DWARF's call frame information. */
+struct cfi_dialect {
+    uint64_t also_unchanged; /* with no rule, as are the link register and the callee-saved ones */
+    int signing_column;      /* says whether the return address is signed; 0 if there is none */
+};
+
 /*
  * An extension that gives other meanings to encodings that the base instruction set uses, so that
  * the bytes alone don't say what an instruction does. The CPU decides, and a file says what it
@@ -140,6 +146,7 @@ struct arch {
     /* The distance from a function to its second entry, given st_other. Optional. */
     unsigned (*local_entry)(unsigned char other);
 
+    struct cfi_dialect cfi;
     struct frame_record frame_record;
     struct signal_frame signal_frame;
     struct syscall_abi syscall;

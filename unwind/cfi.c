@@ -1,7 +1,10 @@
 #include "unwind/cfi.h"
 
+#include "unwind/cfi_operations.h"
+
 #include <dwarf.h>
-#include <stdlib.h>
+
+static const Dwarf_Op cfa_operation = {.atom = DW_OP_call_frame_cfa};
 
 /* The DWARF number of the register that an operation reads, or NO_NUMBER. */
 static int operand_register(const Dwarf_Op *operation)
@@ -15,10 +18,11 @@ static int operand_register(const Dwarf_Op *operation)
     return NO_NUMBER;
 }
 
-static struct rule make_rule(const struct arch *arch, const struct cfi_row *row,
-                             enum rule_kind kind, const Dwarf_Op *operations, size_t count)
+static struct rule make_rule(const struct cfi_reader *reader, enum rule_kind kind,
+                             const Dwarf_Op *operations, size_t count)
 {
-    /* libdw starts every expression with the CFA, whether or not that is used. */
+    const struct arch *arch = reader->arch;
+    /* An expression of one register doesn't use the CFA that it starts with. */
     bool starts_anew = count == 2 && operand_register(&operations[1]) != NO_NUMBER;
     if (starts_anew && operations[0].atom == DW_OP_call_frame_cfa)
         operations++, count--;
@@ -37,60 +41,103 @@ static struct rule make_rule(const struct arch *arch, const struct cfi_row *row,
             operation->number = index == NO_REGISTER ? MAX_REGISTERS : index;
             rule.reads |= index == NO_REGISTER ? 0 : REGISTER_BIT(index);
         } else if (operation->atom == DW_OP_call_frame_cfa) {
-            rule.reads |= row->cfa.reads;
+            rule.reads |= reader->row.cfa.reads;
         }
         rule.simple &= i == 0 || (i == 1 && operation->atom == DW_OP_plus_uconst);
     }
     return rule;
 }
 
-static struct rule read_rule(const struct arch *arch, const struct cfi_row *row, Dwarf_Frame *frame,
-                             int column, int index)
+/* The expression of a register's rule starts with the CFA on its stack. The CFA's own doesn't. */
+static struct rule read_expression(const struct cfi_reader *reader,
+                                   const struct stated_rule *stated, bool pushes_cfa)
 {
-    Dwarf_Op storage[3], *operations;
-    size_t count;
-    if (column < 0 || dwarf_frame_register(frame, column, storage, &operations, &count) != 0)
-        return (struct rule){.kind = RULE_UNDEFINED, .simple = true, .malformed = column >= 0};
-    if (count == 0 && (operations || index == NO_REGISTER))
-        return (struct rule){.kind = RULE_UNDEFINED, .simple = true};
-    if (count == 0)
-        return (struct rule){.kind = RULE_SAME, .reads = REGISTER_BIT(index), .simple = true};
-    bool computed = operations[count - 1].atom == DW_OP_stack_value;
-    bool in_register = count == 1 && operations[0].atom == DW_OP_regx;
-    return make_rule(arch, row, computed || in_register ? RULE_VALUE : RULE_SAVED_AT, operations,
-                     count - computed);
+    g_autoptr(GArray) operations = g_array_new(false, false, sizeof(Dwarf_Op));
+    g_array_append_vals(operations, &cfa_operation, pushes_cfa);
+    if (!cfi_read_operations(&reader->state, stated, operations) || !operations->len)
+        return (struct rule){.kind = RULE_UNDEFINED, .simple = true, .malformed = true};
+    return make_rule(reader, stated->kind == STATED_EXPRESSION ? RULE_SAVED_AT : RULE_VALUE,
+                     (const Dwarf_Op *)operations->data, operations->len);
 }
 
-/* .eh_frame is read without a Dwfl, which takes longer to set up than a cold walk does. */
-static bool find_frame(struct cfi_reader *reader, struct elf_file *file, uint64_t address,
-                       Dwarf_Addr *bias)
+static bool is_unchanged_by_default(const struct arch *arch, int index)
 {
-    if (!file->eh_frame)
-        file->eh_frame = dwarf_getcfi_elf(file->elf);
-    reader->row.debug_frame = dwarf_cfi_addrframe(file->eh_frame, address, &reader->frame) != 0;
-    if (!reader->row.debug_frame)
-        return true;
-    Dwarf_CFI *table = dwfl_module_dwarf_cfi(elf_file_dwfl(file), bias);
-    return table && dwarf_cfi_addrframe(table, address - *bias, &reader->frame) == 0;
+    return index == arch->link || (arch->callee_saved | arch->cfi.also_unchanged) >> index & 1;
+}
+
+/* `index` is the register that the rule is for, or NO_REGISTER. */
+static struct rule read_rule(const struct cfi_reader *reader, const struct stated_rule *stated,
+                             int index)
+{
+    const Dwarf_Op sum[] = {cfa_operation, {DW_OP_plus_uconst, .number = stated->value}};
+    switch (stated->kind) {
+    case STATED_NOT:
+    case STATED_SAME:
+        if (index != NO_REGISTER &&
+            (stated->kind == STATED_SAME || is_unchanged_by_default(reader->arch, index)))
+            return (struct rule){.kind = RULE_SAME, .reads = REGISTER_BIT(index), .simple = true};
+        break;
+    case STATED_OFFSET:
+    case STATED_VALUE_OFFSET:
+        return make_rule(reader, stated->kind == STATED_OFFSET ? RULE_SAVED_AT : RULE_VALUE, sum,
+                         stated->value ? 2 : 1);
+    case STATED_REGISTER:
+    case STATED_CONSTANT:
+        return make_rule(reader, RULE_VALUE,
+                         &(Dwarf_Op){stated->kind == STATED_REGISTER ? DW_OP_regx : DW_OP_constu,
+                                     .number = stated->value},
+                         1);
+    case STATED_EXPRESSION:
+    case STATED_VALUE_EXPRESSION:
+        return read_expression(reader, stated, true);
+    case STATED_UNDEFINED:
+        break;
+    }
+    return (struct rule){.kind = RULE_UNDEFINED, .simple = true};
+}
+
+static struct rule read_cfa(const struct cfi_reader *reader)
+{
+    const struct stated_row *stated = &reader->state.row;
+    const Dwarf_Op sum = {DW_OP_bregx, stated->cfa.value, .number2 = stated->cfa_offset};
+    if (stated->cfa.kind == STATED_REGISTER)
+        return make_rule(reader, RULE_VALUE, &sum, 1);
+    return stated->cfa.kind == STATED_VALUE_EXPRESSION
+               ? read_expression(reader, &stated->cfa, false)
+               : (struct rule){0};
+}
+
+static unsigned rare_forms(const struct cfi_state *state)
+{
+    const struct cfi_entry *entry = &state->entry;
+    const char *letters = entry->cie.augmentation;
+    const uint8_t *length = (const uint8_t *)state->section->data->d_buf + entry->offset;
+    unsigned usual = state->section->eh_frame ? DW_EH_PE_pcrel | DW_EH_PE_sdata4 : DW_EH_PE_absptr;
+    return (memcmp(length, "\xff\xff\xff\xff", 4) == 0 ? FORM_64_BIT : 0) |
+           (entry->encoding != usual ? FORM_ENCODING : 0) |
+           (letters[strspn(letters, "zPLRS")] ? FORM_AUGMENTATION : 0);
 }
 
 bool cfi_reader_open(struct cfi_reader *reader, struct elf_file *file, uint64_t address)
 {
     struct cfi_row *row = &reader->row;
-    Dwarf_Addr bias = 0;
-    if (!find_frame(reader, file, address, &bias))
+    const struct cfi_state *state = &reader->state;
+    const Dwarf_CIE *cie = &state->entry.cie;
+    if (cfi_state_at(file, address, &reader->state) != CFI_FOUND)
         return false;
     reader->arch = file->arch;
     reader->done = 0;
-    int column = dwarf_frame_info(reader->frame, &row->start, &row->end, &row->signal_frame);
-    row->start += bias;
-    row->end += bias;
-    row->return_column = arch_register_by_dwarf(file->arch, column);
-    row->cfa = (struct rule){0};
-    Dwarf_Op *operations;
-    size_t count;
-    if (dwarf_frame_cfa(reader->frame, &operations, &count) == 0 && count)
-        row->cfa = make_rule(file->arch, row, RULE_VALUE, operations, count);
+    row->start = state->start;
+    row->end = state->end;
+    row->debug_frame = !state->section->eh_frame;
+    row->signal_frame = strchr(cie->augmentation, 'S');
+    row->return_column =
+        arch_register_by_dwarf(file->arch, (int)MIN(cie->return_address_register, INT_MAX));
+    row->rare_opcodes = state->rare_opcodes;
+    row->rare_forms = rare_forms(state);
+    row->encoding = state->entry.encoding;
+    row->cfa = row->signing = (struct rule){0};
+    row->cfa = read_cfa(reader);
     return true;
 }
 
@@ -101,22 +148,18 @@ const struct rule *cfi_reader_rule(struct cfi_reader *reader, int index)
     if (reader->done & REGISTER_BIT(index))
         return rule;
     reader->done |= REGISTER_BIT(index);
-    if (index == arch->pc)
-        *rule =
-            read_rule(arch, &reader->row, reader->frame,
-                      dwarf_frame_info(reader->frame, NULL, NULL, NULL), reader->row.return_column);
-    else
-        *rule = read_rule(arch, &reader->row, reader->frame, arch->registers[index].dwarf, index);
+    *rule = read_rule(reader, &reader->state.row.rules[index],
+                      index == arch->pc ? reader->row.return_column : index);
     /* By convention the CFA is the caller's sp, unless a rule says otherwise. */
-    const Dwarf_Op cfa = {.atom = DW_OP_call_frame_cfa};
     if (index == arch->sp && rule->count == 0)
-        *rule = make_rule(arch, &reader->row, RULE_VALUE, &cfa, 1);
+        *rule = make_rule(reader, RULE_VALUE, &cfa_operation, 1);
     return rule;
 }
 
 static void free_rules(struct cfi_row *row, uint64_t registers)
 {
     g_free(row->cfa.operations);
+    g_free(row->signing.operations);
     FOR_EACH_REGISTER (index, registers)
         g_free(row->rules[index].operations);
 }
@@ -124,7 +167,6 @@ static void free_rules(struct cfi_row *row, uint64_t registers)
 void cfi_reader_close(struct cfi_reader *reader)
 {
     free_rules(&reader->row, reader->done);
-    free(reader->frame);
 }
 
 static void free_row(void *row)
@@ -141,7 +183,7 @@ static struct cfi_row *read_row(struct elf_file *file, uint64_t address)
         return NULL;
     for (int i = 0; i < file->arch->register_count; i++)
         cfi_reader_rule(&reader, i);
-    free(reader.frame);
+    reader.row.signing = read_rule(&reader, &reader.state.row.signing, NO_REGISTER);
     return g_memdup2(&reader.row, sizeof(reader.row));
 }
 
@@ -156,4 +198,13 @@ const struct cfi_row *cfi_row_at(struct elf_file *file, uint64_t address)
         g_hash_table_insert(file->rows, g_memdup2(&address, sizeof(address)), row);
     }
     return row;
+}
+
+enum cfi_status cfi_status_at(struct elf_file *file, uint64_t address, uint8_t *opcode)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
+    struct cfi_state state = {0};
+    enum cfi_status status = cfi_state_at(file, address, &state);
+    *opcode = state.last_opcode;
+    return status;
 }

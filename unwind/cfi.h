@@ -1,7 +1,7 @@
-/* Rows of CFI as libdw decodes them, and what they yield for a frame. */
+/* Rows of CFI, and what they yield for a frame. */
 #pragma once
 
-#include "unwind/elf_file.h"
+#include "unwind/cfi_program.h"
 #include "unwind/frame.h"
 
 enum rule_kind {
@@ -15,9 +15,16 @@ struct rule {
     enum rule_kind kind;
     uint64_t reads; /* the registers that it needs, the CFA's among them */
     bool simple;    /* one register, or the CFA, and an offset */
-    bool malformed; /* it is undefined because libdw can't parse it */
+    bool malformed; /* it is undefined because its expression can't be decoded */
     size_t count;
     Dwarf_Op *operations; /* only DW_OP_bregx reads a register, and it gives the index */
+};
+
+/* What is unusual in how an FDE is stored. */
+enum rare_form {
+    FORM_64_BIT = 1 << 0,
+    FORM_ENCODING = 1 << 1,     /* its addresses are in another form than its section's usual one */
+    FORM_AUGMENTATION = 1 << 2, /* its CIE has a letter that not every architecture knows */
 };
 
 struct cfi_row {
@@ -27,18 +34,26 @@ struct cfi_row {
     int return_column; /* a register, or NO_REGISTER for a column that stands for none */
     struct rule cfa;
     struct rule rules[MAX_REGISTERS]; /* the pc's is that of the return column */
+    struct rule signing;   /* for cfi_says_signed(); undefined where nothing has been said */
+    uint64_t rare_opcodes; /* as in struct cfi_state */
+    uint8_t rare_forms;
+    uint8_t encoding; /* the DW_EH_PE_ form of the FDE's addresses */
 };
 
 /* The row in force at one of the file's own addresses, or NULL. It lives as long as the file. */
 const struct cfi_row *cfi_row_at(struct elf_file *file, uint64_t address);
+/* Why there is no row. If an FDE is there but can't be read, `opcode` is where the reading stops.
+ */
+enum cfi_status cfi_status_at(struct elf_file *file, uint64_t address, uint8_t *opcode);
 
 /*
  * Reads only some rules of a row, and keeps nothing: whole rows would make a cold walk slow.
- * Opening sets all of `row` but its `rules`. The file must not be in use by another thread.
+ * Opening sets all of `row` but its `rules` and `signing`. The file must not be in use by another
+ * thread.
  */
 struct cfi_reader {
     const struct arch *arch;
-    Dwarf_Frame *frame;
+    struct cfi_state state;
     uint64_t done; /* the registers whose rules have been read */
     struct cfi_row row;
 };
@@ -65,3 +80,13 @@ bool cfi_evaluate(const struct cfi_row *row, const struct rule *rule,
 /* The value that a register has in the caller. The pc comes without its signature. */
 bool cfi_recover(const struct cfi_row *row, int index, const struct cfi_context *context,
                  uint64_t *value);
+/* The same, but a return address keeps its signature. */
+bool cfi_recover_signed(const struct cfi_row *row, int index, const struct cfi_context *context,
+                        uint64_t *value);
+/*
+ * Whether the row says that the return address is signed, in any of the ways to say so. A signature
+ * can be all zeros, so only the other mistake shows in one snapshot: see cfi_omits_signature().
+ */
+bool cfi_says_signed(const struct cfi_row *row, const struct cfi_context *context);
+/* The return address that the row finds has a signature, and the row says that it has none. */
+bool cfi_omits_signature(const struct cfi_row *row, const struct cfi_context *context);

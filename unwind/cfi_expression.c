@@ -1,4 +1,4 @@
-/* Applies the rules of a row to a frame. libdw decodes expressions, but doesn't evaluate them. */
+/* Applies the rules of a row to a frame. */
 #include "unwind/cfi.h"
 
 #include <dwarf.h>
@@ -6,6 +6,7 @@
 enum {
     STACK_DEPTH = 64,
     MAX_STEPS = 1000,
+    SIGNED_STATES = 3, /* signed with the sp, or with the pc too */
 };
 
 struct machine {
@@ -156,8 +157,8 @@ bool cfi_cfa(const struct cfi_row *row, const struct cfi_context *context, uint6
     return cfi_evaluate(row, &row->cfa, context, cfa);
 }
 
-bool cfi_recover(const struct cfi_row *row, int index, const struct cfi_context *context,
-                 uint64_t *value)
+bool cfi_recover_signed(const struct cfi_row *row, int index, const struct cfi_context *context,
+                        uint64_t *value)
 {
     const struct arch *arch = context->arch;
     const struct rule *rule = &row->rules[index];
@@ -168,7 +169,32 @@ bool cfi_recover(const struct cfi_row *row, int index, const struct cfi_context 
              (rule->kind == RULE_SAVED_AT &&
               !context->read(context->memory, *value, arch->word_size, value)))
         return false;
-    if (index == arch->pc)
-        *value = frame_strip(arch, context->frame, *value);
     return true;
+}
+
+bool cfi_recover(const struct cfi_row *row, int index, const struct cfi_context *context,
+                 uint64_t *value)
+{
+    if (!cfi_recover_signed(row, index, context, value))
+        return false;
+    if (index == context->arch->pc)
+        *value = frame_strip(context->arch, context->frame, *value);
+    return true;
+}
+
+bool cfi_says_signed(const struct cfi_row *row, const struct cfi_context *context)
+{
+    uint64_t state;
+    return cfi_evaluate(row, &row->signing, context, &state) &&
+           (row->signing.kind != RULE_SAVED_AT ||
+            context->read(context->memory, state, context->arch->word_size, &state)) &&
+           state & SIGNED_STATES;
+}
+
+bool cfi_omits_signature(const struct cfi_row *row, const struct cfi_context *context)
+{
+    uint64_t address;
+    return cfi_recover_signed(row, context->arch->pc, context, &address) &&
+           address != frame_strip(context->arch, context->frame, address) &&
+           !cfi_says_signed(row, context);
 }

@@ -1,5 +1,6 @@
 #include "unwind/elf_file.h"
 
+#include "unwind/cfi_lookup.h"
 #include "unwind/compressed.h"
 
 #include <elfutils/libdwelf.h>
@@ -137,7 +138,7 @@ static void clear(void *argument)
     g_clear_pointer(&file->symbol_names, g_string_chunk_free);
     dwfl_end(file->dwfl);
     g_bytes_unref(file->dwfl_image);
-    dwarf_cfi_end(file->eh_frame);
+    g_clear_pointer(&file->tables, cfi_tables_free);
     elf_end(file->elf);
     g_mutex_clear(&file->lock);
     g_array_unref(file->segments);

@@ -32,7 +32,7 @@ struct elf_file {
     /* Made on first use. libdw isn't thread-safe, so `lock` guards it and the rows. */
     GMutex lock;
     Elf *elf;
-    Dwarf_CFI *eh_frame;
+    struct cfi_tables *tables;
     Dwfl *dwfl;
     GBytes *dwfl_image; /* a copy, if libdw would write to the image */
     Dwfl_Module *dwfl_module;

@@ -61,6 +61,7 @@ const struct arch arch_arm64 = {
     .pac_mask = PAC_MASK,
     .callee_saved = REGISTER_SPAN(X19, FP),
     .plt_header_size = 32,
+    .cfi.signing_column = 34, /* RA_SIGN_STATE */
     .frame_record = {.pointer = FP,
                      .previous = 0,
                      .return_address = 8,

@@ -50,6 +50,7 @@ static uint32_t encode_move(int to, int from)
     .link = LR,                                                                                  \
     .pac_mask = NO_REGISTER,                                                                     \
     .callee_saved = REGISTER_SPAN(R14, R31),                                                     \
+    .cfi.also_unchanged = REGISTER_BIT(2) | REGISTER_BIT(13), /* the TOC and thread pointers */  \
     .red_zone = 288,                                                                             \
     .linkage_area = 24,                                                                          \
     .uses_descriptors = uses_descriptors,                                                        \

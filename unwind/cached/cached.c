@@ -40,7 +40,7 @@ struct format {
     bool swapped;
 };
 
-struct cursor {
+struct position {
     uint64_t pc, sp;
     uint64_t fp;
     bool fp_is_slot; /* `fp` is then where the value is */
@@ -142,7 +142,7 @@ static NEVER_INLINE enum sw_end finish_or_cross_signal(struct state *state,
     return state->walk(state, walk, frame.registers, frame.valid, reported);
 }
 
-static ALWAYS_INLINE void leave_frame(struct format format, struct cursor *cursor,
+static ALWAYS_INLINE void leave_frame(struct format format, struct position *cursor,
                                       struct compact_rule rule, uint64_t base)
 {
     cursor->sp = wrap(format, base + rule.cfa);
@@ -151,7 +151,7 @@ static ALWAYS_INLINE void leave_frame(struct format format, struct cursor *curso
 }
 
 static ALWAYS_INLINE enum sw_end walk_callers(struct format format, struct state *state,
-                                              const struct sw_walk *walk, struct cursor cursor,
+                                              const struct sw_walk *walk, struct position cursor,
                                               struct inherited inherited, uint64_t level)
 {
     const struct sw_target *target = &state->target;
@@ -213,8 +213,8 @@ static ALWAYS_INLINE enum sw_end walk_from(struct format format, struct state *s
     const uint64_t reported = REGISTER_BIT(target->pc) | REGISTER_BIT(target->sp);
     if (G_UNLIKELY(~valid & (reported | REGISTER_BIT(target->fp))))
         return walk_generally(state, level);
-    struct cursor cursor = {registers[target->pc], registers[target->sp], registers[target->fp],
-                            false};
+    struct position cursor = {registers[target->pc], registers[target->sp], registers[target->fp],
+                              false};
     for (unsigned ahead = 0; ahead < PREFETCH_DISTANCE; ahead += CACHE_LINE)
         prefetch_stack(walk, cursor.sp + ahead);
     const struct rule_entry *entry = rule_table_find(&state->interrupted, cursor.pc);
@@ -242,8 +242,8 @@ static ALWAYS_INLINE enum sw_end resume_from(struct format format, struct state 
                                              const struct frame *frame, uint64_t level)
 {
     const struct sw_target *target = &state->target;
-    struct cursor cursor = {frame->registers[target->pc], frame->registers[target->sp],
-                            frame->registers[target->fp], false};
+    struct position cursor = {frame->registers[target->pc], frame->registers[target->sp],
+                              frame->registers[target->fp], false};
     return walk_callers(format, state, state->program.walk, cursor, (struct inherited){0}, level);
 }
 
