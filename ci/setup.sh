@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # Puts tools in the cache, and prints where they are as a key file with a group for each.
 #
-#   ci/setup.sh [--jobs N] [--libunwind DIR] [--if-ready] COMPONENT...
+#   ci/setup.sh [--jobs N] [--libunwind DIR] [--if-ready] [--lock] COMPONENT...
+#   ci/setup.sh --renew-lock
 #
 #   --jobs N          parallel jobs in each build; the default is STEPWIND_JOBS, or all processors
 #   --libunwind DIR   the libunwind source to build; the default is STEPWIND_LIBUNWIND, or Debian's
 #   --if-ready        builds nothing, and fails if a component is not in the cache
+#   --lock            writes the packages that the components were built from to the lock file
+#   --renew-lock      moves every package in the lock file to the mirror's newest version
 #
 # The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
 # gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints,
@@ -33,15 +36,26 @@ setup_component() {
     # An architecture may have a recipe of its own.
     ! declare -F "setup_${1/:/_}" >/dev/null || name=${1/:/_}
     declare -F "setup_${name//-/_}" >/dev/null || die "no such component: $1"
-    facts=$("setup_${name//-/_}" "${1#*:}")
+    facts=$(
+        "setup_${name//-/_}" "${1#*:}"
+        report_departures "$departed"
+    )
     printf '[%s]\n%s\n' "$1" "$facts" | dd bs=1M iflag=fullblock status=none
 }
 
 usage() {
     say "$1"
-    say "usage: $0 [--jobs N] [--libunwind DIR] [--if-ready] COMPONENT..."
+    say "usage: $0 [--jobs N] [--libunwind DIR] [--if-ready] [--lock] COMPONENT..."
+    say "       $0 --renew-lock"
     exit 2
 }
+
+check_lock_file
+if [[ ${1:-} == --renew-lock ]]; then
+    (($# == 1)) || usage "--renew-lock takes nothing else"
+    locked lock-file renew_lock_file
+    exit
+fi
 
 options=()
 while [[ ${1:-} == -* ]]; do
@@ -56,6 +70,7 @@ while [[ ${1:-} == -* ]]; do
         libunwind_tree=$2 libunwind_setting="--libunwind $2"
         ;;
     --if-ready) if_ready=yes words=1 ;;
+    --lock) locking=yes words=1 ;;
     *) usage "no such option: $1" ;;
     esac
     options+=("${@:1:words}")

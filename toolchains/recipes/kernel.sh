@@ -1,18 +1,6 @@
 # shellcheck shell=bash
 # Debian's kernel, gdbserver and perf for a foreign architecture, to run under qemu-system.
 
-# The index of another architecture is kept apart from the host's, in the stage's scratch directory.
-foreign_apt() {
-    private_apt "$1" -o APT::Architecture="$debian_arch" -o APT::Architectures="$debian_arch" \
-        -o Dir::State="$PWD/apt" -o Dir::Cache="$PWD/apt" "${@:2}"
-}
-
-read_foreign_index() {
-    locked apt configure_apt
-    mkdir -p apt/{lists,archives}/partial
-    foreign_apt apt-get -q update
-}
-
 # copy_with_libraries TREE FILE: copies a file of TREE to $out/root, with all that it loads.
 copy_with_libraries() {
     local library
@@ -24,26 +12,23 @@ copy_with_libraries() {
 }
 
 # Debian 12's perf will do where the mirror lacks some package that Debian 13's needs.
-download_perf() {
-    local older=(-o Dir::Etc::sourcelist="$PWD/apt/older.list")
-    ! foreign_apt apt-get -q -y install --download-only linux-perf busybox || return 0
-    say "taking perf for $debian_arch from Debian 12"
-    rm -f apt/archives/*.deb
-    sed "/^deb-src/d; s/ $suite / bookworm /" "$apt_directory/sources.list" >apt/older.list
-    foreign_apt apt-get "${older[@]}" -q update
-    foreign_apt apt-get "${older[@]}" -q -y install --download-only linux-perf busybox
+choose_perf_index() {
+    perf_index=bookworm/$debian_arch
+    [[ -z $(locked_versions "$perf_index") ]] || return 0
+    if for_architecture "$debian_arch" locked apt download_binaries linux-perf busybox; then
+        perf_index=$suite/$debian_arch
+    else
+        say "taking perf for $debian_arch from Debian 12"
+    fi
 }
 
 unpack_foreign_perf() {
-    local file
-    read_foreign_index
-    download_perf
+    local file perf_index
+    choose_perf_index
     mkdir -p tree/usr/{bin,lib}
     ln -s usr/{bin,lib} tree
-    for file in apt/archives/*.deb; do
-        dpkg-deb --fsys-tarfile "$file" | tar -x --keep-directory-symlink -C tree
-    done
-    dpkg-deb -f apt/archives/linux-perf_*.deb Version >"$out/version"
+    from_index "$perf_index" unpack_closure tree linux-perf busybox
+    package_version linux-perf >"$out/version"
     copy_with_libraries tree usr/bin/perf
     copy_with_libraries tree usr/bin/busybox
     file=usr$(patchelf --print-interpreter tree/usr/bin/perf)
@@ -51,23 +36,30 @@ unpack_foreign_perf() {
     ln -s usr/{bin,lib,lib64} "$out/root"
 }
 
+# Each version of Linux is a package of its own, and a mirror may list one that it doesn't have yet.
+download_kernel() {
+    local flavour=${debian_arch/ppc64el/powerpc64le} images version
+    refresh_index
+    mapfile -t images < <(private_apt apt-cache pkgnames linux-image- |
+        grep -E -- "[0-9]\+deb[0-9]+-$flavour\$")
+    offered_versions "${images[@]}" >images
+    for version in $(sed 's/^[^ ]*/src:linux/' images | rank_versions "$(index_name)" | cut -d ' ' -f 2); do
+        private_apt apt-get -q download "$(awk -v version="$version" '$2 == version { print $1 }' images)" ||
+            continue
+        note_taken "$(index_name)" <<<"src:linux $version"
+        return
+    done
+    die "the mirror has no kernel for $debian_arch"
+}
+
 # gdbserver and busybox need no libraries but those of gcc:ARCH.
 unpack_kernel() {
-    local flavour=${debian_arch/ppc64el/powerpc64le} image program
-    read_foreign_index
-    # A mirror may list a kernel that it does not have yet.
-    for image in $(foreign_apt apt-cache pkgnames linux-image- |
-        grep -E -- "[0-9]\+deb[0-9]+-$flavour\$" | sort -rV); do
-        ! foreign_apt apt-get -q download "$image" || break
-    done
-    dpkg-deb --fsys-tarfile "$image"_*.deb | tar -x -O --wildcards '*/vmlinu[xz]-*' >"$out/kernel"
-    echo "${image#linux-image-}" >"$out/version"
-    for program in gdbserver busybox; do
-        foreign_apt apt-get -q download "$program"
-        dpkg-deb -x "$program"_*.deb tree
-        install -D -t "$out/bin" "tree/usr/bin/$program"
-    done
-    dpkg-deb -f gdbserver_*.deb Version >"$out/gdbserver.version"
+    for_architecture "$debian_arch" locked apt download_kernel
+    dpkg-deb --fsys-tarfile linux-image-*.deb | tar -x -O --wildcards '*/vmlinu[xz]-*' >"$out/kernel"
+    dpkg-deb -f linux-image-*.deb Package | sed 's/^linux-image-//' >"$out/version"
+    for_architecture "$debian_arch" unpack_packages tree gdbserver busybox
+    install -D -t "$out/bin" tree/usr/bin/{gdbserver,busybox}
+    package_version gdbserver >"$out/gdbserver.version"
 }
 
 # stage_for_kernel NAME ARCH CONTENT FUNCTION

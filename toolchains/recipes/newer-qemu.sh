@@ -3,11 +3,9 @@
 
 # Leaves the stage empty where the mirror has no backports.
 build_newer_qemu() {
+    has_backports || return 0
     unpack_packages python meson python3-pycotap
-    local suite=trixie-backports apt_directory=$PWD/apt
-    refresh_index || true
-    [[ -n $(private_apt apt-cache showsrc --only-source qemu) ]] || return 0
-    unpack_source source qemu
+    from_backports unpack_source source qemu
     # Debian's tarball lacks the firmware, and the Python packages that QEMU's own tests need.
     sed -i "/subdir('\(pc-bios\|tests\)')/d" source/meson.build
     sed -i '/^\[tooling\]/,/^$/{/=/d}' source/pythondeps.toml

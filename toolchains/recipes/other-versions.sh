@@ -2,7 +2,6 @@
 # Versions other than the pinned ones, for testing --libdw and --libunwind, and actionlint.
 
 fetch_older_libraries() {
-    local suite=bookworm apt_directory=$PWD/apt
     unpack_packages "$out/elfutils" libdw1 libelf1
     package_version libdw1 | sed 's/-.*//' >"$out/libdw.version"
     unpack_source "$out/libunwind" libunwind
@@ -12,7 +11,7 @@ fetch_older_libraries() {
 # Debian 12's build of libdw, and the source of its libunwind.
 setup_older_libraries() {
     stage older-libraries "$(digest -- toolchains/recipes/other-versions.sh)" \
-        "fetching Debian 12's libdw and libunwind" fetch_older_libraries
+        "fetching Debian 12's libdw and libunwind" from_index bookworm fetch_older_libraries
     report libdw "$staged/elfutils/usr"
     report libdw_version "$(<"$staged/libdw.version")"
     report libunwind "$staged/libunwind"
@@ -27,6 +26,7 @@ install_from_conda_forge() {
 # their tests are skipped where there is no micromamba.
 setup_conda_forge() {
     stage conda-forge "$(digest "$cache" -- toolchains/recipes/other-versions.sh)" \
-        "fetching elfutils 0.194 and actionlint" install_from_conda_forge elfutils=0.194 actionlint
+        "fetching elfutils 0.194 and actionlint" install_from_conda_forge \
+        elfutils=0.194 actionlint=1.7.12
     report prefix "$staged/prefix"
 }

@@ -10,9 +10,7 @@ lay_qemu_overlay() {
 }
 
 configure_qemu_csky() {
-    rm -rf source build python
-    unpack_source source qemu
-    unpack_packages python meson python3-pycotap
+    unpack_qemu
     patch -d source -p1 <"$root/toolchains/patches/qemu-csky.patch"
     lay_qemu_overlay
     mkdir build
@@ -20,7 +18,7 @@ configure_qemu_csky() {
         --with-pkgversion='stepwind csky port' \
         --without-default-features --enable-plugins --disable-download --disable-install-blobs \
         --disable-werror --disable-debug-info --disable-qom-cast-debug -Doptimization=1)
-    echo "$source_version" >version
+    cp "$qemu_source/version" .
 }
 
 # The tree is kept, so that a change to the overlay costs seconds.
@@ -38,7 +36,9 @@ build_qemu_csky() {
 
 setup_qemu_csky() {
     local key
-    key=$(digest -- toolchains/recipes/qemu-csky.sh toolchains/patches/qemu-csky.patch)
+    find_qemu_source
+    key=$(digest "${qemu_source##*/}" -- toolchains/recipes/qemu-csky.sh \
+        toolchains/patches/qemu-csky.patch)
     stage qemu-csky "$(digest "$key" -- toolchains/ports/qemu-csky)" "building QEMU for csky" \
         locked qemu-csky-tree build_qemu_csky "$key"
     report program "$staged/qemu-csky"

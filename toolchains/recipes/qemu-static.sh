@@ -10,8 +10,8 @@ unpack_qemu_static() {
 }
 
 unpack_older_qemu() {
-    local suite=bookworm apt_directory=$PWD/apt arch
-    unpack_packages root qemu-user-static
+    local arch
+    from_index bookworm unpack_packages root qemu-user-static
     for arch in "${qemu_targets[@]}"; do
         cp "root/usr/bin/qemu-$arch-static" "$out/qemu-$arch"
     done

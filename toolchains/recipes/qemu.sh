@@ -3,21 +3,41 @@
 
 qemu_targets=(riscv64 aarch64 ppc64 ppc64le loongarch64)
 
+keep_qemu_source() {
+    fetch_source qemu
+    cp "$source_tarball" "$out/tarball"
+    echo "$source_version" >"$out/version"
+    unpack_packages "$out/python" meson python3-pycotap
+}
+
+# Sets $qemu_source to a stage with QEMU's tarball, and the Python packages that its build needs.
+find_qemu_source() {
+    stage qemu-source "$(digest "$(declare -f keep_qemu_source)")" "fetching QEMU" keep_qemu_source
+    qemu_source=$staged
+}
+
+# Fills the working directory with source/ and python/.
+unpack_qemu() {
+    rm -rf source build python
+    unpack_tarball source "$qemu_source/tarball"
+    cp -a "$qemu_source/python" .
+}
+
 unpack_plugin_header() {
-    unpack_source . qemu --wildcards '*/include/qemu/qemu-plugin.h'
+    unpack_tarball . "$qemu_source/tarball" --wildcards '*/include/qemu/qemu-plugin.h'
     cp include/qemu/qemu-plugin.h "$out"
 }
 
 setup_qemu_header() {
-    stage qemu-header "$(digest 1)" "fetching QEMU's plugin header" unpack_plugin_header
+    find_qemu_source
+    stage qemu-header "$(digest "${qemu_source##*/}")" "unpacking QEMU's plugin header" \
+        unpack_plugin_header
     report include "$staged"
 }
 
 configure_qemu() {
     local list compiler=$PWD/cc.sh
-    rm -rf source build python
-    unpack_source source qemu
-    unpack_packages python meson python3-pycotap
+    unpack_qemu
     list=$(printf '%s-linux-user,' "${qemu_targets[@]}")
     install -m 755 "$root/toolchains/recipes/qemu/cc.sh" "$compiler"
     mkdir build
@@ -25,7 +45,7 @@ configure_qemu() {
         --cc="$compiler" \
         --without-default-features --enable-plugins --disable-download --disable-install-blobs \
         --disable-werror --disable-debug-info --disable-qom-cast-debug -Doptimization=1)
-    echo "$source_version" >version
+    cp "$qemu_source/version" .
 }
 
 # Every target is built in one tree, which is kept, since most objects are common to them all.
@@ -43,7 +63,8 @@ build_qemu() {
 setup_qemu() {
     local key
     describe_target "$1"
-    key=$(digest -- toolchains/recipes/qemu.sh toolchains/recipes/qemu)
+    find_qemu_source
+    key=$(digest "${qemu_source##*/}" -- toolchains/recipes/qemu.sh toolchains/recipes/qemu)
     stage "qemu-$1" "$key" "building QEMU for $1" locked qemu-tree build_qemu "$key"
     report program "$staged/qemu-$qemu_target"
     report version "$(<"$staged/version")"

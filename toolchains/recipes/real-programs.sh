@@ -20,15 +20,8 @@ setup_go() {
 }
 
 unpack_real_programs() {
-    local file
-    locked apt configure_apt
-    mkdir -p apt/{lists,archives}/partial "$out/root"
-    foreign_apt apt-get -q update
-    foreign_apt apt-get -q -y install --download-only python3-minimal openssl ripgrep luajit
-    for file in apt/archives/*.deb; do
-        dpkg-deb -x "$file" "$out/root"
-        dpkg-deb --show "$file" >>"$out/versions"
-    done
+    for_architecture "$debian_arch" unpack_closure "$out/root" python3-minimal openssl ripgrep luajit
+    awk '{ print $3 "\t" $4 }' "$taken_file" >"$out/versions"
     rm -rf "$out"/root/usr/share/{doc,locale,man}
     ln -s usr/lib "$out/root/lib"
 }
