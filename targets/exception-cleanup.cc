@@ -2,7 +2,7 @@
  * @purpose An exception lands to run a destructor, and _Unwind_Resume sends it on from there.
  * @tags non-local exception cleanup c++ costly
  * @skip[csky] set-up builds csky's GCC for C only
- * @profiles O2 clang
+ * @profiles O2 clang clang-22
  * @since 2
  */
 #include "case.h"

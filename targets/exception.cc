@@ -2,7 +2,7 @@
  * @purpose A C++ exception discards frames and lands in a handler, which is no return address.
  * @tags non-local exception c++
  * @skip[csky] set-up builds csky's GCC for C only
- * @profiles O0 O2 fp static clang pac-bti
+ * @profiles O0 O2 fp static clang clang-22 pac-bti
  * @since 2
  */
 #include "case.h"

@@ -3,7 +3,7 @@
  * @tags loader modules tls
  * @library plugin
  * @needs dynamic
- * @profiles O0 O2 fp clang lld mold power10
+ * @profiles O0 O2 fp clang clang-22 lld mold power10
  */
 #include "case.h"
 

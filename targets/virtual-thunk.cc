@@ -2,7 +2,7 @@
  * @purpose A virtual call through a second base passes through a thunk that adjusts `this`.
  * @tags calls tail-call c++
  * @skip[csky] set-up builds csky's GCC for C only
- * @profiles O0 O2 fp Os clang
+ * @profiles O0 O2 fp Os clang clang-22
  */
 #include "case.h"
 

@@ -91,6 +91,9 @@ static void work(void *argument, void *shared)
                         .since = MAX(job->test_case->since, job->profile->since)};
     struct results *results = results_new();
     g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
+    const struct guest_tools *tools = &matrix->options->tools;
+    if (!reason && !tools->compiler)
+        reason = g_strdup(compiler_skip_reason(tools->pinned, job->arch, job->profile));
     GError *error = NULL;
     if (reason) {
         cells_add_unjudged(results, &name, columns, CELL_SKIP, reason);

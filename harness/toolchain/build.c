@@ -33,6 +33,12 @@ void add_guest_components(GPtrArray *components, const struct arch *arch,
         components_add(components, profile->linker, NULL);
 }
 
+const char *compiler_skip_reason(struct tools *tools, const struct arch *arch,
+                                 const struct profile *profile)
+{
+    return tools_fact(tools, profile->compiler, arch, "skip");
+}
+
 /* The first line that the user's compiler prints for an option, or NULL. */
 static char *ask_compiler(const char *compiler, const char *option)
 {
@@ -102,6 +108,9 @@ static GPtrArray *compile_command(const struct recipe *recipe, GError **error)
     g_autoptr(GPtrArray) command = arguments_new();
     g_autofree char *include = data_path("targets/include");
     g_autofree char *flags = profile_value(profile, "cflags", recipe->arch);
+    const char *lack = compiler_skip_reason(recipe->tools, recipe->arch, profile);
+    if (!recipe->compiler && lack)
+        return fail_null(error, STATUS_BROKEN_TOOLS, "%s", lack);
     if (!recipe->compiler)
         g_ptr_array_add(command,
                         tools_program(recipe->tools, profile->compiler, recipe->arch, "cc"));

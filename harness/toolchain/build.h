@@ -20,6 +20,9 @@ struct recipe {
 /* What set-up must provide to build and run guests in a profile. */
 void add_guest_components(GPtrArray *components, const struct arch *arch,
                           const struct profile *profile);
+/* Why set-up could not provide the profile's compiler, or NULL. */
+const char *compiler_skip_reason(struct tools *tools, const struct arch *arch,
+                                 const struct profile *profile);
 /* Returns the path of the program: in `directory`, or in the cache if it is reusable. */
 char *build_guest(const struct recipe *recipe, const char *directory, GError **error);
 

@@ -19,7 +19,7 @@ static const struct {
     {"quick", (const char *const[]){"true", "false", NULL}},
     {"replayed", (const char *const[]){"true", "false", NULL}},
     {"static", (const char *const[]){"true", "false", NULL}},
-    {"compiler", (const char *const[]){"gcc", "clang", NULL}},
+    {"compiler", (const char *const[]){"gcc", "clang", "clang-22", NULL}},
     {"linker", (const char *const[]){"lld", "mold", NULL}},
     {"debug", (const char *const[]){"separate", NULL}},
 };

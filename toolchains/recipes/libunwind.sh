@@ -21,41 +21,41 @@ describe_libunwind() {
 # Upstream has no csky port, but the user's own tree may have one.
 needs_our_port() { [[ $port == csky && ! -d $tree/src/csky ]]; }
 
-# configure_remote_libunwind BUILD_NAME
-configure_remote_libunwind() {
+# Sets $port_options for configure, and $port_makefile.
+describe_remote_build() {
     local target=$triplet compiler=cc
+    port_makefile=Makefile
     # Our port takes the place of sh's, which is also 32-bit and uses DWARF alone.
-    ! needs_our_port || target=sh-linux-gnu
+    ! needs_our_port || target=sh-linux-gnu port_makefile=csky/port.mk
     # configure asks the compiler whether PowerPC is 64-bit.
     [[ $port != ppc64 ]] || compiler='cc -D__powerpc64__'
     # It builds remote-only if the host isn't the target, so the host is called by no real name.
-    configure_libunwind "$1" --build=none-linux-gnu --target="$target" CC="$compiler" \
-        --disable-{coredump,ptrace,setjmp}
+    port_options=(--build=none-linux-gnu --target="$target" CC="$compiler"
+        --disable-{coredump,ptrace,setjmp})
 }
 
-add_target_headers() {
-    [[ ! -e $tree_build/include/target.h ]] || return 0
+# The files that are laid over a build directory once it is configured.
+gather_overlay() {
+    install -D -m 644 -t "$out/include" "$root/toolchains/recipes/libunwind/target.h"
+    ! needs_our_port || cp -r "$root"/toolchains/ports/libunwind-csky/{include,src} "$out"
     # This port alone computes offsets from ucontext_t, so it gets the target's own definition.
     if [[ $port == ppc64 ]]; then
         unpack_packages libc "libc6-dev-$debian_arch-cross"
-        install -D -m 644 {"libc/usr/$triplet/include","$tree_build/include"}/sys/ucontext.h
+        install -D -m 644 {"libc/usr/$triplet/include","$out/include"}/sys/ucontext.h
     fi
-    if needs_our_port; then
-        cp -r "$root"/toolchains/ports/libunwind-csky/{include,src} "$tree_build"
-        sed -i 's/\b\(libunwind\|tdep\)-sh\b/\1-csky/' \
-            "$tree_build"/include/{libunwind.h,tdep/libunwind_i.h}
-    fi
-    cp "$root/toolchains/recipes/libunwind/target.h" "$tree_build/include"
 }
 
 # build_libunwind BUILD_NAME
 build_libunwind() {
-    local makefile=Makefile note=''
-    ! needs_our_port || makefile=csky/port.mk note=" with stepwind's csky port"
+    local note=''
+    ! needs_our_port || note=" with stepwind's csky port"
     [[ -d $tree/src/$port || -n $note ]] || die "$libunwind_setting has no $port port"
-    configure_remote_libunwind "$1"
-    add_target_headers
-    make_libunwind -f "$makefile" "libunwind-$port.la" \
+    configure_libunwind "$1" "${port_options[@]}"
+    if [[ ! -e $tree_build/overlaid ]]; then
+        cp -r "$overlay"/* "$tree_build"
+        touch "$tree_build/overlaid"
+    fi
+    make_libunwind -f "$port_makefile" "libunwind-$port.la" \
         CC="cc ${port_flags[*]} -include ../include/target.h"
     cp "$tree_build/src/.libs/libunwind-$port.a" "$out/libunwind.a"
     cp -r "$tree_source/include" "$tree_build/include" "$out"
@@ -65,12 +65,17 @@ build_libunwind() {
 # libunwind_library ARCH: sets $staged to a stage with libunwind.a, include/ and version, and the
 # variables of describe_libunwind, find_libunwind_tree and locate_libunwind_build.
 libunwind_library() {
-    local name recipe=(toolchains/recipes/libunwind.sh toolchains/recipes/libunwind)
+    local name files=(toolchains/recipes/libunwind)
     describe_target "$1"
     describe_libunwind "$1"
     find_libunwind_tree
-    ! needs_our_port || recipe+=(toolchains/ports/libunwind-csky)
-    name=$1-$(digest -- "${recipe[@]}")
+    describe_remote_build
+    ! needs_our_port || files+=(toolchains/ports/libunwind-csky)
+    stage "libunwind-overlay-$1" "$(digest "$(declare -f gather_overlay)" -- "${files[@]}")" \
+        "gathering libunwind's headers for $1" gather_overlay
+    overlay=$staged
+    name=$1-$(digest "${overlay##*/}" "${port_options[@]}" "${port_flags[@]}" \
+        "$(declare -f build_libunwind)")
     stage "libunwind-$1" "$(digest "$tree_digest" "$name")" "building libunwind for $1" \
         build_libunwind "$name"
     locate_libunwind_build "$name"
@@ -93,12 +98,17 @@ setup_libunwind() {
     local library
     libunwind_library "$1"
     library=$staged
-    stage "libunwind-adapter-$1" "$(digest "${library##*/}" -- unwind/{libunwind.c,unwinder.h})" \
+    stage "libunwind-adapter-$1" "$(digest "${library##*/}" "$(declare -f link_adapter)" -- \
+        unwind/{libunwind.c,unwinder.h})" \
         "linking libunwind's adapter for $1" link_adapter "$library"
     report adapter "$staged/libunwind.so"
     report archive "$library/libunwind.a"
     report include "$library/include"
     report name "$port"
+    report options "${port_options[*]@Q}"
+    report flags "${port_flags[*]}"
+    report makefile "$port_makefile"
+    report overlay "$overlay"
     report tree "$tree"
     report source "$tree_source"
     report objects "$tree_build/src"

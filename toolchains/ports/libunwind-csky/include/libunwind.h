@@ -1,0 +1,2 @@
+/* In place of the one that configure wrote for sh. */
+#include "libunwind-csky.h"
