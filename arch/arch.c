@@ -80,6 +80,7 @@ static void complete(const struct arch *arch, struct instruction *out)
         out->writes |= REGISTER_BIT(out->link);
     if (out->class == INSTRUCTION_SYSCALL || out->class == INSTRUCTION_UNKNOWN)
         out->writes = ALL_REGISTERS;
+    out->vague |= out->writes == ALL_REGISTERS;
     out->target = arch_wrap(arch, out->target);
 }
 

@@ -131,10 +131,12 @@ struct arch {
     int pc, sp, fp, link;
     int pac_mask; /* the bits of a return address that hold its signature, or NO_REGISTER */
     uint64_t callee_saved;
+    int vector_length; /* the register by which a frame's size can vary, or 0 */
 
     unsigned red_zone;     /* bytes below sp that a function may use */
     unsigned linkage_area; /* bytes of its caller's frame where a function may save registers */
     unsigned plt_header_size;
+    bool traceback_tables; /* a word of zeros ends a function's code, and data follows it */
     /* Whether a pointer to a function leads to a descriptor, given e_flags. Optional. */
     bool (*uses_descriptors)(uint32_t flags);
     /* The distance from a function to its second entry, given st_other. Optional. */

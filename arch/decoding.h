@@ -80,6 +80,24 @@ static inline void combines(struct instruction *out, int destination, int source
     out->sum = (struct sum){(int8_t)destination, (int8_t)source, (int8_t)index, (int8_t)scale, 0};
 }
 
+static inline void computes(struct instruction *out, enum operation operation, int destination,
+                            int source, int index, int64_t operand)
+{
+    out->formula = (struct formula){operation, (int8_t)destination, (int8_t)source, (int8_t)index,
+                                    (int32_t)operand};
+}
+
+static inline void compares(struct instruction *out, int left, int right)
+{
+    computes(out, OPERATION_COMPARE, NO_REGISTER, left, right, 0);
+}
+
+static inline void loads_literal(struct instruction *out, int destination, int size,
+                                 int64_t distance)
+{
+    computes(out, OPERATION_LITERAL, destination, NO_REGISTER, size, distance);
+}
+
 static inline void accesses(struct instruction *out, bool store, int base, int64_t offset)
 {
     out->transfer.store = store;

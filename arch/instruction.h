@@ -76,6 +76,34 @@ struct sum {
     int64_t addend;
 };
 
+/* What code analysis follows besides a `struct sum`. A register may be NO_REGISTER. */
+enum operation {
+    OPERATION_NONE,
+    OPERATION_ADD_32,   /* source + operand, in 32 bits with the sign extended */
+    OPERATION_OR,       /* source | operand */
+    OPERATION_INSERT,   /* the operand's low 16 bits, at the position that its other bits give */
+    OPERATION_SCALE,    /* source * operand + index */
+    OPERATION_MULTIPLY, /* source * index */
+    OPERATION_VECTORS,  /* source + operand times the architecture's `vector_length` */
+    OPERATION_ADDRESS,  /* the instruction's own address + operand */
+    OPERATION_LITERAL,  /* the `index` bytes at that address, which are therefore data */
+    OPERATION_SIGN,     /* the destination gets a signature */
+    OPERATION_UNSIGN,   /* it loses one */
+    OPERATION_COMPARE,  /* source with index, for the branch that has an `equality` */
+};
+
+struct formula {
+    uint8_t operation;
+    int8_t destination, source, index;
+    int32_t operand;
+};
+
+enum equality {
+    EQUALITY_UNTESTED,
+    TAKEN_IF_EQUAL,
+    TAKEN_IF_UNEQUAL,
+};
+
 /* Capture copies one of these at every step, so keep it small. */
 struct instruction {
     uint64_t address;
@@ -83,7 +111,8 @@ struct instruction {
     uint64_t writes; /* never fewer than the registers that it can change, the pc aside */
     enum instruction_class class;
     uint8_t size;
-    int8_t link; /* where a call leaves its return address, or a jump or return finds its target */
+    /* Where a call or a system call leaves its return address, or a jump finds its target. */
+    int8_t link;
     int8_t target_base; /* the register that a computed target comes from; only with `lacks_step` */
     bool direct;
     bool conditional;
@@ -91,8 +120,11 @@ struct instruction {
     bool bulk_store;      /* writes memory in a way that QEMU doesn't report to plugins */
     bool load_exclusive;  /* opens a sequence that fails if it is single-stepped */
     bool store_exclusive; /* closes one */
+    bool vague;           /* `writes` may name a general register that it leaves alone */
+    uint8_t equality;
     struct transfer transfer;
     struct sum sum;
+    struct formula formula;
 };
 
 static inline uint64_t instruction_end(const struct instruction *instruction)

@@ -28,6 +28,12 @@ static void decode_register_branch(struct instruction *out, uint32_t word)
     is_unknown(out);
 }
 
+static void changes_signature(struct instruction *out, bool signs)
+{
+    adds(out, LR, LR, 0); /* the same address, apart from the mask's bits */
+    computes(out, signs ? OPERATION_SIGN : OPERATION_UNSIGN, LR, LR, NO_REGISTER, 0);
+}
+
 static void decode_system(struct instruction *out, uint32_t word)
 {
     if ((word & 0xffe0001f) == 0xd4000001) {
@@ -39,7 +45,7 @@ static void decode_system(struct instruction *out, uint32_t word)
     } else if ((word & 0xfffff01f) == 0xd503201f) { /* hints: some sign or authenticate */
         unsigned hint = field(word, 11, 5);
         if (hint == 7 || (hint >= 24 && hint <= 31))
-            adds(out, LR, LR, 0); /* the same address, apart from the mask's bits */
+            changes_signature(out, hint >= 24 && hint < 28);
         else if (hint >= 8 && hint <= 14)
             may_write(out, X17);
         else if (hint == 40) /* chkfeat */
@@ -60,6 +66,8 @@ static void decode_control(struct instruction *out, uint32_t word)
         out->link = LR;
     } else if (field(word, 30, 25) == 0x1a || field(word, 31, 24) == 0x54) {
         may_branch(out, signed_field(word, 23, 5) * 4);
+        if ((word & 0xff00000e) == 0x54000000) /* b.eq, b.ne */
+            out->equality = word & 1 ? TAKEN_IF_UNEQUAL : TAKEN_IF_EQUAL;
     } else if (field(word, 30, 25) == 0x1b) {
         may_branch(out, signed_field(word, 18, 5) * 4);
     } else if (field(word, 31, 25) == 0x6b) {
@@ -100,6 +108,11 @@ static void decode_pair(struct instruction *out, uint32_t word)
     }
 }
 
+static bool is_prefetch(uint32_t word)
+{
+    return field(word, 31, 30) == 3 && field(word, 23, 22) == 2;
+}
+
 /* Register offsets, atomics and authenticated loads. */
 static void decode_indexed(struct instruction *out, uint32_t word, bool store, unsigned size)
 {
@@ -117,7 +130,7 @@ static void decode_indexed(struct instruction *out, uint32_t word, bool store, u
     } else if (mode == 3) {
         may_write(out, rn);
     }
-    if (!field(word, 26, 26) && !(store && mode == 2))
+    if (!field(word, 26, 26) && !(mode == 2 && (store || is_prefetch(word))))
         may_write(out, register_or_zero(word, 0));
 }
 
@@ -139,34 +152,71 @@ static void decode_single(struct instruction *out, uint32_t word)
         moves_double(out, field(word, 4, 0));
     else if (!vector && size == 8 && opc < 2)
         also_transfers(out, rt);
-    else if (!vector && !store)
+    else if (!vector && !store && !is_prefetch(word))
         may_write(out, rt);
+}
+
+static void decode_literal(struct instruction *out, uint32_t word)
+{
+    unsigned opc = field(word, 31, 30);
+    bool vector = field(word, 26, 26);
+    int rt = vector || opc == 3 ? NO_REGISTER : register_or_zero(word, 0);
+    if (opc < 3)
+        loads_literal(out, opc == 2 ? NO_REGISTER : rt, vector ? 4 << opc : 4 << (opc & 1),
+                      signed_field(word, 23, 5) * 4);
+    may_write(out, rt);
+}
+
+/* Exclusives, ordered accesses and compare-and-swap, pairs included. */
+static void decode_ordered(struct instruction *out, uint32_t word)
+{
+    int rs = register_or_zero(word, 16);
+    bool load = field(word, 22, 22), pair = field(word, 21, 21);
+    bool exclusive = !field(word, 23, 23) && (word >> 31 || !pair), swaps = pair && !exclusive;
+    out->load_exclusive = exclusive && load;
+    out->store_exclusive = exclusive && !load;
+    if (swaps || out->store_exclusive)
+        may_write(out, rs);
+    if (swaps && !field(word, 23, 23) && rs != NO_REGISTER && rs != LR)
+        may_write(out, rs + 1);
+    if (load && !swaps) {
+        may_write(out, register_or_zero(word, 0));
+        may_write(out, pair ? register_or_zero(word, 10) : NO_REGISTER);
+    }
 }
 
 static void decode_memory(struct instruction *out, uint32_t word)
 {
+    int rn = register_or_sp(word, 5);
     if (field(word, 29, 27) == 5)
         return decode_pair(out, word);
     if (field(word, 29, 27) == 7)
         return decode_single(out, word);
+    if (field(word, 29, 27) == 3 && !field(word, 24, 24))
+        return decode_literal(out, word);
 
-    may_write(out, register_or_zero(word, 0));
-    if (field(word, 29, 27) == 3 && !field(word, 24, 24)) /* a literal */
-        return;
-    int rs = register_or_zero(word, 16);
-    may_write(out, rs);
     /* Compare-and-swap has the bit of a load, and stores too. */
-    accesses(out, !field(word, 22, 22) || field(word, 21, 21), register_or_sp(word, 5), 0);
-    if (field(word, 29, 24) == 0x08) { /* exclusives and compare-and-swap, pairs included */
-        bool exclusive = !field(word, 23, 23) && (word >> 31 || !field(word, 21, 21));
-        out->load_exclusive = exclusive && field(word, 22, 22);
-        out->store_exclusive = exclusive && !field(word, 22, 22);
-        may_write(out, register_or_zero(word, 10));
-        may_write(out, rs == NO_REGISTER || rs == LR ? NO_REGISTER : rs + 1);
-    } else { /* vector structures, memory tags, and the memcpy and memset instructions */
-        may_write(out, register_or_sp(word, 5));
-        out->bulk_store = field(word, 29, 27) == 3;
-    }
+    accesses(out, !field(word, 22, 22) || field(word, 21, 21), rn, 0);
+    if (field(word, 29, 24) == 0x08)
+        return decode_ordered(out, word);
+    if ((word & 0xbe000000) == 0x0c000000) /* vector structures, which may update their base */
+        return may_write(out, field(word, 23, 23) ? rn : NO_REGISTER);
+    /* Memory tags, and the memcpy and memset instructions. */
+    may_write(out, register_or_zero(word, 0));
+    may_write(out, register_or_zero(word, 16));
+    may_write(out, rn);
+    out->bulk_store = field(word, 29, 27) == 3;
+    out->vague = true;
+}
+
+static void decode_wide_move(struct instruction *out, uint32_t word)
+{
+    int rd = register_or_zero(word, 0);
+    unsigned shift = 16 * field(word, 22, 21), opc = field(word, 30, 29);
+    if (opc == 2) /* movz */
+        adds(out, rd, NO_REGISTER, (int64_t)((uint64_t)field(word, 20, 5) << shift));
+    else if (opc == 3 && word >> 31) /* movk */
+        computes(out, OPERATION_INSERT, rd, rd, NO_REGISTER, shift << 16 | field(word, 20, 5));
 }
 
 static void decode_immediate(struct instruction *out, uint32_t word)
@@ -190,9 +240,7 @@ static void decode_immediate(struct instruction *out, uint32_t word)
         out->assigns_sp = rd == SP;
         return may_write(out, rd);
     case 5:
-        if (field(word, 30, 29) == 2) /* movz */
-            adds(out, register_or_zero(word, 0), NO_REGISTER,
-                 (int64_t)((uint64_t)field(word, 20, 5) << (16 * field(word, 22, 21))));
+        decode_wide_move(out, word);
         break;
     }
     may_write(out, register_or_zero(word, 0));
@@ -214,6 +262,48 @@ static void decode_registers(struct instruction *out, uint32_t word)
     } else if ((word & 0xffe0fc00) == 0x9ac01000 || /* irg */
                (word & 0xbfe0e000) == 0x9a002000) { /* addpt, subpt */
         rd = register_or_sp(word, 0);
+    } else if ((word & 0xffe0fc1f) == 0xeb20601f) { /* cmp, where 31 is sp */
+        compares(out, register_or_sp(word, 5), rm);
+    } else if ((word & 0xffffc000) == 0xdac10000 || (word & 0xffffffe0) == 0xdac143e0) {
+        bool signs = !field(word, 12, 12) && !field(word, 14, 14); /* pac, aut, xpaci */
+        computes(out, signs ? OPERATION_SIGN : OPERATION_UNSIGN, rd, rd, NO_REGISTER, 0);
+    }
+    may_write(out, rd);
+}
+
+/* Of floating point and SIMD, only conversions to integers and moves write a general register. */
+static bool has_general_result(uint32_t word)
+{
+    unsigned opcode = field(word, 18, 16);
+    if ((word & 0x5f200000) == 0x1e000000) /* fixed point */
+        return opcode < 2;
+    if ((word & 0x5f20fc00) == 0x1e200000)
+        return opcode != 2 && opcode != 3 && opcode != 7;
+    return (word & 0xbfe0ec00) == 0x0e002c00; /* smov, umov */
+}
+
+/* SVE and SME. VG counts doublewords. */
+static void decode_scalable(struct instruction *out, uint32_t word)
+{
+    int rd = register_or_zero(word, 0);
+    int64_t count = signed_field(word, 10, 5);
+    if ((word & 0xffa0f000) == 0x04205000) { /* addvl, addpl, and those of streaming mode */
+        rd = register_or_sp(word, 0);
+        if (!field(word, 11, 11))
+            computes(out, OPERATION_VECTORS, rd, register_or_sp(word, 16), NO_REGISTER,
+                     field(word, 22, 22) ? count : 8 * count);
+    } else if ((word & 0xfffff800) == 0x04bf5000) { /* rdvl */
+        computes(out, OPERATION_VECTORS, rd, NO_REGISTER, NO_REGISTER, 8 * count);
+    } else if ((word & 0xff30ffe0) == 0x0420e3e0) { /* cntb to cntd, of all elements */
+        computes(out, OPERATION_VECTORS, rd, NO_REGISTER, NO_REGISTER,
+                 (field(word, 19, 16) + 1) * (8 >> field(word, 23, 22)));
+    } else {
+        /* Counts, the last active element, and moves from SME's table have a general result. */
+        out->vague = (word & 0xff20e000) == 0x0420e000 || (word & 0xffa0f000) == 0x04a05000 ||
+                     (word & 0xff20e000) == 0x0520a000 || (word & 0xff20c000) == 0x25208000 ||
+                     word >> 24 == 0xc0;
+        out->bulk_store = word >> 29 == 7;
+        rd = out->vague ? rd : NO_REGISTER;
     }
     may_write(out, rd);
 }
@@ -235,10 +325,9 @@ void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
         decode_memory(out, word);
     } else if ((group & 7) == 5) {
         decode_registers(out, word);
-    } else if ((word & 0xffa0f000) == 0x04205000) { /* addvl, addpl */
-        may_write(out, register_or_sp(word, 0));
-    } else { /* floating point, SIMD, SVE and SME, of which a few write a general register */
+    } else if (group == 0 || group == 2) {
+        decode_scalable(out, word);
+    } else if (has_general_result(word)) {
         may_write(out, register_or_zero(word, 0));
-        out->bulk_store = (group == 0 || group == 2) && word >> 29 == 7;
     }
 }

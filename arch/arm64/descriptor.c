@@ -60,6 +60,7 @@ const struct arch arch_arm64 = {
     .link = LR,
     .pac_mask = PAC_MASK,
     .callee_saved = REGISTER_SPAN(X19, FP),
+    .vector_length = VG,
     .plt_header_size = 32,
     .frame_record = {.pointer = FP,
                      .previous = 0,

@@ -36,6 +36,12 @@ static void decode_push_or_pop(struct instruction *out, bool push, uint32_t list
         goes_through(out, INSTRUCTION_RETURN, LR);
 }
 
+/* Literals are aligned, and instructions needn't be. */
+static void loads_word_at(struct instruction *out, int rz, int64_t words)
+{
+    loads_literal(out, rz, 4, words * 4 - (int64_t)(out->address & 3));
+}
+
 static void decode_jump(struct instruction *out, int rx)
 {
     goes_through(out, rx == LR ? INSTRUCTION_RETURN : INSTRUCTION_JUMP, rx);
@@ -65,7 +71,10 @@ static void decode_short_pair(struct instruction *out, uint32_t half)
     case 0x6003: /* subc */
         may_write(out, SR);
         break;
-    case 0x6400 ... 0x6402: /* comparisons */
+    case 0x6402: /* cmpne */
+        compares(out, rx, rz);
+        /* fall through */
+    case 0x6400 ... 0x6401: /* other comparisons */
     case 0x6802 ... 0x6803: /* tests */
         return may_write(out, SR);
     case 0x6c03: /* mov */
@@ -82,10 +91,13 @@ static void decode_short_pair(struct instruction *out, uint32_t half)
 static void decode_short_bits(struct instruction *out, uint32_t half)
 {
     unsigned operation = field(half, 7, 5);
+    int rz = gpr(field(half, 10, 8));
     if (operation == 7) /* jmpix */
         out->class = INSTRUCTION_JUMP;
     else
-        may_write(out, operation == 4 || operation == 5 ? gpr(field(half, 10, 8)) : SR);
+        may_write(out, operation == 4 || operation == 5 ? rz : SR);
+    if (operation == 5) /* bseti */
+        computes(out, OPERATION_OR, rz, rz, NO_REGISTER, INT64_C(1) << field(half, 4, 0));
 }
 
 static void decode_short(struct instruction *out, uint32_t half)
@@ -96,12 +108,16 @@ static void decode_short(struct instruction *out, uint32_t half)
     switch (half >> 8) {
     case 0x00 ... 0x03: /* bkpt, lrw */
     case 0x10 ... 0x13:
+        words |= field(half, 9, 8) << 5;
         if (half == 0)
             out->class = INSTRUCTION_TRAP;
+        else
+            loads_word_at(out, low, half >= 0x1000 ? words : 0xff - words);
         return may_write(out, low);
     case 0x04 ... 0x07:
         return goes_to(out, INSTRUCTION_BRANCH, signed_field(half, 9, 0) * 2);
-    case 0x08 ... 0x0f:
+    case 0x08 ... 0x0f: /* bt, bf */
+        out->equality = field(half, 10, 10) ? TAKEN_IF_EQUAL : TAKEN_IF_UNEQUAL;
         return may_branch(out, signed_field(half, 9, 0) * 2);
     case 0x14 ... 0x17:
         return decode_short_stack(out, half);
@@ -113,6 +129,10 @@ static void decode_short(struct instruction *out, uint32_t half)
         return adds(out, high, NO_REGISTER, byte);
     case 0x38 ... 0x3f:
         return decode_short_bits(out, half);
+    case 0x40 ... 0x47: /* lsli */
+        if (words < 31)
+            computes(out, OPERATION_SCALE, low, high, NO_REGISTER, 1 << words);
+        break;
     case 0x58 ... 0x5f: /* addu, subu, addi, subi */
         if (half & 2)
             return adds(out, low, high, sign * (field(half, 4, 2) + 1));
@@ -163,7 +183,10 @@ static void decode_registers(struct instruction *out, uint32_t word)
     case 0x0020: /* addu */
     case 0x0080: /* subu */
         return combines(out, rz, rx, ry, operation == 0x0080 ? -1 : 1);
-    case 0x0420 ... 0x0480: /* comparisons */
+    case 0x0480: /* cmpne */
+        compares(out, rx, ry);
+        /* fall through */
+    case 0x0420 ... 0x0460: /* other comparisons */
     case 0x2080 ... 0x2100: /* tests */
     case 0x2880:
         return may_write(out, SR);
@@ -184,6 +207,7 @@ static void decode_registers(struct instruction *out, uint32_t word)
         break;
     case 0x8800 ... 0xffe0: /* the multiplier's own registers */
         out->writes |= REGISTER_SPAN(HI, DCSR) | REGISTER_BIT(SR);
+        out->vague = true;
         break;
     }
     may_write(out, rz);
@@ -246,22 +270,29 @@ static void decode_immediate(struct instruction *out, uint32_t word)
     case 0x01: /* bnezad */
         may_write(out, rx);
         /* fall through */
-    case 0x02 ... 0x03:
     case 0x08 ... 0x0d:
+        return may_branch(out, distance);
+    case 0x02 ... 0x03: /* bf, bt */
+        out->equality = field(word, 21, 21) ? TAKEN_IF_UNEQUAL : TAKEN_IF_EQUAL;
         return may_branch(out, distance);
     case 0x06:
         return decode_jump(out, rx);
-    case 0x07: /* jsr */
     case 0x17: /* jsri */
+        loads_word_at(out, NO_REGISTER, field(word, 15, 0));
+        /* fall through */
+    case 0x07: /* jsr */
         return goes_through(out, INSTRUCTION_CALL, LR);
-    case 0x0f: /* jmpix */
     case 0x16: /* jmpi */
+        loads_word_at(out, NO_REGISTER, field(word, 15, 0));
+        /* fall through */
+    case 0x0f: /* jmpix */
         return goes_through(out, INSTRUCTION_JUMP, NO_REGISTER);
     case 0x10: /* movi */
         return adds(out, rx, NO_REGISTER, field(word, 15, 0));
     case 0x11: /* movih */
         return adds(out, rx, NO_REGISTER, (int32_t)(word << 16));
     case 0x14: /* lrw */
+        loads_word_at(out, rx, field(word, 15, 0));
         return may_write(out, rx);
     case 0x18 ... 0x1a: /* comparisons */
         return may_write(out, SR);
@@ -297,6 +328,7 @@ static void decode_long(struct instruction *out, uint32_t word)
     case 10:
         return decode_immediate(out, word);
     case 11: /* ori */
+        computes(out, OPERATION_OR, rz, rx, NO_REGISTER, field(word, 15, 0));
         return may_write(out, rz);
     case 13: /* the floating-point unit's */
         out->writes = ALL_REGISTERS;

@@ -24,6 +24,9 @@ static void decode_control(struct instruction *out, uint32_t word)
         may_branch(out, sign_extend(field(word, 4, 0) << 16 | low, 21) * 4);
     } else {
         may_branch(out, sign_extend(low, 16) * 4);
+        compares(out, register_at(word, 5), register_at(word, 0));
+        if (opcode <= 0x17) /* beq, bne */
+            out->equality = opcode == 0x17 ? TAKEN_IF_UNEQUAL : TAKEN_IF_EQUAL;
     }
 }
 
@@ -40,6 +43,7 @@ static bool decode_indexed(struct instruction *out, uint32_t word)
     else if (group == 1 || (group == 3 && field(word, 19, 19)) ||
              (group == 4 && field(word, 18, 18)))
         accesses_indexed(out, true, register_at(word, 5), register_at(word, 10), 1);
+    out->vague = group >= 7 || group == 2; /* hints, barriers and bounds have other uses for rd */
     return group == 1;
 }
 
@@ -66,6 +70,8 @@ static bool decode_memory(struct instruction *out, uint32_t word)
         if (field(word, 23, 22) == 3)
             also_transfers(out, rd);
         return odd;
+    case 0x2a: /* unsigned loads, and preld */
+        return field(word, 23, 22) == 3;
     case 0x2b ... 0x2c: /* floating point and vectors */
         accesses(out, second, rj, offset);
         if (field(word, 31, 23) == 0x57 && number >= 24)
@@ -109,6 +115,8 @@ static void decode_arithmetic(struct instruction *out, uint32_t word)
         adds(out, rd, rj, signed_field(word, 21, 10));
     else if (immediate_form == 0x0e && rj == NO_REGISTER) /* ori */
         adds(out, rd, NO_REGISTER, field(word, 21, 10));
+    else if (immediate_form == 0x0e)
+        computes(out, OPERATION_OR, rd, rj, NO_REGISTER, field(word, 21, 10));
     else if (field(word, 31, 25) == 0x0a) /* lu12i.w */
         adds(out, rd, NO_REGISTER, signed_field(word, 24, 5) * 4096);
     else if (field(word, 31, 12) == 6) /* rdtime writes two registers */

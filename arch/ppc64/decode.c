@@ -102,6 +102,35 @@ static void decode_indexed(struct instruction *out, uint32_t word, unsigned exte
         moves(out, word, load == 599 ? "f" : "v");
 }
 
+/* Logic, shifts, counts of bits and moves from a vector register, whose destination is RA. */
+static bool writes_second_field(unsigned extended)
+{
+    unsigned family = extended & 31;
+    return (family >= 24 && family <= 28) || extended == 51 || extended == 115 || extended == 307;
+}
+
+/* What the rest of the X form writes. The low five bits of the opcode name a family here too. */
+static void decode_destination(struct instruction *out, uint32_t word, unsigned extended)
+{
+    unsigned family = extended & 31;
+    bool plain_access = (family == 21 && extended < 512) || (family == 23 && extended < 768);
+    if (writes_second_field(extended) || (plain_access && extended & 32))
+        may_write(out, ra_of(word));
+    if (plain_access)
+        return may_write(out, extended & (128 | 512) ? NO_REGISTER : rt_of(word));
+    if ((family >= 8 && family <= 11) || family == 15 || extended == 19 || extended == 532 ||
+        extended == 534 || extended == 790)
+        return may_write(out, rt_of(word));
+    /* Vectors, caches, barriers, stores, and moves to a vector register write neither. */
+    if (writes_second_field(extended) || family == 7 || family == 12 || family == 13 ||
+        family == 22 || extended == 6 || extended == 38 || extended == 179 || extended == 211 ||
+        extended == 243 || extended == 403 || extended == 435 || extended == 660)
+        return;
+    may_write(out, rt_of(word));
+    may_write(out, ra_of(word));
+    out->vague = true;
+}
+
 static void decode_extended(struct instruction *out, uint32_t word)
 {
     int rt = rt_of(word), ra = ra_of(word), rb = (int)field(word, 15, 11);
@@ -110,8 +139,11 @@ static void decode_extended(struct instruction *out, uint32_t word)
     decode_indexed(out, word, extended);
     out->writes |= CONDITIONS;
     switch (extended) {
-    case 0:   /* cmp */
-    case 32:  /* cmpl */
+    case 0:  /* cmp */
+    case 32: /* cmpl */
+        if (rt == 1) /* of doublewords, into cr0 */
+            compares(out, ra, rb);
+        return;
     case 149: /* stdx */
     case 144: /* mtcrf */
     case 103: /* lvx */
@@ -165,9 +197,7 @@ static void decode_extended(struct instruction *out, uint32_t word)
     /* dcbz, the string stores and the vector stores with a length */
     out->bulk_store = extended == 1014 || extended == 661 || extended == 725 || extended == 397 ||
                       extended == 429;
-    /* Either field may be the destination. */
-    may_write(out, rt);
-    may_write(out, ra);
+    decode_destination(out, word, extended);
 }
 
 static void decode_doubleword(struct instruction *out, uint32_t word, bool store)
@@ -209,6 +239,14 @@ static void decode_vector(struct instruction *out, uint32_t word, bool pair)
         moves(out, word, "v");
 }
 
+/* Of primary opcode 4, which is mostly vectors: maddld and its like, extractions and counts. */
+static bool has_general_result(uint32_t word)
+{
+    unsigned extended = field(word, 10, 0);
+    return field(word, 5, 2) == 12 || (extended > 1536 && field(word, 5, 0) == 13) ||
+           extended == 1538 || extended == 1602 || extended == 1228;
+}
+
 static void decode_word(struct instruction *out, uint32_t word)
 {
     unsigned opcode = field(word, 31, 26);
@@ -226,10 +264,13 @@ static void decode_word(struct instruction *out, uint32_t word)
                     signed_field(word, 15, 0) * (opcode == 15 ? 65536 : 1));
     case 16:
         decode_condition(out, word);
+        if (ra_of(word) == 2 && (rt_of(word) & BRANCH_ALWAYS) == 4) /* beq and bne, on cr0 */
+            out->equality = rt_of(word) & 8 ? TAKEN_IF_EQUAL : TAKEN_IF_UNEQUAL;
         return decode_direct(out, word, signed_field(word, 15, 2) * 4,
                              (word & 1) && !(rt_of(word) == BRANCH_ALWAYS && ra_of(word) == 31));
     case 17: /* sc, scv */
         out->class = word & 3 ? INSTRUCTION_SYSCALL : INSTRUCTION_UNKNOWN;
+        out->link = (word & 3) == 1 ? LR : NO_REGISTER;
         return;
     case 18:
         return decode_direct(out, word, signed_field(word, 25, 2) * 4, word & 1);
@@ -248,13 +289,19 @@ static void decode_word(struct instruction *out, uint32_t word)
         break;
     case 20 ... 21:
     case 23 ... 30:             /* rotations and logic, whose destination is the second field */
-        if (word != 0x60000000) /* nop */
-            may_write(out, ra_of(word));
+        if (word == 0x60000000 || word == 0x60420000) /* nop, and one that ends a group */
+            break;
+        if (opcode == 24) /* ori */
+            computes(out, OPERATION_OR, ra_of(word), rt_of(word), NO_REGISTER, field(word, 15, 0));
+        may_write(out, ra_of(word));
+        break;
+    case 4:
+        out->vague = has_general_result(word);
+        may_write(out, out->vague ? rt_of(word) : NO_REGISTER);
         break;
     case 56: /* lq */
         may_write(out, rt_of(word) | 1);
         /* fall through */
-    case 4: /* vector instructions, some with a general result */
     case 7:
     case 8:
     case 12:
@@ -284,6 +331,7 @@ void ppc64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
         adds(out, rt_of(word), base_of(word),
              sign_extend((uint64_t)field(prefix, 17, 0) << 16 | field(word, 15, 0), 34));
     may_write(out, rt_of(word));
+    out->vague = field(word, 31, 26) != 14;
     if (field(word, 31, 26) == 56) /* plq */
         may_write(out, rt_of(word) | 1);
 }

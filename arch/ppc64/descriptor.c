@@ -52,6 +52,7 @@ static uint32_t encode_move(int to, int from)
     .callee_saved = REGISTER_SPAN(R14, R31),                                                     \
     .red_zone = 288,                                                                             \
     .linkage_area = 24,                                                                          \
+    .traceback_tables = true,                                                                    \
     .uses_descriptors = uses_descriptors,                                                        \
     .local_entry = local_entry,                                                                  \
     .frame_record = {.pointer = SP, .previous = 0, .return_address = 16, .alignment = 8,         \

@@ -44,6 +44,8 @@ static void decode_system(struct instruction *out, uint32_t word)
         out->class = INSTRUCTION_TRAP;
     else if (field(word, 14, 12) == 0 && word != 0x00d00073 && word != 0x01d00073)
         is_unknown(out);
+    else if ((word & 0xfffff07f) == 0xc2202073) /* csrr, of vlenb */
+        computes(out, OPERATION_VECTORS, register_at(word, 7), NO_REGISTER, NO_REGISTER, 1);
     may_write(out, register_at(word, 7));
 }
 
@@ -79,9 +81,53 @@ static void decode_store(struct instruction *out, uint32_t word)
     out->bulk_store = !integer && (width == 0 || width > 4);
 }
 
-static void decode_full(struct instruction *out, uint32_t word)
+static void decode_branch(struct instruction *out, uint32_t word)
+{
+    may_branch(out, sign_extend(field(word, 31, 31) << 12 | field(word, 7, 7) << 11 |
+                                    field(word, 30, 25) << 5 | field(word, 11, 8) << 1,
+                                13));
+    if (field(word, 14, 13) == 0) {
+        compares(out, register_at(word, 15), register_at(word, 20));
+        out->equality = field(word, 12, 12) ? TAKEN_IF_UNEQUAL : TAKEN_IF_EQUAL;
+    }
+}
+
+static void shifts(struct instruction *out, int rd, int rs1, unsigned amount)
+{
+    if (amount < 31)
+        computes(out, OPERATION_SCALE, rd, rs1, NO_REGISTER, 1 << amount);
+}
+
+static void decode_arithmetic(struct instruction *out, uint32_t word)
 {
     int rd = register_at(word, 7), rs1 = register_at(word, 15), rs2 = register_at(word, 20);
+    unsigned opcode = field(word, 6, 0), funct3 = field(word, 14, 12), funct7 = field(word, 31, 25);
+    if (opcode == 0x13 && funct3 == 0)
+        adds(out, rd, rs1, signed_field(word, 31, 20));
+    else if (opcode == 0x13 && funct3 == 1)
+        shifts(out, rd, rs1, field(word, 31, 20));
+    else if (opcode == 0x1b && funct3 == 0)
+        computes(out, OPERATION_ADD_32, rd, rs1, NO_REGISTER, signed_field(word, 31, 20));
+    else if (opcode == 0x33 && funct3 == 0 && (funct7 == 0 || funct7 == 0x20))
+        combines(out, rd, rs1, rs2, funct7 ? -1 : 1);
+    else if (opcode == 0x33 && funct3 == 0 && funct7 == 1)
+        computes(out, OPERATION_MULTIPLY, rd, rs1, rs2, 0);
+    else if (opcode == 0x33 && funct7 == 0x10 && funct3 % 2 == 0) /* sh1add to sh3add */
+        computes(out, OPERATION_SCALE, rd, rs1, rs2, 1 << funct3 / 2);
+}
+
+/* Of floating point and vectors: comparisons, conversions, moves, counts and vsetvl. */
+static bool has_general_result(uint32_t word)
+{
+    unsigned funct3 = field(word, 14, 12), funct5 = field(word, 31, 27);
+    if (field(word, 6, 0) == 0x57)
+        return funct3 == 7 || (funct3 == 2 && field(word, 31, 26) == 0x10);
+    return field(word, 6, 0) == 0x53 && (funct5 == 0x14 || funct5 == 0x18 || funct5 == 0x1c);
+}
+
+static void decode_full(struct instruction *out, uint32_t word)
+{
+    int rd = register_at(word, 7), rs1 = register_at(word, 15);
     unsigned funct3 = field(word, 14, 12), funct7 = field(word, 31, 25);
     int64_t immediate = signed_field(word, 31, 20);
 
@@ -95,9 +141,7 @@ static void decode_full(struct instruction *out, uint32_t word)
     case 0x73:
         return decode_system(out, word);
     case 0x63:
-        return may_branch(out, sign_extend(field(word, 31, 31) << 12 | field(word, 7, 7) << 11 |
-                                               field(word, 30, 25) << 5 | field(word, 11, 8) << 1,
-                                           13));
+        return decode_branch(out, word);
     case 0x23:
     case 0x27:
         return decode_store(out, word);
@@ -113,13 +157,16 @@ static void decode_full(struct instruction *out, uint32_t word)
             transfers(out, false, rd, rs1, immediate);
         break;
     case 0x13:
-        if (funct3 == 0)
-            adds(out, rd, rs1, immediate);
-        break;
+    case 0x1b:
     case 0x33:
-        if (funct3 == 0 && (funct7 == 0 || funct7 == 0x20))
-            combines(out, rd, rs1, rs2, funct7 ? -1 : 1);
+        decode_arithmetic(out, word);
         break;
+    case 0x17: /* auipc */
+        computes(out, OPERATION_ADDRESS, rd, NO_REGISTER, NO_REGISTER, (int32_t)(word & ~0xfffU));
+        break;
+    case 0x43 ... 0x57:
+    case 0x77: /* vector cryptography */
+        return may_write(out, has_general_result(word) ? rd : NO_REGISTER);
     case 0x37: /* lui */
         return adds(out, rd, NO_REGISTER, (int32_t)(word & 0xfffff000));
     case 0x2f: /* atomics */
@@ -224,7 +271,7 @@ static void decode_compressed(struct instruction *out, uint32_t half)
         if (field(half, 12, 12))
             return is_unknown(out);
         accesses(out, field(half, 11, 11), high, 0);
-        return may_write(out, low);
+        return may_write(out, field(half, 11, 11) ? NO_REGISTER : low);
     case 003: /* c.ld */
     case 007: /* c.sd */
         return transfers(out, half >> 15, low, high, offset);
@@ -246,7 +293,11 @@ static void decode_compressed(struct instruction *out, uint32_t half)
     case 017:
         return may_branch(out, compressed_branch_distance(half));
     case 011: /* c.addiw */
+        computes(out, OPERATION_ADD_32, rd, rd, NO_REGISTER, immediate);
+        return may_write(out, rd);
     case 020: /* c.slli */
+        shifts(out, rd, rd, immediate & 63);
+        return may_write(out, rd);
     case 022: /* c.lwsp */
         return may_write(out, rd);
     case 024:

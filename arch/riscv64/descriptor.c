@@ -54,6 +54,7 @@ const struct arch arch_riscv64 = {
     .link = RA,
     .pac_mask = NO_REGISTER,
     .callee_saved = REGISTER_SPAN(S0, S1) | REGISTER_SPAN(S2, S11),
+    .vector_length = VLENB,
     .plt_header_size = 32,
     .frame_record = {.pointer = S0,
                      .previous = -16,

@@ -263,10 +263,15 @@ static const char *fault_in(const struct instruction *decoded, const struct mean
     if (decoded->direct != expected->direct ||
         (decoded->direct && decoded->target != expected->target))
         return "target";
-    if (decoded->class != INSTRUCTION_BRANCH && decoded->link != expected->link)
+    if (decoded->class != INSTRUCTION_BRANCH && decoded->class != INSTRUCTION_SYSCALL &&
+        decoded->link != expected->link)
         return "link";
     if (expected->writes & ~decoded->writes)
         return "writes";
+    /* Code analysis would take such a register for lost, and accuse its row. */
+    if (!decoded->vague && decoded->class != INSTRUCTION_TRAP &&
+        decoded->writes & ~expected->writes & (arch->callee_saved | REGISTER_BIT(arch->link)))
+        return "surplus writes";
     if (decoded->load_exclusive != expected->load_exclusive ||
         decoded->store_exclusive != expected->store_exclusive)
         return "exclusive";
