@@ -62,6 +62,7 @@ const struct arch arch_arm64 = {
     .callee_saved = REGISTER_SPAN(X19, FP),
     .vector_length = VG,
     .plt_header_size = 32,
+    .cfi.signing_column = 34, /* RA_SIGN_STATE */
     .frame_record = {.pointer = FP,
                      .previous = 0,
                      .return_address = 8,
