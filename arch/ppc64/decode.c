@@ -289,7 +289,7 @@ static void decode_word(struct instruction *out, uint32_t word)
         break;
     case 20 ... 21:
     case 23 ... 30:             /* rotations and logic, whose destination is the second field */
-        if (word == 0x60000000 || word == 0x60420000) /* nop, and one that ends a group */
+        if (word == 0x60000000) /* nop */
             break;
         if (opcode == 24) /* ori */
             computes(out, OPERATION_OR, ra_of(word), rt_of(word), NO_REGISTER, field(word, 15, 0));
