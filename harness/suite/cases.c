@@ -12,7 +12,7 @@ struct declaration {
 
 static const char *const keys[] = {"purpose",  "tags",  "cflags", "skip",    "only",
                                    "profiles", "from",  "stride", "library", "needs",
-                                   "qemu",     "since", NULL};
+                                   "qemu",     "since", "script", NULL};
 
 static void declaration_clear(void *argument)
 {

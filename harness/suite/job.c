@@ -1,6 +1,7 @@
 #include "harness/suite/job.h"
 
 #include "harness/suite/replayed.h"
+#include "harness/support/files.h"
 #include "harness/support/process.h"
 
 char *job_record_with(const struct job *job, const struct guest_tools *tools, const char *cflags,
@@ -31,12 +32,23 @@ char *job_record_with(const struct job *job, const struct guest_tools *tools, co
     return record_recipe(&recipe, tools, request, directory, error);
 }
 
+static char *case_flags(const struct job *job)
+{
+    g_autofree char *flags = case_value(job->test_case, "cflags", job->arch);
+    g_autofree char *script = case_value(job->test_case, "script", job->arch);
+    if (!script)
+        return g_steal_pointer(&flags);
+    g_autofree char *include = data_path("targets/include");
+    g_autofree char *quoted = g_shell_quote(include);
+    return g_strconcat("-T ", quoted, "/", script, " ", flags, NULL);
+}
+
 char *job_record(const struct job *job, const struct guest_tools *tools, double timeout,
                  const char *directory, GError **error)
 {
     if (job->profile->replayed)
         return replayed_recording(job, error);
-    g_autofree char *cflags = case_value(job->test_case, "cflags", job->arch);
+    g_autofree char *cflags = case_flags(job);
     struct capture_request request = {.timeout = timeout, .head = &(struct head){0}};
     return job_record_with(job, tools, cflags, request, directory, error);
 }

@@ -31,9 +31,13 @@
 #define CODE_ALIGNMENT 2
 #endif
 
+#ifndef CODE_SECTION
+#define CODE_SECTION ".text"
+#endif
+
 /* A symbol with no CFI. */
 #define BEGIN_SYMBOL(name) \
-    ".pushsection .text\n .p2align " TEXT(CODE_ALIGNMENT) "\n"  \
+    ".pushsection " CODE_SECTION "\n .p2align " TEXT(CODE_ALIGNMENT) "\n" \
     ".globl " #name "\n .hidden " #name "\n" \
     ".type " #name ", @function\n" DEFINE_SYMBOL(name) ".L." #name ":\n"
 #define END_SYMBOL(name) ".size " #name ", . - .L." #name "\n .popsection\n"

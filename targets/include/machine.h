@@ -29,6 +29,7 @@
 #define SCRATCH_COLUMN 9
 #define LINK_SLOT 152
 #define RECORD_OFFSET FP_SLOT
+#define SET(to, value) "mov " to ", " TEXT(value) "\n"
 #define MOVE(to, from) "mov " to ", " from "\n"
 #define ADD(to, from, amount) "add " to ", " from ", " TEXT(amount) "\n"
 #define SUBTRACT(to, from, amount) "sub " to ", " from ", " TEXT(amount) "\n"
@@ -61,6 +62,7 @@
 #define SCRATCH_COLUMN 6
 #define LINK_SLOT 152
 #define RECORD_OFFSET FRAME_SIZE
+#define SET(to, value) "li " to ", " TEXT(value) "\n"
 #define MOVE(to, from) "mv " to ", " from "\n"
 #define ADD(to, from, amount) "addi " to ", " from ", " TEXT(amount) "\n"
 #define SUBTRACT(to, from, amount) "addi " to ", " from ", -" TEXT(amount) "\n"
@@ -93,6 +95,7 @@
 #define SCRATCH_COLUMN 12
 #define LINK_SLOT 152
 #define RECORD_OFFSET FRAME_SIZE
+#define SET(to, value) "li.w " to ", " TEXT(value) "\n"
 #define MOVE(to, from) "move " to ", " from "\n"
 #define ADD(to, from, amount) "addi.d " to ", " from ", " TEXT(amount) "\n"
 #define SUBTRACT(to, from, amount) "addi.d " to ", " from ", -" TEXT(amount) "\n"
@@ -124,6 +127,7 @@
 #define SCRATCH_COLUMN 11
 #define LINK_SLOT 176 /* in the caller's frame */
 #define RECORD_OFFSET 0
+#define SET(to, value) "li " to ", " TEXT(value) "\n"
 #define MOVE(to, from) "mr " to ", " from "\n"
 #define ADD(to, from, amount) "addi " to ", " from ", " TEXT(amount) "\n"
 #define SUBTRACT(to, from, amount) "addi " to ", " from ", -" TEXT(amount) "\n"
@@ -167,6 +171,7 @@
 #define SCRATCH_COLUMN 13
 #define LINK_SLOT 148
 #define RECORD_OFFSET FP_SLOT
+#define SET(to, value) "movi " to ", " TEXT(value) "\n"
 #define MOVE(to, from) "mov " to ", " from "\n"
 #define ADD(to, from, amount) "addi " to ", " from ", " TEXT(amount) "\n"
 #define SUBTRACT(to, from, amount) "subi " to ", " from ", " TEXT(amount) "\n"
