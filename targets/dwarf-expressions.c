@@ -61,9 +61,9 @@ __asm__(PROGRAM(
                       IS(WIDE(-0x12345678, -0x123456789abcdef)))
     CHECK(op_constu, OP(constu) ULEB(0x1fffc0) IS(0x1fffc0))
     CHECK(op_consts, OP(consts) SLEB(-100000) OP(const4u) BYTES_4(100003) OP(plus) IS(3))
-    CHECK(op_addr, OP(addr) WORD(IN_CODE(1b)) IS(IN_CODE(1b)))
+    CHECK(op_addr, OP(addr) WORD(CODE_ADDRESS) IS(CODE_ADDRESS))
     CHECK(op_GNU_encoded_addr, OP(GNU_encoded_addr) ENCODING(pcrel, sdata4)
-                               POINTER(pcrel, sdata4, IN_CODE(1b)) IS(IN_CODE(1b)))
+                               POINTER(pcrel, sdata4, CODE_ADDRESS) IS(CODE_ADDRESS))
 
     /* Each register is held against the CFA. */
     CHECK(op_breg, OP_WITH(breg0, SP_COLUMN) SLEB(-200) OP(over) OP(minus) IS(-200 - FRAME_SIZE)
@@ -89,7 +89,7 @@ __asm__(PROGRAM(
     CHECK(op_deref_size_4, READ(4, 0x8192a3b4, 0xb4a39281))
 #if __SIZEOF_POINTER__ == 8
     CHECK(op_deref_size_5, READ(5, 0x8192a3b4c5, 0xc5b4a39281))
-    CHECK(op_deref_size_8, READ(8, -0x7e6d5c4b3a291808 / 2 * 2, -0x0718293a4b5c6d7f))
+    CHECK(op_deref_size_8, READ(8, -0x7e6d5c4b3a291808, -0x0718293a4b5c6d7f))
 #endif
 
     CHECK(op_abs, UNARY(abs, -7, 7) UNARY(abs, 9, 9) UNARY(abs, 0x40000001, 0x40000001))

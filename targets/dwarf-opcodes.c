@@ -19,10 +19,10 @@
 
 #define FRAME_BY(name, rules) FUNCTION(name, GROW ROW(rules) CALL_WITH_LINK_SAVED DROP_FRAME)
 
-/* FP is sp plus `above`, and then sp moves on. */
-#define FRAME_REGISTER_BY(name, above, rules)                                                   \
+/* FP is set, and then sp moves on. */
+#define FRAME_REGISTER_BY(name, set_fp, rules)                                                  \
     FUNCTION(name, MAKE_FRAME STORE(FP, SP, FP_SLOT) ROW(IN_SLOT(FP_COLUMN, FP_SLOT))           \
-                   KEEP_LINK ADD(FP, SP, above) ROW(rules)                                      \
+                   KEEP_LINK set_fp ROW(rules)                                                  \
                    GROW CALL(callee) SHRINK ROW(CFA(def_cfa) ULEB(SP_COLUMN) ULEB(FRAME_SIZE))  \
                    TAKE_LINK LOAD(FP, SP, FP_SLOT) ROW(UNCHANGED(FP_COLUMN)) DROP_FRAME)
 
@@ -64,11 +64,12 @@ __asm__(PROGRAM(
     /* Taken for an opcode, this operand would swallow what follows. */
     FRAME_BY(cfa_GNU_args_size, CFA(GNU_args_size) ULEB(8) CFA_OFFSET(FRAME_SIZE))
 
-    FRAME_REGISTER_BY(cfa_def_cfa, 64, CFA(def_cfa) ULEB(FP_COLUMN) ULEB(FRAME_SIZE - 64))
-    FRAME_REGISTER_BY(cfa_def_cfa_sf, 16,
+    FRAME_REGISTER_BY(cfa_def_cfa, ADD(FP, SP, 64),
+                      CFA(def_cfa) ULEB(FP_COLUMN) ULEB(FRAME_SIZE - 64))
+    FRAME_REGISTER_BY(cfa_def_cfa_sf, ADD(FP, SP, 16),
                       CFA(def_cfa_sf) ULEB(FP_COLUMN) SLEB((FRAME_SIZE - 16) / DATA_FACTOR))
-    FRAME_REGISTER_BY(cfa_def_cfa_register, 0, CFA(def_cfa_register) ULEB(FP_COLUMN))
-    FRAME_REGISTER_BY(cfa_def_cfa_expression, 16,
+    FRAME_REGISTER_BY(cfa_def_cfa_register, MOVE(FP, SP), CFA(def_cfa_register) ULEB(FP_COLUMN))
+    FRAME_REGISTER_BY(cfa_def_cfa_expression, ADD(FP, SP, 16),
                       CFA(def_cfa_expression) BLOCK(OP_WITH(breg0, FP_COLUMN) SLEB(FRAME_SIZE - 16)))
 
     SAVE_BY(cfa_offset, CFA_WITH(offset, SAVED_COLUMN) ULEB(SPARE), IN_ITSELF)

@@ -43,21 +43,27 @@
 
 /* clang-format off */
 
-/* Fields. A quotient is one that no assembler leaves to the linker as a relocation. */
-#define FIELD(directive, value) directive " 2 * (" TEXT(value) ") / 2\n"
+/* Fields. No assembler leaves a quotient to the linker, as it may leave a difference. */
+#define FIELD(directive, value) directive " (" TEXT(value) ") / 1\n"
 #define BYTE(value) FIELD(".byte", value)
-#define BYTES_2(value) FIELD(".2byte", value)
+#define BYTES_2(value) FIELD(".2byte", (((value) & 0xffff) ^ 0x8000) - 0x8000) /* signed, for csky */
 #define BYTES_4(value) FIELD(".4byte", value)
-#define BYTES_8(value) FIELD(".8byte", value)
 #define ULEB(value) FIELD(".uleb128", value)
 #define SLEB(value) FIELD(".sleb128", value)
 #if __SIZEOF_POINTER__ == 8
+#define BYTES_8(value) FIELD(".8byte", value)
 #define WORD BYTES_8
 #else
+/* A 32-bit assembler has no wider field. To it, a true comparison is -1. */
+#define BYTES_8(value) BYTES_4(value) BYTES_4((value) < 0)
 #define WORD BYTES_4
 #endif
 #define WORD_ALIGNMENT ".balign " TEXT(__SIZEOF_POINTER__) ", 0\n"
-#define BLOCK(bytes) ULEB(6f - 5f) "5:\n" bytes "6:\n"
+/* riscv's assembler takes no labels in a LEB128. A block has under 128 bytes. */
+#define BLOCK(bytes) BYTE(6f - 5f) "5:\n" bytes "6:\n"
+#define DIGIT(value, shift, more) BYTE((((value) >> shift) & 0x7f) + more)
+#define LONG_LEB(value) DIGIT(value, 0, 0x80) DIGIT(value, 7, 0x80) DIGIT(value, 14, 0x80) \
+    DIGIT(value, 21, 0x80) DIGIT(value, 28, 0)
 
 /* The address of a label in the code, in the tables and in their header. */
 #define IN_CODE(label) (CODE_ADDRESS + (label - .Lcode))
@@ -66,18 +72,18 @@
 
 /* Encoded pointers in the tables, as in POINTER(pcrel, sdata4, IN_CODE(1b)). */
 #define ENCODING(base, format) BYTE(DW_EH_PE_##base | DW_EH_PE_##format)
-#define POINTER(base, format, address) AS_##format(address - FROM_##base)
+#define POINTER(base, format, address) "9:\n" AS_##format(address - FROM_##base)
 #define FROM_absptr 0
-#define FROM_pcrel IN_TABLES(.)
+#define FROM_pcrel IN_TABLES(9b)
 #define FROM_textrel EARLY_ADDRESS
 #define FROM_datarel HEADER_ADDRESS
 #define FROM_funcrel IN_CODE(1b)
 #define AS_absptr WORD
-#define AS_uleb128 ULEB
+#define AS_uleb128 LONG_LEB
 #define AS_udata2 BYTES_2
 #define AS_udata4 BYTES_4
 #define AS_udata8 BYTES_8
-#define AS_sleb128 SLEB
+#define AS_sleb128 LONG_LEB
 #define AS_sdata2 BYTES_2
 #define AS_sdata4 BYTES_4
 #define AS_sdata8 BYTES_8
@@ -89,7 +95,7 @@
 
 /*
  * Entries. In a function's macros, the labels 1 and 2 are its start and end, 3 is its CIE, 4 is the
- * end of an entry, and 8 is the start of a row. Those from 10 on are the case's.
+ * end of an entry, 7 is its FDE, and 8 is the start of a row. Those from 10 on are the case's.
  */
 #define CODE_FACTOR 2
 #define DATA_FACTOR (-4)
