@@ -25,6 +25,13 @@ __asm__(PROGRAM(
             WITH_LANGUAGE_DATA)
     ENTRIES(augmentation_zRLP, CIE("zRLP", BLOCK(ADDRESSES LANGUAGE_DATA ROUTINE)),
             WITH_LANGUAGE_DATA)
+#ifdef __aarch64__
+    /* The B key, and a frame with memory tags. Neither letter has data. */
+    ENTRIES(augmentation_zRB, CIE("zRB", BLOCK(ADDRESSES)), USUAL_FDE)
+    ENTRIES(augmentation_zRG, CIE("zRG", BLOCK(ADDRESSES)), USUAL_FDE)
+    ENTRIES(augmentation_zPLRBG, CIE("zPLRBG", BLOCK(ROUTINE LANGUAGE_DATA ADDRESSES)),
+            WITH_LANGUAGE_DATA)
+#endif
     /* The length that z gives is there so that a reader can pass over what it doesn't know. */
     ENTRIES(augmentation_unknown_in_cie, CIE("zRX", BLOCK(ADDRESSES CFA(def_cfa_offset))), USUAL_FDE)
     ENTRIES(augmentation_unknown_in_fde, CIE("zRX", BLOCK(ADDRESSES)),

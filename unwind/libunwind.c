@@ -207,7 +207,8 @@ static bool report(const struct state *state, unw_cursor_t *cursor)
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
     struct state *state = argument;
-    unw_cursor_t cursor;
+    /* arm64's port never clears eh_valid_mask. Junk from our own stack must not sway a verdict. */
+    static unw_cursor_t cursor;
     state->walk = walk;
     int stepped = unw_init_remote(&cursor, state->space, state) < 0 ? -1 : 1;
     while (stepped > 0 && report(state, &cursor))

@@ -11,6 +11,8 @@
  */
 #include "harness/judge/verdict.h"
 
+#include "unwind/cfi_lookup.h"
+
 struct blame_search {
     struct verdict *verdict;
     const struct replay *replay;
@@ -201,7 +203,7 @@ static bool is_beyond_library(struct blame_search *search)
     if (row->debug_frame && !(search->traits & SW_READS_DEBUG_FRAME))
         conclude(search, CAUSE_DEBUG_FRAME_ONLY);
     else if (search->traits & SW_NEEDS_EH_FRAME_HDR && place.module &&
-             !place.module->file->eh_frame_hdr)
+             !cfi_has_usual_search_table(place.module->file))
         conclude(search, CAUSE_NO_EH_FRAME_HDR);
     else
         return false;

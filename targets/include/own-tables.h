@@ -49,7 +49,10 @@
 #define BYTES_2(value) FIELD(".2byte", (((value) & 0xffff) ^ 0x8000) - 0x8000) /* signed, for csky */
 #define BYTES_4(value) FIELD(".4byte", value)
 #define ULEB(value) FIELD(".uleb128", value)
-#define SLEB(value) FIELD(".sleb128", value)
+/* GNU as takes a quotient for unsigned, whatever its sign, and only a negation for negative. */
+#define SLEB(value)                                                                             \
+    ".if (" TEXT(value) ") < 0\n .sleb128 -(1 * -(" TEXT(value) "))\n"                          \
+    ".else\n .sleb128 1 * (" TEXT(value) ")\n .endif\n"
 #if __SIZEOF_POINTER__ == 8
 #define BYTES_8(value) FIELD(".8byte", value)
 #define WORD BYTES_8

@@ -5,7 +5,7 @@
  */
 #include "unwind/assist/library.h"
 
-#include "unwind/cfi_section.h"
+#include "unwind/cfi_lookup.h"
 
 #include <dwarf.h>
 
@@ -32,7 +32,8 @@ struct builder {
 bool tables_are_needed(struct elf_file *file)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
-    return !file->eh_frame_hdr || file->debug_image || cfi_section_find(file->elf, false).data;
+    return !cfi_has_usual_search_table(file) || file->debug_image ||
+           cfi_section_find(file->elf, false).data;
 }
 
 static void put(GByteArray *bytes, const struct arch *arch, uint64_t value, unsigned size)
@@ -84,14 +85,9 @@ static void convert_fde(struct builder *builder, const Dwarf_CIE *cie, const Dwa
 static void index_fde(struct builder *builder, const struct cfi_section *section,
                       const struct cfi_entry *found)
 {
-    const Dwarf_FDE *fde = &found->fde;
-    if (found->encoding != RELATIVE || fde->end - fde->start < 8 ||
-        !arch_integer(builder->arch, fde->start + 4, 4))
-        return;
-    uint64_t field = section->address + (fde->start - (const uint8_t *)section->data->d_buf);
-    struct index_entry entry = {field + (int32_t)arch_integer(builder->arch, fde->start, 4),
-                                section->address + found->offset, false};
-    g_array_append_val(builder->index, entry);
+    struct index_entry entry = {found->start, section->address + found->offset, false};
+    if (found->start < found->end)
+        g_array_append_val(builder->index, entry);
 }
 
 static void add_section(struct builder *builder, struct cfi_section section)
