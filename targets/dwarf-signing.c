@@ -18,6 +18,7 @@ SHARED_WITH_ASSEMBLY DISTINCT long callee(long value)
 #define ESCAPE_1(opcode) DWARF_BYTES(TEXT(opcode))
 #define NEGATE ESCAPE_1(DW_CFA_AARCH64_negate_ra_state)
 #define NEGATE_WITH_PC ESCAPE_1(DW_CFA_AARCH64_negate_ra_state_with_pc)
+#define SET_STATE(state) DWARF_BYTES(TEXT(DW_CFA_AARCH64_set_ra_state) ", " #state ", 0")
 #define STATE_IS(state) DWARF_BYTES(DW_CFA_VAL_EXPRESSION(SIGN_STATE_COLUMN, 1) DW_OP_LIT(state))
 
 /* These are hints, so a processor that lacks one passes over it. */
@@ -38,6 +39,7 @@ SIGNER(by_expression_after_nop, PACIASP ESCAPE_1(DW_CFA_nop) STATE_IS(1), AUTIAS
 SIGNER(by_restore, PACIASP NEGATE, AUTIASP RESTORED(SIGN_STATE_COLUMN));
 SIGNER(by_restore_state, PACIASP ".cfi_remember_state\n" NEGATE, AUTIASP ".cfi_restore_state\n");
 SIGNER(by_three_negations, PACIASP NEGATE NEGATE NEGATE, AUTIASP NEGATE);
+SIGNER(by_set_ra_state, PACIASP SET_STATE(1), AUTIASP SET_STATE(0));
 SIGNER(with_pc, PACM "1:" PACIASP NEGATE_WITH_PC, "adr x16, 1b\n" PACM AUTIASP NEGATE_WITH_PC);
 SIGNER(augmentation_B, ".cfi_b_key_frame\n" PACIBSP NEGATE, AUTIBSP NEGATE);
 /* clang-format on */
@@ -45,6 +47,6 @@ SIGNER(augmentation_B, ".cfi_b_key_frame\n" PACIBSP NEGATE, AUTIBSP NEGATE);
 int main(void)
 {
     return by_expression(0) + by_expression_after_nop(0) + by_restore(0) + by_restore_state(0) +
-               by_three_negations(0) + with_pc(0) + augmentation_B(0) !=
-           7;
+               by_three_negations(0) + by_set_ra_state(0) + with_pc(0) + augmentation_B(0) !=
+           8;
 }

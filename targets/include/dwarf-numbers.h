@@ -24,6 +24,7 @@
 #define DW_CFA_val_offset 0x14
 #define DW_CFA_val_offset_sf 0x15
 #define DW_CFA_val_expression 0x16
+#define DW_CFA_AARCH64_set_ra_state 0x2b
 #define DW_CFA_AARCH64_negate_ra_state_with_pc 0x2c
 #define DW_CFA_AARCH64_negate_ra_state 0x2d
 #define DW_CFA_GNU_args_size 0x2e
