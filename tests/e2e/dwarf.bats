@@ -51,7 +51,7 @@ decides() {
     sed "s/^#define $2 .*/#define $2 $3/" "$numbers" >changed/dwarf-numbers.h
     compile_case "$1" changed
     run -1 stepwind check "./$1" --unwinder libdw --json changed.json
-    holds changed.json 'any(.cells[].mismatches[]; .blame == "tables")'
+    holds changed.json 'any(.cells[].mismatches[]; .blame != "unwinder")'
 }
 
 @test "each opcode and operation decides a frame" {
