@@ -3,6 +3,7 @@
 #include "harness/support/files.h"
 #include "harness/support/names.h"
 #include "harness/support/terminal.h"
+#include "harness/worker/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,6 +102,7 @@ int main(int argc, char **argv)
     else
         status = dispatch(argv + 1, &error);
 
+    workers_dismiss();
     progress_clear();
     if (error) {
         say("%s", error->message);

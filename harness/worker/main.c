@@ -53,7 +53,7 @@ static void *receive(size_t size)
 {
     void *bytes = g_malloc(size + 1);
     if (!receive_all(WORKER_SOCKET, bytes, size))
-        _Exit(0);
+        exit(0);
     return bytes;
 }
 

@@ -10,6 +10,7 @@
 #define MAX_IDLE_PER_CORE 10
 #define MAX_BYTES_HELD ((size_t)256 << 20)
 #define START_MILLISECONDS 60000
+#define EXIT_SECONDS 10
 
 static GMutex lock;
 static GQueue idle = G_QUEUE_INIT;
@@ -123,6 +124,21 @@ bool worker_try(const struct column *column, const struct walk_options *options,
     return true;
 }
 
+/* It exits in good order, so that a library built with --coverage writes its counts. */
+static void dismiss(void *argument)
+{
+    struct worker_process *worker = argument;
+    shutdown(worker->socket, SHUT_WR);
+    process_wait(&worker->process, EXIT_SECONDS);
+    worker_destroy(worker);
+}
+
+void workers_dismiss(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_queue_clear_full(&idle, dismiss);
+}
+
 void worker_release(struct worker_process *worker)
 {
     if (!worker->memory->leaking && worker->bytes_sent < MAX_BYTES_HELD) {
@@ -132,5 +148,5 @@ void worker_release(struct worker_process *worker)
             return;
         worker = g_queue_pop_tail(&idle);
     }
-    worker_destroy(worker);
+    dismiss(worker);
 }

@@ -21,6 +21,8 @@ struct worker_process *worker_acquire(const struct column *column, const struct 
                                       const struct walk_options *options, GError **error);
 void worker_release(struct worker_process *worker);
 void worker_destroy(struct worker_process *worker);
+/* Ends the idle ones, when the command has no more work. */
+void workers_dismiss(void);
 
 enum outcome {
     OUTCOME_FULL,

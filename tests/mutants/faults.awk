@@ -1,6 +1,6 @@
 # Prints every one-line fault that the operators below can make in a C file, a line each:
 #
-#   RANK <tab> FILE:LINE:COLUMN:OPERATOR <tab> THE NEW LINE
+#   RANK <tab> FILE:LINE:COLUMN:OPERATOR <tab> OLD TEXT <tab> NEW TEXT
 #
 #   awk -v name=FILE -v seed=N -f faults.awk LINE_NUMBERS SOURCE
 #
@@ -34,11 +34,11 @@ function rank(text,    hash, i) {
     return hash
 }
 
-function emit(operator, column, size, replacement,    id, line) {
+function emit(operator, column, size, replacement,    id, old) {
     id = name ":" FNR ":" column ":" operator
-    line = substr($0, 1, column - 1) replacement substr($0, column + size)
-    gsub(/\t/, " ", line)
-    print rank(id) "\t" id "\t" line
+    old = substr($0, column, size)
+    gsub(/\t/, " ", old)
+    print rank(id) "\t" id "\t" old "\t" replacement
 }
 
 # The line, with spaces in place of its comments, strings and tabs.
@@ -60,7 +60,7 @@ function change_token(word, column, text,    i, spaced) {
     if (word ~ /^[0-9]/)
         emit("add-one", column, length(word), "(" word " + 1)")
     if (word ~ /^[!~]$/)
-        emit("drop", column, 1, "")
+        emit("drop", column, 1, " ")
     if (word == "if" && match(substr(text, column), /^if *\(/))
         emit("never", column, RLENGTH, "if (0 && ")
 }

@@ -2,20 +2,29 @@
 # shellcheck disable=SC2034,SC2154 # mutants.sh shares these variables
 # What differs between the two libraries: which files are mutated, and how a tree is built.
 #
-#   LIBRARY_files           the files, relative to the tree
-#   LIBRARY_open            makes $tree, a copy of the pinned source, unless it is there
+#   LIBRARY_open            makes $tree, a copy of $pinned, unless it is there. Sets $files, and
+#                           $counted to a pattern for the objects that have their code.
 #   LIBRARY_build ARCH      builds it as it now is, with gcov's counters, and sets $objects
 #   LIBRARY_forget          removes what the builds of a mutant left in the cache
 
+copy_pinned() {
+    [[ $(cat "$tree.from" 2>/dev/null) != "$pinned" ]] || return 0
+    rm -rf "$tree"
+    cp -a "$pinned" "$tree"
+    # Newer than any object, these files are compiled again, and so get counters.
+    (cd "$tree" && touch "${files[@]}")
+    echo "$pinned" >"$tree.from"
+}
+
 fact() { sed -n "s/^$1=//p"; }
 
-libdw_files=(libdw/{cfi,cie,fde,dwarf_next_cfi,dwarf_frame_cfa,dwarf_frame_register}.c
-    libdw/encoded-value.h libdwfl/{frame_unwind,dwfl_frame_pc}.c
-    backends/{aarch64,loongarch,ppc64}_unwind.c)
-
 libdw_open() {
+    files=(libdw/{cfi,cie,fde,dwarf_next_cfi,dwarf_frame_cfa,dwarf_frame_register}.c
+        libdw/encoded-value.h libdwfl/{frame_unwind,dwfl_frame_pc}.c
+        backends/{aarch64,loongarch,ppc64}_unwind.c)
+    counted=.
     pinned=$("$root/ci/setup.sh" elfutils-tree | fact tree)
-    [[ -d $tree ]] || { cp -a "$pinned" "$tree.part" && mv "$tree.part" "$tree"; }
+    copy_pinned
 }
 
 # One build serves every target. The tree tracks no dependencies, so a header's users are named.
@@ -36,15 +45,15 @@ libdw_build() {
 libdw_forget() { :; }
 
 # The csky port is stepwind's own, and so is left out. Its build still runs the common code.
-libunwind_files=(src/dwarf/G{parser,expr,fde}.c include/dwarf_i.h
-    src/{aarch64,riscv,loongarch64}/G{step,is_signal_frame}.c
-    src/{ppc64/Gstep,ppc/Gis_signal_frame}.c)
-
 libunwind_open() {
+    files=(src/dwarf/G{parser,expr,fde}.c include/dwarf_i.h
+        src/{aarch64,riscv,loongarch64}/G{step,is_signal_frame}.c
+        src/{ppc64/Gstep,ppc/Gis_signal_frame}.c)
+    counted='G(parser|expr|fde|pe|find_proc_info-lsb|step|is_signal_frame)\.'
     export STEPWIND_LIBUNWIND_CFLAGS='-O0 -pipe -w --coverage'
     pinned=$(STEPWIND_LIBUNWIND='' STEPWIND_LIBUNWIND_CFLAGS='' "$root/ci/setup.sh" \
         "libunwind:${arches[0]}" | fact tree)
-    [[ -d $tree ]] || { cp -a "$pinned" "$tree.part" && mv "$tree.part" "$tree"; }
+    copy_pinned
     stages=()
 }
 
