@@ -121,7 +121,7 @@ try_all() {
 try_sample() {
     local drawn=0 wanted
     all_faults >"$work/faults"
-    while wanted=$((count - $(grep -cvP '\tuncompiled$' "$work/verdicts"))) && ((wanted)); do
+    while wanted=$((count - $(sed '/\tuncompiled$/d' "$work/verdicts" | wc -l))) && ((wanted)); do
         sed -n "$((drawn + 1)),$((drawn + wanted))p" "$work/faults" >"$work/drawn"
         [[ -s $work/drawn ]] || break
         try_all "$work/drawn"
