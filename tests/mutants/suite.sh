@@ -9,8 +9,8 @@ parts=(smoke dwarf registers stubs all)
 declare -A part_cases=(
     [smoke]='cfi-remember-state'
     [dwarf]='dwarf-opcodes,dwarf-expressions,dwarf-entries,dwarf-*-pointers'
-    [registers]='distinct-registers,signal-any-register,dwarf-sign[ai]*,null-call,cfi-register'
-    [stubs]='plt*,no-cfi*,noreturn,own-start,dwarf-*-table,dwarf-debug-frame,frame-records'
+    [registers]='distinct-registers,signal-any-register,dwarf-sign[ai]*,null-call,signal-[vw]*'
+    [stubs]='plt*,no-cfi*,noreturn,own-start,dwarf-*-table,dwarf-debug-frame,cfi-register'
 )
 
 # Prints ARCH/PART for every batch, in the order in which to run them.
