@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# A slice of `make mutants`.
+# shellcheck disable=SC2154 # core.bash sets the variables
+
+load core
+
+# plant LIBRARY OPTION...
+plant() {
+    run -0 "$root/tests/mutants/mutants.sh" "$build" "$@" --arch riscv64 --part smoke,dwarf,registers
+}
+
+# caught NAME PATTERN: the first entry that changed matches the pattern.
+caught() { grep -P ":$1\tcaught\t.*$2" <<<"$output"; }
+
+@test "each named fault in libdw is caught, as what it is" {
+    plant libdw --faults "$root/tests/mutants/named.tsv"
+    caught register-never-restored wrong-register
+    caught float-slots-off-by-8 wrong-float
+    caught error-at-the-end error-at-end
+    caught wrong-activation wrong-mark
+    caught def_cfa_offset_sf-off-by-one cfa_def_cfa_offset_sf
+    caught wrong-and op_and
+}
+
+@test "each named fault in libunwind is caught, as what it is" {
+    plant libunwind --faults "$root/tests/mutants/named.tsv"
+    caught register-never-restored wrong-register
+    caught float-slots-off-by-8 wrong-float
+    caught error-at-the-end error-at-end
+    caught def_cfa_offset_sf-off-by-one cfa_def_cfa_offset_sf
+    caught wrong-and op_and
+}
