@@ -47,6 +47,20 @@ int arch_register_by_dwarf(const struct arch *arch, int dwarf)
     return NO_REGISTER;
 }
 
+int arch_register_by_gdb_name(const struct arch *arch, const char *name)
+{
+    for (int index = 0; index < arch->register_count && name[0]; index++) {
+        const struct arch_register *one = &arch->registers[index];
+        if (!one->gdb_name)
+            continue;
+        bool in_bank = arch->saved_floats >> index & 1 && arch->float_banks &&
+                       strchr(arch->float_banks, name[0]);
+        if (!strcmp(one->gdb_name + in_bank, name + in_bank) || !strcmp(one->name, name))
+            return index;
+    }
+    return NO_REGISTER;
+}
+
 int arch_signal_slot(const struct arch *arch, int index)
 {
     const struct signal_frame *frame = &arch->signal_frame;
@@ -100,6 +114,8 @@ bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, co
     if (available < out->size)
         return false;
     (extended ? arch->extension->decode : arch->decode)(arch, bytes, out);
+    if (arch->saved_floats)
+        out->writes |= arch->floats_written(arch, bytes, out->size);
     complete(arch, out);
     return true;
 }

@@ -11,7 +11,7 @@
 
 struct arch;
 
-#define MAX_REGISTERS 40
+#define MAX_REGISTERS 57
 #define NO_NUMBER (-1)
 #define SYSCALL_ARGUMENTS 6
 #define MOVE_SIZE 4
@@ -131,6 +131,9 @@ struct arch {
     int pc, sp, fp, link;
     int pac_mask; /* the bits of a return address that hold its signature, or NO_REGISTER */
     uint64_t callee_saved;
+    /* The floating-point registers that calls preserve, of which the table has the low 64 bits. */
+    uint64_t saved_floats;
+    const char *float_banks; /* the letters that may start their `gdb_name`, if there are several */
 
     unsigned red_zone;     /* bytes below sp that a function may use */
     unsigned linkage_area; /* bytes of its caller's frame where a function may save registers */
@@ -150,6 +153,8 @@ struct arch {
     unsigned (*instruction_size)(const struct arch *arch, const uint8_t *bytes);
     /* Fills in an instruction whose address and size are set, and which so far does nothing. */
     void (*decode)(const struct arch *arch, const uint8_t *bytes, struct instruction *out);
+    /* Never fewer than those of `saved_floats` that an instruction can change. Only with those. */
+    uint64_t (*floats_written)(const struct arch *arch, const uint8_t *bytes, unsigned size);
     const struct extension *extension; /* optional */
     /*
      * An instruction of MOVE_SIZE bytes that copies a general register, or `error_register`, as
@@ -171,6 +176,8 @@ const struct arch *arch_by_elf(uint16_t machine, unsigned word_size, bool big_en
 
 int arch_register_by_dwarf(const struct arch *arch, int dwarf);
 
+/* Stubs differ in whether they call a register by its number or by its use. */
+int arch_register_by_gdb_name(const struct arch *arch, const char *name);
 /* Where a signal frame saves a register, or -1. */
 int arch_signal_slot(const struct arch *arch, int index);
 

@@ -1,5 +1,5 @@
 /*
- * @purpose The CFI has rules for floating-point registers, which a snapshot doesn't hold.
+ * @purpose The CFI has rules for floating-point registers.
  * @tags frames registers
  * @skip[csky] the target has no floating-point registers
  */

@@ -28,7 +28,7 @@ static inline bool frame_has(const struct frame *frame, int index)
     return index != NO_REGISTER && frame->valid >> index & 1;
 }
 
-/* Those that an unwinder reports of a frame. */
+/* The general registers that an unwinder reports of a frame. It may add the `saved_floats`. */
 static inline uint64_t reported_registers(const struct arch *arch)
 {
     return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |

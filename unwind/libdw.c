@@ -76,7 +76,7 @@ static bool set_initial_registers(Dwfl_Thread *thread, void *argument)
     const struct sw_target *target = state->target;
     const struct sw_walk *walk = state->walk;
 
-    for (uint64_t rest = walk->valid; rest; rest &= rest - 1) {
+    for (uint64_t rest = walk->valid & ~(walk->ignored & target->saved_floats); rest; rest &= rest - 1) {
         int i = __builtin_ctzll(rest);
         int number = i == target->pac_mask ? PAC_MASK_REGISTER : target->registers[i].dwarf;
         /* libdw refuses a register that it has no room for, and then does without. */
@@ -133,8 +133,7 @@ static int report(Dwfl_Frame *frame, void *argument)
     const struct state *state = argument;
     const struct sw_target *target = state->target;
     uint64_t registers[SW_MAX_REGISTERS], valid = UINT64_C(1) << target->pc;
-    uint64_t wanted =
-        target->callee_saved | UINT64_C(1) << target->sp | UINT64_C(1) << target->link;
+    uint64_t wanted = target->callee_saved | target->saved_floats | UINT64_C(1) << target->sp | UINT64_C(1) << target->link;
 
     if (!dwfl_frame_pc(frame, &registers[target->pc], NULL))
         return DWARF_CB_ABORT;
@@ -143,7 +142,13 @@ static int report(Dwfl_Frame *frame, void *argument)
         if (dwfl_frame_reg(frame, target->registers[i].dwarf, &registers[i]) == 0)
             valid |= UINT64_C(1) << i;
     }
-    return state->walk->report(state->walk, registers, valid) ? DWARF_CB_OK : DWARF_CB_ABORT;
+    if (!state->walk->report(state->walk, registers, valid))
+        return DWARF_CB_ABORT;
+    /* libdw takes the next step to answer this, so it is asked only now. */
+    bool activation;
+    if (state->walk->mark && dwfl_frame_pc(frame, &registers[target->pc], &activation))
+        state->walk->mark(state->walk, SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED, activation);
+    return DWARF_CB_OK;
 }
 
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)

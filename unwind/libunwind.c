@@ -30,6 +30,7 @@ struct state {
     unw_addr_space_t space;
     const struct sw_walk *walk;
     bool resized;
+    int float_words; /* how many it has read of the float in question, or -1 if there is none */
 };
 
 static const struct sw_module *module_at(const struct state *state, uint64_t address)
@@ -68,9 +69,12 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
 static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                       void *argument)
 {
-    const struct state *state = argument;
+    struct state *state = argument;
     uint64_t word;
     (void)space;
+    /* Only a float's low word is wanted, and on arm64 libunwind 1.8.1 has no room for the next. */
+    if (state->float_words >= 0 && state->float_words++)
+        return 0;
     if (write || !sw_read_word(state->target, state->walk, address, &word))
         return -UNW_EINVAL;
     *value = word;
@@ -91,6 +95,17 @@ static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *v
     return -UNW_EBADREG;
 }
 
+/* perf refuses this. No step asks, so answering changes no chain. */
+static int access_fpreg(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
+                        void *argument)
+{
+    unw_word_t bits;
+    int status = access_reg(space, number, &bits, write, argument);
+    if (status == 0)
+        memcpy(memset(value, 0, sizeof(*value)), &bits, sizeof(bits));
+    return status;
+}
+
 #ifdef LIBUNWIND_HAS_PTRAUTH
 static unw_word_t ptrauth_insn_mask(unw_addr_space_t space, void *argument)
 {
@@ -109,12 +124,6 @@ static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *info, void 
 static int get_dyn_info_list_addr(unw_addr_space_t space, unw_word_t *address, void *argument)
 {
     return -UNW_ENOINFO;
-}
-
-static int access_fpreg(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
-                        void *argument)
-{
-    return -UNW_EINVAL;
 }
 
 static int get_proc_name(unw_addr_space_t space, unw_word_t address, char *buffer, size_t size,
@@ -142,7 +151,7 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     if (!state)
         return NULL;
     /* Byte order 0 is the one that this build was made for. */
-    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0)};
+    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0), .float_words = -1};
     if (!state->space) {
         free(state);
         return NULL;
@@ -183,7 +192,19 @@ static void destroy(void *argument)
     free(state);
 }
 
-static bool report(const struct state *state, unw_cursor_t *cursor)
+static bool get_float(struct state *state, unw_cursor_t *cursor, int number, uint64_t *bits)
+{
+    unw_fpreg_t value;
+    /* So that a value which libunwind never stores is the same every time, and wrong. */
+    memset(&value, 0x55, sizeof(value));
+    state->float_words = 0;
+    bool known = number >= 0 && unw_get_fpreg(cursor, number, &value) == 0;
+    state->float_words = -1;
+    memcpy(bits, &value, sizeof(unw_word_t));
+    return known;
+}
+
+static bool report(struct state *state, unw_cursor_t *cursor)
 {
     const struct sw_target *target = state->target;
     uint64_t registers[SW_MAX_REGISTERS], valid = 0;
@@ -201,7 +222,16 @@ static bool report(const struct state *state, unw_cursor_t *cursor)
             valid |= UINT64_C(1) << i;
         }
     }
-    return state->walk->report(state->walk, registers, valid);
+    for (wanted = target->saved_floats & state->walk->valid & ~state->walk->ignored; wanted;
+         wanted &= wanted - 1) {
+        int i = __builtin_ctzll(wanted);
+        valid |= (uint64_t)get_float(state, cursor, target->registers[i].libunwind, &registers[i]) << i;
+    }
+    if (!state->walk->report(state->walk, registers, valid))
+        return false;
+    if (state->walk->mark)
+        state->walk->mark(state->walk, SW_FRAME_TRAMPOLINE, unw_is_signal_frame(cursor) > 0);
+    return true;
 }
 
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)

@@ -49,6 +49,7 @@ struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch 
         .pac_mask = arch->pac_mask,
         .callee_saved = arch->callee_saved,
         .unwinder = unwinder,
+        .saved_floats = arch->saved_floats,
     };
     walker->modules = g_new(struct sw_module, modules->len);
     for (unsigned i = 0; i < modules->len; i++)

@@ -242,3 +242,16 @@ void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
         out->bulk_store = (group == 0 || group == 2) && word >> 29 == 7;
     }
 }
+
+/* A list of registers has up to four, and SME can change any. */
+uint64_t arm64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
+{
+    uint32_t word = arch_integer(arch, bytes, size);
+    unsigned group = field(word, 28, 25);
+    if (group == 0 || (word & 0xfffff0ff) == 0xd503407f) /* smstart, smstop */
+        return arch->saved_floats;
+    if (group != 2 && (group & 6) != 6)
+        return 0;
+    uint64_t written = UINT64_C(0xf) << field(word, 4, 0) | UINT64_C(1) << field(word, 14, 10);
+    return written >> 8 << D8 & arch->saved_floats;
+}

@@ -8,6 +8,8 @@
     }
 
 /* clang-format off */
+#define D(number) {"d" #number, "v" #number, NULL, NO_NUMBER, 64 + (number), 64 + (number)}
+
 static const struct arch_register registers[] = {
     X(0),  X(1),  X(2),  X(3),  X(4),  X(5),  X(6),  X(7),  X(8),  X(9),
     X(10), X(11), X(12), X(13), X(14), X(15), X(16), X(17), X(18), X(19),
@@ -17,6 +19,7 @@ static const struct arch_register registers[] = {
     {"pc", "pc", "PC", 32, NO_NUMBER, 32},
     {"vg", "vg", "VG", 46, 46, 46},
     {"pac_mask", "pauth_cmask", NULL, NO_NUMBER, NO_NUMBER, NO_NUMBER},
+    D(8), D(9), D(10), D(11), D(12), D(13), D(14), D(15),
 };
 /* clang-format on */
 
@@ -60,6 +63,8 @@ const struct arch arch_arm64 = {
     .link = LR,
     .pac_mask = PAC_MASK,
     .callee_saved = REGISTER_SPAN(X19, FP),
+    .saved_floats = REGISTER_SPAN(D8, D15),
+    .float_banks = "vz",
     .plt_header_size = 32,
     .frame_record = {.pointer = FP,
                      .previous = 0,
@@ -76,5 +81,6 @@ const struct arch arch_arm64 = {
     .core = {.words = 34, .notes = core_notes, .note_count = COUNT_OF(core_notes)},
     .instruction_alignment = 4,
     .decode = arm64_decode,
+    .floats_written = arm64_floats_written,
     .encode_move = encode_move,
 };

@@ -20,7 +20,10 @@ enum {
     SP,
     PC,
     VG,
-    PAC_MASK
+    PAC_MASK,
+    D8,
+    D15 = D8 + 7
 };
 
+uint64_t arm64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size);
 void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out);

@@ -141,3 +141,14 @@ void loongarch64_decode(const struct arch *arch, const uint8_t *bytes, struct in
         may_write(out, register_at(word, 0));
     }
 }
+
+/* The vector registers overlap them. */
+uint64_t loongarch64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
+{
+    const uint64_t opcodes = 1 << 2 | 1 << 3 | 1 << 0xb | 1 << 0xc | 1 << 0xe | 3 << 0x1c;
+    uint32_t word = arch_integer(arch, bytes, size);
+    if (!(opcodes >> field(word, 31, 26) & 1) && field(word, 31, 24) != 0x01 &&
+        field(word, 31, 24) != 0x2b)
+        return 0;
+    return UINT64_C(1) << field(word, 4, 0) >> 24 << FS0;
+}

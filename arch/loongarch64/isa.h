@@ -22,7 +22,10 @@ enum {
     A5,
     A7 = 11,
     FP = 22,
-    S8 = 31
+    S8 = 31,
+    FS0,
+    FS7 = FS0 + 7
 };
 
+uint64_t loongarch64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size);
 void loongarch64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out);

@@ -287,3 +287,15 @@ void ppc64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
     if (field(word, 31, 26) == 56) /* plq */
         may_write(out, rt_of(word) | 1);
 }
+
+/* The vector-scalar registers overlap them, and are written in pairs, or four to an accumulator. */
+uint64_t ppc64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
+{
+    const uint64_t opcodes = 1 << 6 | UINT64_C(0xf) << 48 | UINT64_C(0x5d) << 57;
+    const uint32_t extended = 1 << 12 | 1 << 13 | 1 << 17 | 1 << 19 | 1 << 23;
+    uint32_t word = arch_integer(arch, bytes + size - 4, 4);
+    unsigned opcode = field(word, 31, 26);
+    if (size == 4 && !(opcode == 31 ? extended >> field(word, 5, 1) & 1 : opcodes >> opcode & 1))
+        return 0;
+    return UINT64_C(0xf) << (field(word, 25, 21) & ~3U) >> 14 << F14 & arch->saved_floats;
+}

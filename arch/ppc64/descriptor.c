@@ -8,6 +8,8 @@
     }
 
 /* clang-format off */
+#define F(number) {"f" #number, "f" #number, NULL, NO_NUMBER, 32 + (number), 32 + (number)}
+
 static const struct arch_register registers[] = {
     R(0),  R(1),  R(2),  R(3),  R(4),  R(5),  R(6),  R(7),  R(8),  R(9),  R(10),
     R(11), R(12), R(13), R(14), R(15), R(16), R(17), R(18), R(19), R(20), R(21),
@@ -19,6 +21,8 @@ static const struct arch_register registers[] = {
     {"lr", "lr", "LINK", LR, 65, 65},
     {"xer", "xer", "XER", XER, 76, 76},
     {"cr", "cr", "CCR", CR, NO_NUMBER, NO_NUMBER},
+    F(14), F(15), F(16), F(17), F(18), F(19), F(20), F(21), F(22),
+    F(23), F(24), F(25), F(26), F(27), F(28), F(29), F(30), F(31),
 };
 /* clang-format on */
 
@@ -50,6 +54,7 @@ static uint32_t encode_move(int to, int from)
     .link = LR,                                                                                  \
     .pac_mask = NO_REGISTER,                                                                     \
     .callee_saved = REGISTER_SPAN(R14, R31),                                                     \
+    .saved_floats = REGISTER_SPAN(F14, F31),                                                     \
     .red_zone = 288,                                                                             \
     .linkage_area = 24,                                                                          \
     .uses_descriptors = uses_descriptors,                                                        \
@@ -67,6 +72,7 @@ static uint32_t encode_move(int to, int from)
     .instruction_alignment = 4,                                                                  \
     .instruction_size = ppc64_instruction_size,                                                  \
     .decode = ppc64_decode,                                                                      \
+    .floats_written = ppc64_floats_written,                                                      \
     .encode_move = encode_move
 /* clang-format on */
 

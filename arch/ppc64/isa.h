@@ -24,8 +24,11 @@ enum {
     CTR,
     LR,
     XER,
-    CR
+    CR,
+    F14,
+    F31 = F14 + 17
 };
 
 unsigned ppc64_instruction_size(const struct arch *arch, const uint8_t *bytes);
+uint64_t ppc64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size);
 void ppc64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out);

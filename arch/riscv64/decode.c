@@ -272,3 +272,16 @@ void riscv64_decode(const struct arch *arch, const uint8_t *bytes, struct instru
     else
         decode_full(out, word);
 }
+
+uint64_t riscv64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
+{
+    uint32_t word = arch_integer(arch, bytes, size);
+    unsigned number = field(word, 11, 7), opcode = field(word, 6, 0);
+    if (size == 2 && (word & 0xe003) == 0x2000) /* c.fld */
+        number = 8 + field(word, 4, 2);
+    else if (size == 2 ? (word & 0xe003) != 0x2002 /* c.fldsp */
+                       : opcode != 0x07 && (opcode < 0x43 || opcode > 0x57))
+        return 0;
+    uint64_t written = UINT64_C(1) << number;
+    return ((written >> 8 & 3) << FS0 | written >> 18 << FS2) & arch->saved_floats;
+}

@@ -8,6 +8,8 @@
     }
 
 /* clang-format off */
+#define F(number, name) {#name, #name, NULL, NO_NUMBER, 32 + (number), 32 + (number)}
+
 static const struct arch_register registers[] = {
     {"pc", "pc", "PC", 0, NO_NUMBER, 64},
     X(1, ra, RA),    X(2, sp, SP),    X(3, gp, GP),  X(4, tp, TP),  X(5, t0, T0),
@@ -18,6 +20,8 @@ static const struct arch_register registers[] = {
     X(25, s9, S9),   X(26, s10, S10), X(27, s11, S11),
     X(28, t3, T3),   X(29, t4, T4),   X(30, t5, T5), X(31, t6, T6),
     {"vlenb", "vlenb", NULL, NO_NUMBER, 0x1c22, NO_NUMBER},
+    F(8, fs0),  F(9, fs1),  F(18, fs2), F(19, fs3), F(20, fs4),  F(21, fs5),
+    F(22, fs6), F(23, fs7), F(24, fs8), F(25, fs9), F(26, fs10), F(27, fs11),
 };
 /* clang-format on */
 
@@ -54,6 +58,7 @@ const struct arch arch_riscv64 = {
     .link = RA,
     .pac_mask = NO_REGISTER,
     .callee_saved = REGISTER_SPAN(S0, S1) | REGISTER_SPAN(S2, S11),
+    .saved_floats = REGISTER_SPAN(FS0, FS11),
     .plt_header_size = 32,
     .frame_record = {.pointer = S0,
                      .previous = -16,
@@ -73,6 +78,7 @@ const struct arch arch_riscv64 = {
     .instruction_alignment = 2,
     .instruction_size = riscv64_instruction_size,
     .decode = riscv64_decode,
+    .floats_written = riscv64_floats_written,
     .extension = &riscv64_zcm,
     .encode_move = encode_move,
     .breakpoint = 0x9002, /* c.ebreak */

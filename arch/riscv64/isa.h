@@ -27,10 +27,14 @@ enum {
     A7 = 17,
     S2,
     S11 = 27,
-    VLENB = 32
+    VLENB = 32,
+    FS0,
+    FS2 = FS0 + 2,
+    FS11 = FS0 + 11
 };
 
 extern const struct extension riscv64_zcm;
 
 unsigned riscv64_instruction_size(const struct arch *arch, const uint8_t *bytes);
+uint64_t riscv64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size);
 void riscv64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out);

@@ -129,7 +129,7 @@ void audit_lose(struct shadow_stack *stack, const struct frame *now, enum unjudg
     unknown.registers[arch->pc] = stack->pending.address;
     struct activation *gap = chain_push(chain, &unknown);
     gap->gap = chain->depth;
-    gap->amendment = (struct amendment){0, NOT_A_FRAME, reason, stack->pending.address, 0};
+    gap->amendment = (struct amendment){0, NOT_A_FRAME, reason, .instruction = stack->pending.address};
     chain_follow_sp(chain, now->registers[arch->sp], SP_REPLACED);
 }
 

@@ -28,6 +28,15 @@ void audit_landing(struct shadow_stack *stack, const struct frame *now);
 /* Amends the activation at this index, in the snapshots that have it and in those to come. */
 void audit_amend(struct shadow_stack *stack, size_t index, struct amendment amendment);
 
+/* preserved.c */
+
+/* The running function makes a call, or its thread stops. */
+void preserved_doubt(struct shadow_stack *stack, const struct frame *now);
+/* It switches context. */
+void preserved_abandon(struct shadow_stack *stack);
+/* Control has left it, and has these registers. */
+void preserved_settle(struct shadow_stack *stack, const struct frame *now);
+
 /* switch.c */
 
 /* Drops the activations beyond this depth. */

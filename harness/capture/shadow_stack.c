@@ -119,6 +119,7 @@ static void apply_call(struct shadow_stack *stack, const struct frame *now)
     if (chain->depth && chain_is_crossing(chain) && chain_stack(chain)->loaded &&
         RULE("scheduler-call"))
         switch_offer_callers(stack);
+    preserved_doubt(stack, now);
     bool calls_handler = chain->depth && chain_top(chain)->signal_sp == now->registers[arch->sp];
     struct activation *call = chain_push(chain, now);
     call->caller.kind = calls_handler ? FRAME_TRAMPOLINE : FRAME_CALLER;

@@ -38,6 +38,8 @@ void switch_pop(struct shadow_stack *stack, size_t depth, const struct frame *no
         coroutines_drop_copy(stack->coroutines, chain);
         chain->copied_depth = 0;
     }
+    if (depth < chain->depth)
+        preserved_settle(stack, now);
     chain_truncate(chain, depth);
     chain_follow_sp(chain, now->registers[stack->guest->arch->sp], SP_ADJUSTED);
 }
@@ -57,9 +59,10 @@ static void excuse_rewriting(struct shadow_stack *stack, size_t index)
         audit_amend(stack, index, (struct amendment){.flags = REWRITTEN});
 }
 
-void shadow_stack_end(struct shadow_stack *stack)
+void shadow_stack_end(struct shadow_stack *stack, const struct frame *now)
 {
     const struct chain *chain = stack->chain;
+    preserved_doubt(stack, now);
     for (unsigned i = 1; i < chain->stacks->len; i++) {
         size_t first = g_array_index(chain->stacks, struct stack, i).depth;
         if (first < chain->depth && chain->activations[first].caller.kind == FRAME_CALLER)
@@ -93,6 +96,7 @@ void switch_context(struct shadow_stack *stack, struct chain *chain, size_t dept
     stack->switch_length = switch_length(stack);
     if (stack->chain->depth && stack->approach.sp_origin < SP_REPLACED)
         excuse_rewriting(stack, stack->chain->depth - 1);
+    preserved_abandon(stack);
     if (chain != stack->chain) {
         suspend(stack);
         stack->chain = chain;

@@ -37,7 +37,7 @@ bool attach_excerpt(const struct cell *cell, struct mismatch *mismatch, const ch
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_ptr_array_add(columns, list_find(options->columns, cell->unwinder));
     struct explain_request request = {position, .options = {columns, options->walk, .jobs = 1},
-                                      .objdump = objdump};
+                                      .objdump = objdump, &mismatch->key};
     g_autoptr(explanation) explanation = position ? explanation_new(&request, error) : NULL;
     if (!explanation || !pass_on(error, g_steal_pointer(&explanation->incomplete)))
         return fail_in(error, "can't make an excerpt: ");

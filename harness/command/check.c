@@ -1,3 +1,5 @@
+#include "harness/command/baseline_flags.h"
+#include "harness/command/inspect_command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
@@ -30,16 +32,25 @@ static bool add_cells(struct results *results, const struct cell *name, struct r
     return cells_compare(results, name, reader, options, voters, error);
 }
 
+/* Where there is no truth, nothing is worth pinning. */
+static bool hold_against_baseline(struct results *results, const struct input *input, GError **error)
+{
+    if (input->lacks_truth)
+        return fail(error, STATUS_BAD_INPUT, "--baseline needs a truth, and %s has none", input->words->str + 1);
+    g_autoptr(expectations) expectations = chosen_expectations();
+    return (!baseline_flags.update ||
+            expectations_update(expectations, results, COVERS_CHOSEN_CASES, error)) &&
+           expectations_apply(expectations, results, error);
+}
+
 static void annotate(struct cell *cell, const struct input *input, const struct column *column)
 {
-    if (!cell->mismatches && !cell->losses)
-        return;
-    uint64_t first = cell->losses ? ((struct loss *)cell->losses->pdata[0])->first
-                                  : ((struct mismatch *)cell->mismatches->pdata[0])->first;
-    cell->inspect =
-        inspect_command(input->words->str, input->guest_words->str, column->name, first);
-    if (cell_is_judged(cell) && !column_reads_cfi(column) && !judging_flags.columns &&
-        !input->column)
+    cell->checked = true;
+    cell->arguments = explain_arguments(cell, input->words->str, input->guest_words->str);
+    cell->inspect = inspect_command(cell, input->words->str, input->guest_words->str,
+                                    !input->live || save_path || !cell->threaded);
+    if (cell->status == CELL_FAIL && !column_reads_cfi(column) && !judging_flags.columns &&
+        !input->column && !baseline_flags.directory)
         cell->status = CELL_XFAIL;
 }
 
@@ -64,12 +75,14 @@ static bool check_input(struct input *input, struct judge_options options, struc
         return fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->column);
     struct cell name = {input->arch->name, input->name, input->profile,
                         .source = input->live ? SOURCE_LIVE : SOURCE_REPLAY};
-    size_t first = list_length(results->cells);
+    g_autoptr(results) own = results_new();
     options.columns = available;
     options.show_progress = true;
-    bool judged = add_cells(results, &name, reader, &options, error);
+    bool judged = add_cells(own, &name, reader, &options, error) &&
+ (!baseline_flags.directory || hold_against_baseline(own, input, error));
     for (unsigned i = 0; i < available->len; i++)
-        annotate(results->cells->pdata[first + i], input, available->pdata[i]);
+        annotate(own->cells->pdata[i], input, available->pdata[i]);
+    results_append(results, own);
     cells_add_unjudged(results, &name, missing, CELL_SKIP,
                        "set-up could not build this unwinder here");
     return judged;
@@ -77,13 +90,16 @@ static bool check_input(struct input *input, struct judge_options options, struc
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {guest_entries, program_entries, judging_entries, entries, NULL};
+    const GOptionEntry *tables[] = {guest_entries, program_entries, judging_entries, baseline_options, entries, NULL};
     char **operands;
     struct judge_options options;
     if (!parse_options(invocation, tables, &operands, error) ||
         !judging_options(invocation->tools, &options, error) ||
-        !CHECK_OUTPUTS(operands, error, json_path, save_path))
+        !CHECK_OUTPUTS(operands, error, json_path, save_path) || !check_baseline_flags(error))
         return STATUS_BAD_INPUT;
+    if (!baseline_flags.directory && (baseline_flags.update || baseline_flags.allow_fixes))
+        return fail(error, STATUS_BAD_INPUT, "--%s needs --baseline DIR",
+                    baseline_flags.update ? "update-baseline" : "allow-fixes");
     g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     if (!arches ||
         (save_path && arches->len > 1 &&
@@ -99,6 +115,8 @@ static enum status run(struct invocation *invocation, GError **error)
     progress_clear();
     if (g_strcmp0(json_path, "-") != 0)
         print_cells(results);
+    if (fine && baseline_flags.update)
+        say("the baselines in %s are updated", baseline_flags.directory);
     if (json_path && results->cells)
         results_write(results, json_path, fine ? error : NULL);
     if (fine && !*error && results_are_all_skipped(results))
@@ -116,6 +134,7 @@ const struct command check_command = {
     "  stepwind check ./gzip --sysroot root --max-instructions 1000000 -- -k notes.txt\n"
     "  stepwind check mine.c --arch arm64 --save mine.swr\n"
     "  stepwind check mine.swr --unwinder libdw --json result.json\n"
+    "  stepwind check mine.c --baseline known --update-baseline\n"
     "  stepwind check perf.data --sysroot root\n",
     run,
 };

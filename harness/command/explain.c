@@ -15,6 +15,7 @@ static const GOptionEntry entries[] = {
     {"at", 0, 0, G_OPTION_ARG_FILENAME, &wanted.function, "Only culprits in this function", "FUNC"},
     {"cause", 0, 0, G_OPTION_ARG_FILENAME, &wanted.cause, "Only mismatches with this cause",
      "CAUSE"},
+    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &wanted.kind, "Only mismatches or flaws of this kind", "KIND"},
     {"whole-function", 0, 0, G_OPTION_ARG_NONE, &whole_function,
      "Show every instruction, however many", NULL},
     {0},
@@ -22,6 +23,10 @@ static const GOptionEntry entries[] = {
 
 static bool report_no_mismatch(struct screen *screen, const struct choice *choice, GError **error)
 {
+    if (wanted.kind)
+        return fail(error, STATUS_BAD_INPUT, "no mismatch or flaw%s%s is of the kind '%s'%s%s",
+                    wanted.function ? " in " : "", wanted.function ? wanted.function : "", wanted.kind,
+                    wanted.cause ? " with the cause " : "", wanted.cause ? wanted.cause : "");
     if (wanted.cause)
         return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'",
                     wanted.function ? " in " : "", wanted.function ? wanted.function : "",
@@ -35,6 +40,10 @@ static bool report_no_mismatch(struct screen *screen, const struct choice *choic
                      judging_flags.columns ? "every walk is" : "the DWARF unwinders are",
                      choice->judged,
                      judging_flags.columns ? "" : ", and --unwinder fp tries frame pointers");
+    if (choice->passed_over)
+        screen_paragraph(screen, COLOUR_NONE, 0,
+                         "Some walks have a flaw that fails only against a baseline. `check` names "
+                         "its kind, and --kind shows it.");
     return true;
 }
 
@@ -45,7 +54,7 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
     const struct input *input = inspection->input;
     g_autofree char *objdump = find_objdump(input->tools, input->arch);
     struct explain_request request = {position, choice, inspection->options, inspection->voters,
-                                      objdump};
+                                      objdump, choice && choice->column ? &choice->key : NULL};
     g_autoptr(explanation) explanation = explanation_new(&request, error);
     if (!explanation)
         return false;
@@ -68,7 +77,7 @@ static enum status run(struct invocation *invocation, GError **error)
     if (!parse_options(invocation, tables, &operands, error) ||
         (narrows(&wanted) && snapshot != NO_SNAPSHOT &&
          !fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one",
-               wanted.function ? "--at" : "--cause")))
+               wanted.function ? "--at" : wanted.cause ? "--cause" : "--kind")))
         return STATUS_BAD_INPUT;
     g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
     struct choice choice = {.found = true, .snapshot = snapshot};

@@ -234,13 +234,3 @@ struct input *input_open_one(const struct invocation *invocation, char *const *o
                          operands[0]);
     return arches ? input_open(invocation, operands, arches->pdata[0], error) : NULL;
 }
-
-const char *inspect_command(const char *words, const char *guest_words, const char *column,
-                            uint64_t snapshot)
-{
-    g_autoptr(GString) command = g_string_new(own_command());
-    g_string_append_printf(command, " explain%s --snapshot %" PRIu64, words, snapshot);
-    append_judging_flags(command, column);
-    g_string_append(command, guest_words);
-    return intern_text(command->str);
-}

@@ -29,10 +29,6 @@ struct input *input_open_one(const struct invocation *invocation, char *const *o
 void input_free(struct input *input);
 AUTO_FREED(input, input_free)
 
-/* The command that explains an unwinder's walk of a snapshot of this input. */
-const char *inspect_command(const char *words, const char *guest_words, const char *column,
-                            uint64_t snapshot);
-
 /* Build, if need be, and record a user's program. */
 bool record_sources(struct input *input, char *const *sources, char *const *arguments,
                     GError **error);

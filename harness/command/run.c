@@ -1,4 +1,5 @@
 #include "harness/capture/qemu/qemu.h"
+#include "harness/command/baseline_flags.h"
 #include "harness/command/command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/judging.h"
@@ -16,8 +17,8 @@
 #define MAX_RANDOM_PROGRAMS 1000000
 
 static char **case_globs, **profile_names;
-static char *json_path, *baseline_directory, *keep_directory, *shard;
-static gboolean update_baseline, replay_only, excerpts;
+static char *json_path, *keep_directory, *shard;
+static gboolean replay_only, excerpts;
 static gint64 random_count = -1, seed = 1, random_limit = DEFAULT_RANDOM_LIMIT;
 static guint64 shard_index = 1, shard_count = 1;
 
@@ -27,10 +28,6 @@ static const GOptionEntry entries[] = {
     {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &profile_names,
      "These profiles, or all (the quick ones)", "P,.."},
     {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the results as JSON", "FILE"},
-    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline_directory, "Use the baselines in DIR",
-     "DIR"},
-    {"update-baseline", 0, 0, G_OPTION_ARG_NONE, &update_baseline,
-     "Rewrite the baselines of the cells that are run", NULL},
     {"shard", 0, 0, G_OPTION_ARG_FILENAME, &shard, "Run only part I of N, counting from 1", "I/N"},
     {"keep", 0, 0, G_OPTION_ARG_FILENAME, &keep_directory,
      "Save a reproducer of each unexpected result", "DIR"},
@@ -80,14 +77,12 @@ static const char *conflict(void)
         return "--random must be from 1 to " G_STRINGIFY(MAX_RANDOM_PROGRAMS);
     if (seed < 0 || seed > INT64_MAX - MAX_RANDOM_PROGRAMS || random_limit < 1)
         return "--seed can't be negative, and --max-instructions must be 1 or more";
-    if (random && (case_globs || update_baseline || replay_only))
+    if (random && (case_globs || baseline_flags.update || replay_only))
         return "--random can't be used with --case, --replay or --update-baseline";
     if (!random && (seed != 1 || random_limit != DEFAULT_RANDOM_LIMIT))
         return "--seed and --max-instructions are for --random";
     if (replay_only && profile_names)
         return "the fixtures have no profiles to choose from";
-    if (update_baseline && judging_flags.stack_size)
-        return "baselines are made with the whole stack, and not with --stack-size";
     return NULL;
 }
 
@@ -95,10 +90,8 @@ static bool check_flags(GError **error)
 {
     if (conflict())
         return fail(error, STATUS_BAD_INPUT, "%s", conflict());
-    if (baseline_directory && !update_baseline &&
-        !g_file_test(baseline_directory, G_FILE_TEST_IS_DIR))
-        return fail(error, STATUS_BAD_INPUT, "--baseline %s: no such directory",
-                    baseline_directory);
+    if (!check_baseline_flags(error))
+        return false;
     if (keep_directory && g_mkdir_with_parents(keep_directory, 0777) != 0)
         return fail(error, STATUS_BAD_INPUT, "--keep %s: %s", keep_directory, g_strerror(errno));
     return (!shard || parse_shard(error)) && check_guest_flags(error) &&
@@ -204,7 +197,7 @@ static void print_results(const struct plan *plan, const struct results *results
 static bool conclude(const struct plan *plan, const struct finishing *finishing,
                      struct results *results, bool complete, GError **error)
 {
-    bool updating = update_baseline && complete;
+    bool updating = baseline_flags.update && complete;
     enum coverage coverage = case_globs || shard ? COVERS_CHOSEN_CASES
                              : plan->quick       ? COVERS_QUICK_SET
                                                  : COVERS_ALL_CASES;
@@ -213,7 +206,7 @@ static bool conclude(const struct plan *plan, const struct finishing *finishing,
         return false;
     FOR_EACH (struct cell, cell, results->cells)
         cell->settings = settings_of(cell->unwinder);
-    add_commands_to_unexpected(finishing, results);
+    add_commands_to_cells(finishing, results);
     if (plan->shard.count)
         results->shard = g_memdup2(&plan->shard, sizeof(plan->shard));
     if (complete && g_strcmp0(json_path, "-") != 0)
@@ -226,16 +219,16 @@ static bool conclude(const struct plan *plan, const struct finishing *finishing,
 static enum status run_plan(const struct plan *plan, const struct judge_options *judge,
                             GError **error)
 {
-    g_autoptr(expectations) expectations = expectations_new(baseline_directory);
+    g_autoptr(expectations) expectations = chosen_expectations();
     g_autoptr(GString) flags = g_string_new(NULL);
     g_autoptr(GHashTable) excerpted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    append_flag(flags, "--baseline", baseline_directory);
+    append_baseline_flags(flags);
     if (random_limit != DEFAULT_RANDOM_LIMIT)
         g_string_append_printf(flags, " --max-instructions %" PRId64, random_limit);
     static struct finishing finishing;
     finishing =
         (struct finishing){expectations,     judge,    flags->str,      keep_directory,
-                           random_count > 0, excerpts, update_baseline, .excerpted = excerpted};
+                           random_count > 0, excerpts, baseline_flags.update, .excerpted = excerpted};
     struct matrix_options options = {chosen_guest_tools(plan->tools),
                                      *judge,
                                      guest_flags.timeout,
@@ -254,7 +247,7 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {entries, guest_entries, judging_entries, NULL};
+    const GOptionEntry *tables[] = {entries, baseline_options, guest_entries, judging_entries, NULL};
     struct judge_options judge;
     if (!parse_options(invocation, tables, NULL, error) ||
         !judging_options(invocation->tools, &judge, error) || !check_flags(error))
@@ -271,7 +264,7 @@ const struct command run_command = {
     NULL,
     "Run the cases, judge every instruction, and compare with the baselines.\n"
     "With no --case and no --profile, that is the quick set.\n"
-    "A new failure and an unexpected pass both fail the run.",
+    "A new failure and an unexpected pass both fail the run, unless fixes are allowed.",
     "  stepwind run\n"
     "  stepwind run --arch riscv64,arm64 --case 'signal*' --unwinder libunwind\n"
     "  stepwind run --profile all --shard 2/8 --json 2.json --keep reproducers\n"

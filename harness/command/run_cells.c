@@ -1,5 +1,6 @@
 #include "harness/command/run_cells.h"
 
+#include "harness/command/inspect_command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
 #include "harness/command/judging.h"
@@ -7,23 +8,36 @@
 #include "harness/suite/replayed.h"
 #include "harness/support/files.h"
 
-/* The mismatch to start with: that of the first change that has one, or else the worst. */
-static struct mismatch *example_of(const struct cell *cell)
+/* The operand and flags that give the cell's recording again, or NULL for a random program's. */
+static char *input_words(const struct finishing *finishing, const struct cell *cell)
 {
-    if (cell->losses)
+    if (finishing->random)
         return NULL;
-    FOR_EACH (const struct change, change, cell->changes)
-        FOR_EACH (struct mismatch, mismatch, cell->mismatches)
-            if (change->has_first && change->first == mismatch->first)
-                return mismatch;
-    return cell->mismatches ? cell->mismatches->pdata[0] : NULL;
+    GString *words = g_string_new(NULL);
+    g_autofree char *fixture = g_strdup_printf("fixtures/replay/%s/%s.swr", cell->arch, cell->test_case);
+    g_autofree char *input = cell_is_freestanding(cell)
+        ? data_path(fixture) : g_strjoin("/", cell->arch, cell->test_case, cell->profile, NULL);
+    append_flag(words, "", input);
+    if (cell->source == SOURCE_LIVE)
+        append_guest_flags(words);
+    return g_string_free(words, false);
+}
+
+/* Most cells need none, since their names say all. */
+static void add_arguments(const struct finishing *finishing, struct cell *cell)
+{
+    g_autofree char *words = cell->mismatches || cell->flaws ? input_words(finishing, cell) : NULL;
+    g_autofree char *plain = g_strdup_printf("%s/%s/%s --unwinder %s", cell->arch, cell->test_case,
+                                             cell->profile, cell->unwinder);
+    const char *arguments = words ? explain_arguments(cell, words, "") : NULL;
+    cell->arguments = g_strcmp0(arguments, plain) ? arguments : NULL;
 }
 
 static void add_commands(const struct finishing *finishing, struct cell *cell)
 {
     const char *arch = cell->arch, *name = cell->test_case, *profile = cell->profile;
     bool replayed = cell_is_freestanding(cell);
-    g_autoptr(GString) reproduce = g_string_new(own_command()), words = g_string_new(NULL);
+    g_autoptr(GString) reproduce = g_string_new(own_command()), saved = g_string_new(NULL);
     g_string_append_printf(reproduce, " run --arch %s", arch);
     if (finishing->random)
         append_flag(reproduce, "--random 1 --seed", name + strlen(RANDOM_PREFIX));
@@ -38,26 +52,19 @@ static void add_commands(const struct finishing *finishing, struct cell *cell)
     g_string_append(reproduce, finishing->flags);
     cell->reproduce = intern_text(reproduce->str);
 
-    g_autofree char *fixture = g_strdup_printf("fixtures/replay/%s/%s.swr", arch, name);
-    g_autofree char *input = cell->reproducer    ? g_strdup(cell->reproducer)
-                             : replayed          ? data_path(fixture)
-                             : finishing->random ? NULL
-                                                 : g_strjoin("/", arch, name, profile, NULL);
-    if (!input || (!cell->losses && !example_of(cell)))
-        return;
-    uint64_t first =
-        cell->losses ? ((struct loss *)cell->losses->pdata[0])->first : example_of(cell)->first;
-    append_flag(words, "", input);
-    if (!cell->reproducer && cell->source == SOURCE_LIVE)
-        append_guest_flags(words);
-    cell->inspect = inspect_command(words->str, "", cell->unwinder, first);
+    append_flag(saved, "", cell->reproducer);
+    g_autofree char *words = cell->reproducer ? g_strdup(saved->str) : input_words(finishing, cell);
+    bool repeatable = cell->reproducer || cell->source == SOURCE_REPLAY || !cell->threaded;
+    cell->inspect = words ? inspect_command(cell, words, "", repeatable) : NULL;
 }
 
-void add_commands_to_unexpected(const struct finishing *finishing, struct results *results)
+void add_commands_to_cells(const struct finishing *finishing, struct results *results)
 {
-    FOR_EACH (struct cell, cell, results->cells)
+    FOR_EACH (struct cell, cell, results->cells) {
+        add_arguments(finishing, cell);
         if (cell_is_unexpected(cell))
             add_commands(finishing, cell);
+    }
 }
 
 /* Faults get an excerpt for each function. What is inherent, or has no tables, gets one in all. */
@@ -68,7 +75,7 @@ static bool is_first_of_its_sort(struct finishing *finishing, const struct cell 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finishing->lock);
     return g_hash_table_add(finishing->excerpted,
                             g_strjoin(" ", cell->arch, cell->unwinder, cause_names[key->cause],
-                                      common ? "" : key->function, NULL));
+                                      common ? "" : key->function, is_flaw(key->kind) ? kind_names[key->kind] : "", NULL));
 }
 
 static bool finish_cell(struct finishing *finishing, struct cell *cell, const char *recording,
@@ -76,7 +83,8 @@ static bool finish_cell(struct finishing *finishing, struct cell *cell, const ch
 {
     struct mismatch *example =
         !finishing->updating && cell_is_unexpected(cell) ? example_of(cell) : NULL;
-    FOR_EACH (struct mismatch, mismatch, finishing->excerpts ? cell->mismatches : NULL)
+    g_autoptr(GPtrArray) faults = finishing->excerpts ? cell_faults(cell) : NULL;
+    FOR_EACH (struct mismatch, mismatch, faults)
         if ((is_first_of_its_sort(finishing, cell, &mismatch->key) || mismatch == example) &&
             !attach_excerpt(cell, mismatch, recording, finishing->judge, error))
             return false;

@@ -17,8 +17,8 @@ struct finishing {
 
 /* The data is a struct finishing. */
 bool finish_job(void *data, struct results *results, const char *recording, GError **error);
-/* Adds `reproduce` and `inspect` to each unexpected cell. */
-void add_commands_to_unexpected(const struct finishing *finishing, struct results *results);
+/* Adds `reproduce` and `inspect` to each unexpected cell, and `arguments` where needed. */
+void add_commands_to_cells(const struct finishing *finishing, struct results *results);
 
 /* Saves the mismatch's first snapshot in the directory, and names the file in the cell. */
 bool attach_reproducer(struct cell *cell, const struct mismatch *mismatch, const char *recording,

@@ -6,7 +6,26 @@
 static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *key)
 {
     return (!wanted->function || g_str_equal(wanted->function, key->function)) &&
+           (!wanted->kind || g_str_equal(wanted->kind, kind_names[key->kind])) &&
            (!wanted->cause || g_strcmp0(wanted->cause, cause_names[key->cause]) == 0);
+}
+
+/* Its reason stands for a cause. */
+static bool is_wanted_loss(const struct wanted *wanted, const struct loss *loss)
+{
+    return !narrows(wanted) || (g_strcmp0(wanted->cause, loss->reason) == 0 &&
+                                (!wanted->function || g_str_equal(wanted->function, loss->function)));
+}
+
+static bool is_worse(const struct mismatch *mismatch, const struct column *column,
+                     const struct choice *choice)
+{
+    if (choice->found && is_flaw(mismatch->key.kind) != is_flaw(choice->key.kind))
+        return is_flaw(choice->key.kind);
+    if (mismatch->snapshots != choice->alike || column != choice->column)
+        return mismatch->snapshots > choice->alike;
+    return mismatch->first != choice->snapshot ? mismatch->first < choice->snapshot
+                                               : mismatch->key.kind < choice->key.kind;
 }
 
 static void consider(struct choice *choice, const struct tally *tally, const struct column *column,
@@ -18,12 +37,11 @@ static void consider(struct choice *choice, const struct tally *tally, const str
     g_hash_table_iter_init(&iterator, tally->mismatches);
     while (g_hash_table_iter_next(&iterator, &member, NULL)) {
         const struct mismatch *mismatch = member;
-        bool worse = mismatch->snapshots > choice->alike ||
-                     (mismatch->snapshots == choice->alike && column == choice->column &&
-                      mismatch->first < choice->snapshot);
-        if (worse && is_wanted(wanted, &mismatch->key))
-            *choice =
-                (struct choice){true, mismatch->first, column, mismatch->snapshots, choice->judged};
+        if (!narrows(wanted) && !fails_alone(&mismatch->key))
+            choice->passed_over++;
+        else if (is_wanted(wanted, &mismatch->key) && is_worse(mismatch, column, choice))
+            *choice = (struct choice){true, mismatch->first, column, mismatch->snapshots,
+                                      choice->judged, .key = mismatch->key};
     }
 }
 
@@ -36,10 +54,10 @@ static bool choose_worst(struct choice *choice, struct reader *reader, const str
     bool whole = judge_recording(reader, options, (struct tally **)tallies->pdata, error);
     for (unsigned i = 0; i < tallies->len; i++)
         consider(choice, tallies->pdata[i], options->columns->pdata[i], wanted);
-    const struct tally *any = tallies->len && !narrows(wanted) ? tallies->pdata[0] : NULL;
-    FOR_EACH (const struct loss, loss, any && !choice->found ? any->losses : NULL)
-        if (!choice->found || loss->first < choice->snapshot)
-            *choice = (struct choice){true, loss->first, NULL, loss->snapshots, choice->judged};
+    const struct tally *any = tallies->len && !choice->found ? tallies->pdata[0] : NULL;
+    FOR_EACH (const struct loss, loss, any ? any->losses : NULL)
+        if (is_wanted_loss(wanted, loss) && (!choice->found || loss->first < choice->snapshot))
+            *choice = (struct choice){true, loss->first, NULL, loss->snapshots, .judged = choice->judged};
     return whole;
 }
 

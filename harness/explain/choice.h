@@ -5,12 +5,12 @@
 
 /* The culprits to choose among. NULL allows any. */
 struct wanted {
-    char *function, *cause;
+    char *function, *cause, *kind;
 };
 
 static inline bool narrows(const struct wanted *wanted)
 {
-    return wanted->function || wanted->cause;
+    return wanted->function || wanted->cause || wanted->kind;
 }
 
 struct choice {
@@ -18,11 +18,13 @@ struct choice {
     uint64_t snapshot;
     const struct column *column; /* NULL unless a mismatch was found */
     uint64_t alike, judged;      /* snapshots with this culprit and cause, and in all */
+    struct mismatch_key key;
+    uint64_t passed_over; /* flaws that fail no cell alone, and so weren't chosen */
 };
 
 /*
- * With truth, the first mismatch of the worst wanted culprit of any of the unwinders, or else
- * the first snapshot whose truth is lost. Without,
+ * With truth, the first mismatch of the worst wanted culprit of any of the unwinders; or else of
+ * the worst flaw; or else the first snapshot whose truth is lost. Without,
  * `voters` isn't NULL, and disagreements stand for mismatches. Damage to the recording is a
  * failure only if nothing was found before it.
  */

@@ -1,6 +1,7 @@
 /* The code around one instruction: its function, or failing that its neighbourhood. */
 #pragma once
 
+#include "harness/judge/attempt.h"
 #include "harness/judge/judge.h"
 #include "harness/recording/position.h"
 #include "unwind/snapshot.h"
@@ -47,7 +48,7 @@ const char *line_remark(const struct disassembly *code, size_t index);
 bool shapes_frame(const struct disassembly *code, size_t index);
 /* Fills in the counts of the lines. If it fails, they hold what came before. */
 bool mark_lines(struct disassembly *code, const struct position *position,
-                const struct column *column, const struct judge_options *options, GError **error);
+                const struct attempt *attempt, const struct judge_options *options, GError **error);
 
 /* The objdump in the cache, or else a cross one on PATH, or NULL. Nothing is set up for it. */
 char *find_objdump(struct tools *tools, const struct arch *arch);

@@ -27,6 +27,14 @@ struct step {
     struct evidence *evidence; /* what is being filled in */
 };
 
+static uint64_t first_few(uint64_t registers)
+{
+    uint64_t rest = registers;
+    for (int i = 0; i < MAX_OTHER_REGISTERS; i++)
+        rest &= rest - 1;
+    return registers & ~rest;
+}
+
 static const char *name_of(const struct arch *arch, int index)
 {
     return index == arch->pc ? "return address" : arch->registers[index].name;
@@ -212,8 +220,8 @@ static void remark_on_outcome(const struct step *step, size_t level, const struc
 {
     const struct arch *arch = step->arch;
     const struct walk *walk = &attempt->walk;
-    uint64_t shown = attempt->verdict.needed & reported_registers(arch) & ~REGISTER_BIT(arch->pc);
-    FOR_EACH_REGISTER (index, level + 1 < walk->depth ? shown : 0) {
+    uint64_t shown = attempt->verdict.needed & walked_registers(arch) & ~REGISTER_BIT(arch->pc);
+    FOR_EACH_REGISTER (index, level + 1 < walk->depth ? first_few(shown) : 0) {
         const char *name = attempt->column->name, *what = arch->registers[index].name;
         if (walk_valid(walk, level + 1) >> index & 1)
             REMARK(step, "In frame %zu %s has %s = 0x%" PRIx64 ", but it is 0x%" PRIx64 ".",
@@ -222,6 +230,19 @@ static void remark_on_outcome(const struct step *step, size_t level, const struc
         else
             REMARK(step, "In frame %zu %s has lost %s.", level + 1, name, what);
     }
+}
+
+static void remark_on_mark(const struct step *step, const struct attempt *attempt)
+{
+    static const char *const kinds[] = {
+        [SW_FRAME_TRAMPOLINE] = "a signal trampoline",
+        [SW_FRAME_INTERRUPTED] = "interrupted",
+        [SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED] = "an activation (a trampoline, or interrupted)"};
+    unsigned mark = walk_mark(&attempt->walk, attempt->verdict.shown);
+    const char *kind = kinds[mark & ~MARK_IS_ONE];
+    REMARK(step, "%s says that frame %zu %s %s, but it %s.", attempt->column->name,
+           attempt->verdict.shown, mark & MARK_IS_ONE ? "is" : "isn't", kind ? kind : "marked",
+           mark & MARK_IS_ONE ? "isn't" : "is");
 }
 
 /* Where the register that should lead to this frame's record does point. */
@@ -272,7 +293,7 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
 {
     const struct arch *arch = replay->snapshot.arch;
     if (!attempt->judged || level + 1 >= replay_depth(replay))
-        return evidence_of_row(&replay->snapshot, replay_place(replay, level));
+        return evidence_of_row(&replay->snapshot, replay_lookup(replay, level));
     struct evidence *evidence =
         empty_evidence(&replay->snapshot, replay_place(replay, level), level);
     struct step step = {&replay->snapshot, arch, replay_frame(replay, level),
@@ -285,7 +306,7 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
         add_rule(evidence, "CFA", expression_text(arch, &step.row->cfa));
     add_register(&step, arch->sp);
     add_register(&step, arch->pc);
-    FOR_EACH_REGISTER (index, needed & ~first)
+    FOR_EACH_REGISTER (index, first_few(needed & ~first))
         add_register(&step, (int)index);
     if (step.row)
         add_saved_registers(&step, needed);
@@ -295,6 +316,8 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
         remark_on_frame_record(&step, attempt->column);
     if (attempt_is_wrong(attempt))
         remark_on_outcome(&step, level, attempt);
+    if (attempt_is_wrong(attempt) && attempt->verdict.kind == KIND_WRONG_MARK)
+        remark_on_mark(&step, attempt);
     return evidence;
 }
 

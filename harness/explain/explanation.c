@@ -1,5 +1,6 @@
 #include "harness/explain/explanation.h"
 
+#include "harness/judge/tally.h"
 #include "harness/export/excerpt.h"
 
 /* The true chain if `walk` is NULL. */
@@ -35,7 +36,7 @@ static void add_code(struct explanation *explanation, const struct chain_frame *
             : NULL;
     disassembly_decode(explanation->code, texts);
     if (explanation->attempt)
-        mark_lines(explanation->code, request->position, explanation->attempt->column,
+        mark_lines(explanation->code, request->position, explanation->attempt,
                    &request->options, &explanation->incomplete);
 }
 
@@ -61,14 +62,32 @@ static bool concerns_emulator(const struct replay *replay, size_t level)
              replay_frame(replay, level + 1)->kind == FRAME_INTERRUPTED));
 }
 
-/* The chosen unwinder, or else the first that is wrong, or else the first. */
-static const struct attempt *choose_attempt(const GPtrArray *attempts, const struct choice *choice)
+/* The chosen unwinder, or else the first that isn't exact, the first that is wrong, or the first. */
+static struct attempt *choose_attempt(const GPtrArray *attempts, const struct choice *choice)
 {
-    FOR_EACH (const struct attempt, attempt, attempts)
+    struct attempt *best = attempts->pdata[0];
+    FOR_EACH (struct attempt, attempt, attempts) {
         if (choice && choice->column ? attempt->column == choice->column
-                                     : attempt_is_wrong(attempt))
+                                     : attempt->judged && !attempt->exact)
             return attempt;
-    return attempts->pdata[0];
+        if (attempt->wrong && !best->wrong)
+            best = attempt;
+    }
+    return best;
+}
+
+static void choose_fault(struct attempt *attempt, const struct replay *replay,
+                         const struct mismatch_key *key)
+{
+    FOR_EACH (const struct verdict, fault, key ? attempt->faults : NULL) {
+        struct miss miss = miss_of(replay, fault);
+        if (miss.key.kind == key->kind && miss.key.cause == key->cause &&
+            miss.key.function == key->function) {
+            attempt->verdict = *fault;
+            attempt->wrong = true;
+            return;
+        }
+    }
 }
 
 static bool explain_with_truth(struct explanation *explanation, GError **error)
@@ -79,7 +98,8 @@ static bool explain_with_truth(struct explanation *explanation, GError **error)
     explanation->attempts = attempts_new(options->columns, replay, &options->walk, error);
     if (!explanation->attempts || !causes_load(error))
         return false;
-    const struct attempt *attempt = choose_attempt(explanation->attempts, request->choice);
+    struct attempt *attempt = choose_attempt(explanation->attempts, request->choice);
+    choose_fault(attempt, replay, request->key);
     size_t level = attempt_is_wrong(attempt) ? attempt->verdict.culprit : 0;
     explanation->attempt = attempt;
     bool lost = is_lost(replay->truth.unjudged);

@@ -16,6 +16,7 @@ struct explain_request {
     struct judge_options options;
     const GPtrArray *voters; /* the unwinders that only vote; NULL where there is truth */
     const char *objdump;     /* or NULL, which leaves the instructions without text */
+    const struct mismatch_key *key; /* which of a walk's flaws is meant, or NULL */
 };
 
 struct titled_chain {

@@ -1,6 +1,7 @@
 /* How an unwinder fares at each instruction of a function, over a whole recording. */
 #include "harness/explain/disassembly.h"
 
+#include "harness/judge/flaws.h"
 #include "harness/support/terminal.h"
 
 struct marking {
@@ -8,6 +9,8 @@ struct marking {
     const struct column *column;
     const struct judge_options *options;
     unsigned file; /* the code's, by its number, since each reader has files of its own */
+    GArray *faults;
+    bool flaws; /* a flaw is in question, so those count as wrong too */
 };
 
 static struct line *line_of(const struct marking *marking, const struct replay *replay,
@@ -31,15 +34,21 @@ static bool mark_walk(void *argument, const struct replay *replay, const struct 
     here = here ? here : &ignored;
     if (replay->truth.unjudged) {
         here->unjudged++;
-    } else if (verdict_compare(&verdict, replay, walk)) {
-        here->exact++;
-    } else {
-        verdict_blame(&verdict, replay, walk, marking->column, marking->options->walk.stack_size);
-        struct line *culprit = line_of(marking, replay, verdict.culprit);
+        return true;
+    }
+    bool exact = verdict_compare(&verdict, replay, walk), own = false;
+    g_array_set_size(marking->faults, 0);
+    if (!exact || marking->flaws)
+        faults_find(marking->faults, &verdict, exact, replay, walk, marking->column,
+                    marking->options->walk.stack_size);
+    FOR_EACH (const struct verdict, fault, marking->faults) {
+        struct line *culprit = line_of(marking, replay, fault->culprit);
         if (culprit)
             culprit->wrong++;
-        here->wrong_elsewhere += culprit != here;
+        own |= culprit == here;
     }
+    here->exact += exact && !own;
+    here->wrong_elsewhere += !exact && !own;
     return true;
 }
 
@@ -68,9 +77,10 @@ static bool mark_batch(void *argument, const struct reader *reader, const struct
 }
 
 bool mark_lines(struct disassembly *code, const struct position *position,
-                const struct column *column, const struct judge_options *options, GError **error)
+                const struct attempt *attempt, const struct judge_options *options, GError **error)
 {
-    struct marking marking = {code, column, options, 0};
+    g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct verdict));
+    struct marking marking = {code, attempt->column, options, 0, faults, attempt->wrong && attempt->exact};
     if (code->place.module)
         g_ptr_array_find(position->batch->files, code->place.module->file, &marking.file);
     return for_each_batch(position->reader->name, mark_batch, &marking, error);

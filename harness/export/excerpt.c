@@ -63,7 +63,7 @@ static void encode_truth(struct encoder *encoder, const struct truth *truth)
     if (amended)
         encode_frame(encoder, &encoder->last,
                      &(struct amendment){encoder->last_id + 1, NOT_A_FRAME, truth->unjudged,
-                                         truth->lost_at, 0});
+                                         .instruction = truth->lost_at});
     else if (truth->unjudged)
         encode_unjudged(encoder, encoder->count - 1);
 }
@@ -102,6 +102,21 @@ bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GErr
     return true;
 }
 
+/* The walk has the same pcs as the attempt's. */
+static bool has_same_flaws(const struct walk *walk, const struct attempt *attempt)
+{
+    FOR_EACH (const struct verdict, flaw, attempt->exact ? attempt->faults : NULL) {
+        size_t level = flaw->culprit + 1;
+        if (flaw->kind == KIND_WRONG_MARK &&
+            walk_mark(walk, flaw->shown) != walk_mark(&attempt->walk, flaw->shown))
+            return false;
+        FOR_EACH_REGISTER (index, level < walk->depth ? flaw->needed & walk_valid(&attempt->walk, level) : 0)
+            if (walk_register(walk, level, index) != walk_register(&attempt->walk, level, index))
+                return false;
+    }
+    return true;
+}
+
 bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *attempt,
                         const struct walk_options *options, bool *reproduces, GError **error)
 {
@@ -116,7 +131,7 @@ bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *att
         encoded ? attempt_unjudged(attempt->column, arch, &batch, batch.count - 1, options, error)
                 : NULL;
     *reproduces = again && again->walk.end == attempt->walk.end &&
-                  walks_agree(arch, &again->walk, &attempt->walk);
+                  walks_agree(arch, &again->walk, &attempt->walk) && has_same_flaws(&again->walk, attempt);
     return again;
 }
 

@@ -1,5 +1,7 @@
 #include "harness/judge/attempt.h"
 
+#include "harness/judge/flaws.h"
+#include "harness/judge/stale.h"
 #include "harness/judge/tally.h"
 
 struct capture {
@@ -22,6 +24,7 @@ void attempt_free(void *argument)
 {
     struct attempt *attempt = argument;
     g_free((void *)attempt->walk.words);
+    g_clear_pointer(&attempt->faults, g_array_unref);
     g_free(attempt);
 }
 
@@ -48,29 +51,30 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
         return attempt;
     attempt->judged = true;
     attempt->exact = verdict_compare(&attempt->verdict, replay, &attempt->walk);
-    if (!attempt->exact)
-        verdict_blame(&attempt->verdict, replay, &attempt->walk, column, options->stack_size);
+    attempt->faults = g_array_new(false, false, sizeof(struct verdict));
+    faults_find(attempt->faults, &attempt->verdict, attempt->exact, replay, &attempt->walk, column,
+                options->stack_size);
     return attempt;
 }
 
 static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
                                    const struct walk_options *options, GError **error)
 {
-    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error);
-    if (!warm || !attempt_is_wrong(warm) || warm->verdict.blame != BLAME_UNWINDER ||
-        warm->walk.end >= WALK_HANG)
-        return g_steal_pointer(&warm);
-
+    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error), cold = NULL;
     g_autoptr(GArray) alone = g_array_new(false, false, sizeof(uint32_t));
     uint32_t index = replay->done - 1;
     struct walk_options cold_options = *options;
     cold_options.chosen = g_array_append_val(alone, index);
-    g_autoptr(attempt) cold = judged_attempt(column, replay, &cold_options, error);
-    if (!cold)
-        return NULL;
-    if (cold->exact ||
-        miss_of(replay, &cold->verdict).address != miss_of(replay, &warm->verdict).address)
-        warm->verdict.cause = CAUSE_STALE_CACHE;
+    FOR_EACH (struct verdict, fault, warm ? warm->faults : NULL) {
+        struct miss miss = miss_of(replay, fault);
+        bool doubtful = may_be_stale(fault, &warm->walk);
+        if (doubtful && !cold && !(cold = judged_attempt(column, replay, &cold_options, error)))
+            return NULL;
+        if (doubtful && is_cured(&miss, cold->faults, replay))
+            fault->cause = CAUSE_STALE_CACHE;
+        if (!warm->wrong && (warm->wrong = fails_alone(&miss.key)))
+            warm->verdict = *fault;
+    }
     return g_steal_pointer(&warm);
 }
 

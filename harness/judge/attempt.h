@@ -8,6 +8,9 @@ struct attempt {
     struct walk walk; /* it owns the words */
     /* The rest means nothing unless `judged`. */
     bool judged, exact;
+    GArray *faults; /* struct verdict: its mismatch, or its flaws */
+    /* The fault in question, if it is `wrong`. At first that is the first to fail a cell alone. */
+    bool wrong;
     struct verdict verdict;
 };
 
@@ -26,7 +29,7 @@ AUTO_FREED(attempt, attempt_free)
 
 static inline bool attempt_is_wrong(const struct attempt *attempt)
 {
-    return attempt->judged && !attempt->exact;
+    return attempt->wrong;
 }
 
 /* They have the same pcs throughout. */

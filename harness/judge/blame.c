@@ -31,9 +31,7 @@ const struct cfi_row *true_frame_row(const struct replay *replay, size_t level,
 {
     const struct snapshot *snapshot = &replay->snapshot;
     const struct frame *frame = replay_frame(replay, level);
-    /* An unwinder can't know that no call precedes a trampoline, so its CFI must start early. */
-    uint64_t address = frame_place(frame->kind == FRAME_INTERRUPTED ? frame->kind : FRAME_CALLER,
-                                   frame->registers[snapshot->arch->pc]);
+    uint64_t address = replay_lookup(replay, level);
     const struct module *module = module_at(snapshot->modules, address);
     *context = (struct cfi_context){snapshot->arch, frame, module ? module->bias : 0, read_snapshot,
                                     snapshot};
@@ -48,9 +46,7 @@ static void conclude(struct blame_search *search, enum cause cause)
 
 static bool steps_over_signal(const struct blame_search *search, size_t level)
 {
-    return level + 1 < replay_depth(search->replay) &&
-           replay_frame(search->replay, level + 1)->kind == FRAME_INTERRUPTED &&
-           !(replay_amendment(search->replay, level + 1)->flags & INJECTED);
+    return replay_is_trampoline(search->replay, level);
 }
 
 static struct place culprit_place(const struct blame_search *search)
@@ -171,7 +167,7 @@ static uint64_t lost_before(const struct blame_search *search, uint64_t inputs)
     /* Whatever the row reads, an unwinder may test its progress by the sp. */
     inputs |= valid & REGISTER_BIT(arch->sp);
     /* libunwind has one number for the pc and the link register, so silence there says nothing. */
-    inputs &= reported_registers(arch) & frame->valid & (valid | ~REGISTER_BIT(arch->link));
+    inputs &= walked_registers(arch) & frame->valid & (valid | ~REGISTER_BIT(arch->link));
     FOR_EACH_REGISTER (index, inputs)
         if (!(valid >> index & 1) ||
             frame_strip(arch, frame, frame->registers[index]) !=
@@ -250,7 +246,13 @@ static enum cause unwinder_cause(const struct blame_search *search, uint64_t inp
     }
     /* libdw works out the CFA for every rule that is an expression. */
     FOR_EACH_REGISTER (index, inputs | row->cfa.reads)
-        extra |= arch_signal_slot(arch, (int)index) < 0;
+        extra |= arch_signal_slot(arch, (int)index) < 0 && !(arch->saved_floats >> index & 1);
+    if (is_flaw(verdict->kind) && verdict->kind != KIND_OUTER_FRAMES)
+        return steps_over_signal(search, verdict->culprit) ? CAUSE_SIGNAL_FRAME_STEP
+               : extra                                     ? CAUSE_VECTOR_LENGTH
+               : !simple                                   ? CAUSE_CFI_EXPRESSION
+               : copied                                    ? CAUSE_REGISTER_RULE
+                                                           : CAUSE_WRONG_RESTORE;
 
     if (replay_frame(search->replay, verdict->culprit + 1)->registers[arch->pc] == 0)
         return CAUSE_ZERO_PC;
@@ -383,19 +385,29 @@ static bool meets_replacement(const struct blame_search *search)
             walk_register(search->walk, level, search->arch->pc) == caller->replacement);
 }
 
+static struct blame_search search_of(struct verdict *verdict, const struct replay *replay,
+                                     const struct walk *walk, const struct column *column,
+                                     uint64_t stack_size)
+{
+    return (struct blame_search){verdict, replay, walk, replay->snapshot.arch,
+                                 column->description.traits,
+                                 .stack_size = column_stack_size(column, stack_size)};
+}
+
+void verdict_blame_step(struct verdict *verdict, const struct replay *replay,
+                        const struct walk *walk, const struct column *column, uint64_t stack_size)
+{
+    struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
+    while (examine_step(&search))
+        verdict->culprit--;
+}
+
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                    const struct column *column, uint64_t stack_size)
 {
-    const struct arch *arch = replay->snapshot.arch;
-    struct blame_search search = {verdict,
-                                  replay,
-                                  walk,
-                                  arch,
-                                  column->description.traits,
-                                  column_stack_size(column, stack_size),
-                                  {0}};
+    struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
     verdict->culprit = MAX(verdict->agreed, 1) - 1;
-    verdict->needed = REGISTER_BIT(arch->pc);
+    verdict->needed = REGISTER_BIT(search.arch->pc);
     verdict->row = NULL;
     if (verdict->kind == KIND_CRASH || verdict->kind == KIND_HANG)
         conclude(&search, verdict->kind == KIND_CRASH ? CAUSE_CRASH : CAUSE_HANG);
@@ -406,6 +418,74 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
     else if (!column_reads_cfi(column))
         blame_frame_pointers(&search);
     else
-        while (examine_step(&search))
-            verdict->culprit--;
+        verdict_blame_step(verdict, replay, walk, column, stack_size);
+}
+
+/* By an undefined return address, or one of zero. */
+static bool marks_end(const struct cfi_row *row, const struct cfi_context *context)
+{
+    uint64_t address;
+    return row->rules[context->arch->pc].kind == RULE_UNDEFINED ||
+           (cfi_recover(row, context->arch->pc, context, &address) && !address);
+}
+
+static bool end_is_outside_copy(const struct blame_search *search)
+{
+    struct snapshot cut = search->replay->snapshot;
+    struct cfi_context context = search->context;
+    cut.stack_size = search->stack_size;
+    context.memory = &cut;
+    return !marks_end(search->verdict->row, &context);
+}
+
+void verdict_blame_end(struct verdict *verdict, const struct replay *replay,
+                       const struct walk *walk, const struct column *column, uint64_t stack_size)
+{
+    struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
+    verdict->culprit = replay_depth(replay) - 1;
+    verdict->needed = REGISTER_BIT(search.arch->pc);
+    verdict->row = true_frame_row(replay, verdict->culprit, &search.context);
+    if (!column_reads_cfi(column))
+        return conclude(&search, CAUSE_RECORD_PAST_END);
+    if (!verdict->row)
+        return blame_absence(&search);
+    if (!marks_end(verdict->row, &search.context))
+        return conclude(&search, CAUSE_UNMARKED_END);
+    if (end_is_outside_copy(&search))
+        return conclude(&search, CAUSE_OUTSIDE_STACK_COPY);
+    if (is_beyond_library(&search))
+        return;
+    uint64_t inputs = inputs_of(&search);
+    uint64_t lost = verdict->culprit && inputs ? lost_before(&search, inputs) : 0;
+    if (!lost)
+        return conclude(&search, CAUSE_END_OF_STACK);
+    verdict->needed = lost;
+    verdict->culprit--;
+    verdict_blame_step(verdict, replay, walk, column, stack_size);
+}
+
+/* An unwinder learns of a signal from the trampoline's row, unless it knows the code. */
+void verdict_blame_mark(struct verdict *verdict, const struct replay *replay,
+                        const struct walk *walk, const struct column *column)
+{
+    struct blame_search search = search_of(verdict, replay, walk, column, 0);
+    size_t level = verdict->shown;
+    bool follows_signal = level && walk_mark(walk, level) & SW_FRAME_INTERRUPTED &&
+                          !steps_over_signal(&search, level);
+    const struct cfi_row *own = true_frame_row(replay, level, &search.context);
+    verdict->culprit = level - (follows_signal && !(own && own->signal_frame));
+    verdict->needed = 0;
+    verdict->row = true_frame_row(replay, verdict->culprit, &search.context);
+    bool signal = steps_over_signal(&search, verdict->culprit);
+    struct place place = culprit_place(&search);
+    bool emulated = place.module && place.module->file->vdso && replay->batch->emulated;
+    if (signal == (verdict->row && verdict->row->signal_frame) ||
+        (signal && search.traits & SW_KNOWS_TRAMPOLINES)) {
+        verdict->culprit = signal ? verdict->culprit : level;
+        conclude(&search, CAUSE_SIGNAL_MARK);
+    } else if (!verdict->row) {
+        blame_absence(&search);
+    } else {
+        conclude(&search, emulated ? CAUSE_EMULATOR_VDSO_CFI : CAUSE_WRONG_SIGNAL_FLAG);
+    }
 }

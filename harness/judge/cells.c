@@ -24,11 +24,13 @@ static struct cell *add_tallied_cell(struct results *results, const struct cell 
                                      const struct column *column, const struct tally *tally,
                                      const GError *failure)
 {
-    enum cell_status status =
-        tally->scores.exact == tally->scores.snapshots ? CELL_PASS : CELL_FAIL;
-    struct cell *cell = add_cell(results, name, column, failure ? CELL_ERROR : status,
+    struct cell *cell = add_cell(results, name, column, failure ? CELL_ERROR : CELL_PASS,
                                  failure ? failure->message : NULL);
     tally_describe(tally, cell);
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    FOR_EACH (const struct mismatch, fault, failure ? NULL : faults)
+        if (fails_alone(&fault->key))
+            cell->status = CELL_FAIL;
     if (cell->losses && !failure) {
         cell->status = CELL_ERROR;
         cell->reason = describe_loss(cell->losses->pdata[0]);
@@ -85,7 +87,7 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
     for (unsigned i = 0; i < tallies->len; i++) {
         const struct column *column = options->columns->pdata[i];
         struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
-        cell->has_scores = true;
+        cell->has_scores = cell->has_flaws = true;
         if (!(cell->has_frames = column_reads_cfi(column)))
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);

@@ -1,5 +1,7 @@
 #include "harness/judge/judge.h"
 
+#include "harness/judge/flaws.h"
+#include "harness/judge/stale.h"
 #include "harness/support/terminal.h"
 
 /* One column on one batch. */
@@ -7,25 +9,23 @@ struct column_batch {
     const struct column *column;
     const struct judge_options *options;
     struct tally *tally;
+    GArray *faults; /* of the walk in hand */
     /* Misses that are blamed on the unwinder wait until one of each sort is walked again cold. */
-    GArray *held, *retried;
-    GHashTable *sorts; /* whether each was exact then */
-    GPtrArray *retried_sorts;
-    unsigned retries_done;
+    GArray *held, *examples; /* struct miss */
+    GArray *retried;         /* the indexes of the examples' snapshots */
+    GHashTable *sorts;       /* whether each was cured then */
+    unsigned examples_done;
 };
-
-static void *sort_of(const struct miss *miss)
-{
-    return GSIZE_TO_POINTER(miss->instruction * 0x9e3779b97f4a7c15 + miss->address);
-}
 
 static void hold(struct column_batch *work, const struct miss *miss, uint32_t index)
 {
+    GArray *retried = work->retried;
     g_array_append_val(work->held, *miss);
-    if (g_hash_table_insert(work->sorts, sort_of(miss), NULL)) {
-        g_array_append_val(work->retried, index);
-        g_ptr_array_add(work->retried_sorts, sort_of(miss));
-    }
+    if (!g_hash_table_insert(work->sorts, sort_of_miss(miss), NULL))
+        return;
+    g_array_append_val(work->examples, *miss);
+    if (!retried->len || g_array_index(retried, uint32_t, retried->len - 1) != index)
+        g_array_append_val(retried, index);
 }
 
 static bool judge_walk(void *argument, const struct replay *replay, const struct walk *walk)
@@ -38,49 +38,53 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
     }
     bool exact = verdict_compare(&verdict, replay, walk);
     tally_walk(work->tally, replay, walk, &verdict, exact);
-    if (exact)
-        return true;
-    verdict_blame(&verdict, replay, walk, work->column, work->options->walk.stack_size);
-    struct miss miss = miss_of(replay, &verdict);
-    if (verdict.blame == BLAME_UNWINDER && walk->end < WALK_HANG)
-        hold(work, &miss, replay->done - 1);
-    else
-        tally_miss(work->tally, &miss);
+    faults_find(work->faults, &verdict, exact, replay, walk, work->column,
+                work->options->walk.stack_size);
+    work->tally->scores.flawed += exact && work->faults->len;
+    FOR_EACH (const struct verdict, fault, work->faults) {
+        struct miss miss = miss_of(replay, fault);
+        if (may_be_stale(fault, walk))
+            hold(work, &miss, replay->done - 1);
+        else
+            tally_miss(work->tally, &miss);
+    }
     return true;
 }
 
-/* The fault has gone if the cold walk gets further, even if something else then stops it. */
 static bool judge_cold_walk(void *argument, const struct replay *replay, const struct walk *walk)
 {
     struct column_batch *work = argument;
     struct verdict verdict;
-    void *sort = work->retried_sorts->pdata[work->retries_done++];
-    bool cured = verdict_compare(&verdict, replay, walk);
-    if (!cured) {
-        verdict_blame(&verdict, replay, walk, work->column, work->options->walk.stack_size);
-        struct miss miss = miss_of(replay, &verdict);
-        cured = sort_of(&miss) != sort;
+    bool exact = verdict_compare(&verdict, replay, walk);
+    faults_find(work->faults, &verdict, exact, replay, walk, work->column,
+                work->options->walk.stack_size);
+    for (; work->examples_done < work->examples->len; work->examples_done++) {
+        const struct miss *miss = &g_array_index(work->examples, struct miss, work->examples_done);
+        if (miss->number != replay->number)
+            return true;
+        g_hash_table_insert(work->sorts, sort_of_miss(miss),
+                            GINT_TO_POINTER(is_cured(miss, work->faults, replay)));
     }
-    g_hash_table_insert(work->sorts, sort, GINT_TO_POINTER(cured));
-    return work->retries_done < work->retried_sorts->len;
+    return false;
 }
 
 static bool judge_batch(const struct arch *arch, const struct batch *batch,
                         const struct column *column, const struct judge_options *options,
                         struct tally *tally, GError **error)
 {
+    g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct verdict));
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct miss));
+    g_autoptr(GArray) examples = g_array_new(false, false, sizeof(struct miss));
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) retried_sorts = g_ptr_array_new();
-    struct column_batch work = {column, options, tally, held, retried, sorts, retried_sorts, 0};
+    struct column_batch work = {column, options, tally, faults, held, examples, retried, sorts, 0};
     struct walk_options cold = options->walk;
     cold.chosen = retried;
     bool fine =
         walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
         (!held->len || walk_batch(column, arch, batch, &cold, judge_cold_walk, &work, error));
     FOR_EACH (struct miss, miss, held) {
-        if (g_hash_table_lookup(sorts, sort_of(miss)))
+        if (g_hash_table_lookup(sorts, sort_of_miss(miss)))
             miss->key.cause = CAUSE_STALE_CACHE;
         tally_miss(tally, miss);
     }

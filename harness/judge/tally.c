@@ -69,6 +69,7 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
 {
     size_t found = MIN(verdict->agreed, replay_judged_depth(replay));
     tally->scores.snapshots++;
+    tally->threaded |= replay->batch->thread != 0;
     tally->scores.endings[verdict->ending]++;
     g_hash_table_add(tally->instructions,
                      GSIZE_TO_POINTER(instruction_key(replay, snapshot_pc(&replay->snapshot))));
@@ -125,33 +126,38 @@ struct miss miss_of(const struct replay *replay, const struct verdict *verdict)
                 g_intern_string(place_module_name(place)),
                 g_intern_string(place_function_name(place))},
         .number = replay->number,
-        .instruction = instruction_key(replay, snapshot_pc(snapshot)),
+        .instruction = instruction_key(replay, is_flaw(verdict->kind) ? pc : snapshot_pc(snapshot)),
+        .outer = verdict->culprit > 0,
         .address = pc - (place.module ? place.module->bias : 0),
     };
 }
 
-/* Returns the set of its instructions. */
-static GHashTable *count_in(struct tally *tally, const struct mismatch *more)
+static struct counted_mismatch *count_in(struct tally *tally, const struct mismatch *more)
 {
     struct counted_mismatch *counted = g_hash_table_lookup(tally->mismatches, &more->key);
     if (!counted) {
         counted = g_new(struct counted_mismatch, 1);
-        *counted = (struct counted_mismatch){{more->key, .first = UINT64_MAX},
-                                             g_hash_table_new(NULL, NULL)};
+        *counted = (struct counted_mismatch){{more->key, .first = UINT64_MAX, .outer = true},
+ .instructions = g_hash_table_new(NULL, NULL)};
         g_hash_table_add(tally->mismatches, counted);
     }
     counted->mismatch.snapshots += more->snapshots;
+    counted->mismatch.outer &= more->outer;
     if (more->first < counted->mismatch.first) {
         counted->mismatch.first = more->first;
         counted->mismatch.address = more->address;
     }
-    return counted->instructions;
+    return counted;
 }
 
 void tally_miss(struct tally *tally, const struct miss *miss)
 {
-    struct mismatch one = {miss->key, 1, .first = miss->number, miss->address};
-    g_hash_table_add(count_in(tally, &one), GSIZE_TO_POINTER(miss->instruction));
+    struct mismatch one = {miss->key, 1, .first = miss->number, miss->address, .outer = miss->outer};
+    struct counted_mismatch *counted = count_in(tally, &one);
+    /* One walk may have the same flaw at two instructions of a function. */
+    counted->mismatch.snapshots -= counted->last == miss->number + 1;
+    counted->last = miss->number + 1;
+    g_hash_table_add(counted->instructions, GSIZE_TO_POINTER(miss->instruction));
 }
 
 static void add_to_set(void *member, void *unused, void *set)
@@ -164,12 +170,13 @@ static void merge_mismatch(void *argument, void *unused, void *into)
 {
     const struct counted_mismatch *from = argument;
     (void)unused;
-    g_hash_table_foreach(from->instructions, add_to_set, count_in(into, &from->mismatch));
+    g_hash_table_foreach(from->instructions, add_to_set, count_in(into, &from->mismatch)->instructions);
 }
 
 void tally_merge(struct tally *into, const struct tally *from)
 {
     scores_add(&into->scores, &from->scores);
+    into->threaded |= from->threaded;
     into->stack_bytes += from->stack_bytes;
     into->most_stack_bytes = MAX(into->most_stack_bytes, from->most_stack_bytes);
     g_hash_table_foreach(from->instructions, add_to_set, into->instructions);
@@ -185,7 +192,10 @@ static int worst_first(const void *left, const void *right)
     const struct mismatch *a = left, *b = right;
     if (a->snapshots != b->snapshots)
         return a->snapshots > b->snapshots ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
+    if (a->first != b->first)
+        return a->first > b->first ? 1 : -1;
+    return a->key.kind != b->key.kind ? (int)a->key.kind - (int)b->key.kind
+ : (a->address > b->address) - (a->address < b->address);
 }
 
 /* Of one cause, or of all. An instruction can be wrong in several ways, so sums won't do. */
@@ -194,7 +204,8 @@ static unsigned distinct_instructions(const GList *mismatches, enum cause cause)
     g_autoptr(GHashTable) all = g_hash_table_new(NULL, NULL);
     for (; mismatches; mismatches = mismatches->next) {
         const struct counted_mismatch *counted = mismatches->data;
-        if (cause == CAUSE_COUNT || counted->mismatch.key.cause == cause)
+        const struct mismatch_key *key = &counted->mismatch.key;
+        if (!is_flaw(key->kind) && (cause == CAUSE_COUNT || key->cause == cause))
             g_hash_table_foreach(counted->instructions, add_to_set, all);
     }
     return g_hash_table_size(all);
@@ -222,16 +233,18 @@ void tally_describe(const struct tally *tally, struct cell *cell)
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(tally->mismatches), worst_first);
     for (const GList *link = sorted; link; link = link->next) {
         const struct counted_mismatch *counted = link->data;
+        bool flaw = is_flaw(counted->mismatch.key.kind);
         struct mismatch *mismatch =
-            list_add(&cell->mismatches, g_memdup2(&counted->mismatch, sizeof(*mismatch)));
+            list_add(flaw ? &cell->flaws : &cell->mismatches, g_memdup2(&counted->mismatch, sizeof(*mismatch)));
         enum cause cause = mismatch->key.cause;
         mismatch->instructions = g_hash_table_size(counted->instructions);
-        if (!cell_instructions_of(cell, cause))
+        if (!flaw && !cell_instructions_of(cell, cause))
             LIST_ADD(&cell->instructions_by_cause, struct named_count, cause_names[cause],
                      distinct_instructions(sorted, cause));
     }
     describe_reasons(tally, cell);
     cell->scores = tally->scores;
+    cell->threaded = tally->threaded;
     cell->scores.instructions = g_hash_table_size(tally->instructions);
     if (cell->scores.instructions)
         cell->scores.exact_instructions =

@@ -5,7 +5,8 @@
 
 struct counted_mismatch {
     struct mismatch mismatch;
-    GHashTable *instructions; /* those that the snapshots were taken at */
+    GHashTable *instructions; /* those that the snapshots were taken at, or a flaw's culprits */
+    uint64_t last;            /* the snapshot that was counted last, plus one */
 };
 
 struct tally {
@@ -14,12 +15,14 @@ struct tally {
     uint64_t unjudged[UNJUDGED_COUNT];
     GHashTable *instructions, *mismatches;
     GPtrArray *losses;
+    bool threaded;
 };
 
-/* One mismatch, in a form that outlives its snapshot. */
+/* One mismatch or flaw, in a form that outlives its snapshot. */
 struct miss {
     struct mismatch_key key;
     uint64_t number, instruction, address;
+    bool outer;
 };
 
 struct tally *tally_new(void);
@@ -38,5 +41,5 @@ struct miss miss_of(const struct replay *replay, const struct verdict *verdict);
 void tally_miss(struct tally *tally, const struct miss *miss);
 void tally_merge(struct tally *into, const struct tally *from);
 
-/* Gives a cell the scores, the losses, and the mismatches with the worst first. */
+/* Gives a cell the scores, the losses, and the mismatches and flaws with the worst first. */
 void tally_describe(const struct tally *tally, struct cell *cell);

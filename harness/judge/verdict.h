@@ -8,8 +8,9 @@
 struct verdict {
     size_t agreed; /* how many frames are right, from level 0 */
     enum ending ending;
-    /* The rest is set only for a mismatch. */
+    /* The rest is set only for a mismatch or a flaw. */
     enum mismatch_kind kind;
+    size_t shown;              /* for a flaw, the level of the walk that has it */
     size_t culprit;            /* a level of the true chain */
     uint64_t needed;           /* the registers that its step got wrong or lost */
     const struct cfi_row *row; /* in force there, or NULL */
@@ -22,6 +23,16 @@ bool verdict_compare(struct verdict *verdict, const struct replay *replay, const
 /* Finds the culprit, the blame and the cause of a mismatch. */
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                    const struct column *column, uint64_t stack_size);
+
+/* Likewise, for the `needed` registers that the step through `culprit` got wrong. */
+void verdict_blame_step(struct verdict *verdict, const struct replay *replay,
+                        const struct walk *walk, const struct column *column, uint64_t stack_size);
+/* Likewise, for a walk that has the whole true chain, and doesn't end cleanly there. */
+void verdict_blame_end(struct verdict *verdict, const struct replay *replay,
+                       const struct walk *walk, const struct column *column, uint64_t stack_size);
+/* Likewise, for a frame that is wrongly marked as a signal's, or as none. */
+void verdict_blame_mark(struct verdict *verdict, const struct replay *replay,
+                        const struct walk *walk, const struct column *column);
 
 /* The first two pcs of a chain from the level at which it parts from another, if it has them. */
 struct chain_rest {

@@ -1,8 +1,13 @@
 #include "harness/recording/amendment.h"
 
+/* A flag of the file alone. */
+#define HAS_REGISTERS 32
+
 void amendment_merge(struct amendment *into, const struct amendment *from)
 {
     into->flags |= from->flags;
+    into->changed |= from->changed;
+    into->restored |= from->restored;
     if (from->reason && !is_lost(into->reason)) {
         into->reason = from->reason;
         into->instruction = from->instruction;
@@ -14,10 +19,14 @@ void amendment_merge(struct amendment *into, const struct amendment *from)
 void put_amendment(GString *out, const struct amendment *amendment)
 {
     put_number(out, amendment->id);
-    put_number(out, amendment->flags);
+    put_number(out, amendment->flags | (amendment->changed ? HAS_REGISTERS : 0));
     put_number(out, amendment->reason);
     put_number(out, amendment->instruction);
     put_number(out, amendment->replacement);
+    if (amendment->changed) {
+    put_number(out, amendment->changed);
+    put_number(out, amendment->restored);
+}
 }
 
 GHashTable *amendments_new(void)
@@ -33,6 +42,11 @@ void amendments_read(GHashTable *amendments, struct cursor *cursor)
         uint64_t reason = cursor_number(cursor);
         amendment.instruction = cursor_number(cursor);
         amendment.replacement = cursor_number(cursor);
+        if (amendment.flags & HAS_REGISTERS) {
+ amendment.flags &= ~HAS_REGISTERS;
+        amendment.changed = cursor_number(cursor);
+        amendment.restored = cursor_number(cursor);
+}
         if (!cursor_expect(cursor, reason < UNJUDGED_COUNT))
             return;
         amendment.reason = reason;

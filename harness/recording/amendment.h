@@ -25,6 +25,8 @@ struct amendment {
     enum unjudged reason;
     uint64_t instruction; /* the one that gave the reason */
     uint64_t replacement; /* what the program put in place of the return address, or 0 */
+    /* Registers that its callee changed with no save in sight, and those that came back anyway. */
+    uint64_t changed, restored;
 };
 
 static inline bool amends_anything(const struct amendment *amendment)

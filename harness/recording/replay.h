@@ -67,6 +67,32 @@ static inline const struct amendment *replay_amendment(const struct replay *repl
     return &g_array_index(amendments, struct amendment, amendments->len - level);
 }
 
+/* Says that the frame is a signal trampoline, at any of its instructions. */
+static inline bool replay_is_trampoline(const struct replay *replay, size_t level)
+{
+    return level + 1 < replay_depth(replay) &&
+           replay_frame(replay, level + 1)->kind == FRAME_INTERRUPTED &&
+           !(replay_amendment(replay, level + 1)->flags & INJECTED);
+}
+
+/*
+ * The registers of a caller that its callee wasn't seen to preserve. No row can be asked for them,
+ * since the caller won't have them back: Go preserves none, and `noreturn` code needn't.
+ */
+static inline uint64_t replay_unkept(const struct replay *replay, size_t level)
+{
+    const struct amendment *amendment = replay_amendment(replay, level);
+    return amendment->changed & ~amendment->restored;
+}
+
+/* Where an unwinder looks for its row. It can't know that no call precedes a trampoline. */
+static inline uint64_t replay_lookup(const struct replay *replay, size_t level)
+{
+    const struct frame *frame = replay_frame(replay, level);
+    return frame_place(frame->kind == FRAME_INTERRUPTED ? frame->kind : FRAME_CALLER,
+                       frame->registers[replay->snapshot.arch->pc]);
+}
+
 /* Where a true frame is. */
 static inline uint64_t replay_place(const struct replay *replay, size_t level)
 {

@@ -54,6 +54,8 @@ static void print_counts(const struct cell *cell)
     print_share(cell, "exact");
     printf(", %" PRIu64 " of %" PRIu64 " instructions)", cell->scores.exact_instructions,
            cell->scores.instructions);
+    if (cell->scores.flawed)
+        printf(", %" PRIu64 " flawed", cell->scores.flawed);
     if (cell->scores.unjudged)
         printf(", %" PRIu64 " unjudged", cell->scores.unjudged);
     if (cell->stride)
@@ -74,27 +76,44 @@ static void print_unjudged(const struct cell *cell)
         print_line(COLOUR_NONE, "  Nobody is blamed for those. inspect: %s", cell->inspect);
 }
 
+static void print_faults(const struct cell *cell)
+{
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    for (unsigned i = 0; i < MIN(faults->len, MAX_MISMATCHES_SHOWN); i++)
+        print_mismatch(faults->pdata[i], !cell->compared);
+    if (faults->len > MAX_MISMATCHES_SHOWN)
+        printf("  and %u more culprits, which --json lists\n", faults->len - MAX_MISMATCHES_SHOWN);
+    if (cell->inspect && !cell->losses)
+        print_line(COLOUR_NONE, "  inspect: %s", cell->inspect);
+}
+
+static void print_changes(const struct cell *cell)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    add_reason_and_changes(lines, cell, 0);
+    print_line(cell->allowed ? COLOUR_GREEN : COLOUR_RED, "  %s against the baseline:", status_names[cell->status]);
+    FOR_EACH (const char, line, lines)
+        print_line(COLOUR_NONE, "    %s", line);
+    if (cell->inspect)
+        print_line(COLOUR_NONE, "  inspect: %s", cell->inspect);
+}
+
 static void print_cell(const struct cell *cell)
 {
     g_autofree char *column = printable(cell->unwinder);
-    unsigned count = list_length(cell->mismatches);
     print_coloured(COLOUR_BOLD, "%s %s: ", cell->arch, column);
     if (cell->scores.snapshots || cell->losses)
         (cell->compared ? print_agreement : print_counts)(cell);
     else
         print_line(COLOUR_NONE, "%s: %s", status_names[cell->status],
                    cell->reason ? cell->reason : "");
+    if (cell->changes)
+        return print_changes(cell);
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
-    if (!cell_is_unexpected(cell) ||
-        (!cell_is_judged(cell) && builtin && !column_reads_cfi(builtin)))
-        return;
-    for (unsigned i = 0; i < MIN(count, MAX_MISMATCHES_SHOWN); i++)
-        print_mismatch(cell->mismatches->pdata[i], !cell->compared);
-    if (count > MAX_MISMATCHES_SHOWN)
-        printf("  and %u more culprits, which --json lists\n", count - MAX_MISMATCHES_SHOWN);
-    if (cell->inspect && !cell->losses)
-        print_line(COLOUR_NONE, "  inspect: %s", cell->inspect);
+    bool pointers = builtin && !column_reads_cfi(builtin);
+    if (cell_is_unexpected(cell) ? cell_is_judged(cell) || !pointers : cell->status == CELL_PASS && !pointers)
+        print_faults(cell);
 }
 
 void print_cells(const struct results *results)

@@ -71,6 +71,8 @@ static void print_totals(const GPtrArray *cells)
 {
     struct totals totals = cells_total(cells);
     const char *reasons = describe_unjudged(cells);
+    if (totals.allowed)
+        print_line(COLOUR_GREEN, "%s", describe_allowed(&totals));
     if (totals.old_baseline)
         print_line(COLOUR_YELLOW, "%s", describe_old_baselines(&totals));
     printf("%" PRIu64 " cells:", totals.cells);
@@ -78,6 +80,8 @@ static void print_totals(const GPtrArray *cells)
         printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
     printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged%s%s", totals.scores.snapshots,
            totals.scores.unjudged, reasons[0] ? ": " : "", reasons);
+    if (totals.scores.flawed)
+        printf("; %" PRIu64 " exact ones have a flaw", totals.scores.flawed);
     if (totals.strided)
         printf("; %" PRIu64 " cells use a stride", totals.strided);
     printf("\n");

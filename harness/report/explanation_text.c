@@ -8,7 +8,7 @@ static const char *const blame_meanings[] = {
     [BLAME_NO_TABLES] = "nothing describes this instruction",
     [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
     [BLAME_METHOD] = "inherent in this way of unwinding",
-    [BLAME_PROGRAM] = "the program has hidden its own caller",
+    [BLAME_PROGRAM] = "the program has hidden or faked a caller",
     [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
 };
 
@@ -17,12 +17,20 @@ static const char *outcome_text(const struct attempt *attempt)
     static const char *const verbs[] = {
         [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
         [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
-        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
+        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before",
+        [KIND_WRONG_SP] = "is exact, but has a wrong sp in",
+        [KIND_WRONG_REGISTER] = "is exact, but has a wrong register in",
+        [KIND_WRONG_FLOAT] = "is exact, but has a wrong floating-point register in",
+        [KIND_WRONG_MARK] = "is exact, but puts a wrong mark on",
+        [KIND_OUTER_FRAMES] = "is exact in the window, but loses",
+        [KIND_ERROR_AT_END] = "is exact, but reports an error in place of",
+        [KIND_OVERRUN] = "is exact, but runs past the end of the stack from",
+        [KIND_LOOP] = "is exact, but goes in circles from"};
     const char *name = attempt->column->name;
     if (!attempt_is_wrong(attempt))
         return intern_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
     return intern_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],
-                         attempt->verdict.agreed);
+                         attempt->exact ? attempt->verdict.shown : attempt->verdict.agreed);
 }
 
 static void render_title(struct screen *screen, const struct position *position,
@@ -52,6 +60,17 @@ static void render_others(struct screen *screen, const GPtrArray *attempts,
                          exact->len && wrong->len ? ". " : "", wrong->str);
 }
 
+static void render_other_flaws(struct screen *screen, const struct replay *replay,
+                               const struct attempt *attempt)
+{
+    const struct verdict *shown = attempt->wrong ? &attempt->verdict : NULL;
+    FOR_EACH (const struct verdict, flaw, attempt->exact ? attempt->faults : NULL)
+        if (!shown || flaw->kind != shown->kind || flaw->culprit != shown->culprit)
+            screen_paragraph(screen, COLOUR_NONE, 0, "%s flaw: %s in %s, with the cause %s.",
+                             shown ? "Another" : "It has a", kind_names[flaw->kind],
+                             miss_of(replay, flaw).key.function, cause_names[flaw->cause]);
+}
+
 static void render_summary(struct screen *screen, const struct explanation *explanation)
 {
     const struct choice *choice = explanation->request.choice;
@@ -64,6 +83,7 @@ static void render_summary(struct screen *screen, const struct explanation *expl
         screen_paragraph(screen, COLOUR_NONE, 0,
                          "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
                          choice->alike, choice->judged);
+    render_other_flaws(screen, &explanation->request.position->replay, attempt);
     if (attempt->judged)
         render_others(screen, explanation->attempts, attempt);
     else if (loss->reason)

@@ -25,7 +25,7 @@ static void append_counts(GString *out, const GPtrArray *cells)
     g_string_append_printf(out,
                            " tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"%" PRIu64
                            "\" skipped=\"%" PRIu64 "\">\n",
-                           totals.cells, totals.statuses[CELL_FAIL] + totals.statuses[CELL_XPASS],
+                           totals.cells, totals.unexpected - totals.statuses[CELL_ERROR],
                            totals.statuses[CELL_ERROR], totals.statuses[CELL_SKIP]);
 }
 

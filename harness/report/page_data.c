@@ -20,6 +20,8 @@ enum cell_flag {
     FLAG_SIGNALS = 2,
     FLAG_OF_SUITE = 4,
     FLAG_UNPINNED = 8,
+    FLAG_THREADED = 16, /* and live, so that its snapshots' numbers vary */
+    FLAG_ALLOWED = 32,
 };
 
 /* A list with no repeats, and the index of each member by its text. */
@@ -61,8 +63,8 @@ static void pack_culprit(struct packer *packer, const struct cell *cell,
 {
     const struct mismatch_key *key = &mismatch->key;
     uint64_t site = pool_index(&packer->sites,
-                               json_pack("[sssss]", kind_names[key->kind], blame_names[key->blame],
-                                         cause_names[key->cause], key->module, key->function));
+                               json_pack("[sssssb]", kind_names[key->kind], blame_names[key->blame],
+                                         cause_names[key->cause], key->module, key->function, is_flaw(key->kind)));
     push(packer->culprits, "site", site);
     push(packer->culprits, "snapshots", mismatch->snapshots);
     push(packer->culprits, "instructions", mismatch->instructions);
@@ -71,6 +73,12 @@ static void pack_culprit(struct packer *packer, const struct cell *cell,
         json_array_append_new(packer->excerpts,
                               json_pack("[sssIs]", cell_title(cell), cell->arch, cell->unwinder,
                                         (json_int_t)site, mismatch->excerpt));
+}
+
+static uint64_t pool_cause(struct packer *packer, const struct mismatch_key *key)
+{
+    return pool_index(&packer->causes,
+                      json_pack("[ss]", cause_names[key->cause], blame_names[key->blame]));
 }
 
 static void pack_mismatches(struct packer *packer, const struct cell *cell)
@@ -86,7 +94,11 @@ static void pack_mismatches(struct packer *packer, const struct cell *cell)
             listed++;
         }
     }
-    push(packer->culprits, "listed", listed);
+    FOR_EACH (const struct mismatch, flaw, cell->flaws) {
+        pack_culprit(packer, cell, flaw);
+        pool_cause(packer, &flaw->key);
+}
+    push(packer->culprits, "listed", listed + list_length(cell->flaws));
     push(packer->culprits, "unlisted", list_length(cell->mismatches) - listed);
     push(packer->cells, "causes", causes->all->len);
     FOR_EACH (const struct group, cause, causes->all) {
@@ -95,8 +107,7 @@ static void pack_mismatches(struct packer *packer, const struct cell *cell)
         FOR_EACH (const struct mismatch, mismatch, cause->items)
             walks += mismatch->snapshots;
         push(packer->cells, "cause",
-             pool_index(&packer->causes,
-                        json_pack("[ss]", cause_names[key->cause], blame_names[key->blame])));
+pool_cause(packer, key));
         push(packer->cells, "walks", walks);
     }
 }
@@ -109,8 +120,8 @@ static void pack_rare(struct packer *packer, const struct cell *cell, size_t ind
                                                  (json_int_t)change->expected, "found",
                                                  (json_int_t)change->found));
     json_auto_t *rare =
-        json_pack("{so* ss* ss* ss*}", "changes", changes, "reproduce", cell->reproduce, "inspect",
-                  cell->inspect, "reproducer", cell->reproducer);
+        json_pack("{so* ss* ss* ss* ss*}", "changes", changes, "reproduce", cell->reproduce, "inspect",
+                  cell->inspect, "reproducer", cell->reproducer, "explain", cell->arguments);
     if (json_object_size(rare))
         json_array_append_new(packer->rare, json_pack("[IO]", (json_int_t)index, rare));
 }
@@ -134,7 +145,7 @@ static void pack_cell(struct packer *packer, const struct cell *cell)
     push(packer->cells, "flags",
          (cell->source == SOURCE_REPLAY ? FLAG_REPLAYED : 0) |
              (cell_concerns_signals(cell) ? FLAG_SIGNALS : 0) |
-             (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0) | (cell->unpinned ? FLAG_UNPINNED : 0));
+             (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0) | (cell->unpinned ? FLAG_UNPINNED : 0) | (cell->threaded && cell->source == SOURCE_LIVE ? FLAG_THREADED : 0) | (cell->allowed ? FLAG_ALLOWED : 0));
     pack_mismatches(packer, cell);
     if (!json_object_get(packer->purposes, cell->test_case)) {
         g_autofree char *purpose = cell_purpose(cell);

@@ -12,6 +12,7 @@ struct table {
     const struct titled_chain *chains;
     size_t culprit, parting, rows;
     int margin, width;
+    bool judges_all, parts_at_fault;
 };
 
 static const char *const walk_end_texts[] = {[WALK_OUTERMOST] = "(ends as if complete)",
@@ -70,7 +71,7 @@ static void render_rule(const struct table *table, enum colour colour, const cha
 static void render_parting(const struct table *table, bool judged)
 {
     const char *text = judged ? "they part here" : "they part here, beyond what is judged";
-    if (judged && table->culprit != NO_LEVEL && table->chains[0].is_true)
+    if (judged && table->culprit != NO_LEVEL && table->parts_at_fault && table->chains[0].is_true)
         text = intern_printf("they part here; the culprit is frame %zu", table->culprit);
     render_rule(table, judged ? COLOUR_RED : COLOUR_DIM, text);
 }
@@ -106,6 +107,9 @@ static void render_levels(const struct table *table)
 {
     size_t window = table->chains[0].is_true ? replay_judged_depth(table->replay) : NO_LEVEL,
            hidden = 0;
+    /* A flaw beyond the window is judged there. */
+    if (table->judges_all)
+        window = NO_LEVEL;
     for (size_t level = 0; level <= table->rows; level++) {
         if (level < table->rows && !is_shown(table, level)) {
             hidden++;
@@ -134,6 +138,10 @@ void render_chains(struct screen *screen, const struct explanation *explanation)
                           explanation->culprit,
                           explanation->parting,
                           .rows = MAX(chains[0].frames->len, right ? right->len : 0)};
+    table.judges_all = explanation_has_blame(explanation) && explanation->attempt->exact &&
+ table.replay->truth.whole;
+    enum mismatch_kind kind = explanation_has_blame(explanation) ? explanation->attempt->verdict.kind : 0;
+    table.parts_at_fault = !is_flaw(kind) || kind >= KIND_OUTER_FRAMES;
     table.margin = 2 + MAX(snprintf(NULL, 0, "%zu", table.rows), 2);
     table.width = (SCREEN_WIDTH - table.margin - GAP) / (right ? 2 : 1);
 

@@ -42,11 +42,17 @@ const char *describe_old_baselines(const struct totals *totals)
 {
     if (!totals->old_baseline)
         return NULL;
-    return intern_printf("%" PRIu64 " cells have a baseline of an older format. It doesn't pin how "
+    return intern_printf("%" PRIu64 " cells have a baseline of an older format. It doesn't pin flaws or how "
                          "many snapshots are unjudged, and pins nothing of %" PRIu64 " of them, "
                          "whose case, profile or unwinder is newer. To pin all, run again with "
                          "--update-baseline, and with no --case or --shard.",
                          totals->old_baseline, totals->unpinned);
+}
+
+const char *describe_allowed(const struct totals *totals)
+{
+    return intern_printf("%" PRIu64 " cell%s changed, and not for the worse. --update-baseline pins that.",
+                         totals->allowed, totals->allowed == 1 ? "" : "s");
 }
 
 static void note_count(GPtrArray *notes, uint64_t count, const char *what)
@@ -93,6 +99,9 @@ GPtrArray *summarise_notes(const struct results *results)
     note_count(notes, totals.cut, "Cells whose copy of the stack is cut, as perf cuts it");
     if (describe_unjudged(results->cells)[0])
         ADD_LINE(notes, "Walks left unjudged: %s.", describe_unjudged(results->cells));
+    note_count(notes, totals.scores.flawed, "Exact walks with a flaw in their registers, marks or ending");
+    if (totals.allowed)
+        ADD_LINE(notes, "%s", describe_allowed(&totals));
     if (totals.old_baseline)
         ADD_LINE(notes, "%s", describe_old_baselines(&totals));
     return notes;
@@ -164,8 +173,9 @@ GPtrArray *cell_lines(const struct results *results, const struct cell *cell)
 {
     GPtrArray *lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, !cell_is_judged(cell));
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
     if (cell_is_unexpected(cell) && !cell->losses)
-        add_list(lines, cell->mismatches, 0, describe_mismatch);
+        add_list(lines, faults, 0, describe_mismatch);
     if (cell->status != CELL_SKIP)
         add_caveats(lines, results, cell);
     if (cell->reproduce)

@@ -20,6 +20,8 @@ GPtrArray *summarise_notes(const struct results *results);
 
 /* What old baselines leave unpinned, and how to update them; or NULL if there are none. */
 const char *describe_old_baselines(const struct totals *totals);
+/* A sentence on the cells that --allow-fixes has let pass. */
+const char *describe_allowed(const struct totals *totals);
 /* A line for each of a cell's first few losses, after those that are skipped. */
 void add_losses(GPtrArray *lines, const struct cell *cell, unsigned skipped);
 /* The lines of a cell's reason, and one for each of its first few losses and changes. */

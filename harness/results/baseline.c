@@ -3,6 +3,7 @@
 #include "harness/support/terminal.h"
 
 #define ANY "*"
+#define ANY_FLAW "flaw"
 #define UNJUDGED "unjudged"
 #define HEADING "# case unwinder module function kind cause instructions"
 /* Places that sort before and after that of every entry. */
@@ -63,7 +64,8 @@ char *baseline_cell_key(const struct cell *cell)
 
 /*
  * A miss that is inherent in a method happens in nearly every function, and its kind depends on
- * stale values in registers and on the stack. So its entry names only its cause.
+ * stale values in registers and on the stack. So its entry names only its cause, and says whether
+ * it is a flaw.
  */
 char *baseline_entry_key(const struct mismatch *mismatch)
 {
@@ -71,7 +73,8 @@ char *baseline_entry_key(const struct mismatch *mismatch)
     const char *words[] = {key->module, key->function, kind_names[key->kind],
                            cause_names[key->cause]};
     if (key->blame == BLAME_METHOD)
-        words[0] = words[1] = words[2] = ANY;
+        { words[0] = words[1] = ANY;
+ words[2] = is_flaw(key->kind) ? ANY_FLAW : ANY; }
     return join_words(words, G_N_ELEMENTS(words));
 }
 
@@ -84,14 +87,32 @@ GTree *baseline_entries(const struct cell *cell)
                              : mismatch->instructions;
         g_tree_replace(entries, baseline_entry_key(mismatch), GSIZE_TO_POINTER(count));
     }
+    FOR_EACH (const struct mismatch, flaw, cell->flaws) {
+        char *key = baseline_entry_key(flaw);
+        size_t count = flaw->key.blame == BLAME_METHOD ? 1 : flaw->instructions;
+        g_tree_replace(entries, key, GSIZE_TO_POINTER(count));
+    }
     if (cell->scores.unjudged)
         g_tree_replace(entries, g_strdup(UNJUDGED), GSIZE_TO_POINTER(cell->scores.unjudged));
     return entries;
 }
 
+struct entry_parts baseline_entry_parts(const char *key)
+{
+    const char *cause = strrchr(key, ' ');
+    const char *kind = cause ? memrchr(key, ' ', cause - key) : NULL;
+    if (!kind)
+        return (struct entry_parts){intern_text(key), ENTRY_UNJUDGED, false};
+    g_autofree char *name = g_strndup(kind + 1, cause - kind - 1);
+    bool flaw = g_str_equal(name, ANY_FLAW) || g_strv_contains(kind_names + KIND_WRONG_SP, name);
+    bool inherent = g_str_has_prefix(key, ANY " " ANY " ");
+    return (struct entry_parts){intern_printf("%.*s", (int)(kind - key), key),
+                                flaw ? ENTRY_FLAW : ENTRY_MISMATCH, inherent};
+}
+
 bool baseline_pins_entry(const struct baseline *baseline, const char *key)
 {
-    return baseline->format > 1 || !g_str_equal(key, UNJUDGED);
+    return baseline->format > 1 || baseline_entry_parts(key).sort == ENTRY_MISMATCH;
 }
 
 static char *cause_key(const char *unwinder, enum cause cause)

@@ -28,9 +28,23 @@ char *baseline_format(const struct baseline *baseline);
 /* A cell's key in a baseline, and the entries that describe it as it is. */
 char *baseline_cell_key(const struct cell *cell);
 GTree *baseline_entries(const struct cell *cell);
+enum entry_sort {
+    ENTRY_MISMATCH,
+    ENTRY_FLAW,
+    ENTRY_UNJUDGED,
+};
+
+/* What an entry's key says. */
+struct entry_parts {
+    const char *place; /* its module and function, interned */
+    enum entry_sort sort;
+    bool inherent; /* in the method */
+};
+
+struct entry_parts baseline_entry_parts(const char *key);
 /* Format 1 pins only mismatches, though it has entries for unjudged snapshots too. */
 bool baseline_pins_entry(const struct baseline *baseline, const char *key);
 /* Says that some case has an entry with this cause for the unwinder. */
 bool baseline_has_cause(const struct baseline *baseline, const char *unwinder, enum cause cause);
-/* The key of the entry that covers one of a cell's mismatches. */
+/* The key of the entry that covers one of a cell's mismatches or flaws. */
 char *baseline_entry_key(const struct mismatch *mismatch);

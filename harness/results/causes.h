@@ -25,8 +25,11 @@ enum blame {
     X(RETURN_ADDRESS_UNDEFINED, "return-address-undefined", TABLES, false)            \
     X(UNSTATED_RULE, "unstated-rule", TABLES, false)                                  \
     X(TRAMPOLINE_WITHOUT_RULES, "trampoline-without-rules", TABLES, true)             \
+    X(WRONG_SIGNAL_FLAG, "wrong-signal-flag", TABLES, true) \
     X(EMULATOR_VDSO_CFI, "emulator-vdso-cfi", EMULATOR, true)                         \
     X(RETURN_ADDRESS_REPLACED, "return-address-replaced", PROGRAM, false)             \
+    X(UNMARKED_END, "unmarked-end", PROGRAM, false) \
+    X(RECORD_PAST_END, "record-past-end", METHOD, false) \
     X(DEBUG_FRAME_ONLY, "debug-frame-only", METHOD, false)                            \
     X(NO_EH_FRAME_HDR, "no-eh-frame-hdr", METHOD, false)                              \
     X(OUTSIDE_STACK_COPY, "outside-stack-copy", METHOD, false)                        \
@@ -46,6 +49,9 @@ enum blame {
     X(RETURN_COLUMN, "return-column", UNWINDER, false)                                \
     X(CFI_EXPRESSION, "cfi-expression", UNWINDER, false)                              \
     X(WRONG_STEP, "wrong-step", UNWINDER, false)                                      \
+    X(WRONG_RESTORE, "wrong-restore", UNWINDER, false) \
+    X(SIGNAL_MARK, "signal-mark", UNWINDER, true) \
+    X(END_OF_STACK, "end-of-stack", UNWINDER, false) \
     X(NO_FIRST_FRAME, "no-first-frame", UNWINDER, false)                              \
     X(CRASH, "crash", UNWINDER, false)                                                \
     X(HANG, "hang", UNWINDER, false)                                                  \

@@ -3,7 +3,25 @@
 const char *const status_names[] = {"pass", "xfail", "skip", "fail", "xpass", "error", NULL};
 const char *const source_names[] = {"live", "replay", NULL};
 const char *const kind_names[] = {"truncated", "missing-frame", "extra-frame", "wrong-frame",
-                                  "crash",     "hang",          NULL};
+                                  "crash",     "hang", "wrong-sp", "wrong-register", "wrong-float", "wrong-mark", "outer-frames", "error-at-end", "overrun", "loop", NULL};
+
+bool fails_alone(const struct mismatch_key *key)
+{
+    if (!is_flaw(key->kind) || key->kind == KIND_LOOP)
+        return true;
+    return key->kind != KIND_OUTER_FRAMES && key->kind != KIND_ERROR_AT_END &&
+ key->blame != BLAME_METHOD;
+}
+
+GPtrArray *cell_faults(const struct cell *cell)
+{
+    GPtrArray *faults = g_ptr_array_new();
+    FOR_EACH (struct mismatch, mismatch, cell->mismatches)
+        g_ptr_array_add(faults, mismatch);
+    FOR_EACH (struct mismatch, flaw, cell->flaws)
+        g_ptr_array_add(faults, flaw);
+    return faults;
+}
 
 const char *cell_title(const struct cell *cell)
 {
@@ -16,8 +34,10 @@ char *cell_headline(const struct cell *cell)
     if (!cell_is_judged(cell))
         return g_strndup(reason, strcspn(reason, "\n"));
     g_autofree char *share = percentage(cell->scores.exact, cell->scores.snapshots);
-    return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s", share,
-                           cell->scores.exact, cell->scores.snapshots,
+    const char *flawed =
+        cell->scores.flawed ? intern_printf(", %" PRIu64 " of them flawed", cell->scores.flawed) : "";
+    return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s%s", share,
+                           cell->scores.exact, cell->scores.snapshots, flawed,
                            cell->source == SOURCE_REPLAY ? ", replayed" : "");
 }
 
@@ -62,6 +82,7 @@ void scores_add(struct scores *sum, const struct scores *more)
 {
     sum->snapshots += more->snapshots;
     sum->exact += more->exact;
+    sum->flawed += more->flawed;
     sum->unjudged += more->unjudged;
     sum->instructions += more->instructions;
     sum->exact_instructions += more->exact_instructions;
@@ -82,6 +103,7 @@ struct totals cells_total(const GPtrArray *cells)
         totals.strided += cell->stride > 1;
         totals.cut += cell->stack_size > 0;
         totals.old_baseline += cell->old_baseline > 0;
+        totals.allowed += cell->allowed;
         totals.unpinned += cell->unpinned;
         scores_add(&totals.scores, &cell->scores);
     }

@@ -30,8 +30,22 @@ enum mismatch_kind {
     KIND_WRONG_FRAME,
     KIND_CRASH,
     KIND_HANG,
+    /* The rest are flaws, which an exact walk may have. */
+    KIND_WRONG_SP,
+    KIND_WRONG_REGISTER,
+    KIND_WRONG_FLOAT,
+    KIND_WRONG_MARK,
+    KIND_OUTER_FRAMES, /* it stops or strays between the window and the end of the stack */
+    KIND_ERROR_AT_END,
+    KIND_OVERRUN,
+    KIND_LOOP,
     KIND_COUNT,
 };
+
+static inline bool is_flaw(enum mismatch_kind kind)
+{
+    return kind > KIND_HANG;
+}
 
 /* How a walk ended, whether or not it was exact. */
 enum ending {
@@ -53,12 +67,17 @@ struct mismatch_key {
     const char *module, *function;
 };
 
+/* A flaw is one too, and its instructions are its culprits', not its snapshots'. */
 struct mismatch {
     struct mismatch_key key;
     uint64_t snapshots, instructions; /* how many, and at how many distinct instructions */
     uint64_t first, address;          /* the first snapshot, and its culprit's pc in the file */
     const char *excerpt;              /* what `explain` prints, or NULL */
+    bool outer;                       /* the culprit was never the innermost frame */
 };
+
+/* Says that it fails a cell that has no baseline. What lies beyond the window is not the user's. */
+bool fails_alone(const struct mismatch_key *key);
 
 /* The snapshots whose truth one instruction showed to be lost. The place is that instruction's. */
 struct loss {
@@ -72,7 +91,7 @@ struct change {
     const char *entry;
     uint64_t expected, found;
     bool has_first;
-    uint64_t first; /* that of the entry's worst mismatch */
+    uint64_t first; /* that of the entry's worst mismatch or flaw */
 };
 
 struct named_count {
@@ -83,6 +102,7 @@ struct named_count {
 /* The counts that add up over cells. With no truth, `exact` counts agreement. */
 struct scores {
     uint64_t snapshots, exact, unjudged;
+    uint64_t flawed; /* among the exact */
     uint64_t instructions, exact_instructions;
     uint64_t frames, right_sp, right_registers; /* among the callers that were found */
     uint64_t endings[ENDING_COUNT];
@@ -95,12 +115,18 @@ struct cell {
     const char *reason; /* for a skip or an error */
     struct scores scores;
     GPtrArray *mismatches;         /* the worst first */
+    GPtrArray *flaws;              /* likewise */
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
-    GPtrArray *changes;
+    GPtrArray *changes; /* those for the worse first */
     const char *reproduce, *inspect, *reproducer; /* or NULL */
 
+    const char *arguments; /* those of `explain`, unless they are just its name */
+    bool checked; /* it comes from `check`, and is no cell of the suite */
     bool has_scores, has_frames, has_seed;
+    bool has_flaws; /* they were looked for */
+    bool threaded;  /* so its snapshots may have other numbers in another run */
+    bool allowed;   /* it is an xpass, and --allow-fixes lets that be */
     GPtrArray *instructions_by_cause; /* struct named_count */
     uint64_t mean_stack_bytes, most_stack_bytes;
     uint64_t stride, seed, stack_size, code_bytes;
@@ -124,8 +150,12 @@ static inline bool cell_is_judged(const struct cell *cell)
 
 static inline bool cell_is_unexpected(const struct cell *cell)
 {
-    return cell->status == CELL_FAIL || cell->status == CELL_XPASS || cell->status == CELL_ERROR;
+    return cell->status == CELL_FAIL || cell->status == CELL_ERROR ||
+           (cell->status == CELL_XPASS && !cell->allowed);
 }
+
+/* Its mismatches and then its flaws, in an array that borrows them. */
+GPtrArray *cell_faults(const struct cell *cell);
 
 /* ARCH/CASE/PROFILE/UNWINDER */
 const char *cell_title(const struct cell *cell);
@@ -140,7 +170,7 @@ uint64_t cell_instructions_of(const struct cell *cell, enum cause cause);
 
 struct totals {
     uint64_t cells, statuses[CELL_STATUS_COUNT];
-    uint64_t unexpected, replayed, strided, cut, old_baseline,
+    uint64_t unexpected, replayed, strided, cut, old_baseline, allowed,
         unpinned; /* how many of the cells are so */
     struct scores scores;
 };

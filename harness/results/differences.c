@@ -42,6 +42,21 @@ static void count_wrong(GPtrArray *entries, const struct cell *cell, int side)
         *count_of(entries, "anywhere", "snapshots with no cause", side) = unlisted;
 }
 
+/* They have places of their own, so that a flaw is never taken for a mismatch of another kind. */
+static void count_flaws(GPtrArray *entries, const struct cell *cell, int side)
+{
+    FOR_EACH (const struct mismatch, flaw, cell->flaws) {
+        const struct mismatch_key *key = &flaw->key;
+        const char *cause = cause_names[key->cause];
+        if (key->blame == BLAME_METHOD)
+            *count_of(entries, "flaws anywhere", cause, side) = 1;
+        else
+            *count_of(entries, intern_printf("flaws in %s (%s)", key->function, key->module),
+                      intern_printf("%s, %s", kind_names[key->kind], cause), side) +=
+                flaw->instructions;
+    }
+}
+
 static GString *sorts_only_in(const GPtrArray *entries, int side)
 {
     GString *list = g_string_new(NULL);
@@ -70,12 +85,46 @@ static void compare_place(struct differences *differences, const struct cell *ce
     }
 }
 
+static void compare_count(struct differences *differences, const struct cell *cell, const char *what,
+                          uint64_t before, uint64_t now)
+{
+    if (!before != !now)
+        note(differences, now ? DIFFERENCE_BROKE : DIFFERENCE_FIXED, cell,
+             intern_printf("%s: %" PRIu64 " -> %" PRIu64, what, before, now));
+}
+
+/*
+ * Results of the first release have no flaws, only counts. Those vary with the threads, so what can
+ * be told is that a fault has come or gone altogether.
+ */
+static void compare_scores(struct differences *differences, const struct cell *old,
+                           const struct cell *new)
+{
+    const struct scores *before = &old->scores, *now = &new->scores;
+    if (old->has_scores && new->has_scores)
+        compare_count(differences, new, "walks that don't end cleanly",
+                      before->snapshots - before->endings[ENDING_CLEAN],
+                      now->snapshots - now->endings[ENDING_CLEAN]);
+    if (!old->has_frames || !new->has_frames)
+        return;
+    compare_count(differences, new, "frames with a wrong sp", before->frames - before->right_sp,
+                  now->frames - now->right_sp);
+    compare_count(differences, new, "frames with a wrong register",
+                  before->frames - before->right_registers, now->frames - now->right_registers);
+}
+
 static void compare_judged(struct differences *differences, const struct cell *old,
                            const struct cell *new)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     count_wrong(entries, old, BEFORE);
     count_wrong(entries, new, AFTER);
+    if (old->has_flaws && new->has_flaws) {
+        count_flaws(entries, old, BEFORE);
+        count_flaws(entries, new, AFTER);
+    } else {
+        compare_scores(differences, old, new);
+    }
     bool same = old->scores.unjudged == new->scores.unjudged;
     FOR_EACH (const struct entry, entry, entries)
         same &= entry->counts[BEFORE] == entry->counts[AFTER];

@@ -1,12 +1,13 @@
 #include "harness/results/expectations.h"
 
+#include "harness/results/worsening.h"
 #include "harness/support/files.h"
 
 struct expectations *expectations_new(const char *directory)
 {
     struct expectations expectations = {
         directory ? g_strdup(directory) : data_path("results/baselines"),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, baseline_free), 0};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, baseline_free), 0, false};
     return g_memdup2(&expectations, sizeof(expectations));
 }
 
@@ -75,7 +76,8 @@ static void add_change(struct cell *cell, const char *key, size_t expected, size
 {
     struct change *change =
         LIST_ADD(&cell->changes, struct change, intern_text(key), expected, .found = found);
-    FOR_EACH (const struct mismatch, mismatch, cell->mismatches) {
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    FOR_EACH (const struct mismatch, mismatch, faults) {
         g_autofree char *own = baseline_entry_key(mismatch);
         if (g_str_equal(own, key) && !change->has_first)
             *change = (struct change){change->entry, expected, found, true, mismatch->first};
@@ -85,11 +87,12 @@ static void add_change(struct cell *cell, const char *key, size_t expected, size
 /* A random program has no entries. It may show what the cases do, but no fault in its own CFI. */
 static void compare_random_cell(struct cell *cell, const struct baseline *baseline)
 {
-    FOR_EACH (const struct mismatch, mismatch, cell->mismatches) {
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    FOR_EACH (const struct mismatch, mismatch, faults) {
         const struct mismatch_key *key = &mismatch->key;
         bool own_tables = key->blame == BLAME_TABLES && g_str_equal(key->module, cell->test_case);
         g_autofree char *entry = baseline_entry_key(mismatch);
-        if (key->blame != BLAME_METHOD &&
+        if (key->blame != BLAME_METHOD && baseline_pins_entry(baseline, entry) &&
             (own_tables || !baseline_has_cause(baseline, cell->unwinder, key->cause)))
             add_change(cell, entry, 0, mismatch->instructions);
     }
@@ -114,7 +117,24 @@ static void compare_cell(struct cell *cell, const struct baseline *baseline)
             add_change(cell, g_tree_node_key(node), count_in(expected, g_tree_node_key(node)), 0);
 }
 
-static void set_status(struct cell *cell, const struct baseline *baseline)
+/* Puts those for the worse first, and then other rises. Returns how many are for the worse. */
+static unsigned sort_changes(struct cell *cell)
+{
+    g_autoptr(GPtrArray) worse = NULL, risen = NULL, fallen = NULL;
+    FOR_EACH (struct change, change, cell->changes)
+        list_add(change_is_worse(cell, change)      ? &worse
+                 : change->found > change->expected ? &risen
+                                                    : &fallen,
+                 change);
+    unsigned count = list_length(worse);
+    g_clear_pointer(&cell->changes, g_ptr_array_unref);
+    list_take(&cell->changes, &worse);
+    list_take(&cell->changes, &risen);
+    list_take(&cell->changes, &fallen);
+    return count;
+}
+
+static void set_status(struct cell *cell, const struct baseline *baseline, bool allow_fixes)
 {
     bool old = baseline->format < BASELINE_VERSION;
     cell->unpinned = old && baseline->format < cell->since;
@@ -124,12 +144,13 @@ static void set_status(struct cell *cell, const struct baseline *baseline)
     g_clear_pointer(&cell->changes, g_ptr_array_unref);
     if (!cell->unpinned)
         (cell->has_seed ? compare_random_cell : compare_cell)(cell, baseline);
-    cell->status = cell->changes                                  ? CELL_XPASS
-                   : cell->scores.exact == cell->scores.snapshots ? CELL_PASS
-                                                                  : CELL_XFAIL;
-    FOR_EACH (const struct change, change, cell->changes)
-        if (change->found > change->expected)
-            cell->status = CELL_FAIL;
+    bool worse = sort_changes(cell);
+    const struct change *first = cell->changes ? cell->changes->pdata[0] : NULL;
+    if (!first)
+        cell->status = cell->scores.exact == cell->scores.snapshots ? CELL_PASS : CELL_XFAIL;
+    else
+        cell->status = (allow_fixes ? worse : first->found > first->expected) ? CELL_FAIL : CELL_XPASS;
+    cell->allowed = allow_fixes && cell->status == CELL_XPASS;
 }
 
 bool expectations_apply(struct expectations *expectations, struct results *results, GError **error)
@@ -141,7 +162,7 @@ bool expectations_apply(struct expectations *expectations, struct results *resul
             expectations_get(expectations, cell->arch, cell->profile, error);
         if (!baseline)
             return false;
-        set_status(cell, baseline);
+        set_status(cell, baseline, expectations->allow_fixes);
         FOR_EACH_VERSION (tool, tools_on(&results->tools, cell->arch)) {
             const char *then = g_tree_lookup(baseline->tools, tool->name);
             if (then && !g_str_equal(then, tool->version))

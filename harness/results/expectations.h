@@ -8,6 +8,7 @@ struct expectations {
     char *directory;
     GHashTable *baselines;  /* by path */
     uint64_t oldest_format; /* or 0 until that is needed */
+    bool allow_fixes;       /* only a change for the worse is unexpected */
 };
 
 struct expectations *expectations_new(const char *directory);

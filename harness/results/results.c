@@ -16,6 +16,7 @@ static const struct field mismatch_fields[] = {
     {"first", COUNT_AT(struct mismatch, first)},
     {"instructions", COUNT_AT(struct mismatch, instructions)},
     {"address", ADDRESS_AT(struct mismatch, address)},
+    {"outer", FLAG_AT(struct mismatch, outer), UNLESS_ZERO},
     {"excerpt", TEXT_AT(struct mismatch, excerpt)},
     {0},
 };
@@ -78,6 +79,8 @@ static const struct field cell_fields[] = {
     {"losses", LIST_AT(struct cell, losses, struct loss, loss_fields), UNLESS_ZERO, .noun = "loss"},
     {"mismatches", LIST_AT(struct cell, mismatches, struct mismatch, mismatch_fields),
      .noun = "mismatch"},
+    {"flawed", COUNT_AT(struct cell, scores.flawed), IF(has_flaws)},
+    {"flaws", LIST_AT(struct cell, flaws, struct mismatch, mismatch_fields), IF(has_flaws), .noun = "flaw"},
     {"instructions", COUNT_AT(struct cell, scores.instructions), IF(has_scores)},
     {"exact_instructions", COUNT_AT(struct cell, scores.exact_instructions), IF(has_scores)},
     {"instructions_by_cause", COUNTS_AT(instructions_by_cause), IF(has_scores)},
@@ -85,6 +88,7 @@ static const struct field cell_fields[] = {
     {"stack_bytes", OBJECT_OF(stack_fields), IF(has_scores)},
     {"frames", OBJECT_OF(frame_fields), IF(has_frames)},
     {"stride", COUNT_AT(struct cell, stride), UNLESS_ZERO},
+    {"threaded", FLAG_AT(struct cell, threaded), UNLESS_ZERO},
     {"seed", COUNT_AT(struct cell, seed), IF(has_seed)},
     {"stack_size", COUNT_AT(struct cell, stack_size), UNLESS_ZERO},
     {"code_bytes", COUNT_AT(struct cell, code_bytes), UNLESS_ZERO},
@@ -96,7 +100,10 @@ static const struct field cell_fields[] = {
     {"settings", TEXT_AT(struct cell, settings)},
     {"old_baseline", COUNT_AT(struct cell, old_baseline), UNLESS_ZERO},
     {"unpinned", FLAG_AT(struct cell, unpinned), UNLESS_ZERO},
+    {"allowed", FLAG_AT(struct cell, allowed), UNLESS_ZERO},
     {"changes", LIST_AT(struct cell, changes, struct change, change_fields), UNLESS_ZERO},
+    {"checked", FLAG_AT(struct cell, checked), UNLESS_ZERO},
+    {"arguments", TEXT_AT(struct cell, arguments)},
     {"reproducer", TEXT_AT(struct cell, reproducer)},
     {"reproduce", TEXT_AT(struct cell, reproduce)},
     {"inspect", TEXT_AT(struct cell, inspect)},
@@ -139,6 +146,8 @@ void results_append(struct results *results, struct results *more)
 {
     list_take(&results->cells, &more->cells);
     tools_used_merge(&results->tools, &more->tools);
+    FOR_EACH (const struct arch_versions, then, more->baseline_tools)
+        versions_set_all(arch_versions_of(&results->baseline_tools, then->arch), &then->versions);
 }
 
 void results_drop_cells(struct results *results)
@@ -160,7 +169,7 @@ enum status results_status(const struct results *results)
 static bool check_cells(const GPtrArray *cells, GError **error)
 {
     g_autoptr(GHashTable) titles = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const struct cell, cell, cells) {
+    FOR_EACH (struct cell, cell, cells) {
         const struct scores *scores = &cell->scores;
         const char *excess = scores->exact > scores->snapshots                   ? "snapshots"
                              : scores->exact_instructions > scores->instructions ? "instructions"
@@ -168,6 +177,8 @@ static bool check_cells(const GPtrArray *cells, GError **error)
         if (excess)
             return fail(error, STATUS_BAD_INPUT, "cell %u: it has more exact %s than %s",
                         g_hash_table_size(titles) + 1, excess, excess);
+        /* The first release's `check` shows only in this. */
+        cell->checked |= cell->inspect && !cell->reproduce;
         if (!g_hash_table_add(titles, (char *)cell_title(cell)))
             return fail(error, STATUS_BAD_INPUT, "cell %s is duplicated", cell_title(cell));
     }

@@ -13,7 +13,7 @@ static const struct catalogue *suite(void)
 /* `check` names a cell after the user's file, and gives it no command that runs it again. */
 static const struct test_case *case_of(const struct cell *cell)
 {
-    return cell->inspect && !cell->reproduce ? NULL : list_find(suite()->cases, cell->test_case);
+    return cell->checked ? NULL : list_find(suite()->cases, cell->test_case);
 }
 
 bool cell_concerns_signals(const struct cell *cell)

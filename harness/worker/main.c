@@ -88,6 +88,15 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     return record->end != WALK_ENDLESS;
 }
 
+static void on_mark(const struct sw_walk *walk, unsigned kinds, bool is_one)
+{
+    const struct worker *worker = (const struct worker *)walk;
+    struct walk_record *record = worker->record;
+    if (record->frame_count)
+        record->words[(record->frame_count - 1) * worker->frame_words + FRAME_VALID] |=
+            frame_mark(kinds, is_one);
+}
+
 static void set_budgets(struct worker *worker, const struct snapshot *snapshot)
 {
     uint64_t words = 0;
@@ -254,7 +263,7 @@ static const void *optional_symbol(const char *path, const char *name)
 
 int main(int argc, char **argv)
 {
-    static struct worker worker = {.walk = {.public.report = on_frame, .exhausted = on_exhausted}};
+    static struct worker worker = {.walk = {.public = {.report = on_frame, .mark = on_mark}, .exhausted = on_exhausted}};
     GError *error = NULL;
     worker.memory = mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_NORESERVE, WORKER_MEMORY, 0);
@@ -272,7 +281,7 @@ int main(int argc, char **argv)
     if ((worker.memory->described = description))
         worker.memory->description = *description;
     worker.files = g_ptr_array_new();
-    worker.reported = reported_registers(worker.arch);
+    worker.reported = walked_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);
     g_strlcpy(worker.memory->text, worker.unwinder->version(), sizeof(worker.memory->text));
     reply(REPLY_READY);

@@ -54,7 +54,7 @@ enum walk_end {
     WALK_CRASH,
 };
 
-/* Each frame is the words `valid` and `reach`, then the reported registers by rising index. */
+/* Each frame is the words `valid` and `reach`, then the walked registers by rising index. */
 struct walk_record {
     uint32_t index; /* of its snapshot in the batch */
     uint32_t end;
@@ -89,9 +89,23 @@ struct worker_memory {
 #define WORKER_FULL_AT (512 << 10)
 #define MAX_WALK_FRAMES (UINT64_C(2) << 20)
 
+/* A frame's mark lies in the top bits of its FRAME_VALID, and is 0 if the unwinder gave none. */
+#define MARK_SHIFT 61
+#define MARK_IS_ONE 4
+
+static inline uint64_t frame_mark(unsigned kinds, bool is_one)
+{
+    return (uint64_t)((kinds & (MARK_IS_ONE - 1)) | (is_one ? MARK_IS_ONE : 0)) << MARK_SHIFT;
+}
+
+static inline uint64_t walked_registers(const struct arch *arch)
+{
+    return reported_registers(arch) | arch->saved_floats;
+}
+
 static inline size_t frame_words(const struct arch *arch)
 {
-    return FRAME_REGISTERS + __builtin_popcountll(reported_registers(arch));
+    return FRAME_REGISTERS + __builtin_popcountll(walked_registers(arch));
 }
 
 /* These move all the bytes or fail. */

@@ -18,7 +18,13 @@ struct walk {
 
 static inline uint64_t walk_valid(const struct walk *walk, size_t level)
 {
-    return walk->words[level * walk->frame_words + FRAME_VALID];
+    return walk->words[level * walk->frame_words + FRAME_VALID] & (REGISTER_BIT(MARK_SHIFT) - 1);
+}
+
+/* The `enum sw_frame_kind`s that the unwinder spoke of, with MARK_IS_ONE if it said yes. */
+static inline unsigned walk_mark(const struct walk *walk, size_t level)
+{
+    return walk->words[level * walk->frame_words + FRAME_VALID] >> MARK_SHIFT;
 }
 
 static inline uint64_t walk_reach(const struct walk *walk, size_t level)
@@ -26,7 +32,7 @@ static inline uint64_t walk_reach(const struct walk *walk, size_t level)
     return walk->words[level * walk->frame_words + FRAME_REACH];
 }
 
-/* Only for one of reported_registers(). */
+/* Only for one of walked_registers(). */
 static inline uint64_t walk_register(const struct walk *walk, size_t level, size_t index)
 {
     return walk->words[level * walk->frame_words + walk->positions[index]];

@@ -28,10 +28,18 @@ enum fault {
     STALE,
     REGISTERS,
     OVERRUN,
+    SP,
+    FLOAT,
+    MARK,
+    END_ERROR,
+    OUTER,
 };
 
 static const char *const fault_names[] = {"none", "drop", "add",  "change", "stop",      "crash",
-                                          "exit", "spin", "read", "stale",  "registers", "overrun"};
+                                          "exit", "spin", "read", "stale",  "registers", "overrun", "sp", "float", "mark", "end-error", "outer"};
+
+/* Beyond the window, in a walk from a function that main calls. */
+#define OUTER_LEVEL 3
 
 struct state {
     const struct sw_unwinder *base;
@@ -60,14 +68,30 @@ static bool read_word(const struct sw_walk *walk, uint64_t address, uint64_t *va
     return real->read_word(real, address, value);
 }
 
-/* Every fault strikes at the first caller. */
+static int victim(const struct tampered_walk *own)
+{
+    const struct sw_target *target = own->target;
+    if (own->fault == FLOAT && target->saved_floats)
+        return __builtin_ctzll(target->saved_floats);
+    return own->fault == REGISTERS ? target->fp : own->fault == SP ? target->sp : target->pc;
+}
+
+static void mark(const struct sw_walk *walk, unsigned kinds, bool is_one)
+{
+    const struct tampered_walk *own = (const struct tampered_walk *)walk;
+    own->real->mark(own->real, kinds, is_one != (own->fault == MARK && own->level == 2));
+}
+
+/* Faults strike at the first caller, unless they concern the end of the walk. */
 static bool report(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid)
 {
     struct tampered_walk *own = (struct tampered_walk *)walk;
     const struct sw_walk *real = own->real;
     uint64_t changed[SW_MAX_REGISTERS], unused;
     memcpy(changed, registers, own->target->register_count * sizeof(*changed));
-    changed[own->fault == REGISTERS ? own->target->fp : own->target->pc] += 4;
+    changed[victim(own)] += 4;
+    if (own->fault == OUTER && own->level == OUTER_LEVEL)
+        return false;
     switch (own->level++ == 1 ? own->fault : NONE) {
     case DROP:
         return true;
@@ -76,6 +100,8 @@ static bool report(const struct sw_walk *walk, const uint64_t *registers, uint64
     case CHANGE:
     case STALE:
     case REGISTERS:
+    case SP:
+    case FLOAT:
         return real->report(real, changed, valid);
     case STOP:
         return false;
@@ -113,11 +139,12 @@ static enum sw_end walk_stack(void *argument, const struct sw_walk *real)
     walk.public.read = read_bytes;
     walk.public.read_word = read_word;
     walk.public.report = report;
+    walk.public.mark = real->mark ? mark : NULL;
     state->warm = true;
     enum sw_end end = state->base->walk(state->base_state, &walk.public);
     while (fault == OVERRUN && real->report(real, real->registers, real->valid))
         continue;
-    return fault == STOP ? SW_END_OUTERMOST : end;
+    return fault == STOP ? SW_END_OUTERMOST : fault == END_ERROR ? SW_END_ERROR : end;
 }
 
 static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)

@@ -96,7 +96,7 @@ struct library *library_new(const struct sw_unwinder *unwinder, const struct sw_
 {
     struct library *library = g_new(struct library, 1);
     *library = (struct library){
-        .walk = {.read = read_bytes, .read_word = read_word, .report = on_frame},
+        .walk = {.read = read_bytes, .read_word = read_word, .report = on_frame, .ignored = target->saved_floats},
         .unwinder = unwinder,
         .target = target,
         .program = program,

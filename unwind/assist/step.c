@@ -15,7 +15,8 @@
 
 struct frame interrupted_frame(const struct arch *arch, const uint64_t *registers, uint64_t valid)
 {
-    struct frame frame = {FRAME_INTERRUPTED, valid & (REGISTER_BIT(arch->register_count) - 1), {0}};
+    valid &= (REGISTER_BIT(arch->register_count) - 1) & ~arch->saved_floats;
+    struct frame frame = {FRAME_INTERRUPTED, valid, {0}};
     FOR_EACH_REGISTER (index, frame.valid)
         frame.registers[index] = registers[index];
     return frame;
@@ -71,7 +72,8 @@ static struct frame apply_row(const struct program *program, const struct cfi_ro
     caller.kind = row->signal_frame ? FRAME_INTERRUPTED : FRAME_CALLER;
     for (int i = 0; i < program->arch->register_count; i++) {
         uint64_t value = 0;
-        if (row->rules[i].kind >= RULE_SAVED_AT || i == program->arch->pc) {
+        if ((row->rules[i].kind >= RULE_SAVED_AT && !(program->arch->saved_floats >> i & 1)) ||
+            i == program->arch->pc) {
             bool known = recover(row, &context, i, &value);
             set_register(&caller, i, known, value);
         }
@@ -137,6 +139,8 @@ static enum step step_by_row(struct program *program, struct library *library,
     if (frame->kind == FRAME_CALLER && row->rules[arch->pc].kind == RULE_SAVED_AT && !pc &&
         frame_has(&caller, arch->sp) && caller.registers[arch->sp] > frame->registers[arch->sp])
         return applies ? STEP_OUTERMOST : STEP_FAILED;
+    if (frame->kind == FRAME_CALLER && row->rules[arch->pc].kind == RULE_VALUE && applies && !pc)
+        return STEP_OUTERMOST;
     /* Code analysis replaces a row that gives no return address, or that contradicts itself. */
     bool credible = applies && (row->signal_frame || is_return_address(program, pc));
     if ((!credible || contradicts_itself(arch, row)) && step_by_code(program, frame))

@@ -25,17 +25,6 @@ static const char *attribute(const char **names, const char **values, const char
     return NULL;
 }
 
-/* Stubs differ in whether they call a register by its number or by its use. */
-static int register_named(const struct arch *arch, const char *name)
-{
-    for (int index = 0; index < arch->register_count; index++) {
-        const struct arch_register *one = &arch->registers[index];
-        if (one->gdb_name && (g_str_equal(one->gdb_name, name) || g_str_equal(one->name, name)))
-            return index;
-    }
-    return NO_REGISTER;
-}
-
 static bool add_register(struct parser *parser, const char **names, const char **values,
                          GError **error)
 {
@@ -53,7 +42,9 @@ static bool add_register(struct parser *parser, const char **names, const char *
     g_array_index(parser->sizes, unsigned, number) = (unsigned)bits / 8;
 
     struct description *description = parser->description;
-    int index = register_named(parser->arch, name);
+    int index = arch_register_by_gdb_name(parser->arch, name);
+    if (index != NO_REGISTER && parser->arch->saved_floats >> index & 1)
+        bits = MIN(bits, 64);
     if (index != NO_REGISTER && (bits == 32 || bits == 64) &&
         !(description->present >> index & 1)) {
         description->present |= REGISTER_BIT(index);

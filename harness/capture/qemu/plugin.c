@@ -30,7 +30,7 @@ static uint64_t read_registers(void *thread, uint64_t wanted, uint64_t *register
     wanted &= own->available;
     FOR_EACH_REGISTER (index, wanted) {
         size_t size = api_read_register(own->handles[index], own->buffer);
-        if (size == 8)
+        if (size == 8 || (size > 8 && guest.arch->saved_floats >> index & 1))
             registers[index] = arch_integer(guest.arch, own->buffer->data, 8);
         else if (size == 4)
             registers[index] = arch_integer(guest.arch, own->buffer->data, 4);
@@ -45,11 +45,10 @@ static void find_registers(void)
     g_autoptr(GArray) offered = qemu_plugin_get_registers();
     for (unsigned i = 0; i < offered->len; i++) {
         const qemu_plugin_reg_descriptor *one = api_register_at(offered, i);
-        for (int index = 0; index < guest.arch->register_count; index++) {
-            if (g_strcmp0(guest.arch->registers[index].gdb_name, one->name) == 0) {
-                processor.handles[index] = one->handle;
-                processor.available |= REGISTER_BIT(index);
-            }
+        int index = arch_register_by_gdb_name(guest.arch, one->name ? one->name : "");
+        if (index != NO_REGISTER && !(processor.available >> index & 1)) {
+            processor.handles[index] = one->handle;
+            processor.available |= REGISTER_BIT(index);
         }
     }
 }

@@ -12,13 +12,13 @@ function suiteCommand(cell, ...words) {
 const reproducer = cell => cell.reproduce ?? suiteCommand(cell, 'run', '--arch', cell.arch,
   '--case', cell.case, ...cell.flags & REPLAYED ? ['--replay'] : ['--profile', cell.profile]);
 
-// A cell's own command carries the flags of its run, which one made from its names would lack.
-// A saved reproducer has only the snapshots that its command names.
+// A cell's own arguments carry the flags of its run, which its names lack.
 function inspector(cell, mismatch) {
-  if (cell.inspect && !cell.reproducer)
-    return String(cell.inspect).replace(/(.*) --snapshot \d+/s, `$1 --snapshot ${mismatch.first}`);
-  return !(cell.flags & REPLAYED) &&
-    suiteCommand(cell, 'explain', [cell.arch, cell.case, cell.profile].join('/'), '--snapshot', mismatch.first);
+  const choice = mismatch.flaw || cell.flags & THREADED
+    ? ['--at', mismatch.name, '--kind', mismatch.kind, '--cause', mismatch.cause] : ['--snapshot', mismatch.first];
+  if (cell.explain)
+    return `stepwind explain ${choice.map(String).map(shellWord).join(' ')} ${cell.explain}`;
+  return suiteCommand(cell, 'explain', [cell.arch, cell.case, cell.profile].join('/'), ...choice);
 }
 
 function excerptOf(mismatch) {
@@ -69,6 +69,10 @@ function showCell(data, cell) {
   const {mismatches, unlisted} = cell, changes = [cell.changes ?? []].flat(), causes = [];
   forEachCause(data, cell, ({cause, blame}, walks) => causes.push([cause, blame, count(walks)]));
   const part = (title, content) => content ? [element('h3', {}, title), content].flat() : [];
+  const listOf = flaw => {
+    const list = mismatches.filter(mismatch => mismatch.flaw === flaw);
+    return list.length && list.map(mismatch => mismatchDetails(data, cell, mismatch, mismatches.indexOf(mismatch)));
+  };
   fill('cell',
     element('button', {className: 'action', onclick: () => change({cell: ''})}, 'Close (Esc)'),
     element('h2', {id: 'cell-title', tabIndex: -1}, titleOf(cell)),
@@ -81,8 +85,8 @@ function showCell(data, cell) {
     part('Causes', causes.length && wide(table(['', '', 'number'], ['Cause', 'Blame', 'Wrong walks'], causes))),
     part('Reproduce', command(reproducer(cell))),
     !cell.reproduce && reproducer(cell) && quiet('Add any tools of your own that the run had, such as --libdw.'),
-    part('Saved reproducer', cell.reproducer && command(cell.inspect ?? cell.reproducer)),
-    part('Culprits', mismatches.length &&
-      mismatches.map((mismatch, index) => mismatchDetails(data, cell, mismatch, index))),
-    unlisted && quiet(`These are the worst of each cause. The JSON has ${count(unlisted)} more.`));
+    part(cell.reproducer ? 'Saved reproducer' : 'Inspect', command(cell.inspect ?? cell.reproducer)),
+    part('Culprits', listOf(false)),
+    unlisted && quiet(`These are the worst of each cause. The JSON has ${count(unlisted)} more.`),
+    part('Flaws of exact walks', listOf(true)));
 }

@@ -1,7 +1,7 @@
 'use strict';
 
 // The layout is page_data.c's.
-const [REPLAYED, SIGNALS, OF_SUITE, UNPINNED] = [1, 2, 4, 8];
+const [REPLAYED, SIGNALS, OF_SUITE, UNPINNED, THREADED, ALLOWED] = [1, 2, 4, 8, 16, 32];
 
 async function readBlock(id) {
   const block = document.getElementById(id);
@@ -51,7 +51,7 @@ function findExcerpt(excerpts, sites, cell, mismatch) {
   let best = null, most = -1;
   for (const [origin, arch, unwinder, index, text] of excerpts) {
     const site = sites[index];
-    if (arch !== cell.arch || site.cause !== mismatch.cause)
+    if (arch !== cell.arch || site.cause !== mismatch.cause || site.flaw !== mismatch.flaw)
       continue;
     const own = origin === titleOf(cell) && index === mismatch.site;
     const likeness = 8 * own + 4 * (unwinder === cell.unwinder) + 2 * (site.name === mismatch.name) +
@@ -64,8 +64,8 @@ function findExcerpt(excerpts, sites, cell, mismatch) {
 
 async function loadDetails(cell) {
   const [culprits, excerpts] = await loadBulk();
-  const sites = culprits.unpacked ??= culprits.sites.map(([kind, blame, cause, module, name]) =>
-    ({kind, blame, cause, module, name}));
+  const sites = culprits.unpacked ??= culprits.sites.map(([kind, blame, cause, module, name, flaw]) =>
+    ({kind, blame, cause, module, name, flaw}));
   const from = culprits.listed.slice(0, cell.index).reduce((sum, listed) => sum + listed, 0);
   const mismatches = Array.from({length: culprits.listed[cell.index]}, (unused, i) => {
     const [site, snapshots, instructions, first] =
@@ -79,7 +79,7 @@ async function loadDetails(cell) {
 
 const distinct = (items, key) => [...new Set(items.map(item => item[key]))];
 const titleOf = cell => [cell.arch, cell.case, cell.profile, cell.unwinder].join('/');
-const isUnexpected = cell => cell.status === 'fail' || cell.status === 'xpass' || cell.status === 'error';
+const isUnexpected = cell => ['fail', 'xpass', 'error'].includes(cell.status) && !(cell.flags & ALLOWED);
 const usesPort = (data, arch, tool) => data.ports.some(port => port[0] === arch && (!tool || port[1] === tool));
 const markPorts = (data, arch) => usesPort(data, arch) ? `${arch} †` : arch;
 

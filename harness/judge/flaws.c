@@ -1,0 +1,167 @@
+/*
+ * A chain can be exact while the walk is wrong. An unwinder that never restores x19 gives the right
+ * pcs until it meets a function whose CFA is based on x19.
+ *
+ * A register that goes wrong stays so in every frame further out, until another row restores it.
+ * The rule: a flaw belongs to the step at which the register first goes wrong, and from there it is
+ * blamed as a mismatch is. A register that the callee never gives back is nobody's fault.
+ */
+#include "harness/judge/flaws.h"
+
+struct inspection {
+    GArray *faults;
+    const struct verdict *verdict;
+    const struct replay *replay;
+    const struct walk *walk;
+    const struct column *column;
+    uint64_t stack_size;
+    const struct arch *arch;
+};
+
+static struct verdict flaw_at(const struct inspection *inspection, enum mismatch_kind kind,
+                              size_t level)
+{
+    return (struct verdict){inspection->verdict->agreed, inspection->verdict->ending, kind,
+                            .shown = level};
+}
+
+/* A recursion repeats its flaw at every level. */
+static void add_flaw(const struct inspection *inspection, const struct verdict *flaw)
+{
+    uint64_t place = replay_place(inspection->replay, flaw->culprit);
+    FOR_EACH (const struct verdict, other, inspection->faults)
+        if (other->kind == flaw->kind && other->cause == flaw->cause &&
+            replay_place(inspection->replay, other->culprit) == place)
+            return;
+    g_array_append_vals(inspection->faults, flaw, 1);
+}
+
+/* Those that the walk has wrong or lacks, of the registers that the caller will resume with. */
+static uint64_t unsound_registers(const struct inspection *inspection, size_t level)
+{
+    const struct arch *arch = inspection->arch;
+    const struct frame *frame = replay_frame(inspection->replay, level);
+    uint64_t judged =
+        (arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp)) & frame->valid;
+    uint64_t valid = walk_valid(inspection->walk, level), unsound = judged & ~valid;
+    FOR_EACH_REGISTER (index, judged & valid)
+        unsound |= (uint64_t)(walk_register(inspection->walk, level, index) != frame->registers[index])
+                   << index;
+    return unsound;
+}
+
+/*
+ * Leaves out what follows from the step before. A library may have no default rule for a float,
+ * which is no claim about it, so one counts as lost only where the row says where it is.
+ */
+static uint64_t own_faults(const struct inspection *inspection, size_t level, uint64_t fresh,
+                           uint64_t before)
+{
+    struct cfi_context context;
+    const struct cfi_row *row = true_frame_row(inspection->replay, level - 1, &context);
+    uint64_t unreported = inspection->arch->saved_floats & ~walk_valid(inspection->walk, level);
+    if (!row)
+        return fresh & ~unreported;
+    FOR_EACH_REGISTER (index, fresh)
+        if (row->rules[index].reads & before ||
+            (unreported >> index & 1 && row->rules[index].kind < RULE_SAVED_AT))
+            fresh &= ~REGISTER_BIT(index);
+    return fresh;
+}
+
+static void blame_registers(const struct inspection *inspection, size_t level,
+                            enum mismatch_kind kind, uint64_t registers)
+{
+    if (!registers)
+        return;
+    struct verdict flaw = flaw_at(inspection, kind, level);
+    flaw.culprit = level - 1;
+    flaw.needed = registers;
+    verdict_blame_step(&flaw, inspection->replay, inspection->walk, inspection->column,
+                       inspection->stack_size);
+    /* The trail has led to a register that nobody promised to keep. */
+    if (flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
+        add_flaw(inspection, &flaw);
+}
+
+/* Returns the registers that are unsound at this level, given those at the one before. */
+static uint64_t inspect_registers(const struct inspection *inspection, size_t level,
+                                  uint64_t before)
+{
+    const struct arch *arch = inspection->arch;
+    uint64_t unsound = unsound_registers(inspection, level), sp = REGISTER_BIT(arch->sp);
+    uint64_t fresh = unsound & ~before & ~replay_unkept(inspection->replay, level);
+    if (!(inspection->column->description.traits & SW_KEEPS_REGISTERS))
+        fresh &= walk_valid(inspection->walk, level);
+    if (fresh)
+        fresh = own_faults(inspection, level, fresh, before);
+    /* A wrong CFA takes the slots of the others with it. */
+    blame_registers(inspection, level, KIND_WRONG_SP, fresh & sp);
+    if (!(fresh & sp)) {
+        blame_registers(inspection, level, KIND_WRONG_REGISTER, fresh & arch->callee_saved);
+        blame_registers(inspection, level, KIND_WRONG_FLOAT, fresh & arch->saved_floats);
+    }
+    return unsound;
+}
+
+static bool is_injected(const struct replay *replay, size_t level)
+{
+    return level && level < replay_depth(replay) && replay_amendment(replay, level)->flags & INJECTED;
+}
+
+/* A return address that no call made, and a call that a handler injected, may be taken either way. */
+static void inspect_mark(const struct inspection *inspection, size_t level)
+{
+    const struct replay *replay = inspection->replay;
+    unsigned mark = walk_mark(inspection->walk, level);
+    enum frame_kind kind = replay_frame(replay, level)->kind;
+    if (!mark || kind == FRAME_PLANTED || is_injected(replay, level) || is_injected(replay, level + 1))
+        return;
+    unsigned truth = (kind == FRAME_INTERRUPTED ? SW_FRAME_INTERRUPTED : 0) |
+                     (replay_is_trampoline(replay, level) ? SW_FRAME_TRAMPOLINE : 0);
+    if (!(mark & truth) == !(mark & MARK_IS_ONE))
+        return;
+    struct verdict flaw = flaw_at(inspection, KIND_WRONG_MARK, level);
+    verdict_blame_mark(&flaw, replay, inspection->walk, inspection->column);
+    add_flaw(inspection, &flaw);
+}
+
+static void inspect_ending(const struct inspection *inspection)
+{
+    const struct walk *walk = inspection->walk;
+    size_t agreed = inspection->verdict->agreed, depth = replay_depth(inspection->replay);
+    enum mismatch_kind kind = walk->end == WALK_ENDLESS ? KIND_LOOP
+                              : walk->depth > depth     ? KIND_OVERRUN
+                              : agreed < depth          ? KIND_OUTER_FRAMES
+                                                        : KIND_ERROR_AT_END;
+    struct verdict flaw = flaw_at(inspection, KIND_OUTER_FRAMES, agreed);
+    (agreed < depth ? verdict_blame : verdict_blame_end)(&flaw, inspection->replay, walk,
+                                                         inspection->column, inspection->stack_size);
+    flaw.kind = kind;
+    add_flaw(inspection, &flaw);
+}
+
+void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
+                 const struct replay *replay, const struct walk *walk, const struct column *column,
+                 uint64_t stack_size)
+{
+    g_array_set_size(faults, 0);
+    if (!exact) {
+        g_array_append_vals(faults, verdict, 1);
+        return verdict_blame((struct verdict *)faults->data, replay, walk, column, stack_size);
+    }
+    struct inspection inspection = {faults, verdict,    replay,               walk,
+                                    column, stack_size, replay->snapshot.arch};
+    /* The frames beyond the window are true only if the chain is whole. */
+    size_t levels = replay->truth.whole ? verdict->agreed : replay_judged_depth(replay);
+    /* A walk of frame records has only pcs to give. */
+    levels = column_reads_cfi(column) ? levels : 0;
+    uint64_t unsound = levels ? unsound_registers(&inspection, 0) : 0;
+    for (size_t level = 0; level < levels; level++) {
+        if (level)
+            unsound = inspect_registers(&inspection, level, unsound);
+        inspect_mark(&inspection, level);
+    }
+    if (replay->truth.whole && verdict->ending != ENDING_CLEAN)
+        inspect_ending(&inspection);
+}
