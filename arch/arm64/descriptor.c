@@ -66,6 +66,7 @@ const struct arch arch_arm64 = {
     .saved_floats = REGISTER_SPAN(D8, D15),
     .float_banks = "vz",
     .plt_header_size = 32,
+    .cfi.signing_column = 34, /* RA_SIGN_STATE */
     .frame_record = {.pointer = FP,
                      .previous = 0,
                      .return_address = 8,

@@ -55,6 +55,7 @@ static uint32_t encode_move(int to, int from)
     .pac_mask = NO_REGISTER,                                                                     \
     .callee_saved = REGISTER_SPAN(R14, R31),                                                     \
     .saved_floats = REGISTER_SPAN(F14, F31),                                                     \
+    .cfi.also_unchanged = REGISTER_BIT(2) | REGISTER_BIT(13), /* the TOC and thread pointers */  \
     .red_zone = 288,                                                                             \
     .linkage_area = 24,                                                                          \
     .uses_descriptors = uses_descriptors,                                                        \
