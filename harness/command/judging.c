@@ -99,6 +99,8 @@ void append_judging_flags(GString *command, const char *name)
         append_flag(command, "--unwinder", column->origin == ORIGIN_USER ? column->back_end : name);
     if (judging_flags.stack_size)
         g_string_append_printf(command, " --stack-size %" PRId64, judging_flags.stack_size);
+    if (judging_flags.walk_timeout != DEFAULT_WALK_TIMEOUT)
+        g_string_append_printf(command, " --walk-timeout %g", judging_flags.walk_timeout);
     if (!column || uses_libdw(column))
         append_flag(command, "--libdw", judging_flags.libdw);
     if (!column || uses_libunwind(column))

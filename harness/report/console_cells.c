@@ -133,6 +133,9 @@ void print_cells(const struct results *results)
     FOR_EACH (const struct group, arch, arches->all)
         if (((const struct cell *)arch->items->pdata[0])->unjudged_by_reason)
             print_unjudged(arch->items->pdata[0]);
+    struct totals totals = cells_total(results->cells);
+    if (totals.old_baseline)
+        print_line(COLOUR_YELLOW, "%s", describe_old_baselines(&totals));
     print_tools(results);
 }
 

@@ -88,12 +88,14 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     return record->end != WALK_ENDLESS;
 }
 
-static void on_mark(const struct sw_walk *walk, unsigned kinds, bool is_one)
+/* An unwinder that wraps another may pass on a copy of the walk, with this function still in it. */
+static const struct worker *marking_worker;
+
+static void on_mark(G_GNUC_UNUSED const struct sw_walk *walk, unsigned kinds, bool is_one)
 {
-    const struct worker *worker = (const struct worker *)walk;
-    struct walk_record *record = worker->record;
+    struct walk_record *record = marking_worker->record;
     if (record->frame_count)
-        record->words[(record->frame_count - 1) * worker->frame_words + FRAME_VALID] |=
+        record->words[(record->frame_count - 1) * marking_worker->frame_words + FRAME_VALID] |=
             frame_mark(kinds, is_one);
 }
 
@@ -280,6 +282,7 @@ int main(int argc, char **argv)
     const struct sw_description *description = optional_symbol(argv[2], "stepwind_description");
     if ((worker.memory->described = description))
         worker.memory->description = *description;
+    marking_worker = &worker;
     worker.files = g_ptr_array_new();
     worker.reported = walked_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);

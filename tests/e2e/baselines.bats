@@ -53,6 +53,37 @@ edited() { awk "\$1 == \"no-cfi\" && \$2 == \"libdw\" && \$6 == \"no-cfi\" { $1 
     says "XPASS $arch/no-cfi/O2/libdw"
 }
 
+@test "with --allow-fixes, a fix or a change of kind passes, and a change for the worse fails" {
+    prepare
+    for change in '$7 += 1' '$5 = "hang"' '$6 = "wrong-cfa"'; do
+        edited "$change"
+        judged 0 --allow-fixes
+        statuses_are pass xpass
+        says '1 cell changed, and not for the worse'
+        run -0 stepwind report result.json --junit -
+        says 'failures="0"'
+    done
+    for change in '$7 -= 1' '$4 = "other"' 'next'; do
+        edited "$change"
+        judged 1 --allow-fixes
+        statuses_are pass fail
+        says --allow-fixes
+    done
+}
+
+@test "check holds a program against a baseline of its own" {
+    local own=("$guests/wrong-cfi.c" --arch "$arch" --unwinder libdw --baseline "$directory")
+    refuses 2 'no such directory' check "${own[@]}"
+    refuses 2 'needs --baseline' check "$guests/wrong-cfi.c" --allow-fixes
+    run -0 stepwind check "${own[@]}" --cflags -DWRONG=2 --update-baseline
+    run -0 stepwind check "${own[@]}" --cflags -DWRONG=2
+    run -1 stepwind check "${own[@]}" --cflags -DWRONG=1
+    run -0 stepwind check "${own[@]}" --cflags -DWRONG=1 --allow-fixes
+    run -1 stepwind check "${own[@]}" --cflags -DWRONG=3 --allow-fixes
+    says 'short_cfa'
+    says ': 3, and the baseline has 2'
+}
+
 @test "an unexpected pass fails" {
     prepare
     echo 'leaf libdw leaf main truncated no-cfi 2' >>"$file"

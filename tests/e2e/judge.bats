@@ -107,9 +107,10 @@ score() { jq -s "map(.cells[0]$1) | .[1] - .[0]" sound.json result.json; }
 
 @test "wrong registers and bad endings are scored apart from exactness" {
     prepare_planting
-    plant registers 0
+    plant registers 1
     (($(score .frames.right_registers) == -count && $(score .frames.right_sp) == 0))
-    plant overrun 0
+    (($(score .exact) == 0 && $(score .flawed) >= 0))
+    plant overrun 1
     (($(score .endings.overrun) + $(score .endings.clean) + $(score .endings.error) == 0))
     holds result.json ".cells[0].endings.overrun >= $count"
     plant stop 1

@@ -3,7 +3,7 @@
  * and a right row, and a walk that stops after the first frame. Each then changes only the evidence
  * for its cause. The rows and symbols are the test's own, in place of a file's.
  */
-#include "harness/judge/verdict.h"
+#include "harness/judge/flaws.h"
 #include "tests/unit/suite.h"
 
 #include <dwarf.h>
@@ -294,7 +294,7 @@ static size_t arrange_signal(enum cause cause)
 
 static size_t arrange_unwinder(enum cause cause)
 {
-    int last = arch->register_count - 1;
+    int last = arch->pac_mask;
     switch (cause) {
     case CAUSE_SIGNAL_FRAME_STEP:
     case CAUSE_TRAMPOLINE_SECOND_INSTRUCTION:
@@ -339,12 +339,63 @@ static size_t arrange_unwinder(enum cause cause)
     return 0;
 }
 
-static struct verdict judge(void)
+/* A walk that is right in every way, of a chain whose last row says that it is the last. */
+static void walk_whole(void)
+{
+    scene.truth.whole = true;
+    rows[DEPTH - 1].rules[arch->pc] = (struct rule){RULE_UNDEFINED};
+    walk_to(DEPTH, WALK_OUTERMOST);
+}
+
+/* Returns the culprit's level, or DEPTH if the cause is no flaw's own. */
+static size_t arrange_flaw(enum cause cause)
+{
+    switch (cause) {
+    case CAUSE_WRONG_RESTORE:
+        walk_whole();
+        *reported(2, arch->fp) += 8;
+        return 1;
+    case CAUSE_WRONG_SIGNAL_FLAG:
+    case CAUSE_SIGNAL_MARK:
+        walk_whole();
+        rows[1].signal_frame = cause == CAUSE_WRONG_SIGNAL_FLAG;
+        words[1][FRAME_VALID] |= frame_mark(SW_FRAME_TRAMPOLINE, true);
+        return 1;
+    case CAUSE_RECORD_PAST_END:
+    case CAUSE_UNMARKED_END:
+    case CAUSE_END_OF_STACK:
+        walk_whole();
+        walk.end = WALK_ERROR;
+        if (cause == CAUSE_RECORD_PAST_END)
+            use_frame_pointers();
+        if (cause == CAUSE_UNMARKED_END)
+            rows[DEPTH - 1].rules[arch->pc] = rule(RULE_VALUE, arch->sp, 0);
+        return DEPTH - 1;
+    default:
+        return DEPTH;
+    }
+}
+
+static GArray *faults(void)
 {
     struct verdict verdict;
-    ck_assert(!verdict_compare(&verdict, &scene, &walk));
-    verdict_blame(&verdict, &scene, &walk, &column, stack_size);
-    return verdict;
+    GArray *found = g_array_new(false, false, sizeof(struct verdict));
+    bool exact = verdict_compare(&verdict, &scene, &walk);
+    faults_find(found, &verdict, exact, &scene, &walk, &column, stack_size);
+    return found;
+}
+
+static unsigned fault_count(void)
+{
+    g_autoptr(GArray) found = faults();
+    return found->len;
+}
+
+static struct verdict judge(void)
+{
+    g_autoptr(GArray) found = faults();
+    ck_assert_uint_eq(found->len, 1);
+    return g_array_index(found, struct verdict, 0);
 }
 
 START_TEST(each_cause_follows_from_its_evidence)
@@ -352,7 +403,9 @@ START_TEST(each_cause_follows_from_its_evidence)
     /* This one takes a second walk, so cold-caches.c has its scene. */
     enum cause cause = _i + (_i >= CAUSE_STALE_CACHE);
     enum blame blame = cause_blame(cause);
-    size_t culprit = blame == BLAME_UNWINDER ? arrange_unwinder(cause)
+    size_t culprit = arrange_flaw(cause);
+    if (culprit == DEPTH)
+    culprit = blame == BLAME_UNWINDER ? arrange_unwinder(cause)
                      : blame == BLAME_METHOD ? arrange_method(cause)
                                              : arrange_tables(cause);
     struct verdict verdict = judge();
@@ -402,6 +455,60 @@ START_TEST(a_call_that_a_handler_injected_is_no_trampoline)
     ck_assert_int_eq(judge().cause, CAUSE_NO_CFI);
 }
 
+START_TEST(a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong)
+{
+    int saved = __builtin_ctzll(arch->callee_saved);
+    walk_whole();
+    ck_assert_uint_eq(fault_count(), 0);
+    for (size_t level = 0; level < DEPTH; level++)
+        rows[level].rules[saved] = (struct rule){RULE_SAME, REGISTER_BIT(saved), .simple = true};
+    for (size_t level = 2; level < DEPTH; level++)
+        *reported(level, saved) = 1;
+    ck_assert_int_eq(judge().kind, KIND_WRONG_REGISTER);
+    ck_assert_uint_eq(judge().culprit, 1);
+    ck_assert_int_eq(judge().blame, BLAME_UNWINDER);
+}
+
+START_TEST(a_register_that_the_callee_does_not_keep_is_nobody_s_fault)
+{
+    walk_whole();
+    *reported(2, arch->fp) += 8;
+    amendment(2)->changed = REGISTER_BIT(arch->fp);
+    ck_assert_uint_eq(fault_count(), 0);
+    amendment(2)->restored = REGISTER_BIT(arch->fp);
+    ck_assert_uint_eq(fault_count(), 1);
+}
+
+START_TEST(silence_about_a_register_counts_only_against_a_column_that_keeps_them)
+{
+    walk_whole();
+    words[DEPTH - 1][FRAME_VALID] &= ~REGISTER_BIT(arch->fp);
+    ck_assert_int_eq(judge().kind, KIND_WRONG_REGISTER);
+    column = *builtin_column("cached");
+    ck_assert_uint_eq(fault_count(), 0);
+}
+
+START_TEST(a_float_is_lost_only_where_a_row_says_where_it_is)
+{
+    int first = __builtin_ctzll(arch->saved_floats);
+    walk_whole();
+    words[DEPTH - 1][FRAME_VALID] &= ~REGISTER_BIT(first);
+    ck_assert_uint_eq(fault_count(), 0);
+    rows[DEPTH - 2].rules[first] = rule(RULE_SAVED_AT, arch->sp, 0);
+    ck_assert_int_eq(judge().kind, KIND_WRONG_FLOAT);
+}
+
+START_TEST(the_ending_is_judged_only_where_the_chain_is_whole)
+{
+    walk_whole();
+    scene.truth.outside = 2;
+    walk_to(DEPTH - 1, WALK_OUTERMOST);
+    ck_assert_int_eq(judge().kind, KIND_OUTER_FRAMES);
+    ck_assert_uint_eq(judge().culprit, DEPTH - 2);
+    scene.truth.whole = false;
+    ck_assert_uint_eq(fault_count(), 0);
+}
+
 static const struct {
     size_t levels[3]; /* of the true frames that the walk reports after the first; 0 for another */
     size_t depth;
@@ -436,6 +543,11 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_replaced_return_address_excuses_only_a_walk_that_meets_it);
     tcase_add_test(tests, a_row_that_finds_a_replaced_return_address_is_not_blamed);
     tcase_add_test(tests, a_call_that_a_handler_injected_is_no_trampoline);
+    tcase_add_test(tests, a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong);
+    tcase_add_test(tests, a_register_that_the_callee_does_not_keep_is_nobody_s_fault);
+    tcase_add_test(tests, silence_about_a_register_counts_only_against_a_column_that_keeps_them);
+    tcase_add_test(tests, a_float_is_lost_only_where_a_row_says_where_it_is);
+    tcase_add_test(tests, the_ending_is_judged_only_where_the_chain_is_whole);
     tcase_add_loop_test(tests, the_kind_is_told_at_the_first_frame_that_differs, 0,
                         G_N_ELEMENTS(walks));
     suite_add_tcase(suite, tests);
