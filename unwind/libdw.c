@@ -76,7 +76,8 @@ static bool set_initial_registers(Dwfl_Thread *thread, void *argument)
     const struct sw_target *target = state->target;
     const struct sw_walk *walk = state->walk;
 
-    for (uint64_t rest = walk->valid & ~(walk->ignored & target->saved_floats); rest; rest &= rest - 1) {
+    for (uint64_t rest = walk->valid & ~(walk->ignored & target->saved_floats); rest;
+         rest &= rest - 1) {
         int i = __builtin_ctzll(rest);
         int number = i == target->pac_mask ? PAC_MASK_REGISTER : target->registers[i].dwarf;
         /* libdw refuses a register that it has no room for, and then does without. */
@@ -133,7 +134,8 @@ static int report(Dwfl_Frame *frame, void *argument)
     const struct state *state = argument;
     const struct sw_target *target = state->target;
     uint64_t registers[SW_MAX_REGISTERS], valid = UINT64_C(1) << target->pc;
-    uint64_t wanted = target->callee_saved | target->saved_floats | UINT64_C(1) << target->sp | UINT64_C(1) << target->link;
+    uint64_t wanted = target->callee_saved | target->saved_floats | UINT64_C(1) << target->sp |
+                      UINT64_C(1) << target->link;
 
     if (!dwfl_frame_pc(frame, &registers[target->pc], NULL))
         return DWARF_CB_ABORT;

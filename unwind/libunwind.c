@@ -151,7 +151,8 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     if (!state)
         return NULL;
     /* Byte order 0 is the one that this build was made for. */
-    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0), .float_words = -1};
+    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0),
+                            .float_words = -1};
     if (!state->space) {
         free(state);
         return NULL;
@@ -225,7 +226,8 @@ static bool report(struct state *state, unw_cursor_t *cursor)
     for (wanted = target->saved_floats & state->walk->valid & ~state->walk->ignored; wanted;
          wanted &= wanted - 1) {
         int i = __builtin_ctzll(wanted);
-        valid |= (uint64_t)get_float(state, cursor, target->registers[i].libunwind, &registers[i]) << i;
+        valid |= (uint64_t)get_float(state, cursor, target->registers[i].libunwind, &registers[i])
+                 << i;
     }
     if (!state->walk->report(state->walk, registers, valid))
         return false;
@@ -237,7 +239,8 @@ static bool report(struct state *state, unw_cursor_t *cursor)
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)
 {
     struct state *state = argument;
-    unw_cursor_t cursor;
+    /* arm64's port never clears eh_valid_mask. Junk from our own stack must not sway a verdict. */
+    static unw_cursor_t cursor;
     state->walk = walk;
     int stepped = unw_init_remote(&cursor, state->space, state) < 0 ? -1 : 1;
     while (stepped > 0 && report(state, &cursor))

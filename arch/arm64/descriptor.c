@@ -65,6 +65,7 @@ const struct arch arch_arm64 = {
     .callee_saved = REGISTER_SPAN(X19, FP),
     .saved_floats = REGISTER_SPAN(D8, D15),
     .float_banks = "vz",
+    .vector_length = VG,
     .plt_header_size = 32,
     .cfi.signing_column = 34, /* RA_SIGN_STATE */
     .frame_record = {.pointer = FP,

@@ -20,7 +20,8 @@ bool check_baseline_flags(GError **error)
     if (flags->update && judging_flags.stack_size)
         return fail(error, STATUS_BAD_INPUT,
                     "baselines are made with the whole stack, and not with --stack-size");
-    return !flags->directory || flags->update || g_file_test(flags->directory, G_FILE_TEST_IS_DIR) ||
+    return !flags->directory || flags->update ||
+           g_file_test(flags->directory, G_FILE_TEST_IS_DIR) ||
            fail(error, STATUS_BAD_INPUT, "--baseline %s: no such directory", flags->directory);
 }
 

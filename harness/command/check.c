@@ -1,7 +1,7 @@
 #include "harness/command/baseline_flags.h"
-#include "harness/command/inspect_command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
+#include "harness/command/inspect_command.h"
 #include "harness/command/judging.h"
 #include "harness/command/outputs.h"
 #include "harness/judge/cells.h"
@@ -33,10 +33,12 @@ static bool add_cells(struct results *results, const struct cell *name, struct r
 }
 
 /* Where there is no truth, nothing is worth pinning. */
-static bool hold_against_baseline(struct results *results, const struct input *input, GError **error)
+static bool hold_against_baseline(struct results *results, const struct input *input,
+                                  GError **error)
 {
     if (input->lacks_truth)
-        return fail(error, STATUS_BAD_INPUT, "--baseline needs a truth, and %s has none", input->words->str + 1);
+        return fail(error, STATUS_BAD_INPUT, "--baseline needs a truth, and %s has none",
+                    input->words->str + 1);
     g_autoptr(expectations) expectations = chosen_expectations();
     return (!baseline_flags.update ||
             expectations_update(expectations, results, COVERS_CHOSEN_CASES, error)) &&
@@ -79,7 +81,7 @@ static bool check_input(struct input *input, struct judge_options options, struc
     options.columns = available;
     options.show_progress = true;
     bool judged = add_cells(own, &name, reader, &options, error) &&
- (!baseline_flags.directory || hold_against_baseline(own, input, error));
+                  (!baseline_flags.directory || hold_against_baseline(own, input, error));
     for (unsigned i = 0; i < available->len; i++)
         annotate(own->cells->pdata[i], input, available->pdata[i]);
     results_append(results, own);
@@ -90,7 +92,8 @@ static bool check_input(struct input *input, struct judge_options options, struc
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {guest_entries, program_entries, judging_entries, baseline_options, entries, NULL};
+    const GOptionEntry *tables[] = {guest_entries,    program_entries, judging_entries,
+                                    baseline_options, entries,         NULL};
     char **operands;
     struct judge_options options;
     if (!parse_options(invocation, tables, &operands, error) ||

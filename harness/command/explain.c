@@ -15,7 +15,8 @@ static const GOptionEntry entries[] = {
     {"at", 0, 0, G_OPTION_ARG_FILENAME, &wanted.function, "Only culprits in this function", "FUNC"},
     {"cause", 0, 0, G_OPTION_ARG_FILENAME, &wanted.cause, "Only mismatches with this cause",
      "CAUSE"},
-    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &wanted.kind, "Only mismatches or flaws of this kind", "KIND"},
+    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &wanted.kind, "Only mismatches or flaws of this kind",
+     "KIND"},
     {"whole-function", 0, 0, G_OPTION_ARG_NONE, &whole_function,
      "Show every instruction, however many", NULL},
     {0},
@@ -25,8 +26,9 @@ static bool report_no_mismatch(struct screen *screen, const struct choice *choic
 {
     if (wanted.kind)
         return fail(error, STATUS_BAD_INPUT, "no mismatch or flaw%s%s is of the kind '%s'%s%s",
-                    wanted.function ? " in " : "", wanted.function ? wanted.function : "", wanted.kind,
-                    wanted.cause ? " with the cause " : "", wanted.cause ? wanted.cause : "");
+                    wanted.function ? " in " : "", wanted.function ? wanted.function : "",
+                    wanted.kind, wanted.cause ? " with the cause " : "",
+                    wanted.cause ? wanted.cause : "");
     if (wanted.cause)
         return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'",
                     wanted.function ? " in " : "", wanted.function ? wanted.function : "",
@@ -53,8 +55,9 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
 {
     const struct input *input = inspection->input;
     g_autofree char *objdump = find_objdump(input->tools, input->arch);
-    struct explain_request request = {position, choice, inspection->options, inspection->voters,
-                                      objdump, choice && choice->column ? &choice->key : NULL};
+    struct explain_request request = {
+        position,           choice,  inspection->options,
+        inspection->voters, objdump, choice && choice->column ? &choice->key : NULL};
     g_autoptr(explanation) explanation = explanation_new(&request, error);
     if (!explanation)
         return false;
@@ -77,7 +80,9 @@ static enum status run(struct invocation *invocation, GError **error)
     if (!parse_options(invocation, tables, &operands, error) ||
         (narrows(&wanted) && snapshot != NO_SNAPSHOT &&
          !fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one",
-               wanted.function ? "--at" : wanted.cause ? "--cause" : "--kind")))
+               wanted.function ? "--at"
+               : wanted.cause  ? "--cause"
+                               : "--kind")))
         return STATUS_BAD_INPUT;
     g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
     struct choice choice = {.found = true, .snapshot = snapshot};

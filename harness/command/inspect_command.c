@@ -42,7 +42,8 @@ const char *inspect_command(const struct cell *cell, const char *words, const ch
         append_flag(command, "--kind", kind_names[example->key.kind]);
         append_flag(command, "--cause", cause_names[example->key.cause]);
     } else if (repeatable) {
-        g_string_append_printf(command, " --snapshot %" PRIu64, example ? example->first : loss->first);
+        g_string_append_printf(command, " --snapshot %" PRIu64,
+                               example ? example->first : loss->first);
     } else {
         append_flag(command, "--at", loss->function);
         append_flag(command, "--cause", loss->reason);

@@ -226,9 +226,14 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
     if (random_limit != DEFAULT_RANDOM_LIMIT)
         g_string_append_printf(flags, " --max-instructions %" PRId64, random_limit);
     static struct finishing finishing;
-    finishing =
-        (struct finishing){expectations,     judge,    flags->str,      keep_directory,
-                           random_count > 0, excerpts, baseline_flags.update, .excerpted = excerpted};
+    finishing = (struct finishing){expectations,
+                                   judge,
+                                   flags->str,
+                                   keep_directory,
+                                   random_count > 0,
+                                   excerpts,
+                                   baseline_flags.update,
+                                   .excerpted = excerpted};
     struct matrix_options options = {chosen_guest_tools(plan->tools),
                                      *judge,
                                      guest_flags.timeout,
@@ -247,7 +252,8 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {entries, baseline_options, guest_entries, judging_entries, NULL};
+    const GOptionEntry *tables[] = {entries, baseline_options, guest_entries, judging_entries,
+                                    NULL};
     struct judge_options judge;
     if (!parse_options(invocation, tables, NULL, error) ||
         !judging_options(invocation->tools, &judge, error) || !check_flags(error))

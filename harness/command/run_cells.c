@@ -1,8 +1,8 @@
 #include "harness/command/run_cells.h"
 
-#include "harness/command/inspect_command.h"
 #include "harness/command/guest_flags.h"
 #include "harness/command/input.h"
+#include "harness/command/inspect_command.h"
 #include "harness/command/judging.h"
 #include "harness/suite/random.h"
 #include "harness/suite/replayed.h"
@@ -14,9 +14,11 @@ static char *input_words(const struct finishing *finishing, const struct cell *c
     if (finishing->random)
         return NULL;
     GString *words = g_string_new(NULL);
-    g_autofree char *fixture = g_strdup_printf("fixtures/replay/%s/%s.swr", cell->arch, cell->test_case);
+    g_autofree char *fixture =
+        g_strdup_printf("fixtures/replay/%s/%s.swr", cell->arch, cell->test_case);
     g_autofree char *input = cell_is_freestanding(cell)
-        ? data_path(fixture) : g_strjoin("/", cell->arch, cell->test_case, cell->profile, NULL);
+                                 ? data_path(fixture)
+                                 : g_strjoin("/", cell->arch, cell->test_case, cell->profile, NULL);
     append_flag(words, "", input);
     if (cell->source == SOURCE_LIVE)
         append_guest_flags(words);
@@ -75,7 +77,8 @@ static bool is_first_of_its_sort(struct finishing *finishing, const struct cell 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finishing->lock);
     return g_hash_table_add(finishing->excerpted,
                             g_strjoin(" ", cell->arch, cell->unwinder, cause_names[key->cause],
-                                      common ? "" : key->function, is_flaw(key->kind) ? kind_names[key->kind] : "", NULL));
+                                      common ? "" : key->function,
+                                      is_flaw(key->kind) ? kind_names[key->kind] : "", NULL));
 }
 
 static bool finish_cell(struct finishing *finishing, struct cell *cell, const char *recording,

@@ -13,8 +13,9 @@ static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *ke
 /* Its reason stands for a cause. */
 static bool is_wanted_loss(const struct wanted *wanted, const struct loss *loss)
 {
-    return !narrows(wanted) || (g_strcmp0(wanted->cause, loss->reason) == 0 &&
-                                (!wanted->function || g_str_equal(wanted->function, loss->function)));
+    return !narrows(wanted) ||
+           (g_strcmp0(wanted->cause, loss->reason) == 0 &&
+            (!wanted->function || g_str_equal(wanted->function, loss->function)));
 }
 
 static bool is_worse(const struct mismatch *mismatch, const struct column *column,
@@ -40,8 +41,9 @@ static void consider(struct choice *choice, const struct tally *tally, const str
         if (!narrows(wanted) && !fails_alone(&mismatch->key))
             choice->passed_over++;
         else if (is_wanted(wanted, &mismatch->key) && is_worse(mismatch, column, choice))
-            *choice = (struct choice){true, mismatch->first, column, mismatch->snapshots,
-                                      choice->judged, .key = mismatch->key};
+            *choice =
+                (struct choice){true,           mismatch->first,     column, mismatch->snapshots,
+                                choice->judged, .key = mismatch->key};
     }
 }
 
@@ -57,7 +59,8 @@ static bool choose_worst(struct choice *choice, struct reader *reader, const str
     const struct tally *any = tallies->len && !choice->found ? tallies->pdata[0] : NULL;
     FOR_EACH (const struct loss, loss, any ? any->losses : NULL)
         if (is_wanted_loss(wanted, loss) && (!choice->found || loss->first < choice->snapshot))
-            *choice = (struct choice){true, loss->first, NULL, loss->snapshots, .judged = choice->judged};
+            *choice =
+                (struct choice){true, loss->first, NULL, loss->snapshots, .judged = choice->judged};
     return whole;
 }
 

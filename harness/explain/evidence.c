@@ -234,10 +234,10 @@ static void remark_on_outcome(const struct step *step, size_t level, const struc
 
 static void remark_on_mark(const struct step *step, const struct attempt *attempt)
 {
-    static const char *const kinds[] = {
-        [SW_FRAME_TRAMPOLINE] = "a signal trampoline",
-        [SW_FRAME_INTERRUPTED] = "interrupted",
-        [SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED] = "an activation (a trampoline, or interrupted)"};
+    static const char *const kinds[] = {[SW_FRAME_TRAMPOLINE] = "a signal trampoline",
+                                        [SW_FRAME_INTERRUPTED] = "interrupted",
+                                        [SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED] =
+                                            "an activation (a trampoline, or interrupted)"};
     unsigned mark = walk_mark(&attempt->walk, attempt->verdict.shown);
     const char *kind = kinds[mark & ~MARK_IS_ONE];
     REMARK(step, "%s says that frame %zu %s %s, but it %s.", attempt->column->name,

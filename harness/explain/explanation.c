@@ -1,7 +1,7 @@
 #include "harness/explain/explanation.h"
 
-#include "harness/judge/tally.h"
 #include "harness/export/excerpt.h"
+#include "harness/judge/tally.h"
 
 /* The true chain if `walk` is NULL. */
 static struct titled_chain chain_of(const struct explanation *explanation, const char *title,
@@ -36,8 +36,8 @@ static void add_code(struct explanation *explanation, const struct chain_frame *
             : NULL;
     disassembly_decode(explanation->code, texts);
     if (explanation->attempt)
-        mark_lines(explanation->code, request->position, explanation->attempt,
-                   &request->options, &explanation->incomplete);
+        mark_lines(explanation->code, request->position, explanation->attempt, &request->options,
+                   &explanation->incomplete);
 }
 
 /* The few earlier snapshots whose walks make this one go wrong, or NULL if none are found. */
@@ -62,7 +62,8 @@ static bool concerns_emulator(const struct replay *replay, size_t level)
              replay_frame(replay, level + 1)->kind == FRAME_INTERRUPTED));
 }
 
-/* The chosen unwinder, or else the first that isn't exact, the first that is wrong, or the first. */
+/* The chosen unwinder, or else the first that isn't exact, the first that is wrong, or the first.
+ */
 static struct attempt *choose_attempt(const GPtrArray *attempts, const struct choice *choice)
 {
     struct attempt *best = attempts->pdata[0];

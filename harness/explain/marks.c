@@ -80,7 +80,8 @@ bool mark_lines(struct disassembly *code, const struct position *position,
                 const struct attempt *attempt, const struct judge_options *options, GError **error)
 {
     g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct verdict));
-    struct marking marking = {code, attempt->column, options, 0, faults, attempt->wrong && attempt->exact};
+    struct marking marking = {code, attempt->column, options,
+                              0,    faults,          attempt->wrong && attempt->exact};
     if (code->place.module)
         g_ptr_array_find(position->batch->files, code->place.module->file, &marking.file);
     return for_each_batch(position->reader->name, mark_batch, &marking, error);

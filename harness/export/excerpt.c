@@ -110,7 +110,8 @@ static bool has_same_flaws(const struct walk *walk, const struct attempt *attemp
         if (flaw->kind == KIND_WRONG_MARK &&
             walk_mark(walk, flaw->shown) != walk_mark(&attempt->walk, flaw->shown))
             return false;
-        FOR_EACH_REGISTER (index, level < walk->depth ? flaw->needed & walk_valid(&attempt->walk, level) : 0)
+        FOR_EACH_REGISTER (
+            index, level < walk->depth ? flaw->needed & walk_valid(&attempt->walk, level) : 0)
             if (walk_register(walk, level, index) != walk_register(&attempt->walk, level, index))
                 return false;
     }
@@ -131,7 +132,8 @@ bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *att
         encoded ? attempt_unjudged(attempt->column, arch, &batch, batch.count - 1, options, error)
                 : NULL;
     *reproduces = again && again->walk.end == attempt->walk.end &&
-                  walks_agree(arch, &again->walk, &attempt->walk) && has_same_flaws(&again->walk, attempt);
+                  walks_agree(arch, &again->walk, &attempt->walk) &&
+                  has_same_flaws(&again->walk, attempt);
     return again;
 }
 

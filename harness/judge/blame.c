@@ -11,6 +11,8 @@
  */
 #include "harness/judge/verdict.h"
 
+#include "unwind/cfi_lookup.h"
+
 struct blame_search {
     struct verdict *verdict;
     const struct replay *replay;
@@ -197,7 +199,7 @@ static bool is_beyond_library(struct blame_search *search)
     if (row->debug_frame && !(search->traits & SW_READS_DEBUG_FRAME))
         conclude(search, CAUSE_DEBUG_FRAME_ONLY);
     else if (search->traits & SW_NEEDS_EH_FRAME_HDR && place.module &&
-             !place.module->file->eh_frame_hdr)
+             !cfi_has_usual_search_table(place.module->file))
         conclude(search, CAUSE_NO_EH_FRAME_HDR);
     else
         return false;
@@ -389,7 +391,10 @@ static struct blame_search search_of(struct verdict *verdict, const struct repla
                                      const struct walk *walk, const struct column *column,
                                      uint64_t stack_size)
 {
-    return (struct blame_search){verdict, replay, walk, replay->snapshot.arch,
+    return (struct blame_search){verdict,
+                                 replay,
+                                 walk,
+                                 replay->snapshot.arch,
                                  column->description.traits,
                                  .stack_size = column_stack_size(column, stack_size)};
 }

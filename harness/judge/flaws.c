@@ -45,8 +45,9 @@ static uint64_t unsound_registers(const struct inspection *inspection, size_t le
         (arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp)) & frame->valid;
     uint64_t valid = walk_valid(inspection->walk, level), unsound = judged & ~valid;
     FOR_EACH_REGISTER (index, judged & valid)
-        unsound |= (uint64_t)(walk_register(inspection->walk, level, index) != frame->registers[index])
-                   << index;
+        unsound |=
+            (uint64_t)(walk_register(inspection->walk, level, index) != frame->registers[index])
+            << index;
     return unsound;
 }
 
@@ -106,16 +107,19 @@ static uint64_t inspect_registers(const struct inspection *inspection, size_t le
 
 static bool is_injected(const struct replay *replay, size_t level)
 {
-    return level && level < replay_depth(replay) && replay_amendment(replay, level)->flags & INJECTED;
+    return level && level < replay_depth(replay) &&
+           replay_amendment(replay, level)->flags & INJECTED;
 }
 
-/* A return address that no call made, and a call that a handler injected, may be taken either way. */
+/* A return address that no call made, and a call that a handler injected, may be taken either way.
+ */
 static void inspect_mark(const struct inspection *inspection, size_t level)
 {
     const struct replay *replay = inspection->replay;
     unsigned mark = walk_mark(inspection->walk, level);
     enum frame_kind kind = replay_frame(replay, level)->kind;
-    if (!mark || kind == FRAME_PLANTED || is_injected(replay, level) || is_injected(replay, level + 1))
+    if (!mark || kind == FRAME_PLANTED || is_injected(replay, level) ||
+        is_injected(replay, level + 1))
         return;
     unsigned truth = (kind == FRAME_INTERRUPTED ? SW_FRAME_INTERRUPTED : 0) |
                      (replay_is_trampoline(replay, level) ? SW_FRAME_TRAMPOLINE : 0);
@@ -135,8 +139,8 @@ static void inspect_ending(const struct inspection *inspection)
                               : agreed < depth          ? KIND_OUTER_FRAMES
                                                         : KIND_ERROR_AT_END;
     struct verdict flaw = flaw_at(inspection, KIND_OUTER_FRAMES, agreed);
-    (agreed < depth ? verdict_blame : verdict_blame_end)(&flaw, inspection->replay, walk,
-                                                         inspection->column, inspection->stack_size);
+    (agreed < depth ? verdict_blame : verdict_blame_end)(
+        &flaw, inspection->replay, walk, inspection->column, inspection->stack_size);
     flaw.kind = kind;
     add_flaw(inspection, &flaw);
 }
@@ -150,8 +154,8 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
         g_array_append_vals(faults, verdict, 1);
         return verdict_blame((struct verdict *)faults->data, replay, walk, column, stack_size);
     }
-    struct inspection inspection = {faults, verdict,    replay,               walk,
-                                    column, stack_size, replay->snapshot.arch};
+    struct inspection inspection = {
+        faults, verdict, replay, walk, column, stack_size, replay->snapshot.arch};
     /* The frames beyond the window are true only if the chain is whole. */
     size_t levels = replay->truth.whole ? verdict->agreed : replay_judged_depth(replay);
     /* A walk of frame records has only pcs to give. */

@@ -8,7 +8,8 @@ bool may_be_stale(const struct verdict *fault, const struct walk *walk)
 void *sort_of_miss(const struct miss *miss)
 {
     uint64_t kind = is_flaw(miss->key.kind) ? miss->key.kind : 0;
-    return GSIZE_TO_POINTER((miss->instruction + (kind << 40)) * 0x9e3779b97f4a7c15 + miss->address);
+    return GSIZE_TO_POINTER((miss->instruction + (kind << 40)) * 0x9e3779b97f4a7c15 +
+                            miss->address);
 }
 
 bool is_cured(const struct miss *miss, const GArray *cold_faults, const struct replay *replay)

@@ -138,7 +138,7 @@ static struct counted_mismatch *count_in(struct tally *tally, const struct misma
     if (!counted) {
         counted = g_new(struct counted_mismatch, 1);
         *counted = (struct counted_mismatch){{more->key, .first = UINT64_MAX, .outer = true},
- .instructions = g_hash_table_new(NULL, NULL)};
+                                             .instructions = g_hash_table_new(NULL, NULL)};
         g_hash_table_add(tally->mismatches, counted);
     }
     counted->mismatch.snapshots += more->snapshots;
@@ -152,7 +152,8 @@ static struct counted_mismatch *count_in(struct tally *tally, const struct misma
 
 void tally_miss(struct tally *tally, const struct miss *miss)
 {
-    struct mismatch one = {miss->key, 1, .first = miss->number, miss->address, .outer = miss->outer};
+    struct mismatch one = {miss->key, 1, .first = miss->number, miss->address,
+                           .outer = miss->outer};
     struct counted_mismatch *counted = count_in(tally, &one);
     /* One walk may have the same flaw at two instructions of a function. */
     counted->mismatch.snapshots -= counted->last == miss->number + 1;
@@ -170,7 +171,8 @@ static void merge_mismatch(void *argument, void *unused, void *into)
 {
     const struct counted_mismatch *from = argument;
     (void)unused;
-    g_hash_table_foreach(from->instructions, add_to_set, count_in(into, &from->mismatch)->instructions);
+    g_hash_table_foreach(from->instructions, add_to_set,
+                         count_in(into, &from->mismatch)->instructions);
 }
 
 void tally_merge(struct tally *into, const struct tally *from)
@@ -195,7 +197,7 @@ static int worst_first(const void *left, const void *right)
     if (a->first != b->first)
         return a->first > b->first ? 1 : -1;
     return a->key.kind != b->key.kind ? (int)a->key.kind - (int)b->key.kind
- : (a->address > b->address) - (a->address < b->address);
+                                      : (a->address > b->address) - (a->address < b->address);
 }
 
 /* Of one cause, or of all. An instruction can be wrong in several ways, so sums won't do. */
@@ -234,8 +236,8 @@ void tally_describe(const struct tally *tally, struct cell *cell)
     for (const GList *link = sorted; link; link = link->next) {
         const struct counted_mismatch *counted = link->data;
         bool flaw = is_flaw(counted->mismatch.key.kind);
-        struct mismatch *mismatch =
-            list_add(flaw ? &cell->flaws : &cell->mismatches, g_memdup2(&counted->mismatch, sizeof(*mismatch)));
+        struct mismatch *mismatch = list_add(flaw ? &cell->flaws : &cell->mismatches,
+                                             g_memdup2(&counted->mismatch, sizeof(*mismatch)));
         enum cause cause = mismatch->key.cause;
         mismatch->instructions = g_hash_table_size(counted->instructions);
         if (!flaw && !cell_instructions_of(cell, cause))

@@ -24,9 +24,9 @@ void put_amendment(GString *out, const struct amendment *amendment)
     put_number(out, amendment->instruction);
     put_number(out, amendment->replacement);
     if (amendment->changed) {
-    put_number(out, amendment->changed);
-    put_number(out, amendment->restored);
-}
+        put_number(out, amendment->changed);
+        put_number(out, amendment->restored);
+    }
 }
 
 GHashTable *amendments_new(void)
@@ -43,10 +43,10 @@ void amendments_read(GHashTable *amendments, struct cursor *cursor)
         amendment.instruction = cursor_number(cursor);
         amendment.replacement = cursor_number(cursor);
         if (amendment.flags & HAS_REGISTERS) {
- amendment.flags &= ~HAS_REGISTERS;
-        amendment.changed = cursor_number(cursor);
-        amendment.restored = cursor_number(cursor);
-}
+            amendment.flags &= ~HAS_REGISTERS;
+            amendment.changed = cursor_number(cursor);
+            amendment.restored = cursor_number(cursor);
+        }
         if (!cursor_expect(cursor, reason < UNJUDGED_COUNT))
             return;
         amendment.reason = reason;

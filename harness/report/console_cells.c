@@ -91,7 +91,8 @@ static void print_changes(const struct cell *cell)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, 0);
-    print_line(cell->allowed ? COLOUR_GREEN : COLOUR_RED, "  %s against the baseline:", status_names[cell->status]);
+    print_line(cell->allowed ? COLOUR_GREEN : COLOUR_RED,
+               "  %s against the baseline:", status_names[cell->status]);
     FOR_EACH (const char, line, lines)
         print_line(COLOUR_NONE, "    %s", line);
     if (cell->inspect)
@@ -112,7 +113,8 @@ static void print_cell(const struct cell *cell)
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
     bool pointers = builtin && !column_reads_cfi(builtin);
-    if (cell_is_unexpected(cell) ? cell_is_judged(cell) || !pointers : cell->status == CELL_PASS && !pointers)
+    if (cell_is_unexpected(cell) ? cell_is_judged(cell) || !pointers
+                                 : cell->status == CELL_PASS && !pointers)
         print_faults(cell);
 }
 

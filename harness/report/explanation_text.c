@@ -15,9 +15,12 @@ static const char *const blame_meanings[] = {
 static const char *outcome_text(const struct attempt *attempt)
 {
     static const char *const verbs[] = {
-        [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
-        [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
-        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before",
+        [KIND_TRUNCATED] = "stops short of",
+        [KIND_MISSING_FRAME] = "misses",
+        [KIND_EXTRA_FRAME] = "adds an extra",
+        [KIND_WRONG_FRAME] = "gives a wrong",
+        [KIND_CRASH] = "crashes before",
+        [KIND_HANG] = "hangs before",
         [KIND_WRONG_SP] = "is exact, but has a wrong sp in",
         [KIND_WRONG_REGISTER] = "is exact, but has a wrong register in",
         [KIND_WRONG_FLOAT] = "is exact, but has a wrong floating-point register in",

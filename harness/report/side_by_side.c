@@ -139,8 +139,9 @@ void render_chains(struct screen *screen, const struct explanation *explanation)
                           explanation->parting,
                           .rows = MAX(chains[0].frames->len, right ? right->len : 0)};
     table.judges_all = explanation_has_blame(explanation) && explanation->attempt->exact &&
- table.replay->truth.whole;
-    enum mismatch_kind kind = explanation_has_blame(explanation) ? explanation->attempt->verdict.kind : 0;
+                       table.replay->truth.whole;
+    enum mismatch_kind kind =
+        explanation_has_blame(explanation) ? explanation->attempt->verdict.kind : 0;
     table.parts_at_fault = !is_flaw(kind) || kind >= KIND_OUTER_FRAMES;
     table.margin = 2 + MAX(snprintf(NULL, 0, "%zu", table.rows), 2);
     table.width = (SCREEN_WIDTH - table.margin - GAP) / (right ? 2 : 1);

@@ -42,7 +42,8 @@ const char *describe_old_baselines(const struct totals *totals)
 {
     if (!totals->old_baseline)
         return NULL;
-    return intern_printf("%" PRIu64 " cells have a baseline of an older format. It doesn't pin flaws or how "
+    return intern_printf("%" PRIu64
+                         " cells have a baseline of an older format. It doesn't pin flaws or how "
                          "many snapshots are unjudged, and pins nothing of %" PRIu64 " of them, "
                          "whose case, profile or unwinder is newer. To pin all, run again with "
                          "--update-baseline, and with no --case or --shard.",
@@ -51,7 +52,8 @@ const char *describe_old_baselines(const struct totals *totals)
 
 const char *describe_allowed(const struct totals *totals)
 {
-    return intern_printf("%" PRIu64 " cell%s changed, and not for the worse. --update-baseline pins that.",
+    return intern_printf("%" PRIu64
+                         " cell%s changed, and not for the worse. --update-baseline pins that.",
                          totals->allowed, totals->allowed == 1 ? "" : "s");
 }
 
@@ -99,7 +101,8 @@ GPtrArray *summarise_notes(const struct results *results)
     note_count(notes, totals.cut, "Cells whose copy of the stack is cut, as perf cuts it");
     if (describe_unjudged(results->cells)[0])
         ADD_LINE(notes, "Walks left unjudged: %s.", describe_unjudged(results->cells));
-    note_count(notes, totals.scores.flawed, "Exact walks with a flaw in their registers, marks or ending");
+    note_count(notes, totals.scores.flawed,
+               "Exact walks with a flaw in their registers, marks or ending");
     if (totals.allowed)
         ADD_LINE(notes, "%s", describe_allowed(&totals));
     if (totals.old_baseline)

@@ -72,9 +72,10 @@ char *baseline_entry_key(const struct mismatch *mismatch)
     const struct mismatch_key *key = &mismatch->key;
     const char *words[] = {key->module, key->function, kind_names[key->kind],
                            cause_names[key->cause]};
-    if (key->blame == BLAME_METHOD)
-        { words[0] = words[1] = ANY;
- words[2] = is_flaw(key->kind) ? ANY_FLAW : ANY; }
+    if (key->blame == BLAME_METHOD) {
+        words[0] = words[1] = ANY;
+        words[2] = is_flaw(key->kind) ? ANY_FLAW : ANY;
+    }
     return join_words(words, G_N_ELEMENTS(words));
 }
 

@@ -2,15 +2,17 @@
 
 const char *const status_names[] = {"pass", "xfail", "skip", "fail", "xpass", "error", NULL};
 const char *const source_names[] = {"live", "replay", NULL};
-const char *const kind_names[] = {"truncated", "missing-frame", "extra-frame", "wrong-frame",
-                                  "crash",     "hang", "wrong-sp", "wrong-register", "wrong-float", "wrong-mark", "outer-frames", "error-at-end", "overrun", "loop", NULL};
+const char *const kind_names[] = {
+    "truncated",    "missing-frame", "extra-frame",    "wrong-frame", "crash",
+    "hang",         "wrong-sp",      "wrong-register", "wrong-float", "wrong-mark",
+    "outer-frames", "error-at-end",  "overrun",        "loop",        NULL};
 
 bool fails_alone(const struct mismatch_key *key)
 {
     if (!is_flaw(key->kind) || key->kind == KIND_LOOP)
         return true;
     return key->kind != KIND_OUTER_FRAMES && key->kind != KIND_ERROR_AT_END &&
- key->blame != BLAME_METHOD;
+           key->blame != BLAME_METHOD;
 }
 
 GPtrArray *cell_faults(const struct cell *cell)
@@ -34,8 +36,9 @@ char *cell_headline(const struct cell *cell)
     if (!cell_is_judged(cell))
         return g_strndup(reason, strcspn(reason, "\n"));
     g_autofree char *share = percentage(cell->scores.exact, cell->scores.snapshots);
-    const char *flawed =
-        cell->scores.flawed ? intern_printf(", %" PRIu64 " of them flawed", cell->scores.flawed) : "";
+    const char *flawed = cell->scores.flawed
+                             ? intern_printf(", %" PRIu64 " of them flawed", cell->scores.flawed)
+                             : "";
     return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s%s", share,
                            cell->scores.exact, cell->scores.snapshots, flawed,
                            cell->source == SOURCE_REPLAY ? ", replayed" : "");

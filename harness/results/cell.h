@@ -118,15 +118,15 @@ struct cell {
     GPtrArray *flaws;              /* likewise */
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
-    GPtrArray *changes; /* those for the worse first */
+    GPtrArray *changes;            /* those for the worse first */
     const char *reproduce, *inspect, *reproducer; /* or NULL */
 
     const char *arguments; /* those of `explain`, unless they are just its name */
-    bool checked; /* it comes from `check`, and is no cell of the suite */
+    bool checked;          /* it comes from `check`, and is no cell of the suite */
     bool has_scores, has_frames, has_seed;
-    bool has_flaws; /* they were looked for */
-    bool threaded;  /* so its snapshots may have other numbers in another run */
-    bool allowed;   /* it is an xpass, and --allow-fixes lets that be */
+    bool has_flaws;                   /* they were looked for */
+    bool threaded;                    /* so its snapshots may have other numbers in another run */
+    bool allowed;                     /* it is an xpass, and --allow-fixes lets that be */
     GPtrArray *instructions_by_cause; /* struct named_count */
     uint64_t mean_stack_bytes, most_stack_bytes;
     uint64_t stride, seed, stack_size, code_bytes;

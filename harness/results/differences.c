@@ -85,8 +85,8 @@ static void compare_place(struct differences *differences, const struct cell *ce
     }
 }
 
-static void compare_count(struct differences *differences, const struct cell *cell, const char *what,
-                          uint64_t before, uint64_t now)
+static void compare_count(struct differences *differences, const struct cell *cell,
+                          const char *what, uint64_t before, uint64_t now)
 {
     if (!before != !now)
         note(differences, now ? DIFFERENCE_BROKE : DIFFERENCE_FIXED, cell,

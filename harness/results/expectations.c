@@ -149,7 +149,8 @@ static void set_status(struct cell *cell, const struct baseline *baseline, bool 
     if (!first)
         cell->status = cell->scores.exact == cell->scores.snapshots ? CELL_PASS : CELL_XFAIL;
     else
-        cell->status = (allow_fixes ? worse : first->found > first->expected) ? CELL_FAIL : CELL_XPASS;
+        cell->status =
+            (allow_fixes ? worse : first->found > first->expected) ? CELL_FAIL : CELL_XPASS;
     cell->allowed = allow_fixes && cell->status == CELL_XPASS;
 }
 

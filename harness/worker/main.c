@@ -265,7 +265,8 @@ static const void *optional_symbol(const char *path, const char *name)
 
 int main(int argc, char **argv)
 {
-    static struct worker worker = {.walk = {.public = {.report = on_frame, .mark = on_mark}, .exhausted = on_exhausted}};
+    static struct worker worker = {
+        .walk = {.public = {.report = on_frame, .mark = on_mark}, .exhausted = on_exhausted}};
     GError *error = NULL;
     worker.memory = mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_NORESERVE, WORKER_MEMORY, 0);

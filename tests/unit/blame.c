@@ -405,9 +405,9 @@ START_TEST(each_cause_follows_from_its_evidence)
     enum blame blame = cause_blame(cause);
     size_t culprit = arrange_flaw(cause);
     if (culprit == DEPTH)
-    culprit = blame == BLAME_UNWINDER ? arrange_unwinder(cause)
-                     : blame == BLAME_METHOD ? arrange_method(cause)
-                                             : arrange_tables(cause);
+        culprit = blame == BLAME_UNWINDER ? arrange_unwinder(cause)
+                  : blame == BLAME_METHOD ? arrange_method(cause)
+                                          : arrange_tables(cause);
     struct verdict verdict = judge();
     ck_assert_str_eq(cause_names[verdict.cause], cause_names[cause]);
     ck_assert_uint_eq(verdict.culprit, culprit);

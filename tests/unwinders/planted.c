@@ -35,8 +35,9 @@ enum fault {
     OUTER,
 };
 
-static const char *const fault_names[] = {"none", "drop", "add",  "change", "stop",      "crash",
-                                          "exit", "spin", "read", "stale",  "registers", "overrun", "sp", "float", "mark", "end-error", "outer"};
+static const char *const fault_names[] = {
+    "none",  "drop",      "add",     "change", "stop",  "crash", "exit",      "spin", "read",
+    "stale", "registers", "overrun", "sp",     "float", "mark",  "end-error", "outer"};
 
 /* Beyond the window, in a walk from a function that main calls. */
 #define OUTER_LEVEL 3
