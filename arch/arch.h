@@ -140,7 +140,7 @@ struct arch {
     /* The floating-point registers that calls preserve, of which the table has the low 64 bits. */
     uint64_t saved_floats;
     const char *float_banks; /* the letters that may start their `gdb_name`, if there are several */
-    int vector_length; /* the register by which a frame's size can vary, or 0 */
+    int vector_length;       /* the register by which a frame's size can vary, or 0 */
 
     unsigned red_zone;     /* bytes below sp that a function may use */
     unsigned linkage_area; /* bytes of its caller's frame where a function may save registers */

@@ -62,7 +62,8 @@ static struct rule read_expression(const struct cfi_reader *reader,
 
 static bool is_unchanged_by_default(const struct arch *arch, int index)
 {
-    return index == arch->link || (arch->callee_saved | arch->cfi.also_unchanged) >> index & 1;
+    return index == arch->link ||
+           (arch->callee_saved | arch->saved_floats | arch->cfi.also_unchanged) >> index & 1;
 }
 
 /* `index` is the register that the rule is for, or NO_REGISTER. */
