@@ -10,6 +10,7 @@
 #   --faults F    plants the faults in this file, such as named.tsv, and not a sample
 #   --arch A,..   only these targets
 #   --part P,..   only these parts of the suite; see suite.sh
+#   --most N      at most N batches for each mutant, for a first look at the survivors
 #   --resume      keeps what the last run found, and goes on with its survivors
 #
 # shellcheck disable=SC2034,SC2154 # the files that it reads share these variables
@@ -34,12 +35,13 @@ die() {
 }
 
 read_options() {
-    seed=1 count=200 faults='' resume=''
+    seed=1 count=200 most=99 faults='' resume=''
     arches=(riscv64 ppc64 arm64 csky loongarch64 ppc64le)
     while (($#)); do
         case $1 in
         --seed) seed=$2 ;;
         --count) count=$2 ;;
+        --most) most=$2 ;;
         --faults) faults=$2 ;;
         --arch) IFS=, read -ra arches <<<"$2" ;;
         --part) IFS=, read -ra parts <<<"$2" ;;
@@ -48,7 +50,7 @@ read_options() {
         esac
         shift 2
     done
-    [[ $seed$count =~ ^[0-9]+$ ]] || die "the seed and the count must be numbers"
+    [[ $seed$count$most =~ ^[0-9]+$ ]] || die "--seed, --count and --most take numbers"
 }
 
 # Puts back the files that differ from the pinned ones, and leaves the others' times alone.
@@ -91,7 +93,7 @@ try() {
     local file line column through
     IFS=: read -r file line column _ <<<"$1"
     plant "$file" "$line" "$column" "$2" "$3"
-    mapfile -t through < <(batches_through "$file" "$line")
+    mapfile -t through < <(batches_through "$file" "$line" | sed -n "1,${most}p")
     ! is_explained "$1" || through=("${through[@]:0:EXPLAINED_BATCHES}")
     if ((${#through[@]})); then
         try_batches "$1" "${through[@]}"
