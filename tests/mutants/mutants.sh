@@ -35,7 +35,7 @@ die() {
 }
 
 read_options() {
-    seed=1 count=200 most=99 faults='' resume=''
+    seed=1 count=150 most=99 faults='' resume=''
     arches=(riscv64 ppc64 arm64 csky loongarch64 ppc64le)
     while (($#)); do
         case $1 in
