@@ -63,6 +63,13 @@ bool cfi_reader_open(struct cfi_reader *reader, struct elf_file *file, uint64_t 
 const struct rule *cfi_reader_rule(struct cfi_reader *reader, int index);
 void cfi_reader_close(struct cfi_reader *reader);
 
+/* The row says that the frame has no caller. Only the pc's rule need have been read. */
+static inline bool cfi_marks_outermost(const struct arch *arch, const struct cfi_row *row)
+{
+    return row->rules[arch->pc].kind == RULE_UNDEFINED &&
+           (row->return_column == arch->link || row->return_column == NO_REGISTER);
+}
+
 /* What a rule is applied to. */
 struct cfi_context {
     const struct arch *arch;

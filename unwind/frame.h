@@ -28,6 +28,12 @@ static inline bool frame_has(const struct frame *frame, int index)
     return index != NO_REGISTER && frame->valid >> index & 1;
 }
 
+static inline void frame_set(struct frame *frame, int index, bool known, uint64_t value)
+{
+    frame->registers[index] = known ? value : 0;
+    frame->valid = (frame->valid & ~REGISTER_BIT(index)) | (uint64_t)known << index;
+}
+
 /* Those that an unwinder reports of a frame. */
 static inline uint64_t reported_registers(const struct arch *arch)
 {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "unwind/assist/program.h"
+#include "unwind/code/program.h"
 
 struct library;
 

@@ -7,7 +7,7 @@
  */
 #include "unwind/assist/step.h"
 
-#include "unwind/assist/code.h"
+#include "unwind/code/deduction.h"
 
 /* Signals that arrive in one another's trampolines or first instructions. */
 #define MAX_CORRECTIONS 64
@@ -56,8 +56,8 @@ static bool has_no_record(struct program *program, const struct frame *frame)
                (cfi_cfa(row, &context, &cfa) && cfa == sp);
     struct deduction deduction;
     return deduce_caller(program, frame, &deduction) &&
-           (deduction.registers[arch->pc].origin == ORIGIN_REGISTER ||
-            deduction.registers[arch->sp].number == sp);
+           (deduction.layout.registers[arch->pc].origin == ORIGIN_REGISTER ||
+            deduction.caller.registers[arch->sp] == sp);
 }
 
 /* Where the kernel's walk would report the link register, it is given the record's address. */

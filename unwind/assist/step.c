@@ -7,7 +7,7 @@
  */
 #include "unwind/assist/step.h"
 
-#include "unwind/assist/code.h"
+#include "unwind/code/deduction.h"
 
 /* A step may fail to raise sp this often: at leaves, and where it moves to another stack. */
 #define MAX_STALLS 1024
@@ -21,26 +21,12 @@ struct frame interrupted_frame(const struct arch *arch, const uint64_t *register
     return frame;
 }
 
-static void set_register(struct frame *frame, int index, bool known, uint64_t value)
-{
-    frame->registers[index] = known ? value : 0;
-    frame->valid = (frame->valid & ~REGISTER_BIT(index)) | (uint64_t)known << index;
-}
-
-/*
- * Registers that calls don't preserve keep their values, since the caller's row may need one: a
- * ppc64 function has its return address in r0 while a helper saves it.
- */
 static bool step_by_code(struct program *program, struct frame *frame)
 {
-    const struct arch *arch = program->arch;
     struct deduction deduction;
     if (!deduce_caller(program, frame, &deduction))
         return false;
-    FOR_EACH_REGISTER (index, reported_registers(arch))
-        set_register(frame, (int)index, deduction.registers[index].known,
-                     deduction.registers[index].number);
-    frame->kind = FRAME_CALLER;
+    *frame = deduction.caller;
     return true;
 }
 
@@ -57,12 +43,6 @@ static bool recover(const struct cfi_row *row, const struct cfi_context *context
     return true;
 }
 
-static bool marks_outermost(const struct arch *arch, const struct cfi_row *row)
-{
-    return row->rules[arch->pc].kind == RULE_UNDEFINED &&
-           (row->return_column == arch->link || row->return_column == NO_REGISTER);
-}
-
 static struct frame apply_row(const struct program *program, const struct cfi_row *row,
                               const struct frame *frame)
 {
@@ -73,7 +53,7 @@ static struct frame apply_row(const struct program *program, const struct cfi_ro
         uint64_t value = 0;
         if (row->rules[i].kind >= RULE_SAVED_AT || i == program->arch->pc) {
             bool known = recover(row, &context, i, &value);
-            set_register(&caller, i, known, value);
+            frame_set(&caller, i, known, value);
         }
     }
     return caller;
@@ -127,7 +107,7 @@ static enum step step_by_row(struct program *program, struct library *library,
                              const struct cfi_row *row, struct frame *frame)
 {
     const struct arch *arch = program->arch;
-    if (marks_outermost(arch, row))
+    if (cfi_marks_outermost(arch, row))
         return STEP_OUTERMOST;
     struct frame caller = apply_row(program, row, frame);
     bool applies = frame_has(&caller, arch->pc) && frame_has(&caller, arch->sp);
@@ -166,7 +146,7 @@ enum step assisted_step(struct program *program, struct library *library, struct
 
     /* The call overwrote the link register, unless it linked another. */
     if (frame->kind == FRAME_CALLER && frame_strip(arch, frame, frame->registers[arch->link]) == pc)
-        set_register(frame, arch->link, false, 0);
+        frame_set(frame, arch->link, false, 0);
     const struct cfi_row *row = program_row(program, frame_place(frame->kind, pc));
     if (row)
         return step_by_row(program, library, row, frame);

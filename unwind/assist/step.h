@@ -2,6 +2,7 @@
 #pragma once
 
 #include "unwind/assist/library.h"
+#include "unwind/code/trampolines.h"
 
 enum step {
     STEP_TAKEN,
@@ -27,15 +28,3 @@ enum sw_end assisted_walk(struct program *program, struct library *library, uint
 /* Walks with an unwinder of frame records, whose state is given, and corrects it as perf does. */
 enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *unwinder,
                            void *state);
-
-/*
- * Says whether a pc is in a trampoline. If so, `popped` is how far the trampoline has raised sp
- * since the handler returned.
- */
-bool in_trampoline(struct program *program, enum frame_kind kind, uint64_t pc, int64_t *popped);
-
-/*
- * Turns a frame into the one that the signal interrupted, given the handler's first sp. What no
- * signal frame holds, such as the vector length, stays as it is.
- */
-bool leave_signal_frame(const struct program *program, uint64_t sp, struct frame *frame);

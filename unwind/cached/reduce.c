@@ -1,37 +1,10 @@
 #include "unwind/cached/rule.h"
 
-#include "unwind/assist/code.h"
+#include "unwind/code/deduction.h"
 #include "unwind/assist/step.h"
-
-#include <dwarf.h>
+#include "unwind/code/claim.h"
 
 static const struct compact_rule general = {.kind = KIND_GENERAL};
-
-/* A rule in terms of the frame's registers, if it is a register or the CFA, and an offset. */
-static struct value value_of(const struct rule *rule, struct value cfa)
-{
-    const Dwarf_Op *first = rule->operations;
-    if (!rule->simple || !rule->count)
-        return (struct value){0};
-    if (first->atom == DW_OP_bregx && rule->count == 1 && rule->kind == RULE_VALUE && rule->reads)
-        return (struct value){.origin = ORIGIN_REGISTER,
-                              .root = (int8_t)first->number,
-                              .offset = (int64_t)first->number2};
-    if (first->atom != DW_OP_call_frame_cfa)
-        return (struct value){0};
-    cfa.offset = (int64_t)(cfa.offset + (rule->count == 2 ? first[1].number : 0));
-    cfa.origin = rule->kind == RULE_VALUE ? ORIGIN_REGISTER : ORIGIN_SLOT;
-    return cfa;
-}
-
-/* A register with no rule, or an undefined one, keeps its value. */
-static struct value caller_value(struct cfi_reader *reader, int index, struct value cfa)
-{
-    const struct rule *rule = cfi_reader_rule(reader, index);
-    if (rule->kind < RULE_SAVED_AT && !rule->malformed)
-        return (struct value){.origin = ORIGIN_REGISTER, .root = (int8_t)index};
-    return value_of(rule, cfa);
-}
 
 static uint64_t scratch_registers(const struct arch *arch)
 {
@@ -41,7 +14,7 @@ static uint64_t scratch_registers(const struct arch *arch)
 static bool has_no_scratch_rule(struct cfi_reader *reader)
 {
     FOR_EACH_REGISTER (index, scratch_registers(reader->arch))
-        if (!value_is_initial(caller_value(reader, (int)index, (struct value){0}), (int)index))
+        if (!value_is_initial(claimed_value(reader, (int)index), (int)index))
             return false;
     return true;
 }
@@ -54,7 +27,7 @@ static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, s
     bool in_register = value_is_initial(pc, pc.root) &&
                        (kind == FRAME_INTERRUPTED || scratch_registers(arch) >> pc.root & 1);
     bool fp_saved = fp.origin == ORIGIN_SLOT && fp.root == sp.root;
-    if (sp.origin != ORIGIN_REGISTER || (sp.root != arch->sp && sp.root != arch->fp) ||
+    if (sp.vectors || pc.vectors || fp.vectors || sp.origin != ORIGIN_REGISTER || (sp.root != arch->sp && sp.root != arch->fp) ||
         !(on_stack || in_register) || !(fp_saved || value_is_initial(fp, arch->fp)))
         return general;
 
@@ -81,12 +54,12 @@ static struct compact_rule reduce_code(struct program *program, const struct fra
     if (!deduce_caller(program, frame, &deduction))
         return is_dead_end(program, frame) ? (struct compact_rule){.kind = KIND_DEAD_END} : general;
     /* A helper that returns through another register leaves the link register for its caller. */
-    struct value pc = deduction.registers[arch->pc];
+    struct value pc = deduction.layout.registers[arch->pc];
     if (pc.origin == ORIGIN_REGISTER && pc.root != arch->link &&
-        !value_is_initial(deduction.registers[arch->link], pc.root))
+        !value_is_initial(deduction.layout.registers[arch->link], pc.root))
         return general;
-    return pack(arch, frame->kind, deduction.registers[arch->sp], pc,
-                deduction.registers[arch->fp]);
+    return pack(arch, frame->kind, deduction.layout.registers[arch->sp], pc,
+                deduction.layout.registers[arch->fp]);
 }
 
 static struct compact_rule reduce_row(struct program *program, const struct frame *frame,
@@ -94,21 +67,21 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
 {
     const struct arch *arch = program->arch;
     const struct cfi_row *row = &reader->row;
-    struct value cfa = value_of(&row->cfa, (struct value){.root = NO_REGISTER});
+    struct value cfa = claimed_value(reader, arch->sp);
     if (row->return_column != arch->link || row->signal_frame || cfa.origin != ORIGIN_REGISTER)
         return general;
     const struct rule *link = cfi_reader_rule(reader, arch->link);
     if (link->kind == RULE_UNDEFINED && !link->malformed)
         return (struct compact_rule){.kind = KIND_OUTERMOST};
-    struct value pc = caller_value(reader, arch->link, cfa);
-    struct value fp = caller_value(reader, arch->fp, cfa);
+    struct value pc = claimed_value(reader, arch->link);
+    struct value fp = claimed_value(reader, arch->fp);
     /* Rows that must be wrong: a call overwrites the link register, and fp is the caller's. */
     if ((frame->kind == FRAME_CALLER && value_is_initial(pc, arch->link)) ||
         (cfa.root == arch->fp && value_is_initial(fp, arch->fp))) {
         struct compact_rule rule = reduce_code(program, frame);
         return rule.kind == KIND_DEAD_END ? general : rule;
     }
-    return pack(arch, frame->kind, caller_value(reader, arch->sp, cfa), pc, fp);
+    return pack(arch, frame->kind, cfa, pc, fp);
 }
 
 struct compact_rule reduce(struct program *program, const struct frame *frame)

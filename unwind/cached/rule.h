@@ -1,7 +1,7 @@
 /* All that a step needs to find the caller's pc, sp and frame register, in one word. */
 #pragma once
 
-#include "unwind/assist/program.h"
+#include "unwind/code/program.h"
 
 enum step_kind {
     KIND_GENERAL,     /* the rule doesn't fit here, or the pc follows no call */

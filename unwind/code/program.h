@@ -11,7 +11,8 @@ struct program {
     size_t module_count;
     struct elf_file **files;    /* one for each module, opened on first use */
     GHashTable *dead_ends;      /* see is_dead_end(); NULL until there is one */
-    const struct sw_walk *walk; /* the walk in progress, which supplies all other memory */
+    GHashTable *proofs;         /* see program_finding(); likewise */
+    const struct sw_walk *walk; /* the walk in progress, which supplies all other memory; or NULL */
 };
 
 /* Returns false for a target that isn't one of ours. */

@@ -1,4 +1,4 @@
-#include "unwind/assist/program.h"
+#include "unwind/code/program.h"
 
 bool program_init(struct program *program, const struct sw_target *target,
                   const struct sw_module *modules, size_t count)
@@ -14,6 +14,7 @@ void program_clear(struct program *program)
     for (size_t i = 0; program->files && i < program->module_count; i++)
         g_clear_pointer(&program->files[i], elf_file_unref);
     g_clear_pointer(&program->files, g_free);
+    g_clear_pointer(&program->proofs, g_hash_table_unref);
     g_clear_pointer(&program->dead_ends, g_hash_table_unref);
 }
 
@@ -72,9 +73,9 @@ size_t program_code(struct program *program, uint64_t address, uint8_t *code, si
         memcpy(code, bytes, MIN(size, available));
         return MIN(size, available);
     }
-    while (size && !program->walk->read(program->walk, address, code, size))
+    while (program->walk && size && !program->walk->read(program->walk, address, code, size))
         size -= arch->instruction_alignment;
-    return size;
+    return program->walk ? size : 0;
 }
 
 bool program_decode(struct program *program, uint64_t address, struct instruction *out)

@@ -1,5 +1,4 @@
-/* The step from a signal trampoline, by the kernel's layout. No CFI is consulted. */
-#include "unwind/assist/step.h"
+#include "unwind/code/trampolines.h"
 
 #include "arch/trampoline.h"
 

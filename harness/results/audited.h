@@ -1,0 +1,33 @@
+/* What `stepwind audit` found in one file. Every string in it is interned. */
+#pragma once
+
+#include "harness/results/causes.h"
+#include "harness/support/json_fields.h"
+
+/* The wrong instructions of one function that share a cause. */
+struct fault {
+    const char *function;
+    uint64_t address; /* of the first */
+    uint64_t instructions;
+    enum cause cause;
+    const char *excerpt; /* the fault in full, or NULL */
+};
+
+/* A function that got no verdict on its rows. */
+struct open_function {
+    const char *function;
+    uint64_t address;   /* the first instruction that is undecided, or has no row */
+    const char *reason; /* NULL if it has no CFI */
+};
+
+struct audited_file {
+    const char *path;
+    const char *arch;  /* NULL if it couldn't be read that far */
+    const char *error; /* why it was refused, or NULL */
+    uint64_t functions, right, wrong, undecided, without_cfi;
+    uint64_t stubs; /* the linker's, with no CFI; they don't count as functions */
+    uint64_t right_instructions, wrong_instructions, undecided_instructions;
+    GPtrArray *faults, *undecided_functions, *functions_without_cfi;
+};
+
+extern const struct field audited_fields[];

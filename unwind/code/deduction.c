@@ -1,0 +1,264 @@
+/*
+ * Code with no CFI still shows where its caller is. If `ld ra, 8(sp); addi sp, sp, 16; ret` lies
+ * ahead, then the return address is at sp + 8 and the caller's sp is sp + 16. These are tried in
+ * turn, the most reliable first, and the result must be a plausible return address:
+ *
+ *  1. A path from here to a return. Running it leaves the caller's registers.
+ *  2. The paths from the function's entry to here, which show where it put them. This serves code
+ *     that never returns, or that leaves by a jump.
+ *  3. A path to a computed jump that can only be a tail call, and not a jump table's.
+ */
+#include "unwind/code/deduction.h"
+
+#include "unwind/code/paths.h"
+#include "unwind/code/proof.h"
+#include "unwind/code/trampolines.h"
+
+enum {
+    MAX_STUB_SIZE = 48,
+    MAX_TRAMPOLINE_DISTANCE = 1 << 20,
+};
+
+struct analysis {
+    struct program *program;
+    const struct frame *frame;
+    bool has_function;
+    struct function function;
+    struct setting setting;
+    uint64_t pc;
+    struct deduction *out;
+    bool had_candidate; /* the code gave a caller, even if it wasn't plausible */
+    bool has_tail_jump, tail_jump_released;
+    struct deduction tail_jump;
+};
+
+/* Reading the symbols is slow, and a path that returns without a call needs none. */
+static const struct function *function_of(struct analysis *analysis)
+{
+    const struct frame *frame = analysis->frame;
+    if (!analysis->has_function)
+        analysis->function = program_function(
+            analysis->program, frame_place(frame->kind, analysis->pc));
+    analysis->has_function = true;
+    return &analysis->function;
+}
+
+bool is_return_address(struct program *program, uint64_t address)
+{
+    struct instruction call;
+    int64_t popped;
+    return program_call_before(program, address, &call) ||
+           in_trampoline(program, FRAME_CALLER, address, &popped);
+}
+
+/*
+ * Registers that calls don't preserve keep their values, since the caller's row may need one: a
+ * ppc64 function has its return address in r0 while a helper saves it.
+ */
+static bool measure(struct setting *setting, struct deduction *deduction)
+{
+    const struct arch *arch = setting->program->arch;
+    struct frame *caller = &deduction->caller;
+    *caller = *setting->frame;
+    caller->kind = FRAME_CALLER;
+    FOR_EACH_REGISTER (index, reported_registers(arch)) {
+        uint64_t number = 0;
+        bool known = (layout_registers(arch) >> index & 1 || (int)index == arch->link) &&
+                     setting_measure(setting, deduction->layout.registers[index], &number);
+        frame_set(caller, (int)index, known, number);
+    }
+    caller->registers[arch->pc] = frame_strip(arch, caller, caller->registers[arch->pc]);
+    return frame_has(caller, arch->pc) && frame_has(caller, arch->sp);
+}
+
+/* makecontext() and its like plant the entry of a function as a return address. */
+static bool is_plausible(struct analysis *analysis, struct deduction *deduction)
+{
+    struct program *program = analysis->program;
+    const struct arch *arch = program->arch;
+    struct value pc = deduction->layout.registers[arch->pc];
+    bool known = measure(&analysis->setting, deduction);
+    uint64_t address = deduction->caller.registers[arch->pc];
+    analysis->had_candidate |= pc.origin == ORIGIN_SLOT || frame_has(&deduction->caller, arch->pc) ||
+                               (pc.origin == ORIGIN_REGISTER && pc.root != arch->link);
+    if (!known || deduction->layout.registers[arch->sp].foreign ||
+        --analysis->setting.reads_left < 0)
+        return false;
+    return is_return_address(program, address) ||
+           (address && program_function(program, address).start == address);
+}
+
+static bool conclude(struct analysis *analysis, const struct machine *machine, int link,
+                     struct deduction *deduction)
+{
+    memcpy(deduction->layout.registers, machine->registers, sizeof(machine->registers));
+    deduction->layout.registers[machine->arch->pc] = machine->registers[link];
+    return is_plausible(analysis, deduction);
+}
+
+/* What lies after a call that never returns is data, or another function. */
+static bool stays_in_function(void *data, const struct machine *machine)
+{
+    struct analysis *analysis = data;
+    struct value link = machine->registers[machine->arch->link];
+    bool after_call = machine->called || analysis->frame->kind == FRAME_CALLER;
+    bool has_link = link.origin == ORIGIN_REGISTER ? frame_has(analysis->frame, link.root)
+                                                   : link.origin >= ORIGIN_CONSTANT;
+    return !after_call || has_link || machine->pc != function_of(analysis)->end;
+}
+
+/* riscv64's `jr t0` is a return only if a call has linked t0. */
+static bool is_return(struct analysis *analysis, const struct machine *machine,
+                      const struct instruction *instruction)
+{
+    struct instruction call;
+    uint64_t target;
+    if (instruction->link == machine->arch->link)
+        return true;
+    return instruction->class == INSTRUCTION_RETURN && instruction->link != NO_REGISTER &&
+           setting_measure(&analysis->setting, machine->registers[instruction->link], &target) &&
+           program_call_before(analysis->program, target, &call) && call.link == instruction->link;
+}
+
+static bool on_exit_jump(void *data, const struct machine *machine,
+                         const struct instruction *instruction)
+{
+    struct analysis *analysis = data;
+    int link = machine->arch->link;
+    if (is_return(analysis, machine, instruction))
+        return conclude(analysis, machine, instruction->link, analysis->out);
+    if (!analysis->has_tail_jump && conclude(analysis, machine, link, &analysis->tail_jump)) {
+        analysis->has_tail_jump = true;
+        analysis->tail_jump_released = machine->released;
+    }
+    return false;
+}
+
+/* A helper that was called through another register leaves the link register to its caller. */
+static void take_layout(const struct arch *arch, const struct finding *finding,
+                        struct deduction *out)
+{
+    out->layout = *finding->layout;
+    out->layout.registers[arch->link] = value_initial(arch, arch->link);
+    if (!finding->keeps_link)
+        out->layout.registers[arch->link] = out->layout.registers[arch->pc];
+}
+
+/* With no symbol, the call that set the link register may still name the entry. */
+static bool trace_from_entry(struct analysis *analysis)
+{
+    struct program *program = analysis->program;
+    const struct frame *frame = analysis->frame;
+    const struct arch *arch = program->arch;
+    uint64_t place = frame_place(frame->kind, analysis->pc), entry = program_entry(program, place);
+    struct instruction call;
+    if (!function_of(analysis)->end && frame_has(frame, arch->link) &&
+        program_call_before(program, frame_strip(arch, frame, frame->registers[arch->link]),
+                            &call) &&
+        call.direct)
+        entry = call.target;
+    const struct finding *finding = program_finding(program, entry, place);
+    if (finding)
+        take_layout(arch, finding, analysis->out);
+    return finding && is_plausible(analysis, analysis->out);
+}
+
+/*
+ * A stub is a short run that nothing falls into, and that leaves sp alone. The jump through a table
+ * comes after a test of the index or after a prologue.
+ */
+static bool is_in_unnamed_stub(struct analysis *analysis)
+{
+    const struct arch *arch = analysis->program->arch;
+    struct instruction before;
+    if (function_of(analysis)->end || analysis->frame->kind != FRAME_INTERRUPTED ||
+        !value_is_initial(analysis->tail_jump.layout.registers[arch->sp], arch->sp))
+        return false;
+    /* The only code that compilers put on the stack is the trampoline of a nested function. */
+    if (analysis->pc - analysis->frame->registers[arch->sp] < MAX_TRAMPOLINE_DISTANCE &&
+        !program_module(analysis->program, analysis->pc))
+        return true;
+    for (uint64_t back = 4; back <= MAX_STUB_SIZE; back += 4) {
+        if (!program_decode(analysis->program, analysis->pc - back, &before))
+            return true;
+        if (before.class == INSTRUCTION_CALL || before.writes >> arch->sp & 1)
+            return false;
+        if (before.class != INSTRUCTION_PLAIN && before.class != INSTRUCTION_JUMP)
+            return !before.conditional;
+        if (before.class == INSTRUCTION_JUMP && !before.conditional)
+            return true;
+    }
+    return false;
+}
+
+static bool take_tail_jump(struct analysis *analysis)
+{
+    if (!analysis->has_tail_jump || !(analysis->tail_jump_released || function_of(analysis)->stub ||
+                                      is_in_unnamed_stub(analysis)))
+        return false;
+    *analysis->out = analysis->tail_jump;
+    return true;
+}
+
+/* A pc with no code behind it was reached by a call through a bad pointer, if one set the link. */
+static bool is_call_to_unmapped(struct analysis *analysis, const struct machine *here)
+{
+    struct program *program = analysis->program;
+    struct instruction instruction;
+    const uint64_t never_mapped = 4096;
+    return analysis->frame->kind == FRAME_INTERRUPTED && analysis->pc < never_mapped &&
+           !program_decode(program, analysis->pc, &instruction) &&
+           conclude(analysis, here, program->arch->link, analysis->out);
+}
+
+/* The outermost frame often has no CFI, and every walk comes to it. */
+static bool may_be_dead_end(const struct program *program, const struct frame *frame)
+{
+    return frame->kind == FRAME_CALLER && !frame_has(frame, program->arch->link) &&
+           frame_has(frame, program->arch->fp) &&
+           program_module(program, frame->registers[program->arch->pc]);
+}
+
+bool is_dead_end(const struct program *program, const struct frame *frame)
+{
+    return program->dead_ends && may_be_dead_end(program, frame) &&
+           g_hash_table_contains(program->dead_ends,
+                                 GSIZE_TO_POINTER(frame->registers[program->arch->pc]));
+}
+
+bool deduce_caller(struct program *program, const struct frame *frame, struct deduction *out)
+{
+    const struct arch *arch = program->arch;
+    uint64_t pc = frame->registers[arch->pc];
+    if (is_dead_end(program, frame))
+        return false;
+    struct analysis analysis = {program, frame, .setting = setting_new(program, frame), pc, out};
+    const struct path_visitor visitor = {stays_in_function, on_exit_jump, &analysis};
+    struct machine here;
+    machine_start(&here, &analysis.setting, pc);
+    if (is_call_to_unmapped(&analysis, &here) || follow_paths(&here, &visitor) ||
+        trace_from_entry(&analysis) || take_tail_jump(&analysis))
+        return true;
+    if (!analysis.had_candidate && may_be_dead_end(program, frame)) {
+        if (!program->dead_ends)
+            program->dead_ends = g_hash_table_new(NULL, NULL);
+        g_hash_table_add(program->dead_ends, GSIZE_TO_POINTER(pc));
+    }
+    return false;
+}
+
+bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out)
+{
+    const struct arch *arch = program->arch;
+    uint64_t place = frame_place(frame->kind, frame->registers[arch->pc]);
+    const struct finding *finding = program_finding(program, program_entry(program, place), place);
+    if (!finding || !finding->wrong || (finding->only_in_callee && frame->kind != FRAME_CALLER))
+        return false;
+    /* If the code has lost a callee-saved register for good, there is nothing to mend. */
+    bool mends = false;
+    FOR_EACH_REGISTER (index, finding->wrong)
+        mends |= finding->layout->registers[index].origin != ORIGIN_UNKNOWN;
+    struct setting setting = setting_new(program, frame);
+    take_layout(arch, finding, out);
+    return mends && measure(&setting, out);
+}

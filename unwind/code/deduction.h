@@ -1,0 +1,24 @@
+/* The step from a frame that has no row of CFI, or a wrong one, by reading its code. */
+#pragma once
+
+#include "unwind/code/machine.h"
+
+/* The caller's pc, sp, link and callee-saved registers, and how each follows from the frame's. */
+struct deduction {
+    struct layout layout;
+    struct frame caller; /* its other registers are the frame's own */
+};
+
+/* Returns false unless the code shows a caller, and that caller's pc can be a return address. */
+bool deduce_caller(struct program *program, const struct frame *frame, struct deduction *out);
+/* Says whether that has failed here for a reason that no other registers or stack could mend. */
+bool is_dead_end(const struct program *program, const struct frame *frame);
+
+/*
+ * The same from a frame that has a row, if the code proves that row wrong. Returns false if it
+ * doesn't, or if it doesn't show where the caller's pc and sp are.
+ */
+bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out);
+
+/* Says whether an address follows a call or starts a signal trampoline. */
+bool is_return_address(struct program *program, uint64_t address);

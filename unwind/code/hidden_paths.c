@@ -1,0 +1,167 @@
+/*
+ * Some paths are named by no instruction: those through a jump table, on from a call that was held,
+ * and to a landing pad from an instruction that isn't a call.
+ *
+ * A switch ends in `br x1`, and its cases are the code that nothing else reaches. But such code may
+ * also be data, or another entry. So it is taken for a case only if it decodes up to a jump, and if
+ * its first row is right for the state at one of the function's computed jumps. Otherwise it stays
+ * unreached, and so undecided.
+ */
+#include "unwind/code/comparison.h"
+#include "unwind/code/flow.h"
+
+static bool is_right_for(const struct node *node, const struct machine *machine)
+{
+    struct anchor anchor = anchor_at_entry(machine->arch, machine->arch->link);
+    struct comparison found = compare_claim(&anchor, node->claim, machine);
+    return !found.wrong && !found.open && !found.wrong_signing;
+}
+
+static bool has_frame(const struct machine *machine)
+{
+    const struct arch *arch = machine->arch;
+    return !value_is_initial(machine->registers[arch->sp], arch->sp);
+}
+
+/* The nearest one before it that fits, or else the nearest after it. With no row, any might fit. */
+static struct node *find_jump(const struct flow *flow, const struct node *target)
+{
+    struct node *best = NULL;
+    uint64_t least = UINT64_MAX;
+    FOR_EACH (struct node, jump, flow->departures) {
+        uint64_t distance = target->instruction.address - jump->instruction.address;
+        if (jump->departure != JUMPS || distance >= least ||
+            flow_is_data(flow, instruction_end(&jump->instruction)) ||
+            !(target->claim ? is_right_for(target, jump->after) : has_frame(jump->after)))
+            continue;
+        best = jump;
+        least = distance;
+    }
+    return best;
+}
+
+static bool ends_run(const struct instruction *instruction)
+{
+    return instruction->class != INSTRUCTION_PLAIN && instruction->class != INSTRUCTION_CALL &&
+           instruction->class != INSTRUCTION_SYSCALL && !instruction->conditional;
+}
+
+static bool is_landing_pad(const struct part *part, uint64_t address)
+{
+    FOR_EACH (const struct call_site, site, part->call_sites)
+        if (site->pad == address)
+            return true;
+    return false;
+}
+
+/* Tries the unreached code at an address as a case. Returns where to look next. */
+static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
+{
+    struct node *first = NULL, *node, *jump;
+    bool busy = false, explained = false;
+    while (part_holds(part, address) && !flow_reached(flow, address) &&
+           (node = flow_node(flow, part, address)) && flow->budget-- >= 0) {
+        /* Padding still has the row of the code before it. */
+        if (!first || (!busy && !claims_agree(first->claim, node->claim)))
+            first = node;
+        explained |= node->instruction.class == INSTRUCTION_UNKNOWN ||
+                     g_hash_table_contains(flow->subroutines, GSIZE_TO_POINTER(address)) ||
+                     (!busy && is_landing_pad(part, address));
+        busy |= !flow_is_idle(flow, &node->instruction);
+        address = instruction_end(&node->instruction);
+        if (ends_run(&node->instruction) || node->instruction.class == INSTRUCTION_CALL)
+            break;
+    }
+    if (!first)
+        return address + flow->program->arch->instruction_alignment;
+    if (!explained && first->instruction.class != INSTRUCTION_TRAP &&
+        (busy || flow_reached(flow, address)) && (jump = find_jump(flow, first))) {
+        flow_add_target(flow, jump, first->instruction.address);
+        flow_settle(flow);
+    }
+    return address;
+}
+
+static bool has_jump(const struct flow *flow)
+{
+    FOR_EACH (const struct node, node, flow->departures)
+        if (node->departure == JUMPS)
+            return true;
+    return false;
+}
+
+static void follow_jumps(struct flow *flow)
+{
+    struct part *part = flow->entry->part;
+    if (flow->entry->instruction.address != part->start || !has_jump(flow))
+        return;
+    for (uint64_t address = part->start; address < part->end && flow->budget-- >= 0;) {
+        const struct node *node = flow_reached(flow, address);
+        if (flow_starts_trailer(flow, part, address))
+            return;
+        address = node ? instruction_end(&node->instruction) : try_case(flow, part, address);
+    }
+}
+
+/* A signal handler may throw, so a range with no call in it can have a landing pad. */
+static void follow_other_throws(struct flow *flow)
+{
+    for (unsigned i = 0; i < flow->parts->len; i++) {
+        const struct part *part = flow->parts->pdata[i];
+        FOR_EACH (const struct call_site, site, part->call_sites) {
+            struct node *thrower = flow_reached(flow, site->start);
+            if (thrower && !thrower->targets && !flow_reached(flow, site->pad)) {
+                flow_add_target(flow, thrower, site->pad);
+                flow_settle(flow);
+            }
+        }
+    }
+}
+
+static bool have_other_frames(const struct machine *left, const struct machine *right)
+{
+    struct value one = left->registers[left->arch->sp], other = right->registers[left->arch->sp];
+    return machine_is_on_stack(left, one) && machine_is_on_stack(left, other) &&
+           !value_equals(one, other);
+}
+
+/* Code that nothing else can reach shows that the call before it returns. */
+static bool does_return(const struct flow *flow, const struct node *held)
+{
+    const struct node *next = held->next;
+    if (!held->claim)
+        return !next->before || !have_other_frames(next->before, held->after);
+    if (next->head || !next->claim || is_landing_pad(next->part, next->instruction.address))
+        return false;
+    return is_right_for(next, held->after) ||
+           (next->part == flow->entry->part && !has_jump(flow) &&
+            flow->entry->instruction.address == next->part->start &&
+            !g_hash_table_size(flow->subroutines));
+}
+
+/* In the order that they were held, so that the paths with the fewest calls come first. */
+static bool let_calls_return(struct flow *flow, bool with_rows)
+{
+    for (unsigned i = 0; i < flow->held->len && flow->budget-- >= 0; i++) {
+        struct node *held = flow->held->pdata[i];
+        if (held->let_go || (held->claim != NULL) != with_rows || !does_return(flow, held))
+            continue;
+        flow_let_go(flow, held);
+        flow_settle(flow);
+        if (with_rows)
+            return true;
+    }
+    return false;
+}
+
+void follow_hidden_paths(struct flow *flow)
+{
+    for (unsigned known = 0; known < flow->blocks->len && flow->budget >= 0;) {
+        let_calls_return(flow, false);
+        known = flow->blocks->len;
+        follow_other_throws(flow);
+        follow_jumps(flow);
+        if (known == flow->blocks->len)
+            let_calls_return(flow, true);
+    }
+}

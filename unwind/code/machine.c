@@ -1,0 +1,442 @@
+#include "unwind/code/machine.h"
+
+enum {
+    MAX_READS = 1024,
+    MAX_HELPER_LENGTH = 48,
+    MAX_POINTERS_FOLLOWED = 24, /* so that locals leave room for saved registers */
+};
+
+struct setting setting_new(struct program *program, const struct frame *frame)
+{
+    const struct arch *arch = program->arch;
+    return (struct setting){program,
+                            arch->callee_saved | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link),
+                            frame, MAX_READS};
+}
+
+void machine_start(struct machine *machine, struct setting *setting, uint64_t pc)
+{
+    const struct arch *arch = setting->program->arch;
+    *machine = (struct machine){setting, arch, pc, .compared = {NO_REGISTER, NO_REGISTER}};
+    for (int i = 0; i < arch->register_count; i++)
+        machine->registers[i] = value_initial(arch, i);
+}
+
+void machine_assign(struct machine *to, const struct machine *from)
+{
+    memcpy(to, from, offsetof(struct machine, slots) + from->slot_count * sizeof(struct stored));
+}
+
+struct machine *machine_copy(const struct machine *machine)
+{
+    struct machine *copy = g_new(struct machine, 1);
+    machine_assign(copy, machine);
+    return copy;
+}
+
+bool setting_measure(struct setting *setting, struct value value, uint64_t *number)
+{
+    const struct frame *frame = setting->frame;
+    const struct arch *arch = setting->program->arch;
+    const struct sw_walk *walk = setting->program->walk;
+    bool rooted = value.origin == ORIGIN_REGISTER || value.origin == ORIGIN_SLOT;
+    if (!frame || value.origin < ORIGIN_CONSTANT || (rooted && !frame_has(frame, value.root)) ||
+        (value.vectors && !frame_has(frame, arch->vector_length)))
+        return false;
+    *number = arch_wrap(arch, (rooted ? frame->registers[value.root] : 0) + value.offset +
+                                  value.vectors * frame->registers[arch->vector_length]);
+    return value.origin != ORIGIN_SLOT ||
+           (--setting->reads_left >= 0 && walk->read_word(walk, *number, number));
+}
+
+static struct value measured(uint64_t number, bool foreign)
+{
+    return (struct value){(int64_t)number, .origin = ORIGIN_MEASURED, .foreign = foreign};
+}
+
+static struct value operand(const struct machine *machine, int index)
+{
+    return index == NO_REGISTER ? value_constant(0) : machine->registers[index];
+}
+
+static struct value add(const struct machine *machine, struct value left, struct value right,
+                        int64_t scale)
+{
+    struct value sum = value_add(machine->arch, left, right, scale);
+    uint64_t first, second;
+    if (sum.origin == ORIGIN_OTHER && setting_measure(machine->setting, left, &first) &&
+        setting_measure(machine->setting, right, &second))
+        return measured(first + second * scale, left.foreign);
+    return sum;
+}
+
+/* It may be something that the caller needs back, or that leads to the frame. */
+static bool may_be_needed(const struct machine *machine, struct value value)
+{
+    return value.origin == ORIGIN_UNKNOWN || value.origin == ORIGIN_SLOT ||
+           (value.origin == ORIGIN_REGISTER && machine->setting->needed >> value.root & 1);
+}
+
+static bool is_same_address(const struct machine *machine, struct value left, struct value right)
+{
+    uint64_t first, second;
+    if (!machine->setting->frame)
+        return value_equals(left, right);
+    return setting_measure(machine->setting, left, &first) &&
+           setting_measure(machine->setting, right, &second) && first == second;
+}
+
+static unsigned find_slot(const struct machine *machine, struct value address)
+{
+    unsigned i = 0;
+    while (i < machine->slot_count && !is_same_address(machine, machine->slots[i].address, address))
+        i++;
+    return i;
+}
+
+static struct value load_from_frame(const struct machine *machine, struct value address)
+{
+    const struct arch *arch = machine->arch;
+    uint64_t number;
+    address.foreign |= address.origin != ORIGIN_MEASURED && !value_is_from(address, arch->sp) &&
+                       !value_is_initial(address, arch->fp);
+    if (address.origin == ORIGIN_REGISTER)
+        return value_at(address);
+    if (!setting_measure(machine->setting, address, &number) ||
+        --machine->setting->reads_left < 0 ||
+        !machine->setting->program->walk->read_word(machine->setting->program->walk, number,
+                                                    &number))
+        return UNKNOWN_VALUE;
+    return measured(number, address.foreign);
+}
+
+struct value machine_load(const struct machine *machine, struct value address)
+{
+    const struct arch *arch = machine->arch;
+    unsigned at = find_slot(machine, address);
+    if (at < machine->slot_count)
+        return machine->slots[at].value;
+    if (machine->setting->frame)
+        return machine->slot_count < MAX_SLOTS_FOLLOWED ? load_from_frame(machine, address)
+                                                        : UNKNOWN_VALUE;
+    if (!value_is_from(address, arch->sp) && !value_is_from(address, arch->fp))
+        return OTHER_VALUE;
+    if (machine->forgot)
+        return UNKNOWN_VALUE;
+    /* What lies below the first sp was left by earlier calls. */
+    return address.root == arch->sp && (address.offset < 0 || address.vectors < 0)
+               ? OTHER_VALUE
+               : value_at(address);
+}
+
+bool machine_has_freed(const struct machine *machine, struct value address)
+{
+    const struct arch *arch = machine->arch;
+    struct value above = value_add(arch, address, machine->registers[arch->sp], -1);
+    return above.origin == ORIGIN_CONSTANT && above.vectors <= 0 &&
+           above.offset < (above.vectors ? 1 : -(int64_t)arch->red_zone);
+}
+
+/* Of a store whose size isn't known, only the first byte is sure. */
+static void spoil_slots(struct machine *machine, struct value address, unsigned size)
+{
+    unsigned word = machine->arch->word_size;
+    for (struct stored *slot = machine->slots; slot < machine->slots + machine->slot_count; slot++)
+        if (address.origin == ORIGIN_REGISTER && value_is_from(slot->address, address.root) &&
+            slot->address.vectors == address.vectors &&
+            (uint64_t)address.offset - slot->address.offset + size - 1 < word + size - 1)
+            slot->value = UNKNOWN_VALUE;
+}
+
+static void store(struct machine *machine, struct value address, struct value value)
+{
+    bool framed = machine->setting->frame, is_pointer = machine_is_on_stack(machine, value);
+    bool is_saved = value.origin == ORIGIN_REGISTER && !is_pointer && may_be_needed(machine, value);
+    uint64_t number;
+    if (framed && address.origin == ORIGIN_SLOT &&
+        setting_measure(machine->setting, address, &number))
+        address = measured(number, address.foreign);
+    if (framed ? address.origin < ORIGIN_CONSTANT : !machine_is_on_stack(machine, address)) {
+        machine->forgot |= is_saved;
+        return;
+    }
+    spoil_slots(machine, address, machine->arch->word_size);
+    unsigned at = find_slot(machine, address);
+    bool matters = framed ? value.origin > ORIGIN_CONSTANT
+                          : is_saved || (at < MAX_POINTERS_FOLLOWED && may_be_needed(machine, value));
+    if (at == machine->slot_count && (!matters || at == MAX_SLOTS_FOLLOWED)) {
+        machine->forgot |= matters;
+        return;
+    }
+    machine->slots[at] = (struct stored){address, value};
+    machine->slot_count += at == machine->slot_count;
+}
+
+static struct value load(const struct machine *machine, const struct transfer *transfer,
+                         struct value address)
+{
+    const struct arch *arch = machine->arch;
+    struct value value = machine_load(machine, address);
+    if (machine->setting->frame || transfer->base != arch->sp)
+        return value;
+    if (arch->frame_record.back_chain && !transfer->offset && value.origin < ORIGIN_CONSTANT)
+        return value_initial(arch, arch->sp);
+    return machine_is_on_stack(machine, address) ? value : UNKNOWN_VALUE;
+}
+
+/* Returns the registers that it loaded. */
+static uint64_t apply_transfer(struct machine *machine, const struct transfer *transfer)
+{
+    struct value base = operand(machine, transfer->base);
+    uint64_t loaded = 0;
+    if (!transfer->count && transfer->index == NO_REGISTER)
+        spoil_slots(machine, add(machine, base, value_constant(transfer->offset), 1), 1);
+    for (int64_t i = 0; i < transfer->count; i++) {
+        int index = (int)transfer->registers[i];
+        struct value address =
+            add(machine, base, value_constant(transfer->offset + i * machine->arch->word_size), 1);
+        if (transfer->store) {
+            store(machine, address, operand(machine, index));
+        } else if (index != NO_REGISTER) {
+            machine->registers[index] = load(machine, transfer, address);
+            loaded |= REGISTER_BIT(index);
+        }
+    }
+    return loaded;
+}
+
+static struct value read_literal(const struct machine *machine, uint64_t address, size_t size)
+{
+    uint8_t bytes[sizeof(uint64_t)];
+    if (size > sizeof(bytes) || program_code(machine->setting->program, address, bytes, size) < size)
+        return OTHER_VALUE;
+    return value_constant((int64_t)arch_integer(machine->arch, bytes, size));
+}
+
+static struct value evaluate(const struct machine *machine, const struct instruction *instruction)
+{
+    const struct arch *arch = machine->arch;
+    const struct formula *formula = &instruction->formula;
+    struct value source = operand(machine, formula->source);
+    int64_t amount = formula->operand, bits = source.offset;
+    switch (formula->operation) {
+    case OPERATION_SIGN:
+    case OPERATION_UNSIGN:
+        source.is_signed = formula->operation == OPERATION_SIGN && source.origin > ORIGIN_CONSTANT;
+        return source;
+    case OPERATION_SCALE:
+        return add(machine, value_multiply(arch, source, value_constant(amount)),
+                   operand(machine, formula->index), 1);
+    case OPERATION_MULTIPLY:
+        return value_multiply(arch, source, operand(machine, formula->index));
+    case OPERATION_VECTORS:
+        return add(machine, source, value_initial(arch, arch->vector_length), amount);
+    case OPERATION_ADDRESS:
+        return value_constant((int64_t)(instruction->address + amount));
+    case OPERATION_LITERAL:
+        return read_literal(machine, instruction->address + amount, formula->index);
+    case OPERATION_ADD_32:
+        bits = (int32_t)((uint64_t)bits + amount);
+        break;
+    case OPERATION_OR:
+        if (!amount)
+            return source;
+        bits |= amount;
+        break;
+    default: /* OPERATION_INSERT */
+        bits = (int64_t)((bits & ~(UINT64_C(0xffff) << (amount >> 16))) |
+                         (uint64_t)(amount & 0xffff) << (amount >> 16));
+    }
+    return value_is_number(source) ? value_constant(bits) : OTHER_VALUE;
+}
+
+/* If the registers only `may` be written, what they held may still be there. */
+static void overwrite(struct machine *machine, uint64_t registers, bool may)
+{
+    const struct arch *arch = machine->arch;
+    uint64_t constant = arch->vector_length ? REGISTER_BIT(arch->vector_length) : 0;
+    FOR_EACH_REGISTER (index, registers & (REGISTER_BIT(arch->register_count) - 1) & ~constant)
+        machine->registers[index] =
+            may && may_be_needed(machine, machine->registers[index]) ? UNKNOWN_VALUE : OTHER_VALUE;
+}
+
+static void note_comparison(struct machine *machine, const struct instruction *instruction)
+{
+    const struct formula *formula = &instruction->formula;
+    int sp = machine->arch->sp;
+    if (formula->operation == OPERATION_COMPARE && (formula->source == sp) != (formula->index == sp))
+        memcpy(machine->compared, (int8_t[]){formula->source, formula->index}, 2);
+    else if (formula->operation == OPERATION_COMPARE || !instruction->equality)
+        machine->compared[0] = machine->compared[1] = NO_REGISTER;
+}
+
+static void note_release(struct machine *machine, struct value before)
+{
+    struct value after = machine->registers[machine->arch->sp];
+    uint64_t first, second;
+    if (setting_measure(machine->setting, before, &first) &&
+        setting_measure(machine->setting, after, &second) && first != second)
+        machine->released = second > first;
+}
+
+void machine_execute(struct machine *machine, const struct instruction *instruction)
+{
+    const struct arch *arch = machine->arch;
+    const struct sum *sum = &instruction->sum;
+    const struct formula *formula = &instruction->formula;
+    struct value sp = machine->registers[arch->sp];
+    uint64_t written = instruction->writes;
+    machine->pc = instruction_end(instruction);
+    note_comparison(machine, instruction);
+    if (instruction->class == INSTRUCTION_SYSCALL) {
+        written = instruction->link == NO_REGISTER ? 0 : REGISTER_BIT(instruction->link);
+        return overwrite(machine, written | REGISTER_BIT(arch->syscall.result), false);
+    }
+    if (instruction->transfer.count || instruction->transfer.store)
+        written &= ~apply_transfer(machine, &instruction->transfer);
+    if (formula->operation && formula->destination != NO_REGISTER) {
+        machine->registers[formula->destination] = evaluate(machine, instruction);
+        written &= ~REGISTER_BIT(formula->destination);
+    } else if (sum->destination != NO_REGISTER) {
+        struct value terms =
+            add(machine, operand(machine, sum->source), operand(machine, sum->index), sum->scale);
+        machine->registers[sum->destination] = add(machine, terms, value_constant(sum->addend), 1);
+        written &= ~REGISTER_BIT(sum->destination);
+    }
+    overwrite(machine, written, instruction->vague || instruction->conditional);
+    if (machine->setting->frame && instruction->writes >> arch->sp & 1)
+        note_release(machine, sp);
+}
+
+static bool run_helper(struct machine *machine, uint64_t entry)
+{
+    struct program *program = machine->setting->program;
+    struct machine helper;
+    struct instruction next;
+    machine_assign(&helper, machine);
+    helper.pc = entry;
+    for (int i = 0; i < MAX_HELPER_LENGTH && program_decode(program, helper.pc, &next); i++) {
+        machine_execute(&helper, &next);
+        if (next.conditional)
+            return false;
+        if (next.class == INSTRUCTION_RETURN) {
+            helper.pc = machine->pc;
+            machine_assign(machine, &helper);
+            return true;
+        }
+        if (next.class == INSTRUCTION_BRANCH)
+            helper.pc = next.target;
+        else if (next.class != INSTRUCTION_PLAIN)
+            return false;
+    }
+    return false;
+}
+
+/* An ordinary function starts by making room, or by something other than a save or a restore. */
+static bool is_helper(const struct machine *machine, const struct instruction *call, uint64_t entry)
+{
+    const struct arch *arch = machine->arch;
+    struct instruction first;
+    const struct transfer *transfer = &first.transfer;
+    if (call->link != arch->link)
+        return true;
+    if (!program_decode(machine->setting->program, entry, &first) || transfer->offset >= 0 ||
+        first.sum.destination != NO_REGISTER)
+        return false;
+    return transfer->preserved[0] != NO_REGISTER ||
+           (transfer->count == 1 && transfer->registers[0] != NO_REGISTER &&
+            arch->callee_saved >> transfer->registers[0] & 1);
+}
+
+bool machine_pass_call(struct machine *machine, const struct instruction *call, uint64_t target)
+{
+    const struct arch *arch = machine->arch;
+    if (target && !call->conditional && is_helper(machine, call, target) &&
+        run_helper(machine, target))
+        return false;
+    /* One that is called through another register needn't keep to the ABI at all. */
+    uint64_t kept = call->link == arch->link ? arch->callee_saved | REGISTER_BIT(arch->sp) : 0;
+    overwrite(machine, ~kept, true);
+    machine->called = true;
+    return true;
+}
+
+uint64_t machine_target(const struct machine *machine, const struct instruction *instruction)
+{
+    if (instruction->direct)
+        return instruction->target;
+    if (instruction->target_base == NO_REGISTER)
+        return 0;
+    struct value base = machine->registers[instruction->target_base];
+    uint64_t number = base.offset;
+    bool known = value_is_number(base) || (base.origin == ORIGIN_REGISTER &&
+                                           setting_measure(machine->setting, base, &number));
+    return known ? number + instruction->target : 0;
+}
+
+bool machine_learn_equal(struct machine *machine)
+{
+    if (machine->compared[0] == NO_REGISTER || machine->compared[1] == NO_REGISTER)
+        return true;
+    int sp = machine->arch->sp, other = machine->compared[machine->compared[0] == sp];
+    if (!machine_is_on_stack(machine, machine->registers[other]))
+        return true;
+    if (machine_is_on_stack(machine, machine->registers[sp]))
+        return machine->registers[sp].vectors != machine->registers[other].vectors ||
+               machine->registers[sp].offset == machine->registers[other].offset;
+    machine->registers[sp] = machine->registers[other];
+    return true;
+}
+
+static bool join(const struct machine *machine, struct value *into, struct value other)
+{
+    if (into->origin == ORIGIN_UNKNOWN || value_equals(*into, other))
+        return false;
+    struct value before = *into;
+    *into = may_be_needed(machine, before) || may_be_needed(machine, other) ? UNKNOWN_VALUE
+                                                                            : OTHER_VALUE;
+    return into->origin != before.origin;
+}
+
+static bool join_flag(bool *into, bool other)
+{
+    bool changes = other && !*into;
+    *into |= other;
+    return changes;
+}
+
+static bool join_slots(struct machine *into, const struct machine *other)
+{
+    bool changed = false;
+    unsigned count = into->slot_count;
+    for (unsigned i = 0; i < count; i++)
+        changed |= join(into, &into->slots[i].value, machine_load(other, into->slots[i].address));
+    for (unsigned i = 0; i < other->slot_count; i++) {
+        const struct stored *slot = &other->slots[i];
+        if (machine_is_on_stack(other, slot->value) || !may_be_needed(other, slot->value) ||
+            find_slot(into, slot->address) < into->slot_count)
+            continue;
+        if (into->slot_count == MAX_SLOTS_FOLLOWED)
+            return join_flag(&into->forgot, true) || changed;
+        into->slots[into->slot_count++] = (struct stored){slot->address, UNKNOWN_VALUE};
+        changed = true;
+    }
+    return changed;
+}
+
+bool machine_join(struct machine *into, const struct machine *other)
+{
+    bool changed = join_slots(into, other);
+    changed |= join_flag(&into->forgot, other->forgot);
+    for (int i = 0; i < into->arch->register_count; i++)
+        changed |= join(into, &into->registers[i], other->registers[i]);
+    if (into->assumed && !other->assumed) {
+        into->assumed = false;
+        changed = true;
+    }
+    if (into->compared[0] != NO_REGISTER && memcmp(into->compared, other->compared, 2) != 0) {
+        into->compared[0] = into->compared[1] = NO_REGISTER;
+        changed = true;
+    }
+    return changed;
+}

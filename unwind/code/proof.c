@@ -1,0 +1,348 @@
+/*
+ * A row can be judged only against the caller's registers, so those must be known first.
+ *
+ * Usually they are the ones at the entry, and each exit confirms that. But the dynamic resolver is
+ * entered with two words already pushed, and a cold part with a whole frame. Their first row says
+ * so, or should. There the caller's registers are taken to be what every exit leaves.
+ *
+ * The exits also guard against the analysis itself. If x19 is not seen to be restored, then it comes
+ * back by some way that isn't followed, and no row is accused of losing it.
+ */
+#include "unwind/code/proof.h"
+
+#include "unwind/code/flow.h"
+
+struct prover {
+    struct flow *flow;
+    struct proof *proof;
+    enum proof_scope scope;
+    struct anchor anchor;
+    enum doubt doubt;  /* about the whole function, or DOUBT_COUNT */
+    bool does_return; /* to its caller, from a row that says there is none */
+};
+
+/* What the caller gets at an exit. */
+static struct value left_in(const struct node *exit, int index)
+{
+    const struct arch *arch = exit->after->arch;
+    if (index == arch->pc)
+        index = exit->departure == RETURNS ? exit->instruction.link : arch->link;
+    return value_unsigned(exit->after->registers[index]);
+}
+
+/* A computed jump is surely an exit only once the return address has been taken off the stack. */
+static bool is_sure_exit(const struct node *exit)
+{
+    const struct arch *arch = exit->after->arch;
+    struct value pc = left_in(exit, arch->pc);
+    return exit->departure != JUMPS ||
+           (pc.origin == ORIGIN_SLOT && machine_has_freed(exit->after, value_address(pc)));
+}
+
+static bool anchor_at_exits(struct prover *prover)
+{
+    const struct arch *arch = prover->flow->program->arch;
+    struct value *caller = prover->anchor.caller.registers;
+    unsigned count = 0;
+    prover->anchor = (struct anchor){.from_exits = true};
+    FOR_EACH (const struct node, exit, prover->flow->departures) {
+        if (!is_sure_exit(exit))
+            continue;
+        FOR_EACH_REGISTER (index, layout_registers(arch)) {
+            struct value value = left_in(exit, (int)index);
+            caller[index] = !count || value_equals(caller[index], value) ? value : UNKNOWN_VALUE;
+        }
+        count++;
+    }
+    return caller[arch->sp].origin == ORIGIN_REGISTER && caller[arch->pc].origin > ORIGIN_CONSTANT;
+}
+
+/* The register that the function was called through. */
+static int find_link(const struct flow *flow)
+{
+    const struct arch *arch = flow->program->arch;
+    FOR_EACH (const struct node, exit, flow->departures)
+        if (exit->departure == RETURNS &&
+            value_is_initial(left_in(exit, arch->pc), exit->instruction.link))
+            return exit->instruction.link;
+    return arch->link;
+}
+
+static void check_exit(struct prover *prover, const struct node *exit, int link)
+{
+    const struct arch *arch = exit->after->arch;
+    struct value sp = left_in(exit, arch->sp);
+    bool has_frame = machine_is_on_stack(exit->after, sp) && !value_is_initial(sp, arch->sp);
+    if (has_frame && exit->departure == JUMPS)
+        return;
+    /* One that is called through another register may make its caller's frame. */
+    if (has_frame && link == arch->link)
+        prover->doubt = DOUBT_UNBALANCED;
+    if (has_frame && exit->departure == TAIL_CALLS)
+        g_array_append_val(prover->proof->framed, exit->tail_target);
+    FOR_EACH_REGISTER (index, layout_registers(arch)) {
+        struct value value = left_in(exit, (int)index);
+        if (!value_equals(value, prover->anchor.caller.registers[index]) &&
+            ((int)index == arch->pc || value.origin != ORIGIN_CONSTANT))
+            prover->anchor.unfollowed |= REGISTER_BIT(index);
+    }
+    prover->does_return |= exit->departure == RETURNS && exit->claim && exit->claim->outermost &&
+                           value_is_initial(left_in(exit, arch->pc), link);
+}
+
+/* Its first row isn't that of an entry. If it is a function all the same, the row is wrong. */
+static bool is_function_with_odd_row(struct prover *prover)
+{
+    struct program *program = prover->flow->program;
+    struct anchor usual = anchor_at_entry(program->arch, program->arch->link);
+    if (memcmp(&usual.caller, &prover->anchor.caller, sizeof(usual.caller)) != 0)
+        return false;
+    uint64_t entry = prover->flow->entry->instruction.address;
+    struct function function = program_function(program, entry);
+    return function.start == entry && !function.fragment && !function.stub;
+}
+
+static void choose_anchor(struct prover *prover)
+{
+    const struct flow *flow = prover->flow;
+    const struct arch *arch = flow->program->arch;
+    const struct claim *first = flow->entry->claim;
+    if (first && !claim_is_for_entry(arch, first)) {
+        if (!anchor_at_exits(prover))
+            prover->doubt = DOUBT_UNKNOWN_ENTRY;
+        if (!is_function_with_odd_row(prover))
+            return;
+    }
+    int link = find_link(flow);
+    prover->proof->is_called = true;
+    prover->anchor = anchor_at_entry(arch, link);
+    /* The row names another register, and no return settles which it is. */
+    if (first && value_is_initial(first->layout.registers[arch->pc], first->return_column) &&
+        first->return_column != link)
+        prover->anchor.unfollowed |= REGISTER_BIT(arch->pc);
+    FOR_EACH (const struct node, exit, flow->departures)
+        check_exit(prover, exit, link);
+}
+
+/* Neighbours mostly share one. What can't be located is left as the row has it, unless wrong. */
+static const struct layout *keep_layout(struct prover *prover, const struct node *node,
+                                        const struct machine *machine, uint64_t wrong)
+{
+    const struct arch *arch = machine->arch;
+    GPtrArray *layouts = prover->proof->layouts;
+    struct value cfa = node->claim ? node->claim->layout.registers[arch->sp] : UNKNOWN_VALUE;
+    struct layout layout;
+    locate_caller(&prover->anchor, machine, cfa.origin == ORIGIN_REGISTER ? cfa.root : NO_REGISTER,
+                  &layout);
+    FOR_EACH_REGISTER (index, node->claim ? layout_registers(arch) & ~wrong : 0)
+        if (!(wrong >> arch->sp & 1) || (layout.registers[index].origin == ORIGIN_UNKNOWN &&
+                                         node->claim->layout.registers[index].origin != ORIGIN_SLOT))
+            layout.registers[index] = node->claim->layout.registers[index];
+    if (!layouts->len || memcmp(layouts->pdata[layouts->len - 1], &layout, sizeof(layout)) != 0)
+        g_ptr_array_add(layouts, g_memdup2(&layout, sizeof(layout)));
+    return layouts->pdata[layouts->len - 1];
+}
+
+/* A caller's frame is looked up at its call, by when that has overwritten the link register. */
+static bool is_lost_in_call(const struct prover *prover, const struct node *node)
+{
+    const struct arch *arch = prover->flow->program->arch;
+    const struct instruction *call = &node->instruction;
+    return call->class == INSTRUCTION_CALL && !call->conditional && !prover->anchor.from_exits &&
+           !(call->direct && call->target == instruction_end(call)) &&
+           !(prover->anchor.unfollowed >> arch->pc & 1) &&
+           value_is_initial(node->claim->layout.registers[arch->pc], call->link);
+}
+
+static enum doubt doubt_about(const struct prover *prover, const struct node *node)
+{
+    if (node->instruction.class == INSTRUCTION_UNKNOWN)
+        return DOUBT_UNKNOWN_INSTRUCTION;
+    if (!node->claim)
+        return node->part->has_fde ? DOUBT_UNREADABLE_ROW : DOUBT_COUNT;
+    if (node->claim->signal_frame)
+        return DOUBT_SIGNAL_FRAME;
+    return node->claim->outermost && !prover->does_return ? DOUBT_OUTERMOST : prover->doubt;
+}
+
+static void decide(const struct prover *prover, const struct node *node,
+                   const struct machine *machine, struct finding *finding)
+{
+    const struct arch *arch = machine->arch;
+    struct comparison found = compare_claim(&prover->anchor, node->claim, machine);
+    finding->outermost = node->claim->outermost;
+    finding->only_in_callee = !found.wrong && !found.wrong_signing && !finding->outermost &&
+                              is_lost_in_call(prover, node);
+    finding->wrong =
+        found.wrong | (finding->outermost || finding->only_in_callee ? REGISTER_BIT(arch->pc) : 0);
+    finding->wrong_signing = found.wrong_signing;
+    finding->outcome = finding->wrong || found.wrong_signing ? OUTCOME_WRONG
+                       : found.open                          ? OUTCOME_UNDECIDED
+                                                             : OUTCOME_RIGHT;
+    finding->doubt = prover->anchor.from_exits ? DOUBT_UNKNOWN_ENTRY : DOUBT_UNFOLLOWED;
+    FOR_EACH_REGISTER (index, found.open)
+        if (node->claim->layout.registers[index].origin == ORIGIN_UNKNOWN)
+            finding->doubt = DOUBT_EXPRESSION;
+}
+
+static void judge(void *argument, const struct node *node, const struct machine *machine)
+{
+    struct prover *prover = argument;
+    const struct instruction *instruction = &node->instruction;
+    struct finding finding = {instruction->address,
+                              node->from ? node->from->instruction.address : 0, instruction->size,
+                              OUTCOME_UNDECIDED, .doubt = doubt_about(prover, node)};
+    if (finding.doubt == DOUBT_COUNT && node->claim)
+        decide(prover, node, machine, &finding);
+    else if (finding.doubt == DOUBT_COUNT)
+        finding.outcome = OUTCOME_NO_ROW;
+    else if (finding.doubt == prover->doubt)
+        finding.outcome = OUTCOME_UNREACHED;
+    if (finding.outcome == OUTCOME_WRONG ||
+        (finding.outcome == OUTCOME_NO_ROW && prover->scope == PROVE_LAYOUTS))
+        finding.layout = keep_layout(prover, node, machine, finding.wrong);
+    finding.keeps_link = prover->proof->is_called &&
+                         prover->anchor.caller.registers[machine->arch->pc].root != machine->arch->link;
+    if (finding.layout || prover->scope == PROVE_ALL)
+        g_array_append_val(prover->proof->findings, finding);
+}
+
+static bool leaves_cleanly(const struct prover *prover, const struct node *last)
+{
+    bool clean = last->departure && !last->instruction.conditional;
+    FOR_EACH_REGISTER (index, clean ? layout_registers(last->after->arch) : 0)
+        clean &= value_equals(left_in(last, (int)index), prover->anchor.caller.registers[index]);
+    return clean;
+}
+
+/* What was only taken for a case of a switch might be data, unless it runs on to a clean exit. */
+static void judge_block(struct prover *prover, struct node *block)
+{
+    GArray *findings = prover->proof->findings;
+    unsigned first = findings->len;
+    const struct node *last = flow_visit(prover->flow, block, judge, prover);
+    if (!block->before->assumed || leaves_cleanly(prover, last))
+        return;
+    for (unsigned i = first; i < findings->len; i++) {
+        struct finding *finding = &g_array_index(findings, struct finding, i);
+        if (finding->outcome == OUTCOME_WRONG)
+            *finding = (struct finding){finding->address, finding->from, finding->size,
+                                        OUTCOME_UNDECIDED, .doubt = DOUBT_COMPUTED_JUMP};
+    }
+}
+
+static enum doubt why_unreached(const struct prover *prover)
+{
+    enum doubt doubt = DOUBT_UNREACHED;
+    FOR_EACH (const struct node, exit, prover->flow->departures)
+        doubt = exit->departure == JUMPS ? DOUBT_COMPUTED_JUMP : doubt;
+    return prover->doubt == DOUBT_COUNT ? doubt : prover->doubt;
+}
+
+/* Accounts for the bytes of the entry's part that no instruction was found in. */
+static void add_gaps(struct prover *prover)
+{
+    struct flow *flow = prover->flow;
+    const struct part *part = flow->parts->pdata[0];
+    uint8_t alignment = flow->program->arch->instruction_alignment;
+    enum doubt doubt = why_unreached(prover);
+    bool in_trailer = false;
+    GHashTableIter data;
+    void *address;
+    /* A pool of literals may lie beyond the part's end. */
+    for (g_hash_table_iter_init(&data, flow->data); g_hash_table_iter_next(&data, &address, NULL);)
+        if (!part_holds(part, GPOINTER_TO_SIZE(address)))
+            g_array_append_vals(prover->proof->findings,
+                                &(struct finding){GPOINTER_TO_SIZE(address), .size = alignment,
+                                                  .outcome = OUTCOME_NO_CODE},
+                                1);
+    for (uint64_t at = part->start, size; at < part->end && part->end != UINT64_MAX; at += size) {
+        const struct node *node = prover->doubt == DOUBT_TOO_LARGE ? NULL : flow_reached(flow, at);
+        struct instruction instruction;
+        bool is_data = flow_is_data(flow, at);
+        if (!node && !program_decode(flow->program, at, &instruction))
+            return;
+        in_trailer = (in_trailer && !node) || flow_starts_trailer(flow, part, at);
+        size = node ? node->instruction.size : is_data ? alignment : instruction.size;
+        if (node)
+            continue;
+        bool is_filler = is_data || in_trailer || instruction.class == INSTRUCTION_TRAP ||
+                         flow_is_idle(flow, &instruction);
+        struct finding finding = {at, .size = size, .doubt = doubt,
+                                  .outcome = is_filler ? OUTCOME_NO_CODE : OUTCOME_UNREACHED};
+        g_array_append_val(prover->proof->findings, finding);
+    }
+}
+
+DEFINE_ORDER(by_address, struct finding, item->address)
+
+struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scope scope)
+{
+    g_autoptr(flow) flow = flow_new(program, entry);
+    const struct part *part = flow->parts->pdata[0];
+    struct proof *proof = NEW(struct proof, part->start, part->end,
+                              .findings = g_array_new(false, false, sizeof(struct finding)),
+                              g_array_new(false, false, sizeof(uint64_t)),
+                              g_ptr_array_new_with_free_func(g_free));
+    struct prover prover = {flow, proof, scope, .doubt = DOUBT_COUNT};
+    if (flow->budget < 0) {
+        prover.doubt = DOUBT_TOO_LARGE;
+    } else if (flow->entry) {
+        choose_anchor(&prover);
+        for (unsigned i = 0, count = flow->blocks->len; i < count; i++)
+            judge_block(&prover, flow->blocks->pdata[i]);
+    }
+    if (scope == PROVE_ALL)
+        add_gaps(&prover);
+    g_array_sort(proof->findings, by_address);
+    return proof;
+}
+
+void proof_free(void *argument)
+{
+    struct proof *proof = argument;
+    g_array_unref(proof->findings);
+    g_array_unref(proof->framed);
+    g_ptr_array_unref(proof->layouts);
+    g_free(proof);
+}
+
+const struct finding *proof_finding(const struct proof *proof, uint64_t address)
+{
+    for (unsigned low = 0, high = proof->findings->len; low < high;) {
+        unsigned middle = (low + high) / 2;
+        const struct finding *finding = &g_array_index(proof->findings, struct finding, middle);
+        if (address < finding->address)
+            high = middle;
+        else if (address - finding->address >= finding->size)
+            low = middle + 1;
+        else
+            return finding;
+    }
+    return NULL;
+}
+
+uint64_t program_entry(struct program *program, uint64_t address)
+{
+    uint64_t start, end;
+    if (program_fde(program, address, &start, &end))
+        return start;
+    struct function function = program_function(program, address);
+    return function.fragment ? 0 : function.start;
+}
+
+const struct finding *program_finding(struct program *program, uint64_t start, uint64_t address)
+{
+    if (!start)
+        return NULL;
+    if (!program->proofs)
+        program->proofs = g_hash_table_new_full(NULL, NULL, NULL, proof_free);
+    struct proof *proof = g_hash_table_lookup(program->proofs, GSIZE_TO_POINTER(start));
+    /* Code with no file can change under the same address. */
+    if (!proof || !program_module(program, start)) {
+        proof = proof_new(program, start, PROVE_LAYOUTS);
+        g_hash_table_insert(program->proofs, GSIZE_TO_POINTER(start), proof);
+    }
+    const struct finding *finding = proof_finding(proof, address);
+    return finding && finding->layout ? finding : NULL;
+}
