@@ -7,6 +7,8 @@
 
 #include "unwind/code/part.h"
 
+#define CAUSE_MALFORMED_CFI CAUSE_NO_CFI //TEMP
+#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE //TEMP
 #define MAX_CODE_SIZE (UINT64_C(512) << 20)
 
 struct mark *audit_mark(const struct audit *audit, uint64_t address)

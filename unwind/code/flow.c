@@ -20,6 +20,14 @@ enum {
     MAX_TRAILER_SIZE = 128,
 };
 
+bool flow_has_jump(const struct flow *flow)
+{
+    FOR_EACH (const struct node, node, flow->departures)
+        if (node->departure == JUMPS)
+            return true;
+    return false;
+}
+
 bool flow_is_idle(const struct flow *flow, const struct instruction *instruction)
 {
     return instruction->class == INSTRUCTION_PLAIN && !instruction->transfer.store &&

@@ -50,6 +50,8 @@ typedef void flow_visitor(void *data, const struct node *node, const struct mach
 const struct node *flow_visit(struct flow *flow, struct node *block, flow_visitor *visit,
                               void *data);
 
+/* Says whether a path ends in a computed jump. */
+bool flow_has_jump(const struct flow *flow);
 /* It has no bearing on the frame, as padding has none. */
 bool flow_is_idle(const struct flow *flow, const struct instruction *instruction);
 

@@ -58,7 +58,7 @@ static bool is_landing_pad(const struct part *part, uint64_t address)
 static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
 {
     struct node *first = NULL, *node, *jump;
-    bool busy = false, explained = false;
+    bool busy = false, explained = false, ends = false;
     while (part_holds(part, address) && !flow_reached(flow, address) &&
            (node = flow_node(flow, part, address)) && flow->budget-- >= 0) {
         /* Padding still has the row of the code before it. */
@@ -69,31 +69,23 @@ static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
                      (!busy && is_landing_pad(part, address));
         busy |= !flow_is_idle(flow, &node->instruction);
         address = instruction_end(&node->instruction);
-        if (ends_run(&node->instruction) || node->instruction.class == INSTRUCTION_CALL)
+        if ((ends = ends_run(&node->instruction) || node->instruction.class == INSTRUCTION_CALL))
             break;
     }
     if (!first)
         return address + flow->program->arch->instruction_alignment;
-    if (!explained && first->instruction.class != INSTRUCTION_TRAP &&
-        (busy || flow_reached(flow, address)) && (jump = find_jump(flow, first))) {
+    if (busy && !explained && first->instruction.class != INSTRUCTION_TRAP &&
+        (ends || flow_reached(flow, address)) && (jump = find_jump(flow, first))) {
         flow_add_target(flow, jump, first->instruction.address);
         flow_settle(flow);
     }
     return address;
 }
 
-static bool has_jump(const struct flow *flow)
-{
-    FOR_EACH (const struct node, node, flow->departures)
-        if (node->departure == JUMPS)
-            return true;
-    return false;
-}
-
 static void follow_jumps(struct flow *flow)
 {
     struct part *part = flow->entry->part;
-    if (flow->entry->instruction.address != part->start || !has_jump(flow))
+    if (flow->entry->instruction.address != part->start || !flow_has_jump(flow))
         return;
     for (uint64_t address = part->start; address < part->end && flow->budget-- >= 0;) {
         const struct node *node = flow_reached(flow, address);
@@ -134,7 +126,7 @@ static bool does_return(const struct flow *flow, const struct node *held)
     if (next->head || !next->claim || is_landing_pad(next->part, next->instruction.address))
         return false;
     return is_right_for(next, held->after) ||
-           (next->part == flow->entry->part && !has_jump(flow) &&
+           (next->part == flow->entry->part && !flow_has_jump(flow) &&
             flow->entry->instruction.address == next->part->start &&
             !g_hash_table_size(flow->subroutines));
 }

@@ -10,7 +10,7 @@
  */
 #include "unwind/code/proof.h"
 
-#include "unwind/code/flow.h"
+#include "unwind/code/gaps.h"
 
 struct prover {
     struct flow *flow;
@@ -231,49 +231,6 @@ static void judge_block(struct prover *prover, struct node *block)
     }
 }
 
-static enum doubt why_unreached(const struct prover *prover)
-{
-    enum doubt doubt = DOUBT_UNREACHED;
-    FOR_EACH (const struct node, exit, prover->flow->departures)
-        doubt = exit->departure == JUMPS ? DOUBT_COMPUTED_JUMP : doubt;
-    return prover->doubt == DOUBT_COUNT ? doubt : prover->doubt;
-}
-
-/* Accounts for the bytes of the entry's part that no instruction was found in. */
-static void add_gaps(struct prover *prover)
-{
-    struct flow *flow = prover->flow;
-    const struct part *part = flow->parts->pdata[0];
-    uint8_t alignment = flow->program->arch->instruction_alignment;
-    enum doubt doubt = why_unreached(prover);
-    bool in_trailer = false;
-    GHashTableIter data;
-    void *address;
-    /* A pool of literals may lie beyond the part's end. */
-    for (g_hash_table_iter_init(&data, flow->data); g_hash_table_iter_next(&data, &address, NULL);)
-        if (!part_holds(part, GPOINTER_TO_SIZE(address)))
-            g_array_append_vals(prover->proof->findings,
-                                &(struct finding){GPOINTER_TO_SIZE(address), .size = alignment,
-                                                  .outcome = OUTCOME_NO_CODE},
-                                1);
-    for (uint64_t at = part->start, size; at < part->end && part->end != UINT64_MAX; at += size) {
-        const struct node *node = prover->doubt == DOUBT_TOO_LARGE ? NULL : flow_reached(flow, at);
-        struct instruction instruction;
-        bool is_data = flow_is_data(flow, at);
-        if (!node && !program_decode(flow->program, at, &instruction))
-            return;
-        in_trailer = (in_trailer && !node) || flow_starts_trailer(flow, part, at);
-        size = node ? node->instruction.size : is_data ? alignment : instruction.size;
-        if (node)
-            continue;
-        bool is_filler = is_data || in_trailer || instruction.class == INSTRUCTION_TRAP ||
-                         flow_is_idle(flow, &instruction);
-        struct finding finding = {at, .size = size, .doubt = doubt,
-                                  .outcome = is_filler ? OUTCOME_NO_CODE : OUTCOME_UNREACHED};
-        g_array_append_val(prover->proof->findings, finding);
-    }
-}
-
 DEFINE_ORDER(by_address, struct finding, item->address)
 
 struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scope scope)
@@ -293,7 +250,7 @@ struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scop
             judge_block(&prover, flow->blocks->pdata[i]);
     }
     if (scope == PROVE_ALL)
-        add_gaps(&prover);
+        find_gaps(flow, prover.doubt, proof->findings);
     g_array_sort(proof->findings, by_address);
     return proof;
 }
