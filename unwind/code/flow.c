@@ -174,12 +174,26 @@ static void mark_data(struct flow *flow, uint64_t start, uint64_t size)
             flow->ran_data |= flow_reached(flow, start + at) != NULL;
 }
 
+static void go_to_target(struct flow *flow, struct node *node, uint64_t target,
+                         const struct machine *machine)
+{
+    struct machine there;
+    machine_assign(&there, machine);
+    there.assumed |=
+        node->departure == JUMPS && !flow_is_data(flow, instruction_end(&node->instruction));
+    go_to(flow, node, target, &there);
+    flow->budget--;
+}
+
 void flow_add_target(struct flow *flow, struct node *node, uint64_t target)
 {
     if (!node->targets)
         node->targets = g_array_new(false, false, sizeof(uint64_t));
     g_array_append_val(node->targets, target);
-    enqueue(flow, node->head);
+    if (node->departure == JUMPS)
+        go_to_target(flow, node, target, node->after);
+    else
+        enqueue(flow, node->head);
 }
 
 /* A jump may be followed by its table, whose entries count from the table's start. */
@@ -253,18 +267,6 @@ static bool call(struct flow *flow, const struct node *node, uint64_t target,
     return machine_pass_call(machine, &node->instruction, target);
 }
 
-static void follow_targets(struct flow *flow, struct node *node, const struct machine *machine)
-{
-    FOR_EACH (const uint64_t, target, node->targets) {
-        struct machine there;
-        machine_assign(&there, machine);
-        there.assumed |= node->departure == JUMPS &&
-                         !flow_is_data(flow, instruction_end(&node->instruction));
-        go_to(flow, node, *target, &there);
-        flow->budget--;
-    }
-}
-
 /* Runs one instruction, and follows it to all but the next. Returns false if that is all. */
 static bool run(struct flow *flow, struct node *node, struct machine *machine, bool *after_call)
 {
@@ -289,7 +291,8 @@ static bool run(struct flow *flow, struct node *node, struct machine *machine, b
         if ((pad = part_landing_pad(node->part, instruction_end(instruction) - 1)))
             go_to(flow, node, pad, machine);
     }
-    follow_targets(flow, node, machine);
+    FOR_EACH (const uint64_t, other, node->targets)
+        go_to_target(flow, node, *other, machine);
     return goes_on;
 }
 
