@@ -34,7 +34,7 @@ static inline void frame_set(struct frame *frame, int index, bool known, uint64_
     frame->valid = (frame->valid & ~REGISTER_BIT(index)) | (uint64_t)known << index;
 }
 
-/* Those that an unwinder reports of a frame. */
+/* The general registers that an unwinder reports of a frame. It may add the `saved_floats`. */
 static inline uint64_t reported_registers(const struct arch *arch)
 {
     return arch->callee_saved | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) |
