@@ -49,6 +49,14 @@ static const char *bare_name(struct elf_file *file, const char *name, bool *stub
     return g_string_chunk_insert(file->symbol_names, whole);
 }
 
+bool is_stub_name(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(stub_namings); i++)
+        if (g_str_has_suffix(name, stub_namings[i].suffix))
+            return true;
+    return false;
+}
+
 /* Where the section of a symbol with no size ends, or 0 if it holds no code. */
 static uint64_t code_end(Elf *elf, GElf_Word index)
 {

@@ -20,6 +20,9 @@ void symbol_entries(struct elf_file *file, const char *name, GArray *entries);
 /* Says whether symbol_entries() would find this function by the name. */
 bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const char *name);
 
+/* Says whether a name that a symbol has here is a stub's. */
+bool is_stub_name(const char *name);
+
 /* A file's symbols, for a process of the same build that has the image and must not use libdw. */
 GBytes *symbols_pack(struct elf_file *file);
 void symbols_unpack(struct elf_file *file, GBytes *packed);

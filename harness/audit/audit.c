@@ -3,9 +3,7 @@
  * wrong if it is wrong from any. Functions go first, since they reach their cold parts with the
  * real frame. A part that is then proved by itself only fills in what they left unreached.
  */
-#include "harness/audit/ranges.h"
-
-#include "unwind/code/part.h"
+#include "harness/audit/marks.h"
 
 #define CAUSE_MALFORMED_CFI CAUSE_NO_CFI //TEMP
 #define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE //TEMP
@@ -13,16 +11,19 @@
 
 struct mark *audit_mark(const struct audit *audit, uint64_t address)
 {
-    FOR_EACH (const struct code_range, range, audit->ranges)
+    unsigned i = 0;
+    FOR_EACH (const struct stretch, range, audit->lone.ranges) {
+        struct mark *marks = audit->marks->pdata[i++];
         if (address >= range->start && address < range->end)
-            return &range->marks[(address - range->start) / audit->file->arch->instruction_alignment];
+            return &marks[(address - range->start) / audit->lone.file->arch->instruction_alignment];
+    }
     return NULL;
 }
 
-enum outcome audit_outcome(const struct audit *audit, uint64_t address)
+enum conclusion audit_conclusion(const struct audit *audit, uint64_t address)
 {
     const struct mark *mark = audit_mark(audit, address);
-    return mark ? mark->outcome : OUTCOME_NO_CODE;
+    return mark ? mark->conclusion : FOUND_NO_CODE;
 }
 
 uint64_t audit_entry(const struct audit *audit, uint64_t address)
@@ -45,20 +46,20 @@ static enum cause cause_of(const struct arch *arch, const struct finding *findin
 
 static void note(struct audit *audit, uint64_t entry, const struct finding *finding, bool only_fills)
 {
-    const struct arch *arch = audit->file->arch;
+    const struct arch *arch = audit->lone.file->arch;
     struct mark *mark = audit_mark(audit, finding->address), *rest;
     uint8_t opcode;
-    bool malformed = finding->outcome == OUTCOME_UNDECIDED && finding->doubt == DOUBT_UNREADABLE_ROW &&
-                     cfi_status_at(audit->file, finding->address, &opcode) == CFI_MALFORMED;
-    enum outcome outcome = malformed ? OUTCOME_WRONG : finding->outcome;
-    if (!mark || (only_fills && mark->outcome > OUTCOME_NO_CODE) || outcome < mark->outcome ||
-        (outcome == mark->outcome && (outcome != OUTCOME_UNREACHED || mark->doubt)))
+    bool malformed = finding->conclusion == FOUND_UNDECIDED && finding->doubt == DOUBT_UNREADABLE_ROW &&
+                     cfi_status_at(audit->lone.file, finding->address, &opcode) == CFI_MALFORMED;
+    enum conclusion conclusion = malformed ? FOUND_WRONG : finding->conclusion;
+    if (!mark || (only_fills && mark->conclusion > FOUND_NO_CODE) || conclusion < mark->conclusion ||
+        (conclusion == mark->conclusion && (conclusion != FOUND_UNREACHED || mark->doubt)))
         return;
-    *mark = (struct mark){outcome, outcome == OUTCOME_RIGHT ? 0 : finding->doubt};
+    *mark = (struct mark){conclusion, conclusion == FOUND_RIGHT ? 0 : finding->doubt};
     for (unsigned at = 0; (at += arch->instruction_alignment) < finding->size;)
-        if ((rest = audit_mark(audit, finding->address + at)) && !rest->outcome)
-            rest->outcome = OUTCOME_NO_CODE;
-    if (outcome == OUTCOME_WRONG)
+        if ((rest = audit_mark(audit, finding->address + at)) && !rest->conclusion)
+            rest->conclusion = FOUND_NO_CODE;
+    if (conclusion == FOUND_WRONG)
         g_hash_table_insert(audit->wrong, GSIZE_TO_POINTER(finding->address),
                             NEW(struct wrong_instruction, entry,
                                 malformed ? CAUSE_MALFORMED_CFI : cause_of(arch, finding)));
@@ -66,113 +67,64 @@ static void note(struct audit *audit, uint64_t entry, const struct finding *find
 
 static void prove(struct audit *audit, uint64_t entry, bool only_fills)
 {
-    g_autoptr(proof) proof = proof_new(&audit->program, entry, PROVE_ALL);
+    g_autoptr(proof) proof = proof_new(&audit->lone.program, entry, PROVE_ALL);
     FOR_EACH (const struct finding, finding, proof->findings)
         if (!only_fills || (finding->address >= proof->start && finding->address < proof->end))
             note(audit, entry, finding, only_fills);
     FOR_EACH (const uint64_t, target, proof->framed)
         note(audit, entry,
-             &(struct finding){*target, .outcome = OUTCOME_UNDECIDED, .doubt = DOUBT_UNKNOWN_ENTRY},
+             &(struct finding){*target, .conclusion = FOUND_UNDECIDED, .doubt = DOUBT_UNKNOWN_ENTRY},
              only_fills);
 }
 
 /* Assembly often has several functions under one FDE. */
 static void prove_other_entries(struct audit *audit, uint64_t start, uint64_t end)
 {
-    for (uint64_t at = start; at < end; at += audit->file->arch->instruction_alignment) {
+    for (uint64_t at = start; at < end; at += audit->lone.file->arch->instruction_alignment) {
         const struct symbol *symbol =
-            audit_outcome(audit, at) <= OUTCOME_NO_CODE ? symbol_at(audit->file, at) : NULL;
+            audit_conclusion(audit, at) <= FOUND_NO_CODE ? symbol_at(audit->lone.file, at) : NULL;
         if (symbol && symbol->start == at && at != start && !symbol->stub)
             prove(audit, at, true);
     }
 }
 
-static void prove_range(struct audit *audit, const struct code_range *range, bool functions)
+static void prove_all(struct audit *audit, bool functions)
 {
-    const struct arch *arch = audit->file->arch;
-    for (uint64_t at = range->start, start, end; at < range->end;) {
-        if (!program_fde(&audit->program, at, &start, &end)) {
-            at += arch->instruction_alignment;
-            continue;
-        }
-        g_autofree struct claim *first = claim_new(&audit->program, start);
-        if (functions == (first && claim_is_for_entry(arch, first)))
-            prove(audit, start, !functions);
-        if (!functions)
-            prove_other_entries(audit, at, MIN(end, range->end));
-        at = end;
+    for (struct stretch next = {0}; next_stretch(&audit->lone, &next);) {
+        g_autofree struct claim *first = claim_new(&audit->lone.program, next.start);
+        if (next.has_fde && functions == (first && claim_is_for_entry(audit->lone.file->arch, first)))
+            prove(audit, next.start, !functions);
+        if (next.has_fde && !functions)
+            prove_other_entries(audit, next.start, next.end);
     }
-}
-
-/* A damaged header may claim any size, but only what is loaded from the file can be code. */
-static void add_range(struct audit *audit, uint64_t start, uint64_t size)
-{
-    const struct segment *segment = elf_file_segment(audit->file, start);
-    if (!segment || !segment->executable || !size ||
-        start % audit->file->arch->instruction_alignment)
-        return;
-    size = MIN(size, segment->address + segment->file_size - start);
-    if (start + size > start)
-        g_array_append_vals(audit->ranges, &(struct code_range){start, .end = start + size}, 1);
-}
-
-DEFINE_ORDER(by_start, struct code_range, item->start)
-
-static uint64_t find_code(struct audit *audit)
-{
-    GArray *ranges = audit->ranges;
-    GElf_Shdr header;
-    uint64_t size = 0;
-    unsigned kept = 0;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(audit->file->elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
-            header.sh_type != SHT_NOBITS)
-            add_range(audit, header.sh_addr, header.sh_size);
-    audit->has_sections = ranges->len;
-    FOR_EACH (const struct segment, segment, audit->has_sections ? NULL : audit->file->segments)
-        add_range(audit, segment->address, segment->file_size);
-    g_array_sort(ranges, by_start);
-    struct code_range *all = (struct code_range *)ranges->data;
-    for (unsigned i = 0; i < ranges->len; i++) {
-        if (kept && all[i].start <= all[kept - 1].end)
-            all[kept - 1].end = MAX(all[kept - 1].end, all[i].end);
-        else
-            all[kept++] = all[i];
-    }
-    g_array_set_size(ranges, kept);
-    FOR_EACH (const struct code_range, range, ranges)
-        size += MIN(range->end - range->start, MAX_CODE_SIZE + 1);
-    return size;
 }
 
 struct audit *audit_new(struct elf_file *file, GError **error)
 {
     g_autoptr(audit) audit =
-        NEW(struct audit, elf_file_ref(file), .module = {file->name, file->start, .end = file->end},
-            .ranges = g_array_new(false, false, sizeof(struct code_range)),
+        NEW(struct audit, .marks = g_ptr_array_new_with_free_func(g_free),
             .wrong = g_hash_table_new_full(NULL, NULL, NULL, g_free));
-    program_init(&audit->program, &(struct sw_target){.name = file->arch->name}, &audit->module, 1);
-    audit->program.files[0] = elf_file_ref(file);
-    if (find_code(audit) > MAX_CODE_SIZE)
-        return fail_null(error, STATUS_BAD_INPUT, "has more than %" PRIu64 " MiB of code",
-                         MAX_CODE_SIZE >> 20);
-    FOR_EACH (struct code_range, range, audit->ranges)
-        range->marks = g_new0(struct mark,
-                              (range->end - range->start) / file->arch->instruction_alignment + 1);
-    for (int functions = 1; functions >= 0; functions--)
-        FOR_EACH (const struct code_range, range, audit->ranges)
-            prove_range(audit, range, functions);
+    uint64_t room = MAX_CODE_SIZE;
+    lone_file_init(&audit->lone, file);
+    FOR_EACH (const struct stretch, range, audit->lone.ranges) {
+        uint64_t size = range->end - range->start;
+        if (size > room)
+            return fail_null(error, STATUS_BAD_INPUT, "has more than %" PRIu64 " MiB of code",
+                             MAX_CODE_SIZE >> 20);
+        room -= size;
+        g_ptr_array_add(audit->marks,
+                        g_new0(struct mark, size / file->arch->instruction_alignment + 1));
+    }
+    prove_all(audit, true);
+    prove_all(audit, false);
     return g_steal_pointer(&audit);
 }
 
 void audit_free(void *argument)
 {
     struct audit *audit = argument;
-    FOR_EACH (const struct code_range, range, audit->ranges)
-        g_free(range->marks);
-    g_array_unref(audit->ranges);
+    g_ptr_array_unref(audit->marks);
     g_hash_table_unref(audit->wrong);
-    program_clear(&audit->program);
-    elf_file_unref(audit->file);
+    lone_file_clear(&audit->lone);
     g_free(audit);
 }

@@ -3,13 +3,11 @@
 
 #include "harness/results/audited.h"
 #include "unwind/code/proof.h"
+#include "unwind/code/stretches.h"
 
 struct audit {
-    struct elf_file *file;
-    struct sw_module module;
-    struct program program; /* of that one module, at its own addresses */
-    GArray *ranges;         /* the code, with what was found at each instruction */
-    bool has_sections;      /* without them, the ranges may hold data too */
+    struct lone_file lone;
+    GPtrArray *marks;  /* for each of its ranges, what was found at each instruction */
     GHashTable *wrong;      /* the cause and the entry for each wrong instruction */
 };
 
@@ -19,7 +17,7 @@ void audit_free(void *audit);
 AUTO_FREED(audit, audit_free)
 
 /* Of the instruction that starts at an address. */
-enum outcome audit_outcome(const struct audit *audit, uint64_t address);
+enum conclusion audit_conclusion(const struct audit *audit, uint64_t address);
 /* The entry from which an instruction was proved wrong, or 0. */
 uint64_t audit_entry(const struct audit *audit, uint64_t address);
 

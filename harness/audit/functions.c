@@ -1,7 +1,5 @@
 /* Divides the code into functions, and gives each its verdict. */
-#include "harness/audit/ranges.h"
-
-#include "unwind/code/part.h"
+#include "harness/audit/marks.h"
 
 #define DOUBT_NAME(id, name, words) name,
 static const char *const doubt_names[] = {DOUBTS(DOUBT_NAME)};
@@ -9,7 +7,7 @@ static const char *const doubt_names[] = {DOUBTS(DOUBT_NAME)};
 /* A function with no symbol is named by where it starts. */
 static const char *name_of(struct audit *audit, uint64_t start, uint64_t address)
 {
-    const struct symbol *symbol = symbol_at(audit->file, address);
+    const struct symbol *symbol = symbol_at(audit->lone.file, address);
     return symbol ? intern_text(symbol->name) : intern_printf("0x%" PRIx64, start);
 }
 
@@ -37,13 +35,13 @@ static void describe_fde(struct audit *audit, uint64_t start, uint64_t end, stru
     unsigned first = list_length(out->faults);
     const struct mark *doubted = NULL;
     uint64_t doubted_at = 0;
-    for (uint64_t at = start; at < end; at += audit->file->arch->instruction_alignment) {
+    for (uint64_t at = start; at < end; at += audit->lone.file->arch->instruction_alignment) {
         const struct mark *mark = audit_mark(audit, at);
-        if (mark->outcome == OUTCOME_WRONG) {
+        if (mark->conclusion == FOUND_WRONG) {
             add_fault(audit, out, first, start, at);
-        } else if (mark->outcome == OUTCOME_RIGHT) {
+        } else if (mark->conclusion == FOUND_RIGHT) {
             out->right_instructions++;
-        } else if (mark->outcome != OUTCOME_NO_CODE) {
+        } else if (mark->conclusion != FOUND_NO_CODE) {
             out->undecided_instructions++;
             doubted_at = doubted ? doubted_at : at;
             doubted = doubted ? doubted : mark;
@@ -57,46 +55,30 @@ static void describe_fde(struct audit *audit, uint64_t start, uint64_t end, stru
                  doubted_at, doubt_names[doubted->doubt]);
 }
 
-/* Between functions, anything but padding has a call, a jump or a return in it. */
-static bool shows_code(struct audit *audit, uint64_t address)
+static void describe_gap(struct audit *audit, const struct stretch *gap, struct audited_file *out)
 {
-    struct instruction instruction;
-    return audit_outcome(audit, address) != OUTCOME_NO_CODE &&
-           program_decode(&audit->program, address, &instruction) &&
-           instruction.class >= INSTRUCTION_BRANCH && instruction.class <= INSTRUCTION_SYSCALL;
-}
-
-/* Takes in all up to the next FDE or symbol, and returns where that is. */
-static uint64_t describe_gap(struct audit *audit, uint64_t start, uint64_t limit,
-                             struct audited_file *out)
-{
-    const struct symbol *symbol = symbol_at(audit->file, start);
-    uint64_t at = start, unused;
     bool is_code = false;
-    for (; at < limit && symbol_at(audit->file, at) == symbol &&
-           !program_fde(&audit->program, at, &unused, &unused);
-         at += audit->file->arch->instruction_alignment)
-        is_code = is_code || ((symbol || audit->has_sections) && shows_code(audit, at));
-    if (is_code && symbol && symbol->stub) {
+    for (uint64_t at = gap->start;
+         at < gap->end && !is_code && (gap->symbol || audit->lone.has_sections);
+         at += audit->lone.file->arch->instruction_alignment)
+        is_code = audit_conclusion(audit, at) != FOUND_NO_CODE && is_control_at(&audit->lone, at);
+    if (is_code && gap->symbol && gap->symbol->stub) {
         out->stubs++;
     } else if (is_code) {
         out->functions++;
         out->without_cfi++;
-        LIST_ADD(&out->functions_without_cfi, struct open_function, name_of(audit, start, start),
-                 .address = start);
+        LIST_ADD(&out->functions_without_cfi, struct open_function,
+                 name_of(audit, gap->start, gap->start), .address = gap->start);
     }
-    return at;
 }
 
 void audit_describe(struct audit *audit, struct audited_file *out)
 {
-    out->arch = audit->file->arch->name;
-    FOR_EACH (const struct code_range, range, audit->ranges) {
-        for (uint64_t at = range->start, start, end; at < range->end; at = end) {
-            if (program_fde(&audit->program, at, &start, &end))
-                describe_fde(audit, at, MIN(end, range->end), out);
-            else
-                end = describe_gap(audit, at, range->end, out);
-        }
+    out->arch = audit->lone.file->arch->name;
+    for (struct stretch next = {0}; next_stretch(&audit->lone, &next);) {
+        if (next.has_fde)
+            describe_fde(audit, next.start, next.end, out);
+        else
+            describe_gap(audit, &next, out);
     }
 }

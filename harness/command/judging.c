@@ -153,7 +153,7 @@ GPtrArray *choose_voters(const struct judge_options *options, const struct arch 
     FOR_EACH (const struct column, column, options->columns)
         votes += column_reads_cfi(column);
     for (const struct column *column = builtin_columns; votes < 2 && column->name; column++)
-        if (column_reads_cfi(column) && !list_find(options->columns, column->name))
+        if (column_reads_cfi(column) && column->origin != ORIGIN_JUDGE && !list_find(options->columns, column->name))
             g_ptr_array_add(others, (void *)column);
     columns_set_up(options->walk.tools, others, arch, NULL);
     return those_set_up(options->walk.tools, others, arch);

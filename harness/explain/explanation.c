@@ -109,7 +109,8 @@ static bool explain_with_truth(struct explanation *explanation, GError **error)
                                       : lost          ? "the chain in doubt"
                                                       : "the chain being left",
                                       NULL);
-    explanation->chains[1] = chain_of(explanation, attempt->column->name, &attempt->walk);
+    if (attempt->column->origin != ORIGIN_JUDGE)
+        explanation->chains[1] = chain_of(explanation, attempt->column->name, &attempt->walk);
     explanation->evidence = evidence_new(replay, level, attempt);
     explanation->concerns_emulator = concerns_emulator(replay, level);
     if (lost)

@@ -2,6 +2,7 @@
 #include "harness/explain/disassembly.h"
 
 #include "harness/judge/flaws.h"
+#include "harness/judge/rows.h"
 #include "harness/support/terminal.h"
 
 struct marking {
@@ -52,6 +53,24 @@ static bool mark_walk(void *argument, const struct replay *replay, const struct 
     return true;
 }
 
+static void mark_rows(const struct marking *marking, const struct arch *arch,
+                      const struct batch *batch)
+{
+    g_auto(replay) replay;
+    replay_init(&replay, arch, batch);
+    while (batch->truth && replay_next(&replay, NULL)) {
+        for (size_t level = 0; level <= meets_callers_row(&replay); level++) {
+            struct line *line = line_of(marking, &replay, level);
+            if (!line)
+                continue;
+            struct row_check check = check_row(&replay, level);
+            ++*(replay.truth.unjudged     ? &line->unjudged
+                : row_check_fails(&check) ? &line->wrong
+                                          : &line->exact);
+        }
+    }
+}
+
 /* Reading a batch costs far less than walking it. */
 static bool is_concerned(const struct marking *marking, const struct arch *arch,
                          const struct batch *batch)
@@ -71,6 +90,10 @@ static bool mark_batch(void *argument, const struct reader *reader, const struct
     struct marking *marking = argument;
     if (marking->options->show_progress)
         progress_show("marking: snapshot %" PRIu64, batch->first);
+    if (marking->column->origin == ORIGIN_JUDGE) {
+        mark_rows(marking, reader->arch, batch);
+        return true;
+    }
     return !is_concerned(marking, reader->arch, batch) ||
            walk_batch(marking->column, reader->arch, batch, &marking->options->walk, mark_walk,
                       marking, error);

@@ -1,8 +1,8 @@
 #include "harness/judge/attempt.h"
 
 #include "harness/judge/flaws.h"
+#include "harness/judge/rows.h"
 #include "harness/judge/stale.h"
-#include "harness/judge/tally.h"
 
 struct capture {
     uint32_t index;
@@ -57,6 +57,18 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
     return attempt;
 }
 
+/* Its walk is empty. */
+static struct attempt *attempt_of_rows(const struct column *column, const struct replay *replay)
+{
+    struct attempt *attempt =
+        NEW(struct attempt, column, .judged = replay->batch->truth && !replay->truth.unjudged,
+            .faults = g_array_new(false, false, sizeof(struct verdict)));
+    attempt->exact = attempt->judged && judge_rows(&attempt->verdict, replay);
+    attempt->wrong = attempt->judged && !attempt->exact;
+    g_array_append_vals(attempt->faults, &attempt->verdict, attempt->wrong);
+    return attempt;
+}
+
 static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
                                    const struct walk_options *options, GError **error)
 {
@@ -83,7 +95,10 @@ GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
 {
     g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func(attempt_free);
     for (unsigned i = 0; i < columns->len; i++) {
-        struct attempt *attempt = attempt_new(columns->pdata[i], replay, options, error);
+        const struct column *column = columns->pdata[i];
+        struct attempt *attempt = column->origin == ORIGIN_JUDGE
+                                      ? attempt_of_rows(column, replay)
+                                      : attempt_new(column, replay, options, error);
         if (!attempt)
             return NULL;
         g_ptr_array_add(attempts, attempt);

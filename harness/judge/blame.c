@@ -426,6 +426,18 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
         verdict_blame_step(verdict, replay, walk, column, stack_size);
 }
 
+void verdict_blame_row(struct verdict *verdict, const struct replay *replay)
+{
+    struct blame_search search = {verdict, replay, .arch = replay->snapshot.arch};
+    true_frame_row(replay, verdict->culprit, &search.context);
+    if (replay_amendment(replay, verdict->culprit + 1)->flags & REDIRECTED)
+        conclude(&search, CAUSE_RETURN_ADDRESS_REPLACED);
+    else if (!verdict->row)
+        blame_absence(&search);
+    else
+        blame_tables(&search, verdict->needed);
+}
+
 /* By an undefined return address, or one of zero. */
 static bool marks_end(const struct cfi_row *row, const struct cfi_context *context)
 {

@@ -1,6 +1,7 @@
 #include "harness/judge/judge.h"
 
 #include "harness/judge/flaws.h"
+#include "harness/judge/rows.h"
 #include "harness/judge/stale.h"
 #include "harness/support/terminal.h"
 
@@ -72,6 +73,8 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
                         const struct column *column, const struct judge_options *options,
                         struct tally *tally, GError **error)
 {
+    if (column->origin == ORIGIN_JUDGE)
+        return judge_batch_rows(arch, batch, tally, error);
     g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct verdict));
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct miss));
     g_autoptr(GArray) examples = g_array_new(false, false, sizeof(struct miss));

@@ -9,6 +9,9 @@ struct judge_options {
     struct walk_options walk;
     int jobs;
     bool show_progress;
+    /* It is a user's program, so only some of its code may set the status: see modules.h. */
+    bool narrows_status;
+    char *const *modules;
 };
 
 /*

@@ -44,7 +44,7 @@ uint64_t instruction_key(const struct replay *replay, uint64_t address)
     const GPtrArray *files = replay->batch->files;
     for (uint64_t i = 0; module && i < files->len; i++)
         if (files->pdata[i] == module->file)
-            return (address - module->bias) ^ (i + 1) << 48;
+            return file_instruction_key(i, address - module->bias);
     return address;
 }
 

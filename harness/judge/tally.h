@@ -32,6 +32,17 @@ AUTO_FREED(tally, tally_free)
 /* Tells instructions apart by their file and their address in it. */
 uint64_t instruction_key(const struct replay *replay, uint64_t address);
 
+static inline uint64_t file_instruction_key(uint64_t file, uint64_t address)
+{
+    return address ^ (file + 1) << 48;
+}
+
+/* The number of its file in the recording, or UINT64_MAX. */
+static inline uint64_t file_of_instruction_key(uint64_t key)
+{
+    return (key >> 48) - 1;
+}
+
 void tally_walk(struct tally *tally, const struct replay *replay, const struct walk *walk,
                 const struct verdict *verdict, bool exact);
 void tally_unjudged(struct tally *tally, const struct replay *replay);

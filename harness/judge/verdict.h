@@ -27,6 +27,8 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
 /* Likewise, for the `needed` registers that the step through `culprit` got wrong. */
 void verdict_blame_step(struct verdict *verdict, const struct replay *replay,
                         const struct walk *walk, const struct column *column, uint64_t stack_size);
+/* Likewise, for the culprit's `row`, which is missing or gets the `needed` registers wrong. */
+void verdict_blame_row(struct verdict *verdict, const struct replay *replay);
 /* Likewise, for a walk that has the whole true chain, and doesn't end cleanly there. */
 void verdict_blame_end(struct verdict *verdict, const struct replay *replay,
                        const struct walk *walk, const struct column *column, uint64_t stack_size);

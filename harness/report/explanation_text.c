@@ -30,6 +30,11 @@ static const char *outcome_text(const struct attempt *attempt)
         [KIND_OVERRUN] = "is exact, but runs past the end of the stack from",
         [KIND_LOOP] = "is exact, but goes in circles from"};
     const char *name = attempt->column->name;
+    if (attempt->column->origin == ORIGIN_JUDGE && attempt->judged)
+        return attempt->exact ? "the row is right"
+               : attempt->verdict.row
+                   ? intern_printf("the row of frame %zu is wrong", attempt->verdict.culprit)
+                   : "no row covers it";
     if (!attempt_is_wrong(attempt))
         return intern_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
     return intern_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],

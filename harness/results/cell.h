@@ -28,6 +28,8 @@ enum mismatch_kind {
     KIND_MISSING_FRAME,
     KIND_EXTRA_FRAME,
     KIND_WRONG_FRAME,
+    KIND_WRONG_ROW, /* these two are the cfi column's */
+    KIND_NO_ROW,
     KIND_CRASH,
     KIND_HANG,
     /* The rest are flaws, which an exact walk may have. */
@@ -108,6 +110,12 @@ struct scores {
     uint64_t endings[ENDING_COUNT];
 };
 
+/* How much of one module ran in the window. */
+struct module_coverage {
+    const char *module;
+    uint64_t functions, functions_run, instructions, instructions_run;
+};
+
 struct cell {
     const char *arch, *test_case, *profile, *unwinder;
     enum cell_source source;
@@ -116,6 +124,8 @@ struct cell {
     struct scores scores;
     GPtrArray *mismatches;         /* the worst first */
     GPtrArray *flaws;              /* likewise */
+    GPtrArray *elsewhere;          /* either kind, in code that doesn't set the status */
+    GPtrArray *coverage;           /* struct module_coverage, of the code that does */
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
     GPtrArray *changes;            /* those for the worse first */

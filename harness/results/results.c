@@ -31,6 +31,15 @@ static const struct field loss_fields[] = {
     {0},
 };
 
+static const struct field coverage_fields[] = {
+    {"module", TEXT_AT(struct module_coverage, module), REQUIRED},
+    {"functions", COUNT_AT(struct module_coverage, functions)},
+    {"functions_run", COUNT_AT(struct module_coverage, functions_run)},
+    {"instructions", COUNT_AT(struct module_coverage, instructions)},
+    {"instructions_run", COUNT_AT(struct module_coverage, instructions_run)},
+    {0},
+};
+
 static const struct field change_fields[] = {
     {"entry", TEXT_AT(struct change, entry), REQUIRED},
     {"expected", COUNT_AT(struct change, expected), REQUIRED},
@@ -82,6 +91,10 @@ static const struct field cell_fields[] = {
     {"flawed", COUNT_AT(struct cell, scores.flawed), IF(has_flaws)},
     {"flaws", LIST_AT(struct cell, flaws, struct mismatch, mismatch_fields), IF(has_flaws),
      .noun = "flaw"},
+    {"elsewhere", LIST_AT(struct cell, elsewhere, struct mismatch, mismatch_fields), UNLESS_ZERO,
+     .noun = "mismatch"},
+    {"coverage", LIST_AT(struct cell, coverage, struct module_coverage, coverage_fields),
+     UNLESS_ZERO, .noun = "module"},
     {"instructions", COUNT_AT(struct cell, scores.instructions), IF(has_scores)},
     {"exact_instructions", COUNT_AT(struct cell, scores.exact_instructions), IF(has_scores)},
     {"instructions_by_cause", COUNTS_AT(instructions_by_cause), IF(has_scores)},

@@ -25,6 +25,8 @@ const struct column builtin_columns[] = {
      .back_end = "fp", .assisted = true},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
      .back_end = "cached", .description.traits = ALL_TABLES},
+    {"cfi", "No unwinder: each row that execution meets, held against the truth", NULL,
+     ORIGIN_JUDGE, "cfi", .description.traits = ALL_TABLES, .since = 2},
     {0},
 };
 
@@ -64,7 +66,8 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (const struct column *column = builtin_columns; !names[0] && column->name; column++)
-        g_ptr_array_add(chosen, (void *)column);
+        if (column->origin != ORIGIN_JUDGE)
+            g_ptr_array_add(chosen, (void *)column);
     for (char **name = names; *name; name++) {
         const struct column *column = find_column(*name, error);
         if (!column)

@@ -9,6 +9,7 @@ enum column_origin {
     ORIGIN_WORKER,  /* `back_end` names one that is built into the worker */
     ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
     ORIGIN_SET_UP,  /* a component, whose `adapter` set-up builds for each architecture */
+    ORIGIN_JUDGE,   /* no unwinder: the judge holds each row against the truth */
     ORIGIN_USER,    /* the path of the user's shared object */
 };
 

@@ -103,6 +103,9 @@ static bool walk_remaining(struct batch_walk *batch_walk, const struct column *c
 bool walk_batch(const struct column *column, const struct arch *arch, const struct batch *batch,
                 const struct walk_options *options, walk_visitor *visit, void *data, GError **error)
 {
+    if (column->origin == ORIGIN_JUDGE)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is no unwinder, so it gives no chain to list, time or compare", column->name);
     struct batch_walk batch_walk = {batch, options, visit, data,
                                     .walk.frame_words = frame_words(arch)};
     uint8_t position = FRAME_REGISTERS;

@@ -254,11 +254,7 @@ bool deduce_repair(struct program *program, const struct frame *frame, struct de
     const struct finding *finding = program_finding(program, program_entry(program, place), place);
     if (!finding || !finding->wrong || (finding->only_in_callee && frame->kind != FRAME_CALLER))
         return false;
-    /* If the code has lost a callee-saved register for good, there is nothing to mend. */
-    bool mends = false;
-    FOR_EACH_REGISTER (index, finding->wrong)
-        mends |= finding->layout->registers[index].origin != ORIGIN_UNKNOWN;
     struct setting setting = setting_new(program, frame);
     take_layout(arch, finding, out);
-    return mends && measure(&setting, out);
+    return measure(&setting, out);
 }

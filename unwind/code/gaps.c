@@ -50,10 +50,10 @@ static bool holds_no_code(struct flow *flow, const struct gap *gap, bool closed)
     return !gap->busy || (closed && gap->busy == 1 && gap->has_ending);
 }
 
-static void add(GArray *findings, uint64_t address, unsigned size, enum outcome outcome,
+static void add(GArray *findings, uint64_t address, unsigned size, enum conclusion conclusion,
                 enum doubt doubt)
 {
-    struct finding finding = {address, .size = size, outcome, .doubt = doubt};
+    struct finding finding = {address, .size = size, conclusion, .doubt = doubt};
     g_array_append_val(findings, finding);
 }
 
@@ -63,7 +63,7 @@ static void add_gap(struct flow *flow, const struct gap *gap, bool is_code, enum
     struct instruction next;
     for (uint64_t at = gap->start; at < gap->end && program_decode(flow->program, at, &next);
          at += next.size)
-        add(findings, at, next.size, is_code ? OUTCOME_UNREACHED : OUTCOME_NO_CODE, doubt);
+        add(findings, at, next.size, is_code ? FOUND_UNREACHED : FOUND_NO_CODE, doubt);
 }
 
 void find_gaps(struct flow *flow, enum doubt doubt, GArray *findings)
@@ -75,18 +75,18 @@ void find_gaps(struct flow *flow, enum doubt doubt, GArray *findings)
     GHashTableIter data;
     void *address;
     if (doubt == DOUBT_TOO_LARGE)
-        return add(findings, part->start, step, OUTCOME_UNREACHED, doubt);
+        return add(findings, part->start, step, FOUND_UNREACHED, doubt);
     if (doubt == DOUBT_COUNT)
         doubt = flow_has_jump(flow) ? DOUBT_COMPUTED_JUMP : DOUBT_UNREACHED;
     for (g_hash_table_iter_init(&data, flow->data); g_hash_table_iter_next(&data, &address, NULL);)
-        add(findings, GPOINTER_TO_SIZE(address), step, OUTCOME_NO_CODE, doubt);
+        add(findings, GPOINTER_TO_SIZE(address), step, FOUND_NO_CODE, doubt);
     for (uint64_t at = part->start; at < part->end && part->end != UINT64_MAX;) {
         const struct node *node = flow_reached(flow, at);
         in_trailer = (in_trailer && !node) || flow_starts_trailer(flow, part, at);
         if (node || flow_is_data(flow, at)) {
             at += node ? node->instruction.size : step;
         } else if (in_trailer) {
-            add(findings, at, step, OUTCOME_NO_CODE, doubt);
+            add(findings, at, step, FOUND_NO_CODE, doubt);
             at += step;
         } else if (program_decode(flow->program, at, &unused)) {
             struct gap gap = measure_gap(flow, part, at);

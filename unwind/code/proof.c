@@ -81,9 +81,7 @@ static void check_exit(struct prover *prover, const struct node *exit, int link)
     if (has_frame && exit->departure == TAIL_CALLS)
         g_array_append_val(prover->proof->framed, exit->tail_target);
     FOR_EACH_REGISTER (index, layout_registers(arch)) {
-        struct value value = left_in(exit, (int)index);
-        if (!value_equals(value, prover->anchor.caller.registers[index]) &&
-            ((int)index == arch->pc || value.origin != ORIGIN_CONSTANT))
+        if (!value_equals(left_in(exit, (int)index), prover->anchor.caller.registers[index]))
             prover->anchor.unfollowed |= REGISTER_BIT(index);
     }
     prover->does_return |= exit->departure == RETURNS && exit->claim && exit->claim->outermost &&
@@ -165,20 +163,36 @@ static enum doubt doubt_about(const struct prover *prover, const struct node *no
     return node->claim->outermost && !prover->does_return ? DOUBT_OUTERMOST : prover->doubt;
 }
 
+/* No row could give these, and code that never returns needn't keep them. */
+static uint64_t lost_for_good(const struct prover *prover, const struct machine *machine,
+                              uint64_t registers)
+{
+    struct layout layout;
+    if (registers)
+        locate_caller(&prover->anchor, machine, NO_REGISTER, &layout);
+    FOR_EACH_REGISTER (index, registers)
+        if (layout.registers[index].origin != ORIGIN_UNKNOWN)
+            registers &= ~REGISTER_BIT(index);
+    return registers;
+}
+
 static void decide(const struct prover *prover, const struct node *node,
                    const struct machine *machine, struct finding *finding)
 {
     const struct arch *arch = machine->arch;
     struct comparison found = compare_claim(&prover->anchor, node->claim, machine);
+    uint64_t lost = lost_for_good(prover, machine, found.wrong & arch->callee_saved);
+    found.wrong &= ~lost;
+    found.open |= lost;
     finding->outermost = node->claim->outermost;
     finding->only_in_callee = !found.wrong && !found.wrong_signing && !finding->outermost &&
                               is_lost_in_call(prover, node);
     finding->wrong =
         found.wrong | (finding->outermost || finding->only_in_callee ? REGISTER_BIT(arch->pc) : 0);
     finding->wrong_signing = found.wrong_signing;
-    finding->outcome = finding->wrong || found.wrong_signing ? OUTCOME_WRONG
-                       : found.open                          ? OUTCOME_UNDECIDED
-                                                             : OUTCOME_RIGHT;
+    finding->conclusion = finding->wrong || found.wrong_signing ? FOUND_WRONG
+                       : found.open                          ? FOUND_UNDECIDED
+                                                             : FOUND_RIGHT;
     finding->doubt = prover->anchor.from_exits ? DOUBT_UNKNOWN_ENTRY : DOUBT_UNFOLLOWED;
     FOR_EACH_REGISTER (index, found.open)
         if (node->claim->layout.registers[index].origin == ORIGIN_UNKNOWN)
@@ -191,15 +205,15 @@ static void judge(void *argument, const struct node *node, const struct machine 
     const struct instruction *instruction = &node->instruction;
     struct finding finding = {instruction->address,
                               node->from ? node->from->instruction.address : 0, instruction->size,
-                              OUTCOME_UNDECIDED, .doubt = doubt_about(prover, node)};
+                              FOUND_UNDECIDED, .doubt = doubt_about(prover, node)};
     if (finding.doubt == DOUBT_COUNT && node->claim)
         decide(prover, node, machine, &finding);
     else if (finding.doubt == DOUBT_COUNT)
-        finding.outcome = OUTCOME_NO_ROW;
+        finding.conclusion = FOUND_NO_ROW;
     else if (finding.doubt == prover->doubt)
-        finding.outcome = OUTCOME_UNREACHED;
-    if (finding.outcome == OUTCOME_WRONG ||
-        (finding.outcome == OUTCOME_NO_ROW && prover->scope == PROVE_LAYOUTS))
+        finding.conclusion = FOUND_UNREACHED;
+    if (finding.conclusion == FOUND_WRONG ||
+        (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
     finding.keeps_link = prover->proof->is_called &&
                          prover->anchor.caller.registers[machine->arch->pc].root != machine->arch->link;
@@ -225,9 +239,9 @@ static void judge_block(struct prover *prover, struct node *block)
         return;
     for (unsigned i = first; i < findings->len; i++) {
         struct finding *finding = &g_array_index(findings, struct finding, i);
-        if (finding->outcome == OUTCOME_WRONG)
+        if (finding->conclusion == FOUND_WRONG)
             *finding = (struct finding){finding->address, finding->from, finding->size,
-                                        OUTCOME_UNDECIDED, .doubt = DOUBT_COMPUTED_JUMP};
+                                        FOUND_UNDECIDED, .doubt = DOUBT_COMPUTED_JUMP};
     }
 }
 

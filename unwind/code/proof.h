@@ -24,13 +24,13 @@ enum doubt {
     DOUBTS(DOUBT_ENUMERATOR) DOUBT_COUNT
 };
 
-enum outcome {
-    OUTCOME_UNREACHED, /* nothing is said, but the doubt tells why */
-    OUTCOME_NO_CODE,   /* data or padding */
-    OUTCOME_NO_ROW,
-    OUTCOME_RIGHT,
-    OUTCOME_UNDECIDED,
-    OUTCOME_WRONG,
+enum conclusion {
+    FOUND_UNREACHED, /* nothing is said, but the doubt tells why */
+    FOUND_NO_CODE,   /* data or padding */
+    FOUND_NO_ROW,
+    FOUND_RIGHT,
+    FOUND_UNDECIDED,
+    FOUND_WRONG,
 };
 
 /* Of one instruction. */
@@ -38,7 +38,7 @@ struct finding {
     uint64_t address;
     uint64_t from; /* the instruction before it on a path from the entry, or 0 */
     uint8_t size;
-    enum outcome outcome;
+    enum conclusion conclusion;
     enum doubt doubt;
     /* If it is wrong: */
     uint64_t wrong;

@@ -5,13 +5,8 @@
 
 /* One for each place where an instruction could start. */
 struct mark {
-    uint8_t outcome : 3;
+    uint8_t conclusion : 3;
     uint8_t doubt : 5;
-};
-
-struct code_range {
-    uint64_t start, end;
-    struct mark *marks;
 };
 
 struct wrong_instruction {
