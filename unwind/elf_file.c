@@ -24,6 +24,12 @@ char *image_build_id(GBytes *image)
     return g_string_free(text, false);
 }
 
+const struct arch *arch_of_header(const GElf_Ehdr *header)
+{
+    return arch_by_elf(header->e_machine, header->e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
+                       header->e_ident[EI_DATA] == ELFDATA2MSB);
+}
+
 static bool read_header(struct elf_file *file, Elf *elf, bool *described, GError **error)
 {
     GElf_Ehdr header;
@@ -31,7 +37,7 @@ static bool read_header(struct elf_file *file, Elf *elf, bool *described, GError
         return fail(error, STATUS_BAD_INPUT, "not an ELF file, or a damaged one");
     unsigned word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     bool big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
-    file->arch = arch_by_elf(header.e_machine, word_size, big_endian);
+    file->arch = arch_of_header(&header);
     if (!file->arch)
         return fail(error, STATUS_BAD_INPUT,
                     "built for an architecture that stepwind doesn't run (ELF machine %u, "

@@ -48,6 +48,9 @@ Elf *open_image(GBytes *image);
 /* In hex, or "" if it has none. */
 char *image_build_id(GBytes *image);
 
+/* NULL if it isn't one of ours. */
+const struct arch *arch_of_header(const GElf_Ehdr *header);
+
 /* Fails unless the image is a program or library of one of our architectures. */
 struct elf_file *elf_file_new(const char *name, GBytes *image, GError **error);
 /* The file's name is the last part of the path. */

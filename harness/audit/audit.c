@@ -7,7 +7,9 @@
 
 #define CAUSE_MALFORMED_CFI CAUSE_NO_CFI //TEMP
 #define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE //TEMP
-#define MAX_CODE_SIZE (UINT64_C(512) << 20)
+#define MAX_CODE_SIZE (UINT64_C(256) << 20)
+#define BUDGET_PER_BYTE 16 /* a glibc needs about 1 */
+#define LEAST_BUDGET (1 << 22)
 
 struct mark *audit_mark(const struct audit *audit, uint64_t address)
 {
@@ -48,9 +50,7 @@ static void note(struct audit *audit, uint64_t entry, const struct finding *find
 {
     const struct arch *arch = audit->lone.file->arch;
     struct mark *mark = audit_mark(audit, finding->address), *rest;
-    uint8_t opcode;
-    bool malformed = finding->conclusion == FOUND_UNDECIDED && finding->doubt == DOUBT_UNREADABLE_ROW &&
-                     cfi_status_at(audit->lone.file, finding->address, &opcode) == CFI_MALFORMED;
+    bool malformed = finding->malformed;
     enum conclusion conclusion = malformed ? FOUND_WRONG : finding->conclusion;
     if (!mark || (only_fills && mark->conclusion > FOUND_NO_CODE) || conclusion < mark->conclusion ||
         (conclusion == mark->conclusion && (conclusion != FOUND_UNREACHED || mark->doubt)))
@@ -67,7 +67,10 @@ static void note(struct audit *audit, uint64_t entry, const struct finding *find
 
 static void prove(struct audit *audit, uint64_t entry, bool only_fills)
 {
+    if (audit->budget < 0)
+        return note(audit, entry, &(struct finding){entry, .doubt = DOUBT_TOO_LARGE}, only_fills);
     g_autoptr(proof) proof = proof_new(&audit->lone.program, entry, PROVE_ALL);
+    audit->budget -= (int64_t)proof->cost;
     FOR_EACH (const struct finding, finding, proof->findings)
         if (!only_fills || (finding->address >= proof->start && finding->address < proof->end))
             note(audit, entry, finding, only_fills);
@@ -91,7 +94,8 @@ static void prove_other_entries(struct audit *audit, uint64_t start, uint64_t en
 static void prove_all(struct audit *audit, bool functions)
 {
     for (struct stretch next = {0}; next_stretch(&audit->lone, &next);) {
-        g_autofree struct claim *first = claim_new(&audit->lone.program, next.start);
+        g_autofree struct claim *first =
+            audit->budget < 0 ? NULL : claim_new(&audit->lone.program, next.start);
         if (next.has_fde && functions == (first && claim_is_for_entry(audit->lone.file->arch, first)))
             prove(audit, next.start, !functions);
         if (next.has_fde && !functions)
@@ -115,6 +119,7 @@ struct audit *audit_new(struct elf_file *file, GError **error)
         g_ptr_array_add(audit->marks,
                         g_new0(struct mark, size / file->arch->instruction_alignment + 1));
     }
+    audit->budget = LEAST_BUDGET + BUDGET_PER_BYTE * (int64_t)(MAX_CODE_SIZE - room);
     prove_all(audit, true);
     prove_all(audit, false);
     return g_steal_pointer(&audit);

@@ -8,6 +8,7 @@
 struct audit {
     struct lone_file lone;
     GPtrArray *marks;  /* for each of its ranges, what was found at each instruction */
+    int64_t budget;    /* so that no file takes much longer than its size suggests */
     GHashTable *wrong;      /* the cause and the entry for each wrong instruction */
 };
 
@@ -21,5 +22,8 @@ enum conclusion audit_conclusion(const struct audit *audit, uint64_t address);
 /* The entry from which an instruction was proved wrong, or 0. */
 uint64_t audit_entry(const struct audit *audit, uint64_t address);
 
-/* Fills in the counts of functions, the faults, and the functions that weren't decided. */
-void audit_describe(struct audit *audit, struct audited_file *out);
+/*
+ * Fills in the counts of functions, the faults, and the functions that weren't decided. If `names`
+ * isn't NULL, code that has any other name is left out.
+ */
+void audit_describe(struct audit *audit, GHashTable *names, struct audited_file *out);

@@ -72,10 +72,12 @@ static void describe_gap(struct audit *audit, const struct stretch *gap, struct 
     }
 }
 
-void audit_describe(struct audit *audit, struct audited_file *out)
+void audit_describe(struct audit *audit, GHashTable *names, struct audited_file *out)
 {
     out->arch = audit->lone.file->arch->name;
     for (struct stretch next = {0}; next_stretch(&audit->lone, &next);) {
+        if (names && next.symbol && !g_hash_table_contains(names, next.symbol->name))
+            continue;
         if (next.has_fde)
             describe_fde(audit, next.start, next.end, out);
         else

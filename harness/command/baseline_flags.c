@@ -1,6 +1,7 @@
 #include "harness/command/baseline_flags.h"
 
 #include "harness/command/judging.h"
+#include "harness/support/names.h"
 
 struct baseline_flags baseline_flags;
 
@@ -14,6 +15,22 @@ const GOptionEntry baseline_options[] = {
     {0},
 };
 
+static char **module_lists;
+
+const GOptionEntry module_options[] = {
+    {"module", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &module_lists,
+     "Only faults in files of these names set the status", "GLOB,.."},
+    {0},
+};
+
+char *const *chosen_modules(void)
+{
+    static GStrv patterns;
+    if (module_lists && !patterns)
+        patterns = split_lists(module_lists);
+    return patterns;
+}
+
 bool check_baseline_flags(GError **error)
 {
     const struct baseline_flags *flags = &baseline_flags;
@@ -23,6 +40,15 @@ bool check_baseline_flags(GError **error)
     return !flags->directory || flags->update ||
            g_file_test(flags->directory, G_FILE_TEST_IS_DIR) ||
            fail(error, STATUS_BAD_INPUT, "--baseline %s: no such directory", flags->directory);
+}
+
+bool check_own_baseline_flags(GError **error)
+{
+    const struct baseline_flags *flags = &baseline_flags;
+    if (!flags->directory && (flags->update || flags->allow_fixes))
+        return fail(error, STATUS_BAD_INPUT, "--%s needs --baseline DIR",
+                    flags->update ? "update-baseline" : "allow-fixes");
+    return check_baseline_flags(error);
 }
 
 struct expectations *chosen_expectations(void)

@@ -80,6 +80,11 @@ static bool check_input(struct input *input, struct judge_options options, struc
     g_autoptr(results) own = results_new();
     options.columns = available;
     options.show_progress = true;
+    options.modules = chosen_modules();
+    options.narrows_status = !input->is_cell || options.modules;
+    if (input->lacks_truth && options.modules)
+        return fail(error, STATUS_BAD_INPUT, "--module needs a truth, and %s has none",
+                    input->words->str + 1);
     bool judged = add_cells(own, &name, reader, &options, error) &&
                   (!baseline_flags.directory || hold_against_baseline(own, input, error));
     for (unsigned i = 0; i < available->len; i++)
@@ -93,16 +98,13 @@ static bool check_input(struct input *input, struct judge_options options, struc
 static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {guest_entries,    program_entries, judging_entries,
-                                    baseline_options, entries,         NULL};
+                                    baseline_options, module_options, entries, NULL};
     char **operands;
     struct judge_options options;
     if (!parse_options(invocation, tables, &operands, error) ||
         !judging_options(invocation->tools, &options, error) ||
-        !CHECK_OUTPUTS(operands, error, json_path, save_path) || !check_baseline_flags(error))
+        !CHECK_OUTPUTS(operands, error, json_path, save_path) || !check_own_baseline_flags(error))
         return STATUS_BAD_INPUT;
-    if (!baseline_flags.directory && (baseline_flags.update || baseline_flags.allow_fixes))
-        return fail(error, STATUS_BAD_INPUT, "--%s needs --baseline DIR",
-                    baseline_flags.update ? "update-baseline" : "allow-fixes");
     g_autoptr(GPtrArray) arches = input_architectures(invocation->tools, operands, error);
     if (!arches ||
         (save_path && arches->len > 1 &&
@@ -137,6 +139,7 @@ const struct command check_command = {
     "  stepwind check ./gzip --sysroot root --max-instructions 1000000 -- -k notes.txt\n"
     "  stepwind check mine.c --arch arm64 --save mine.swr\n"
     "  stepwind check mine.swr --unwinder libdw --json result.json\n"
+    "  stepwind check mine.c mine.S --arch arm64 --unwinder cfi\n"
     "  stepwind check mine.c --baseline known --update-baseline\n"
     "  stepwind check perf.data --sysroot root\n",
     run,

@@ -36,6 +36,12 @@ static bool report_no_mismatch(struct screen *screen, const struct choice *choic
     if (wanted.function)
         return fail(error, STATUS_BAD_INPUT, "no mismatch has its culprit in a function named '%s'",
                     wanted.function);
+    if (choice->elsewhere) {
+        screen_paragraph(screen, COLOUR_NONE, 0,
+                         "Nothing to explain in the program itself. Other code has a wrong or "
+                         "missing row, which `check` names and --at shows.");
+        return true;
+    }
     screen_paragraph(screen, COLOUR_NONE, 0,
                      "Nothing to explain: %s exact at all %" PRIu64 " snapshots. --snapshot "
                      "shows one anyway%s.",

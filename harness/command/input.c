@@ -99,6 +99,7 @@ static bool record_cell(struct input *input, char *const *parts, GError **error)
     input->name = g_strdup(parts[1]);
     input->profile = g_strdup(parts[2]);
     input->column = g_intern_string(parts[3]);
+    input->is_cell = true;
     input->live = !job.profile->replayed;
     input->recording =
         directory ? job_record(&job, &tools, guest_flags.timeout, directory, error) : NULL;

@@ -10,7 +10,7 @@ struct input {
     char *name;      /* of the case or the program */
     char *profile;
     const struct arch *arch;
-    bool live;
+    bool live, is_cell;
     bool lacks_truth;     /* it comes from perf.data or a core */
     const char *column;   /* the one that a cell's name ends with, or NULL */
     GString *words;       /* the operands and flags that give this input again */

@@ -60,7 +60,7 @@ static bool record_file(struct input *input, const char *path, const struct reci
     if (elf_file_is_library(file))
         return fail(error, STATUS_BAD_INPUT,
                     "%s is a shared library, which runs nothing by itself; give a program that "
-                    "calls it",
+                    "calls it, or have `stepwind audit` check its CFI",
                     recipe ? "what was built" : path);
     input->arch = file->arch;
     g_autofree char *compilers_sysroot = compiler_sysroot(flags->compiler, file->interpreter);

@@ -49,6 +49,7 @@ bool inspection_choose(struct inspection *inspection, const struct wanted *wante
             g_ptr_array_add(counted, column);
     struct judge_options options = inspection->options;
     options.columns = counted;
+    options.narrows_status = !inspection->input->is_cell;
     return choose_snapshot(choice, inspection->input->recording, wanted, &options,
                            inspection->voters, error);
 }

@@ -1,6 +1,7 @@
 #include "harness/explain/choice.h"
 
 #include "harness/judge/agreement.h"
+#include "harness/judge/modules.h"
 #include "harness/recording/position.h"
 
 static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *key)
@@ -30,7 +31,8 @@ static bool is_worse(const struct mismatch *mismatch, const struct column *colum
 }
 
 static void consider(struct choice *choice, const struct tally *tally, const struct column *column,
-                     const struct wanted *wanted)
+                     const struct wanted *wanted, const struct judge_options *options,
+                     const struct reader *reader)
 {
     GHashTableIter iterator;
     void *member;
@@ -38,7 +40,9 @@ static void consider(struct choice *choice, const struct tally *tally, const str
     g_hash_table_iter_init(&iterator, tally->mismatches);
     while (g_hash_table_iter_next(&iterator, &member, NULL)) {
         const struct mismatch *mismatch = member;
-        if (!narrows(wanted) && !fails_alone(&mismatch->key))
+        if (!narrows(wanted) && !sets_status(options, column, reader, &mismatch->key))
+            choice->elsewhere++;
+        else if (!narrows(wanted) && !fails_alone(&mismatch->key))
             choice->passed_over++;
         else if (is_wanted(wanted, &mismatch->key) && is_worse(mismatch, column, choice))
             *choice =
@@ -55,7 +59,7 @@ static bool choose_worst(struct choice *choice, struct reader *reader, const str
         g_ptr_array_add(tallies, tally_new());
     bool whole = judge_recording(reader, options, (struct tally **)tallies->pdata, error);
     for (unsigned i = 0; i < tallies->len; i++)
-        consider(choice, tallies->pdata[i], options->columns->pdata[i], wanted);
+        consider(choice, tallies->pdata[i], options->columns->pdata[i], wanted, options, reader);
     const struct tally *any = tallies->len && !choice->found ? tallies->pdata[0] : NULL;
     FOR_EACH (const struct loss, loss, any ? any->losses : NULL)
         if (is_wanted_loss(wanted, loss) && (!choice->found || loss->first < choice->snapshot))
@@ -73,7 +77,7 @@ static bool choose_disputed(struct choice *choice, struct reader *reader,
         choice->snapshot = comparison->first;
     for (unsigned i = 0; i < comparison->tallies->len; i++)
         consider(choice, comparison->tallies->pdata[i], comparison->voting.columns->pdata[i],
-                 wanted);
+                 wanted, &comparison->voting, reader);
     return whole;
 }
 

@@ -28,6 +28,7 @@ struct evidence {
     GArray *registers;          /* struct register_evidence */
     int more_right, more_wrong; /* saved registers that are only counted */
     bool cfa_spoils_rule;       /* some rule, listed or not, is right but for the CFA */
+    bool from_code;             /* it has no level, and the code shows where registers really are */
     GPtrArray *remarks;         /* sentences on what the unwinder did here */
 };
 

@@ -1,6 +1,7 @@
 #include "harness/judge/cells.h"
 
 #include "harness/judge/agreement.h"
+#include "harness/judge/modules.h"
 #include "harness/worker/pool.h"
 
 static struct cell *add_cell(struct results *results, const struct cell *name,
@@ -27,10 +28,8 @@ static struct cell *add_tallied_cell(struct results *results, const struct cell 
     struct cell *cell = add_cell(results, name, column, failure ? CELL_ERROR : CELL_PASS,
                                  failure ? failure->message : NULL);
     tally_describe(tally, cell);
-    g_autoptr(GPtrArray) faults = cell_faults(cell);
-    FOR_EACH (const struct mismatch, fault, failure ? NULL : faults)
-        if (fails_alone(&fault->key))
-            cell->status = CELL_FAIL;
+    if (!failure)
+        cell->status = cell_status_alone(cell);
     if (cell->losses && !failure) {
         cell->status = CELL_ERROR;
         cell->reason = describe_loss(cell->losses->pdata[0]);
@@ -79,6 +78,8 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
         !first->scores.snapshots && !first->losses->len)
         g_set_error(&failure, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
                     reader->name);
+    for (unsigned i = 0; i < tallies->len && !failure; i++)
+        check_modules_ran(options, options->columns->pdata[i], reader, tallies->pdata[i], &failure);
     if (failure && reader->lacks_amendments) {
         g_autofree char *cause = failure->message;
         failure->message = g_strconcat(
@@ -87,8 +88,9 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
     for (unsigned i = 0; i < tallies->len; i++) {
         const struct column *column = options->columns->pdata[i];
         struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
+        cell_narrow(cell, options, column, reader, tallies->pdata[i]);
         cell->has_scores = cell->has_flaws = true;
-        if (!(cell->has_frames = column_reads_cfi(column)))
+        if (!(cell->has_frames = column_reads_cfi(column) && column->origin != ORIGIN_JUDGE))
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
         describe_recording(cell, reader);

@@ -24,18 +24,6 @@ bool sets_status(const struct judge_options *options, const struct column *colum
             (column->origin != ORIGIN_JUDGE || !is_stub_name(key->function)));
 }
 
-void cell_narrow(struct cell *cell, const struct judge_options *options,
-                 const struct column *column, const struct reader *reader)
-{
-    GPtrArray **lists[] = {&cell->mismatches, &cell->flaws};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        g_autoptr(GPtrArray) all = g_steal_pointer(lists[i]);
-        FOR_EACH (struct mismatch, fault, all)
-            list_add(sets_status(options, column, reader, &fault->key) ? lists[i] : &cell->elsewhere,
-                     fault);
-    }
-}
-
 static bool has_run(const struct tally *tally, unsigned file, uint64_t address)
 {
     return g_hash_table_contains(tally->instructions,
@@ -70,10 +58,10 @@ static void count_function(struct lone_file *lone, const struct stretch *functio
     out->instructions_run += run;
 }
 
-void cell_add_coverage(struct cell *cell, const struct judge_options *options,
+static void add_coverage(struct cell *cell, const struct judge_options *options,
                        const struct reader *reader, const struct tally *tally)
 {
-    for (unsigned i = 0; options->narrows_status && i < reader->files->len; i++) {
+    for (unsigned i = 0; i < reader->files->len; i++) {
         struct elf_file *file = reader->files->pdata[i];
         if (!is_chosen(options, reader, file->name))
             continue;
@@ -85,6 +73,24 @@ void cell_add_coverage(struct cell *cell, const struct judge_options *options,
             if (!next.symbol || !next.symbol->stub)
                 count_function(&lone, &next, tally, i, coverage);
     }
+}
+
+void cell_narrow(struct cell *cell, const struct judge_options *options,
+                 const struct column *column, const struct reader *reader,
+                 const struct tally *tally)
+{
+    GPtrArray **lists[] = {&cell->mismatches, &cell->flaws};
+    if (!is_narrowed(options, column) || !cell_is_judged(cell))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autoptr(GPtrArray) all = g_steal_pointer(lists[i]);
+        FOR_EACH (struct mismatch, fault, all)
+            list_add(sets_status(options, column, reader, &fault->key) ? lists[i] : &cell->elsewhere,
+                     fault);
+    }
+    cell->status = cell_status_alone(cell);
+    if (column->origin == ORIGIN_JUDGE)
+        add_coverage(cell, options, reader, tally);
 }
 
 bool check_modules_ran(const struct judge_options *options, const struct column *column,

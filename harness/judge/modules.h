@@ -9,12 +9,10 @@
  */
 bool sets_status(const struct judge_options *options, const struct column *column,
                  const struct reader *reader, const struct mismatch_key *key);
-/* Moves the faults that don't set the status to the cell's `elsewhere`. */
+/* Moves the other faults to the cell's `elsewhere`. The cfi column's cell gets its `coverage`. */
 void cell_narrow(struct cell *cell, const struct judge_options *options,
-                 const struct column *column, const struct reader *reader);
-/* Gives the cfi column's cell its `coverage`. */
-void cell_add_coverage(struct cell *cell, const struct judge_options *options,
-                       const struct reader *reader, const struct tally *tally);
+                 const struct column *column, const struct reader *reader,
+                 const struct tally *tally);
 /* Fails if no instruction ran in the code that sets the status, so that nothing was judged. */
 bool check_modules_ran(const struct judge_options *options, const struct column *column,
                        const struct reader *reader, const struct tally *tally, GError **error);

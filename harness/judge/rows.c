@@ -150,10 +150,11 @@ bool judge_rows(struct verdict *verdict, const struct replay *replay)
     return judge_with(verdict, replay, NULL);
 }
 
-/* The address of the call that the innermost frame came from. */
-static uint64_t call_before(const struct replay *replay)
+uint64_t checked_instruction(const struct replay *replay, size_t level)
 {
     const struct arch *arch = replay->snapshot.arch;
+    if (!level)
+        return snapshot_pc(&replay->snapshot);
     uint64_t end = replay_frame(replay, 1)->registers[arch->pc], longest = 4;
     struct instruction call;
     size_t available;
@@ -187,8 +188,7 @@ bool judge_batch_rows(const struct arch *arch, const struct batch *batch, struct
         }
         struct miss miss = miss_of(&replay, &verdict);
         /* It is the call that is wrong, and not the callee's instruction. */
-        if (verdict.culprit)
-            miss.instruction = instruction_key(&replay, call_before(&replay));
+        miss.instruction = instruction_key(&replay, checked_instruction(&replay, verdict.culprit));
         g_hash_table_add(tally->instructions, GSIZE_TO_POINTER(miss.instruction));
         tally_miss(tally, &miss);
     }

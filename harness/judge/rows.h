@@ -20,6 +20,8 @@ static inline bool row_check_fails(const struct row_check *check)
 
 /* Of the innermost frame, or of its caller's at level 1. The snapshot must be a judged one. */
 struct row_check check_row(const struct replay *replay, size_t level);
+/* The address of the instruction whose row that is: the snapshot's own, or its caller's call. */
+uint64_t checked_instruction(const struct replay *replay, size_t level);
 /* Says whether the snapshot is one of those at which the caller's row is checked too. */
 bool meets_callers_row(const struct replay *replay);
 

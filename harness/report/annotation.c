@@ -31,7 +31,7 @@ static const struct {
 struct page {
     struct screen *screen;
     const struct disassembly *code;
-    const char *absent; /* what it means that a line has no snapshot; NULL if none is marked */
+    struct mark_words words;
     const bool *shown;
     size_t focus;
     struct arrows arrows;
@@ -112,10 +112,11 @@ static int render_margin(const struct page *page, size_t index, bool after)
     const struct line *line = disassembly_at(page->code, index);
     const char *address = address_text(page->code, line), *cfa = cfa_text(page->code, line);
     g_autofree char *lanes = arrows_margin(&page->arrows, index, after);
-    int mark_width = page->absent ? (int)strlen("WRONG ") : 0;
+    const char *word = mark_of(line) == MARK_EXACT ? page->words.right : marks[mark_of(line)].word;
+    int mark_width = page->words.absent ? (int)strlen("WRONG ") : 0;
     screen_print(page->screen, COLOUR_NONE, "%s ", !after && index == page->focus ? ">" : " ");
     screen_padded(page->screen, marks[mark_of(line)].colour,
-                  mark_width && !after ? marks[mark_of(line)].word : "", mark_width);
+                  mark_width && !after ? word : "", mark_width);
     screen_padded(page->screen, COLOUR_NONE, after ? "" : address, page->address_width);
     screen_padded(page->screen, COLOUR_DIM, after ? "" : cfa, page->cfa_width);
     screen_print(page->screen, COLOUR_NONE, "%s%s ", lanes,
@@ -172,7 +173,8 @@ static void measure(struct page *page)
 static void render_heading(const struct page *page)
 {
     screen_print(page->screen, COLOUR_NONE, "  ");
-    screen_print(page->screen, COLOUR_DIM, "%s%-*s%s", page->absent ? "walk  " : "",
+    screen_print(page->screen, COLOUR_DIM, "%-*s%-*s%s", page->words.absent ? (int)strlen("WRONG ") : 0,
+ page->words.absent ? page->words.title : "",
                  page->cfa_width ? page->address_width : 0, "at", page->cfa_width ? "CFA" : "");
     screen_newline(page->screen);
 }
@@ -181,9 +183,9 @@ static void render_legend(const struct page *page)
 {
     const char *const meanings[] = {[MARK_ELSEWHERE] = "wrong, by another frame's fault",
                                     [MARK_UNJUDGED] = "unjudged",
-                                    [MARK_ABSENT] = page->absent};
+                                    [MARK_ABSENT] = page->words.absent};
     g_autoptr(GString) legend = g_string_new(NULL);
-    for (size_t mark = 0; page->absent && mark < G_N_ELEMENTS(meanings); mark++)
+    for (size_t mark = 0; page->words.absent && mark < G_N_ELEMENTS(meanings); mark++)
         if (meanings[mark] && page->marks_used >> mark & 1)
             g_string_append_printf(legend, "%s%s: %s", legend->len ? "; " : "", marks[mark].word,
                                    meanings[mark]);
@@ -213,17 +215,12 @@ static void render_code_heading(struct screen *screen, const struct disassembly 
                          place->module ? place_module_name(*place) : "no file");
 }
 
-void render_code(struct screen *screen, const struct explanation *explanation, bool whole)
+void render_disassembly(struct screen *screen, const struct disassembly *code,
+                        struct mark_words words, bool whole)
 {
-    const struct disassembly *code = explanation->code;
-    const struct reader *reader = explanation->request.position->reader;
-    if (!code)
-        return screen_paragraph(screen, COLOUR_BOLD, 0, "The snapshot holds no code at 0x%" PRIx64,
-                                explanation->pc);
     size_t focus = disassembly_line(code, code->focus) - disassembly_at(code, 0);
     g_autofree bool *shown = choose_lines(code, focus, whole);
-    struct page page = {screen, code, explanation->attempt ? absence_text(reader) : NULL, shown,
-                        .focus = focus};
+    struct page page = {screen, code, words, shown, .focus = focus};
     arrows_init(&page.arrows, code, shown, g_get_charset(NULL));
     measure(&page);
     render_code_heading(screen, code);
@@ -236,15 +233,33 @@ void render_code(struct screen *screen, const struct explanation *explanation, b
     }
     render_legend(&page);
     g_array_unref(page.arrows.all);
-    if (explanation->objdump_error)
-        screen_paragraph(screen, COLOUR_YELLOW, 2, "These are raw words: %s.",
-                         explanation->objdump_error->message);
-    if (!explanation->request.objdump) {
+}
+
+void render_lack_of_text(struct screen *screen, const struct arch *arch, const char *objdump,
+                         const GError *failure)
+{
+    if (failure)
+        screen_paragraph(screen, COLOUR_YELLOW, 2, "These are raw words: %s.", failure->message);
+    if (!objdump) {
         screen_paragraph(screen, COLOUR_YELLOW, 2,
                          "These are raw words, since there is no objdump for %s. Put a "
                          "TRIPLET-objdump on PATH, or run:",
-                         reader->arch->name);
-        screen_print(screen, COLOUR_NONE, "    %s setup --arch %s\n", own_command(),
-                     reader->arch->name);
+                         arch->name);
+        screen_print(screen, COLOUR_NONE, "    %s setup --arch %s\n", own_command(), arch->name);
     }
+}
+
+void render_code(struct screen *screen, const struct explanation *explanation, bool whole)
+{
+    const struct reader *reader = explanation->request.position->reader;
+    const struct attempt *attempt = explanation->attempt;
+    bool of_rows = attempt && attempt->column->origin == ORIGIN_JUDGE;
+    struct mark_words words = {of_rows ? "row" : "walk", of_rows ? "right" : "exact",
+                               attempt ? absence_text(reader) : NULL};
+    if (!explanation->code)
+        return screen_paragraph(screen, COLOUR_BOLD, 0, "The snapshot holds no code at 0x%" PRIx64,
+                                explanation->pc);
+    render_disassembly(screen, explanation->code, words, whole);
+    render_lack_of_text(screen, reader->arch, explanation->request.objdump,
+                        explanation->objdump_error);
 }

@@ -5,6 +5,7 @@
 #include "harness/worker/columns.h"
 
 #define MAX_MISMATCHES_SHOWN 12
+#define MAX_ELSEWHERE_SHOWN 4
 #define LINE_WIDTH 80
 
 static void print_mismatch(const struct mismatch *mismatch, bool blamed)
@@ -99,6 +100,30 @@ static void print_changes(const struct cell *cell)
         print_line(COLOUR_NONE, "  inspect: %s", cell->inspect);
 }
 
+static void print_elsewhere(const struct cell *cell)
+{
+    printf("  These don't set the status:\n");
+    for (unsigned i = 0; i < MIN(cell->elsewhere->len, MAX_ELSEWHERE_SHOWN); i++) {
+        const struct mismatch *fault = cell->elsewhere->pdata[i];
+        print_line(COLOUR_DIM, "  %9" PRIu64 "  %s (%s): %s", fault->snapshots, fault->key.function,
+                   fault->key.module, cause_names[fault->key.cause]);
+    }
+    if (cell->elsewhere->len > MAX_ELSEWHERE_SHOWN)
+        printf("  and %u more, which --json lists\n", cell->elsewhere->len - MAX_ELSEWHERE_SHOWN);
+}
+
+static void print_scope(const struct cell *cell)
+{
+    if (cell->elsewhere)
+        print_elsewhere(cell);
+    FOR_EACH (const struct module_coverage, part, cell->coverage)
+        print_line(COLOUR_NONE,
+                   "  Ran in %s: %" PRIu64 " of %" PRIu64 " functions, %" PRIu64 " of %" PRIu64
+                   " instructions",
+                   part->module, part->functions_run, part->functions, part->instructions_run,
+                   part->instructions);
+}
+
 static void print_cell(const struct cell *cell)
 {
     g_autofree char *column = printable(cell->unwinder);
@@ -129,8 +154,10 @@ void print_cells(const struct results *results)
     }
     if (first && first->compared)
         print_lack_of_truth(first);
-    FOR_EACH (const struct cell, cell, results->cells)
+    FOR_EACH (const struct cell, cell, results->cells) {
         print_cell(cell);
+        print_scope(cell);
+    }
     g_autoptr(groups) arches = CELLS_BY(arch, results->cells);
     FOR_EACH (const struct group, arch, arches->all)
         if (((const struct cell *)arch->items->pdata[0])->unjudged_by_reason)

@@ -66,7 +66,7 @@ static void render_heading(struct screen *screen, const struct evidence *evidenc
 void render_evidence(struct screen *screen, const struct evidence *evidence)
 {
     render_heading(screen, evidence);
-    if (evidence->level != NO_LEVEL) {
+    if (evidence->level != NO_LEVEL || evidence->from_code) {
         render_line(screen, COLOUR_DIM, "", "the row says", "where it really is");
         screen_newline(screen);
     }

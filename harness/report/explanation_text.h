@@ -16,6 +16,18 @@ void render_chains(struct screen *screen, const struct explanation *explanation)
 void render_evidence(struct screen *screen, const struct evidence *evidence);
 void render_code(struct screen *screen, const struct explanation *explanation, bool whole);
 
+/* What the marks beside some code stand for. */
+struct mark_words {
+    const char *title, *right;
+    const char *absent; /* what it means that a line has no mark; NULL if none has one */
+};
+
+void render_disassembly(struct screen *screen, const struct disassembly *code,
+                        struct mark_words words, bool whole);
+/* Says why the instructions have no text, if `objdump` is NULL or has failed. */
+void render_lack_of_text(struct screen *screen, const struct arch *arch, const char *objdump,
+                         const GError *failure);
+
 #define MAX_LANES 4
 
 /* The margin in which lines lead from branches to their targets. */

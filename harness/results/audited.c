@@ -5,7 +5,6 @@ static const struct field fault_fields[] = {
     {"address", ADDRESS_AT(struct fault, address)},
     {"instructions", COUNT_AT(struct fault, instructions)},
     {"cause", ENUM_AT(struct fault, cause, cause_names), REQUIRED},
-    {"excerpt", TEXT_AT(struct fault, excerpt)},
     {0},
 };
 
@@ -38,3 +37,37 @@ const struct field audited_fields[] = {
      .noun = "function"},
     {0},
 };
+
+/* Static functions may share a name, and a cell has one entry for each name and cause. */
+static void add_mismatch(GPtrArray **list, GHashTable *known, const char *module,
+                         const struct fault *fault)
+{
+    char *key = g_strdup_printf("%d %s", fault->cause, fault->function);
+    struct mismatch *mismatch = g_hash_table_lookup(known, key);
+    if (!mismatch)
+        mismatch = LIST_ADD(
+            list, struct mismatch,
+            {KIND_WRONG_ROW, cause_blame(fault->cause), fault->cause, module, fault->function},
+            .address = fault->address);
+    g_hash_table_insert(known, key, mismatch);
+    mismatch->snapshots = mismatch->instructions += fault->instructions;
+}
+
+struct cell *audited_cell(const struct audited_file *file, const char *name, bool sets_status)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *module = g_path_get_basename(name);
+    struct cell *cell = NEW(struct cell, file->arch, intern_text(name), AUDIT_COLUMN,
+                            .unwinder = AUDIT_COLUMN, .checked = true);
+    cell->scores.snapshots = file->right_instructions + file->wrong_instructions;
+    cell->scores.exact = file->right_instructions;
+    FOR_EACH (const struct fault, fault, file->faults)
+        add_mismatch(sets_status ? &cell->mismatches : &cell->elsewhere, known, intern_text(module),
+                     fault);
+    cell->status = cell_status_alone(cell);
+    if (!cell->scores.snapshots) {
+        cell->status = CELL_SKIP;
+        cell->reason = file->undecided ? "no instruction could be decided" : "it has no CFI";
+    }
+    return cell;
+}

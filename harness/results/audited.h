@@ -1,7 +1,7 @@
 /* What `stepwind audit` found in one file. Every string in it is interned. */
 #pragma once
 
-#include "harness/results/causes.h"
+#include "harness/results/cell.h"
 #include "harness/support/json_fields.h"
 
 /* The wrong instructions of one function that share a cause. */
@@ -10,7 +10,6 @@ struct fault {
     uint64_t address; /* of the first */
     uint64_t instructions;
     enum cause cause;
-    const char *excerpt; /* the fault in full, or NULL */
 };
 
 /* A function that got no verdict on its rows. */
@@ -31,3 +30,12 @@ struct audited_file {
 };
 
 extern const struct field audited_fields[];
+
+/* The profile and the unwinder of an audit's cells. */
+#define AUDIT_COLUMN "audit"
+
+/*
+ * The same as a cell, for baselines and reports: each instruction that was decided stands for a
+ * snapshot. Unless the file `sets_status`, its faults are `elsewhere`.
+ */
+struct cell *audited_cell(const struct audited_file *file, const char *name, bool sets_status);

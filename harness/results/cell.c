@@ -120,3 +120,12 @@ char *percentage(uint64_t part, uint64_t whole)
     unsigned hundredths = MIN((unsigned)((long double)part * 10000 / whole), 9999);
     return g_strdup_printf("%u.%02u%%", hundredths / 100, hundredths % 100);
 }
+
+enum cell_status cell_status_alone(const struct cell *cell)
+{
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    FOR_EACH (const struct mismatch, fault, faults)
+        if (fails_alone(&fault->key))
+            return CELL_FAIL;
+    return cell->scores.exact == cell->scores.snapshots ? CELL_PASS : CELL_XFAIL;
+}

@@ -167,6 +167,9 @@ static inline bool cell_is_unexpected(const struct cell *cell)
 /* Its mismatches and then its flaws, in an array that borrows them. */
 GPtrArray *cell_faults(const struct cell *cell);
 
+/* What its faults make of a cell that has no baseline. */
+enum cell_status cell_status_alone(const struct cell *cell);
+
 /* ARCH/CASE/PROFILE/UNWINDER */
 const char *cell_title(const struct cell *cell);
 /* Such as "98.70% exact (298 of 310 snapshots)", or the first line of its reason. */

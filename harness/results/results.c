@@ -1,6 +1,7 @@
 /* The one reader and the one writer of results as JSON. */
 #include "harness/results/results.h"
 
+#include "harness/results/audited.h"
 #include "harness/results/benchmark.h"
 #include "harness/support/files.h"
 
@@ -134,6 +135,8 @@ static const struct field shard_fields[] = {
 static const struct field results_fields[] = {
     {"format", COUNT_AT(struct results, format)},
     TOOLS_USED_FIELDS(struct results),
+    {"files", LIST_AT(struct results, files, struct audited_file, audited_fields), UNLESS_ZERO,
+     .noun = "file"},
     {"cells", LIST_AT(struct results, cells, struct cell, cell_fields),
      ONLY_IF(struct results, has_cells), .noun = "cell"},
     {"baseline_tools",
@@ -159,6 +162,7 @@ void results_free(struct results *results)
 void results_append(struct results *results, struct results *more)
 {
     list_take(&results->cells, &more->cells);
+    list_take(&results->files, &more->files);
     tools_used_merge(&results->tools, &more->tools);
     FOR_EACH (const struct arch_versions, then, more->baseline_tools)
         versions_set_all(arch_versions_of(&results->baseline_tools, then->arch), &then->versions);

@@ -15,6 +15,7 @@ struct results {
     uint64_t format;
     bool has_cells; /* false only for a file that holds a benchmark alone */
     GPtrArray *cells;
+    GPtrArray *files; /* struct audited_file, from `audit`; each also has a cell */
     struct tools_used tools;
     GPtrArray *baseline_tools; /* struct arch_versions: the baseline's, of those that differ */
     struct shard *shard;       /* these two may be NULL */

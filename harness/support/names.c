@@ -1,5 +1,7 @@
 #include "harness/support/names.h"
 
+#include <fnmatch.h>
+
 #define MAX_MISSPELLINGS 2
 #define MAX_LISTED 12
 
@@ -57,4 +59,12 @@ GStrv split_lists(char *const *lists)
                 g_ptr_array_add(all, g_strdup(*word));
     }
     return (GStrv)g_ptr_array_free(all, false);
+}
+
+bool matches_any(char *const *patterns, const char *name)
+{
+    for (; *patterns; patterns++)
+        if (g_str_equal(*patterns, name) || fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
 }

@@ -127,7 +127,10 @@ static GPtrArray *compile_command(const struct recipe *recipe, GError **error)
     if (!arguments_add_text(command, recipe->cflags, error))
         return NULL;
     /* With the C driver, C and C++ sources can be mixed, and a user's --cc serves for both. */
-    arguments_add(command, "-Wl,--as-needed", has_cxx(recipe) ? "-lstdc++" : "-lm", "-lm", NULL);
+    if (recipe->object)
+        arguments_add(command, "-c", NULL);
+    else
+        arguments_add(command, "-Wl,--as-needed", has_cxx(recipe) ? "-lstdc++" : "-lm", "-lm", NULL);
     return g_steal_pointer(&command);
 }
 

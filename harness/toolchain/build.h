@@ -14,6 +14,7 @@ struct recipe {
     char *const *libraries; /* names that the first source is also built under; may be NULL */
     const char *cflags;     /* after the sources; may be NULL */
     const char *compiler;   /* the user's command, or NULL for the profile's pinned one */
+    bool object;            /* its one source is compiled, and not linked */
     bool reusable;          /* it has one source, and is worth keeping in the cache */
 };
 

@@ -121,13 +121,16 @@ static void depart(struct flow *flow, struct node *node, enum departure departur
     keep_state(node, machine);
 }
 
-static int64_t budget_for(const struct flow *flow, const struct part *part, uint64_t address)
+static void allow_for(struct flow *flow, const struct part *part, uint64_t address)
 {
     uint64_t size = (part->end - part->start) / flow->program->arch->instruction_alignment;
-    if (!program_module(flow->program, address))
-        return FILELESS_BUDGET;
-    return part->end == UINT64_MAX ? UNBOUNDED_BUDGET
-                                   : RUNS_PER_INSTRUCTION * (int64_t)MIN(size + 1, MAX_NODES);
+    int64_t more = !program_module(flow->program, address) ? FILELESS_BUDGET
+                   : part->end == UINT64_MAX               ? UNBOUNDED_BUDGET
+                                             : RUNS_PER_INSTRUCTION * (int64_t)MIN(size + 1, MAX_NODES);
+    if (flow->budget >= 0) {
+        flow->allowed += more;
+        flow->budget += more;
+    }
 }
 
 static struct part *find_part(const struct flow *flow, uint64_t address)
@@ -159,7 +162,7 @@ static void go_to(struct flow *flow, struct node *from, uint64_t target,
     }
     if (!part) {
         g_ptr_array_add(flow->parts, part = part_new(flow->program, target));
-        flow->budget += budget_for(flow, part, target);
+        allow_for(flow, part, target);
     }
     struct node *node = flow_node(flow, part, target);
     if (node)
@@ -367,7 +370,7 @@ static struct flow *attempt(struct program *program, uint64_t entry, GHashTable 
                             g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new());
     struct part *part = part_new(program, entry);
     g_ptr_array_add(flow->parts, part);
-    flow->budget = budget_for(flow, part, entry);
+    allow_for(flow, part, entry);
     if (!(flow->entry = flow_node(flow, part, entry)))
         return flow;
     if (flow->entry->claim && flow->entry->claim->return_column != NO_REGISTER)

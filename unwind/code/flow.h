@@ -37,6 +37,7 @@ struct flow {
     GHashTable *data;   /* the addresses among the code that hold none */
     GHashTable *subroutines; /* the addresses inside the function that it calls */
     GPtrArray *blocks, *departures, *held, *queue;
+    int64_t allowed; /* all that `budget` has been given */
     int64_t budget;  /* the flow is unfinished if this is below 0 */
     bool ran_data;   /* what was taken for an instruction has turned out to be data */
 };

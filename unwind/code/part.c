@@ -5,7 +5,7 @@
 #include <dwarf.h>
 
 /* Each row is read from the start of its FDE, so their cost grows as the square of their number. */
-#define MAX_CLAIMS 8192
+#define MAX_BYTES_READ (UINT64_C(1) << 27)
 
 /* The address of the FDE's table for exceptions, or 0. */
 static uint64_t find_lsda(const struct cfi_section *section, const struct cfi_entry *entry)
@@ -77,6 +77,8 @@ static bool read_fde(struct program *program, uint64_t address, struct part *par
         return false;
     part->start = entry.start + module->bias;
     part->end = entry.end + module->bias;
+    part->fde_size = entry.next - entry.offset + entry.cie.initial_instructions_end -
+                     entry.cie.initial_instructions;
     if (with_sites)
         part->call_sites =
             read_call_sites(file, module->bias, find_lsda(section, &entry), entry.start);
@@ -94,7 +96,7 @@ bool program_fde(struct program *program, uint64_t address, uint64_t *start, uin
 
 struct part *part_new(struct program *program, uint64_t address)
 {
-    struct part *part = NEW(struct part, .claims = g_ptr_array_new_with_free_func(g_free));
+    struct part *part = NEW(struct part, .claims = g_ptr_array_new_with_free_func(g_free), .unreadable_from = UINT64_MAX);
     part->has_fde = read_fde(program, address, part, true);
     if (!part->has_fde) {
         struct function function = program_function(program, address);
@@ -112,6 +114,22 @@ void part_free(void *argument)
     g_free(part);
 }
 
+static struct claim *read_claim(struct part *part, struct program *program, uint64_t address)
+{
+    if (!part->has_fde || address >= part->unreadable_from || part->bytes_read > MAX_BYTES_READ)
+        return NULL;
+    part->bytes_read += part->fde_size;
+    struct claim *claim = claim_new(program, address);
+    const struct sw_module *module = program_module(program, address);
+    uint8_t opcode;
+    if (!claim && module) {
+        part->unreadable_from = address;
+        part->malformed = cfi_status_at(program_file(program, module), address - module->bias,
+                                        &opcode) == CFI_MALFORMED;
+    }
+    return claim;
+}
+
 const struct claim *part_claim(struct part *part, struct program *program, uint64_t address)
 {
     GPtrArray *claims = part->claims;
@@ -126,8 +144,7 @@ const struct claim *part_claim(struct part *part, struct program *program, uint6
         else
             low = middle + 1;
     }
-    struct claim *claim =
-        part->has_fde && claims->len < MAX_CLAIMS ? claim_new(program, address) : NULL;
+    struct claim *claim = read_claim(part, program, address);
     if (claim)
         g_ptr_array_insert(claims, (int)low, claim);
     return claim;

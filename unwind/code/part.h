@@ -13,6 +13,9 @@ struct part {
     bool has_fde;
     GArray *call_sites; /* those that have a pad; or NULL */
     GPtrArray *claims;  /* those that have been read */
+    uint64_t fde_size, bytes_read;
+    uint64_t unreadable_from; /* no row can be had from here on */
+    bool malformed;           /* and that is the FDE's own fault */
 };
 
 struct part *part_new(struct program *program, uint64_t address);

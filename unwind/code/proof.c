@@ -12,6 +12,8 @@
 
 #include "unwind/code/gaps.h"
 
+#define BYTES_PER_INSTRUCTION_RUN 16 /* reading this much of an FDE takes about as long */
+
 struct prover {
     struct flow *flow;
     struct proof *proof;
@@ -189,6 +191,7 @@ static void decide(const struct prover *prover, const struct node *node,
                               is_lost_in_call(prover, node);
     finding->wrong =
         found.wrong | (finding->outermost || finding->only_in_callee ? REGISTER_BIT(arch->pc) : 0);
+    finding->open = found.open;
     finding->wrong_signing = found.wrong_signing;
     finding->conclusion = finding->wrong || found.wrong_signing ? FOUND_WRONG
                        : found.open                          ? FOUND_UNDECIDED
@@ -212,6 +215,8 @@ static void judge(void *argument, const struct node *node, const struct machine 
         finding.conclusion = FOUND_NO_ROW;
     else if (finding.doubt == prover->doubt)
         finding.conclusion = FOUND_UNREACHED;
+    finding.malformed = finding.doubt == DOUBT_UNREADABLE_ROW && node->part->malformed &&
+                        instruction->address >= node->part->unreadable_from;
     if (finding.conclusion == FOUND_WRONG ||
         (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
@@ -266,6 +271,9 @@ struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scop
     if (scope == PROVE_ALL)
         find_gaps(flow, prover.doubt, proof->findings);
     g_array_sort(proof->findings, by_address);
+    proof->cost = flow->allowed - flow->budget + proof->findings->len;
+    FOR_EACH (const struct part, other, flow->parts)
+        proof->cost += other->bytes_read / BYTES_PER_INSTRUCTION_RUN;
     return proof;
 }
 

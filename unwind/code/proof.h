@@ -41,8 +41,8 @@ struct finding {
     enum conclusion conclusion;
     enum doubt doubt;
     /* If it is wrong: */
-    uint64_t wrong;
-    bool wrong_signing, outermost;
+    uint64_t wrong, open; /* as in struct comparison */
+    bool wrong_signing, outermost, malformed;
     bool only_in_callee; /* a call, whose row is right until the call has overwritten its link */
     /* If it is wrong or has no row, where the caller's registers are. Otherwise NULL. */
     const struct layout *layout;
@@ -55,6 +55,7 @@ struct proof {
     GArray *findings;    /* by address */
     GArray *framed;      /* uint64_t: the entries of other functions that it jumps to with a frame */
     GPtrArray *layouts;
+    uint64_t cost; /* roughly, how many instructions were run */
 };
 
 enum proof_scope {
