@@ -128,6 +128,7 @@ format:
 clean:
 	rm -rf $(BUILD)
 
+include tests/audit/audit.mk
 include fixtures/fixtures.mk packaging/install.mk results/publish.mk tests/bench/bench.mk \
     tests/fuzz/fuzz.mk tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \
     toolchains/syscall-table/syscall-table.mk

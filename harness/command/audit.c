@@ -8,6 +8,7 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/names.h"
+#include "harness/support/process.h"
 #include "harness/toolchain/build.h"
 
 /* Each takes a run of objdump. The rest are named, and --at shows any. */

@@ -41,7 +41,7 @@ struct disagreement *disagreement_new(const struct position *position,
     /* The earlier snapshots of the batch fill the caches, as they do for `check`. */
     struct batch shortened = *position->batch;
     shortened.count = position->replay.done;
-    struct judge_options voting = {disagreement->columns, options->walk, 1, false};
+    struct judge_options voting = {disagreement->columns, options->walk, 1, .show_progress = false};
     if (!vote_on_batch(&voting, position->reader->arch, &shortened, keep_last_vote, disagreement,
                        error))
         return NULL;
