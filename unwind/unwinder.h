@@ -53,6 +53,8 @@ struct sw_module {
 enum sw_frame_kind {
     SW_FRAME_TRAMPOLINE = 1 << 0,  /* where the handler returns to */
     SW_FRAME_INTERRUPTED = 1 << 1, /* that one's caller, and the frame that the walk starts in */
+    /* Said alone, after the step from a frame: its row was wrong, and wasn't followed. */
+    SW_FRAME_REPAIRED = 1 << 2,
 };
 
 /* One walk: where it starts, the memory that it may read, and where its frames go. */

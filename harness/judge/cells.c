@@ -11,7 +11,7 @@ static struct cell *add_cell(struct results *results, const struct cell *name,
     return LIST_ADD(&results->cells, struct cell, intern_text(name->arch),
                     intern_text(name->test_case), intern_text(name->profile),
                     intern_text(column->name), name->source, status, .reason = intern_text(reason),
-                    .since = MAX(name->since, column->since));
+                    .since = MAX(name->since, column->since), column->improved_in);
 }
 
 void cells_add_unjudged(struct results *results, const struct cell *name, const GPtrArray *columns,

@@ -73,8 +73,13 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
     tally->scores.endings[verdict->ending]++;
     g_hash_table_add(tally->instructions,
                      GSIZE_TO_POINTER(instruction_key(replay, snapshot_pc(&replay->snapshot))));
-    for (size_t level = 1; level < found; level++)
+    unsigned repairs = 0;
+    for (size_t level = 1; level < found; level++) {
         score_registers(tally, replay, walk, level);
+        repairs += walk_repaired(walk, level - 1);
+    }
+    tally->scores.repaired += exact && repairs;
+    tally->scores.repaired_steps += exact ? repairs : 0;
     if (exact) {
         tally->scores.exact++;
         tally->stack_bytes += walk_reach(walk, found - 1);

@@ -55,6 +55,8 @@ static void print_counts(const struct cell *cell)
     print_share(cell, "exact");
     printf(", %" PRIu64 " of %" PRIu64 " instructions)", cell->scores.exact_instructions,
            cell->scores.instructions);
+    if (cell->scores.repaired)
+        printf(", %" PRIu64 " by repairing wrong CFI", cell->scores.repaired);
     if (cell->scores.flawed)
         printf(", %" PRIu64 " flawed", cell->scores.flawed);
     if (cell->scores.unjudged)

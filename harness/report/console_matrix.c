@@ -82,6 +82,8 @@ static void print_totals(const GPtrArray *cells)
            totals.scores.unjudged, reasons[0] ? ": " : "", reasons);
     if (totals.scores.flawed)
         printf("; %" PRIu64 " exact ones have a flaw", totals.scores.flawed);
+    if (totals.scores.repaired)
+        printf("; %" PRIu64 " are exact by repairing wrong CFI", totals.scores.repaired);
     if (totals.strided)
         printf("; %" PRIu64 " cells use a stride", totals.strided);
     printf("\n");

@@ -101,6 +101,8 @@ GPtrArray *summarise_notes(const struct results *results)
     note_count(notes, totals.cut, "Cells whose copy of the stack is cut, as perf cuts it");
     if (describe_unjudged(results->cells)[0])
         ADD_LINE(notes, "Walks left unjudged: %s.", describe_unjudged(results->cells));
+    note_count(notes, totals.scores.repaired,
+               "Walks that are exact only because a wrong row of CFI was repaired");
     note_count(notes, totals.scores.flawed,
                "Exact walks with a flaw in their registers, marks or ending");
     if (totals.allowed)

@@ -39,8 +39,12 @@ char *cell_headline(const struct cell *cell)
     const char *flawed = cell->scores.flawed
                              ? intern_printf(", %" PRIu64 " of them flawed", cell->scores.flawed)
                              : "";
-    return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s%s", share,
-                           cell->scores.exact, cell->scores.snapshots, flawed,
+    const char *repaired =
+        cell->scores.repaired
+            ? intern_printf(", %" PRIu64 " by repairing wrong CFI", cell->scores.repaired)
+            : "";
+    return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s%s%s", share,
+                           cell->scores.exact, cell->scores.snapshots, repaired, flawed,
                            cell->source == SOURCE_REPLAY ? ", replayed" : "");
 }
 
@@ -86,6 +90,8 @@ void scores_add(struct scores *sum, const struct scores *more)
     sum->snapshots += more->snapshots;
     sum->exact += more->exact;
     sum->flawed += more->flawed;
+    sum->repaired += more->repaired;
+    sum->repaired_steps += more->repaired_steps;
     sum->unjudged += more->unjudged;
     sum->instructions += more->instructions;
     sum->exact_instructions += more->exact_instructions;

@@ -105,6 +105,7 @@ struct named_count {
 struct scores {
     uint64_t snapshots, exact, unjudged;
     uint64_t flawed; /* among the exact */
+    uint64_t repaired, repaired_steps; /* likewise: the walks that overruled a row, and how often */
     uint64_t instructions, exact_instructions;
     uint64_t frames, right_sp, right_registers; /* among the callers that were found */
     uint64_t endings[ENDING_COUNT];
@@ -144,6 +145,7 @@ struct cell {
 
     const char *settings;  /* the options of `run` that bear on it, or NULL for none */
     uint64_t since;        /* the first format of baselines that knows all of its name, or 0 */
+    uint64_t improved_in;  /* as in struct column */
     uint64_t old_baseline; /* its baseline's format, if that is not the current one */
     bool unpinned;         /* that format is older than `since`, so nothing is expected of it */
 

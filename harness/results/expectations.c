@@ -137,6 +137,7 @@ static unsigned sort_changes(struct cell *cell)
 static void set_status(struct cell *cell, const struct baseline *baseline, bool allow_fixes)
 {
     bool old = baseline->format < BASELINE_VERSION;
+    allow_fixes |= baseline->format < cell->improved_in;
     cell->unpinned = old && baseline->format < cell->since;
     cell->old_baseline = old && (cell->unpinned || !cell->has_seed) ? baseline->format : 0;
     FOR_EACH (struct change, change, cell->changes)

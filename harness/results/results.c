@@ -89,6 +89,8 @@ static const struct field cell_fields[] = {
     {"losses", LIST_AT(struct cell, losses, struct loss, loss_fields), UNLESS_ZERO, .noun = "loss"},
     {"mismatches", LIST_AT(struct cell, mismatches, struct mismatch, mismatch_fields),
      .noun = "mismatch"},
+    {"repaired", COUNT_AT(struct cell, scores.repaired), UNLESS_ZERO},
+    {"repaired_steps", COUNT_AT(struct cell, scores.repaired_steps), UNLESS_ZERO},
     {"flawed", COUNT_AT(struct cell, scores.flawed), IF(has_flaws)},
     {"flaws", LIST_AT(struct cell, flaws, struct mismatch, mismatch_fields), IF(has_flaws),
      .noun = "flaw"},

@@ -20,6 +20,7 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
+    uint64_t improved_in;              /* baselines of an earlier format allow it fixes */
     uint64_t since;                    /* the first format of baselines that knows it, or 0 */
 };
 

@@ -92,9 +92,12 @@ struct worker_memory {
 /* A frame's mark lies in the top bits of its FRAME_VALID, and is 0 if the unwinder gave none. */
 #define MARK_SHIFT 61
 #define MARK_IS_ONE 4
+#define MARK_REPAIRED (UINT64_C(1) << (MARK_SHIFT - 1)) /* the bit below it */
 
 static inline uint64_t frame_mark(unsigned kinds, bool is_one)
 {
+    if (kinds == SW_FRAME_REPAIRED)
+        return is_one ? MARK_REPAIRED : 0;
     return (uint64_t)((kinds & (MARK_IS_ONE - 1)) | (is_one ? MARK_IS_ONE : 0)) << MARK_SHIFT;
 }
 

@@ -18,7 +18,13 @@ struct walk {
 
 static inline uint64_t walk_valid(const struct walk *walk, size_t level)
 {
-    return walk->words[level * walk->frame_words + FRAME_VALID] & (REGISTER_BIT(MARK_SHIFT) - 1);
+    return walk->words[level * walk->frame_words + FRAME_VALID] & (MARK_REPAIRED - 1);
+}
+
+/* The unwinder says that it didn't follow this frame's row. */
+static inline bool walk_repaired(const struct walk *walk, size_t level)
+{
+    return walk->words[level * walk->frame_words + FRAME_VALID] & MARK_REPAIRED;
 }
 
 /* The `enum sw_frame_kind`s that the unwinder spoke of, with MARK_IS_ONE if it said yes. */

@@ -51,11 +51,12 @@ static bool has_no_record(struct program *program, const struct frame *frame)
 
     const struct cfi_row *row = program_row(program, pc);
     struct cfi_context context = program_context(program, frame);
-    if (row)
+    struct deduction deduction;
+    bool repaired = row && deduce_repair(program, frame, &deduction);
+    if (row && !repaired)
         return row->rules[arch->pc].kind != RULE_SAVED_AT ||
                (cfi_cfa(row, &context, &cfa) && cfa == sp);
-    struct deduction deduction;
-    return deduce_caller(program, frame, &deduction) &&
+    return (repaired || deduce_caller(program, frame, &deduction)) &&
            (deduction.layout.registers[arch->pc].origin == ORIGIN_REGISTER ||
             deduction.caller.registers[arch->sp] == sp);
 }
@@ -84,7 +85,9 @@ enum sw_end corrected_walk(struct program *program, const struct sw_unwinder *un
         if (!has_no_record(program, &frame))
             break;
         enum step step = assisted_step(program, NULL, &frame);
-        if (step != STEP_TAKEN)
+        if (step == STEP_REPAIRED && walk->mark)
+            walk->mark(walk, SW_FRAME_REPAIRED, true);
+        if (!step_was_taken(step))
             return step == STEP_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
     }
     if (program->arch->frame_record.link_first && !read_saved_link(program, &frame))

@@ -3,7 +3,7 @@
  * example, a PLT stub has no row on most targets, and libdw then loses the stub's caller.
  *
  * So each step is chosen here. In a signal trampoline it follows the kernel's layout. With a row
- * whose result follows a call, it is the library's. Otherwise it comes from code analysis.
+ * that the code doesn't disprove, and whose result follows a call, it is the library's. Otherwise it comes from code analysis.
  */
 #include "unwind/assist/step.h"
 
@@ -109,6 +109,11 @@ static enum step step_by_row(struct program *program, struct library *library,
                              const struct cfi_row *row, struct frame *frame)
 {
     const struct arch *arch = program->arch;
+    struct deduction repair;
+    if (deduce_repair(program, frame, &repair)) {
+        *frame = repair.caller;
+        return STEP_REPAIRED;
+    }
     if (cfi_marks_outermost(arch, row))
         return STEP_OUTERMOST;
     struct frame caller = apply_row(program, row, frame);
@@ -124,7 +129,7 @@ static enum step step_by_row(struct program *program, struct library *library,
     /* Code analysis replaces a row that gives no return address, or that contradicts itself. */
     bool credible = applies && (row->signal_frame || is_return_address(program, pc));
     if ((!credible || contradicts_itself(arch, row)) && step_by_code(program, frame))
-        return STEP_TAKEN;
+        return STEP_REPAIRED;
     /* The library isn't asked about a row that can't be applied, since it would guess. */
     if (!applies)
         return STEP_FAILED;
@@ -186,7 +191,9 @@ enum sw_end assisted_walk(struct program *program, struct library *library, uint
             break;
         uint64_t pc = frame.registers[arch->pc], sp = frame.registers[arch->sp];
         enum step step = assisted_step(program, library, &frame);
-        if (step != STEP_TAKEN)
+        if (step == STEP_REPAIRED && walk->mark && level + 1 >= skipped)
+            walk->mark(walk, SW_FRAME_REPAIRED, true);
+        if (!step_was_taken(step))
             return step == STEP_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
         uint64_t caller_sp = frame.registers[arch->sp];
         if ((caller_sp == sp && frame.registers[arch->pc] == pc && level > 0) ||

@@ -6,9 +6,15 @@
 
 enum step {
     STEP_TAKEN,
+    STEP_REPAIRED, /* taken by the code, against its row */
     STEP_OUTERMOST,
     STEP_FAILED,
 };
+
+static inline bool step_was_taken(enum step step)
+{
+    return step <= STEP_REPAIRED;
+}
 
 /* The frame that a walk starts in, given the registers that it starts with. */
 struct frame interrupted_frame(const struct arch *arch, const uint64_t *registers, uint64_t valid);

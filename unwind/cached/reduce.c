@@ -70,6 +70,10 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
     struct value cfa = claimed_value(reader, arch->sp);
     if (row->return_column != arch->link || row->signal_frame || cfa.origin != ORIGIN_REGISTER)
         return general;
+    /* The general path repairs a step, and says so. */
+    if (disproved_rules(program, frame) &
+        (REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->fp)))
+        return general;
     const struct rule *link = cfi_reader_rule(reader, arch->link);
     if (link->kind == RULE_UNDEFINED && !link->malformed)
         return (struct compact_rule){.kind = KIND_OUTERMOST};
@@ -77,10 +81,8 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
     struct value fp = claimed_value(reader, arch->fp);
     /* Rows that must be wrong: a call overwrites the link register, and fp is the caller's. */
     if ((frame->kind == FRAME_CALLER && value_is_initial(pc, arch->link)) ||
-        (cfa.root == arch->fp && value_is_initial(fp, arch->fp))) {
-        struct compact_rule rule = reduce_code(program, frame);
-        return rule.kind == KIND_DEAD_END ? general : rule;
-    }
+        (cfa.root == arch->fp && value_is_initial(fp, arch->fp)))
+        return general;
     return pack(arch, frame->kind, cfa, pc, fp);
 }
 

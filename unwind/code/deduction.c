@@ -247,14 +247,27 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
     return false;
 }
 
+static const struct finding *find_fault(struct program *program, const struct frame *frame)
+{
+    uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
+    const struct finding *finding = program_finding(program, program_entry(program, place), place);
+    return finding && finding->wrong && (!finding->only_in_callee || frame->kind == FRAME_CALLER)
+               ? finding
+               : NULL;
+}
+
+uint64_t disproved_rules(struct program *program, const struct frame *frame)
+{
+    const struct finding *fault = find_fault(program, frame);
+    return fault ? fault->wrong : 0;
+}
+
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out)
 {
-    const struct arch *arch = program->arch;
-    uint64_t place = frame_place(frame->kind, frame->registers[arch->pc]);
-    const struct finding *finding = program_finding(program, program_entry(program, place), place);
-    if (!finding || !finding->wrong || (finding->only_in_callee && frame->kind != FRAME_CALLER))
-        return false;
+    const struct finding *fault = find_fault(program, frame);
     struct setting setting = setting_new(program, frame);
-    take_layout(arch, finding, out);
-    return measure(&setting, out);
+    if (fault)
+        take_layout(program->arch, fault, out);
+    return fault && measure(&setting, out) &&
+           is_return_address(program, out->caller.registers[program->arch->pc]);
 }

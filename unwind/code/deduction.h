@@ -14,8 +14,10 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
 /* Says whether that has failed here for a reason that no other registers or stack could mend. */
 bool is_dead_end(const struct program *program, const struct frame *frame);
 
+/* The registers whose rules the code proves wrong in a frame's row. */
+uint64_t disproved_rules(struct program *program, const struct frame *frame);
 /*
- * The same from a frame that has a row, if the code proves that row wrong. Returns false if it
+ * Like deduce_caller(), for a frame that has a row, if the code proves that row wrong. Returns false if it
  * doesn't, or if it doesn't show where the caller's pc and sp are.
  */
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out);

@@ -75,7 +75,7 @@ static void check_exit(struct prover *prover, const struct node *exit, int link)
     const struct arch *arch = exit->after->arch;
     struct value sp = left_in(exit, arch->sp);
     bool has_frame = machine_is_on_stack(exit->after, sp) && !value_is_initial(sp, arch->sp);
-    if (has_frame && exit->departure == JUMPS)
+    if (has_frame && exit->departure == JUMPS && (sp.offset < 0 || sp.vectors < 0))
         return;
     /* One that is called through another register may make its caller's frame. */
     if (has_frame && link == arch->link)
@@ -102,13 +102,26 @@ static bool is_function_with_odd_row(struct prover *prover)
     return function.start == entry && !function.fragment && !function.stub;
 }
 
+/* It takes its return address from above its first sp, and pops it. No plain call leaves it there. */
+static bool pops_what_was_pushed(const struct prover *prover)
+{
+    const struct arch *arch = prover->flow->program->arch;
+    struct value sp = prover->anchor.caller.registers[arch->sp];
+    struct value pc = prover->anchor.caller.registers[arch->pc];
+    return value_is_from(sp, arch->sp) && pc.origin == ORIGIN_SLOT && pc.root == arch->sp &&
+           pc.offset >= 0 && pc.offset < sp.offset;
+}
+
 static void choose_anchor(struct prover *prover)
 {
     const struct flow *flow = prover->flow;
     const struct arch *arch = flow->program->arch;
     const struct claim *first = flow->entry->claim;
+    bool exits_agree = anchor_at_exits(prover);
+    if (first && exits_agree && pops_what_was_pushed(prover))
+        return;
     if (first && !claim_is_for_entry(arch, first)) {
-        if (!anchor_at_exits(prover))
+        if (!exits_agree)
             prover->doubt = DOUBT_UNKNOWN_ENTRY;
         if (!is_function_with_odd_row(prover))
             return;
