@@ -17,13 +17,7 @@ static bool is_right_for(const struct node *node, const struct machine *machine)
     return !found.wrong && !found.open && !found.wrong_signing;
 }
 
-static bool has_frame(const struct machine *machine)
-{
-    const struct arch *arch = machine->arch;
-    return !value_is_initial(machine->registers[arch->sp], arch->sp);
-}
-
-/* The nearest one before it that fits, or else the nearest after it. With no row, any might fit. */
+/* The nearest one before it that fits, or else the nearest after it. */
 static struct node *find_jump(const struct flow *flow, const struct node *target)
 {
     struct node *best = NULL;
@@ -32,7 +26,7 @@ static struct node *find_jump(const struct flow *flow, const struct node *target
         uint64_t distance = target->instruction.address - jump->instruction.address;
         if (jump->departure != JUMPS || distance >= least ||
             flow_is_data(flow, instruction_end(&jump->instruction)) ||
-            !(target->claim ? is_right_for(target, jump->after) : has_frame(jump->after)))
+            !is_right_for(target, jump->after))
             continue;
         best = jump;
         least = distance;
@@ -74,7 +68,7 @@ static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
     }
     if (!first)
         return address + flow->program->arch->instruction_alignment;
-    if (busy && !explained && first->instruction.class != INSTRUCTION_TRAP &&
+    if (busy && first->claim && !explained && first->instruction.class != INSTRUCTION_TRAP &&
         (ends || flow_reached(flow, address)) && (jump = find_jump(flow, first))) {
         flow_add_target(flow, jump, first->instruction.address);
         flow_settle(flow);
