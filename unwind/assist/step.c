@@ -9,6 +9,8 @@
 
 #include "unwind/code/deduction.h"
 
+#include <dwarf.h>
+
 /* A step may fail to raise sp this often: at leaves, and where it moves to another stack. */
 #define MAX_STALLS 1024
 #define FRAMES_PER_PROBE 1024
@@ -64,11 +66,13 @@ static struct frame apply_row(const struct program *program, const struct cfi_ro
 /*
  * Rows that a library is known to misapply: libdw fails on a return column other than the link
  * register; libunwind fails on value expressions and on the vector length, and takes a register's
- * new value where another's rule needs the old one.
+ * new value where another's rule needs the old one. Each lacks some of the rare opcodes and forms.
  */
 static bool is_ordinary(const struct arch *arch, const struct cfi_row *row)
 {
-    bool ordinary = row->cfa.simple && row->return_column == arch->link;
+    bool ordinary = row->cfa.simple && row->return_column == arch->link && !row->rare_opcodes &&
+                    !row->rare_forms &&
+                    (!row->signing.count || row->signing.operations[0].atom == DW_OP_constu);
     FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc)) {
         const struct rule *rule = &row->rules[index];
         if (rule->kind != RULE_VALUE)
@@ -105,18 +109,26 @@ static bool contradicts_itself(const struct arch *arch, const struct cfi_row *ro
     return row->cfa.reads == REGISTER_BIT(arch->fp) && row->rules[arch->fp].kind < RULE_SAVED_AT;
 }
 
+static bool have_same_place(const struct arch *arch, const struct frame *one,
+                            const struct frame *other)
+{
+    return one->registers[arch->pc] == other->registers[arch->pc] &&
+           one->registers[arch->sp] == other->registers[arch->sp];
+}
+
 static enum step step_by_row(struct program *program, struct library *library,
                              const struct cfi_row *row, struct frame *frame)
 {
     const struct arch *arch = program->arch;
+    struct frame caller = apply_row(program, row, frame);
     struct deduction repair;
-    if (deduce_repair(program, frame, &repair)) {
+    if (deduce_repair(program, frame, &repair) &&
+        (repair.is_proved || !have_same_place(arch, &repair.caller, &caller))) {
         *frame = repair.caller;
         return STEP_REPAIRED;
     }
     if (cfi_marks_outermost(arch, row))
         return STEP_OUTERMOST;
-    struct frame caller = apply_row(program, row, frame);
     bool applies = frame_has(&caller, arch->pc) && frame_has(&caller, arch->sp);
     uint64_t pc = caller.registers[arch->pc];
 

@@ -7,6 +7,7 @@
 struct deduction {
     struct layout layout;
     struct frame caller; /* its other registers are the frame's own */
+    bool is_proved;      /* for a repair: the row is wrong, and not only undecided */
 };
 
 /* Returns false unless the code shows a caller, and that caller's pc can be a return address. */
@@ -14,11 +15,11 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
 /* Says whether that has failed here for a reason that no other registers or stack could mend. */
 bool is_dead_end(const struct program *program, const struct frame *frame);
 
-/* The registers whose rules the code proves wrong in a frame's row. */
-uint64_t disproved_rules(struct program *program, const struct frame *frame);
+/* The registers that the code locates for a frame, and that its row doesn't provably give. */
+uint64_t doubted_rules(struct program *program, const struct frame *frame);
 /*
- * Like deduce_caller(), for a frame that has a row, if the code proves that row wrong. Returns false if it
- * doesn't, or if it doesn't show where the caller's pc and sp are.
+ * Like deduce_caller(), for a frame that has a row, if the code doesn't bear that row out. Returns
+ * false if it does, or if it doesn't show where the caller's pc and sp are.
  */
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out);
 

@@ -215,6 +215,19 @@ static void decide(const struct prover *prover, const struct node *node,
             finding->doubt = DOUBT_EXPRESSION;
 }
 
+static uint64_t place_registers(const struct arch *arch)
+{
+    return REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp);
+}
+
+static const struct layout *if_placed(const struct arch *arch, const struct layout *layout)
+{
+    FOR_EACH_REGISTER (index, place_registers(arch))
+        if (layout->registers[index].origin == ORIGIN_UNKNOWN)
+            return NULL;
+    return layout;
+}
+
 static void judge(void *argument, const struct node *node, const struct machine *machine)
 {
     struct prover *prover = argument;
@@ -230,6 +243,10 @@ static void judge(void *argument, const struct node *node, const struct machine 
         finding.conclusion = FOUND_UNREACHED;
     finding.malformed = finding.doubt == DOUBT_UNREADABLE_ROW && node->part->malformed &&
                         instruction->address >= node->part->unreadable_from;
+    /* The code may show where the caller is, though it can't tell what the row would give. */
+    if (finding.conclusion == FOUND_UNDECIDED && prover->scope == PROVE_LAYOUTS &&
+        !prover->anchor.from_exits && finding.open & place_registers(machine->arch))
+        finding.layout = if_placed(machine->arch, keep_layout(prover, node, machine, finding.open));
     if (finding.conclusion == FOUND_WRONG ||
         (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
@@ -257,7 +274,7 @@ static void judge_block(struct prover *prover, struct node *block)
         return;
     for (unsigned i = first; i < findings->len; i++) {
         struct finding *finding = &g_array_index(findings, struct finding, i);
-        if (finding->conclusion == FOUND_WRONG)
+        if (finding->conclusion == FOUND_WRONG || finding->layout)
             *finding = (struct finding){finding->address, finding->from, finding->size,
                                         FOUND_UNDECIDED, .doubt = DOUBT_COMPUTED_JUMP};
     }

@@ -44,7 +44,7 @@ struct finding {
     uint64_t wrong, open; /* as in struct comparison */
     bool wrong_signing, outermost, malformed;
     bool only_in_callee; /* a call, whose row is right until the call has overwritten its link */
-    /* If it is wrong or has no row, where the caller's registers are. Otherwise NULL. */
+    /* Where the caller's registers are, if the row is wrong or missing, or perhaps undecided. */
     const struct layout *layout;
     bool keeps_link; /* the function was called through another register than the usual one */
 };
