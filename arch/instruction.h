@@ -52,6 +52,10 @@ struct transfer {
     uint8_t count;
     int8_t registers[MAX_TRANSFERRED]; /* NO_REGISTER for a zero register */
 
+    /* The architecture's `saved_floats` that it moves whole, or 0. A pair's second is further on. */
+    int8_t floats[2];
+    uint8_t float_distance;
+
     /* What else it moves, for a reader of disassembly. */
     int8_t other_general; /* a general register that is moved in part, or with an index */
     char bank[3];         /* the prefix of floating-point or vector registers, such as "fs" */
@@ -122,6 +126,7 @@ struct instruction {
     bool store_exclusive; /* closes one */
     bool vague;           /* `writes` may name a general register that it leaves alone */
     uint8_t equality;
+    int8_t float_result; /* one of the `saved_floats` that it surely changes, or 0 */
     struct transfer transfer;
     struct sum sum;
     struct formula formula;

@@ -77,6 +77,11 @@ static void decode_control(struct instruction *out, uint32_t word)
     }
 }
 
+static int8_t saved_float(unsigned number)
+{
+    return (int8_t)(number >= 8 && number <= 15 ? D8 + number - 8 : 0);
+}
+
 static void moves_double(struct instruction *out, unsigned number)
 {
     if (number >= 8 && number <= 15)
@@ -96,6 +101,11 @@ static void decode_pair(struct instruction *out, uint32_t word)
         adds(out, rn, rn, offset);
     /* After a post-indexed access the offset only moves the base. */
     accesses(out, !load, rn, mode == 1 ? 0 : offset);
+    if (vector && opc) {
+        out->transfer.floats[0] = saved_float(field(word, 4, 0));
+        out->transfer.floats[1] = saved_float(field(word, 14, 10));
+        out->transfer.float_distance = (uint8_t)scale;
+    }
     if (!vector && opc == 2) {
         also_transfers(out, rt);
         also_transfers(out, rt2);
@@ -148,6 +158,8 @@ static void decode_single(struct instruction *out, uint32_t word)
     if (!scaled && (mode & 1))
         adds(out, rn, rn, offset);
     accesses(out, store, rn, !scaled && mode == 1 ? 0 : offset);
+    if (vector && size >= 8)
+        out->transfer.floats[0] = saved_float(field(word, 4, 0));
     if (vector && size == 8)
         moves_double(out, field(word, 4, 0));
     else if (!vector && size == 8 && opc < 2)
@@ -329,6 +341,8 @@ void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
         decode_scalable(out, word);
     } else if (has_general_result(word)) {
         may_write(out, register_or_zero(word, 0));
+    } else if ((word & 0x5f203c00) != 0x1e202000 && (word & 0x5f200c00) != 0x1e200400) {
+        out->float_result = saved_float(field(word, 4, 0)); /* all but the comparisons */
     }
 }
 

@@ -76,6 +76,8 @@ static bool decode_memory(struct instruction *out, uint32_t word)
         accesses(out, second, rj, offset);
         if (field(word, 31, 23) == 0x57 && number >= 24)
             moves_preserved(out, "fs", number - 24);
+        if ((field(word, 31, 23) == 0x57 || word >> 24 == 0x2c) && number >= 24)
+            out->transfer.floats[0] = (int8_t)(FS0 + number - 24);
         return true;
     case 0x31: /* one element of a vector */
     case 0x33:
@@ -98,6 +100,14 @@ static bool has_other_destination(uint32_t word)
     /* Those with four operands, comparisons, and the indexed and single-element transfers. */
     return opcode == 0x02 || opcode == 0x03 || opcode == 0x0c || field(word, 31, 20) == 0x383 ||
            field(word, 31, 20) == 0x384;
+}
+
+/* Scalar arithmetic, fmov and movgr2fr. */
+static bool has_float_result(uint32_t word)
+{
+    unsigned move = field(word, 31, 10);
+    return field(word, 31, 20) == 0x010 || field(word, 31, 24) == 0x08 ||
+           (move >= 0x4525 && move <= 0x452a);
 }
 
 static void decode_arithmetic(struct instruction *out, uint32_t word)
@@ -147,6 +157,8 @@ void loongarch64_decode(const struct arch *arch, const uint8_t *bytes, struct in
     } else if (!decode_memory(out, word) && !has_other_destination(word)) {
         decode_arithmetic(out, word);
         may_write(out, register_at(word, 0));
+    } else if (has_float_result(word) && field(word, 4, 0) >= 24) {
+        out->float_result = (int8_t)(FS0 + field(word, 4, 0) - 24);
     }
 }
 

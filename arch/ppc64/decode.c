@@ -33,6 +33,11 @@ static void moves(struct instruction *out, uint32_t word, const char *bank)
         moves_preserved(out, bank, rt_of(word));
 }
 
+static int8_t saved_float(uint32_t word)
+{
+    return (int8_t)(rt_of(word) >= 14 ? F14 + rt_of(word) - 14 : 0);
+}
+
 static void decode_condition(struct instruction *out, uint32_t word)
 {
     out->conditional = (rt_of(word) & BRANCH_ALWAYS) != BRANCH_ALWAYS;
@@ -220,6 +225,8 @@ static void decode_narrow(struct instruction *out, uint32_t word, unsigned opcod
         moves(out, word, "r");
     else if (opcode == 50 || opcode == 54) /* lfd, stfd */
         moves(out, word, "f");
+    if (opcode >= 50 && opcode & 2) /* those too, and with an update */
+        out->transfer.floats[0] = saved_float(word);
     if (opcode == 46) /* lmw */
         out->writes |= REGISTER_SPAN(rt_of(word), R31);
     else if (opcode == 47) /* stmw */
@@ -298,6 +305,11 @@ static void decode_word(struct instruction *out, uint32_t word)
     case 4:
         out->vague = has_general_result(word);
         may_write(out, out->vague ? rt_of(word) : NO_REGISTER);
+        break;
+    case 59:
+    case 63:
+        if (opcode == 63 ? field(word, 5, 1) >= 18 || field(word, 10, 1) == 72 : field(word, 5, 1) == 21)
+            out->float_result = saved_float(word); /* arithmetic, and fmr */
         break;
     case 56: /* lq */
         may_write(out, rt_of(word) | 1);

@@ -5,11 +5,18 @@ static bool is_link(int index)
     return index == RA || index == T0;
 }
 
+static int8_t saved_float(unsigned number)
+{
+    return (int8_t)(number == 8 || number == 9     ? FS0 + number - 8
+                    : number >= 18 && number <= 27 ? FS2 + number - 18
+                                                   : 0);
+}
+
 static void transfers_double(struct instruction *out, bool store, unsigned number, int base,
                              int64_t offset)
 {
     accesses(out, store, base, offset);
-    if (number == 8 || number == 9 || (number >= 18 && number <= 27))
+    if ((out->transfer.floats[0] = saved_float(number)))
         moves_preserved(out, "fs", (int)number - (number < 18 ? 8 : 16));
 }
 
@@ -166,6 +173,8 @@ static void decode_full(struct instruction *out, uint32_t word)
         break;
     case 0x43 ... 0x57:
     case 0x77: /* vector cryptography */
+        if (field(word, 6, 0) < 0x57 && !has_general_result(word))
+            out->float_result = saved_float(field(word, 11, 7));
         return may_write(out, has_general_result(word) ? rd : NO_REGISTER);
     case 0x37: /* lui */
         return adds(out, rd, NO_REGISTER, (int32_t)(word & 0xfffff000));
@@ -275,8 +284,9 @@ static void decode_compressed(struct instruction *out, uint32_t half)
     case 003: /* c.ld */
     case 007: /* c.sd */
         return transfers(out, half >> 15, low, high, offset);
+    case 001: /* c.fld */
     case 005: /* c.fsd */
-        return accesses(out, true, high, offset);
+        return transfers_double(out, half >> 15, 8 + field(half, 4, 2), high, offset);
     case 006: /* c.sw */
         return accesses(out, true, high, (offset & 0x78) | field(half, 6, 6) << 2);
     case 010:

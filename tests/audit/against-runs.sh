@@ -43,7 +43,7 @@ record_cases() {
     cases=$(listed cases)
     for profile in ${profiles//,/ }; do
         for name in $cases; do
-            ((count++ % every)) || record "$name.$profile" "$arch/$name/$profile"
+            ((count++ % every)) || record "$name.$profile" "$arch/$name/$profile" || return
         done
     done
 }
@@ -56,7 +56,7 @@ record_random() {
         (cd "$scratch" && "$(sed -n 's/^program=//p' <<<"$facts")" --seed $seed --no-checksum -o random.c)
         record "csmith-$seed" "$scratch/random.c" --arch "$arch" --max-instructions 20000 --cflags \
             "${levels[seed % ${#levels[@]}]} -w -fno-inline -fasynchronous-unwind-tables \
-             -I '$(sed -n 's/^include=//p' <<<"$facts")'"
+             -I '$(sed -n 's/^include=//p' <<<"$facts")'" || return
     done
 }
 

@@ -107,7 +107,7 @@ bool claim_is_for_entry(const struct arch *arch, const struct claim *claim)
 {
     struct value pc = claim->layout.registers[arch->pc];
     bool unchanged = value_is_initial(pc, arch->link) || value_is_initial(pc, claim->return_column);
-    FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->sp))
+    FOR_EACH_REGISTER (index, layout_registers(arch) & ~REGISTER_BIT(arch->pc))
         unchanged &= value_is_initial(claim->layout.registers[index], (int)index);
     return unchanged && claim->signing != SAYS_SIGNED && !claim->signal_frame;
 }

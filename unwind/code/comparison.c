@@ -36,6 +36,13 @@ static bool is_disproved(const struct anchor *anchor, const struct arch *arch, i
     return found.origin != ORIGIN_UNKNOWN && !(anchor->unfollowed >> index & 1);
 }
 
+/* A rule may say what a value is, and not where. Only the caller could show that to be false. */
+static bool is_computed(const struct arch *arch, int index, struct value rule, struct value found)
+{
+    return index != arch->sp && rule.origin != ORIGIN_SLOT && !value_is_initial(rule, index) &&
+           (!value_is_initial(rule, rule.root) || value_is_from(found, arch->sp));
+}
+
 struct comparison compare_claim(const struct anchor *anchor, const struct claim *claim,
                                 const struct machine *machine)
 {
@@ -47,8 +54,9 @@ struct comparison compare_claim(const struct anchor *anchor, const struct claim 
                                                                 : apply(machine, rule);
         if (found.origin < ORIGIN_CONSTANT ||
             !value_equals(value_unsigned(found), anchor->caller.registers[index]))
-            *(is_disproved(anchor, arch, (int)index, found) ? &result.wrong : &result.open) |=
-                REGISTER_BIT(index);
+            *(is_disproved(anchor, arch, (int)index, found) && !is_computed(arch, (int)index, rule, found)
+                  ? &result.wrong
+                  : &result.open) |= REGISTER_BIT(index);
         else if ((int)index != arch->pc || (anchor->from_exits && claim->signing == SAYS_UNSIGNED))
             continue;
         else if (anchor->from_exits || claim->signing == SAYS_IT_DEPENDS)
@@ -108,7 +116,7 @@ void locate_caller(const struct anchor *anchor, const struct machine *machine, i
     const struct value *caller = anchor->caller.registers;
     int base = find_base(machine, preferred);
     *out = (struct layout){0};
-    FOR_EACH_REGISTER (index, arch->callee_saved)
+    FOR_EACH_REGISTER (index, arch->callee_saved | arch->saved_floats)
         out->registers[index] = locate(machine, base, (int)index, caller[index]);
     out->registers[arch->pc] = locate(machine, base, arch->link, caller[arch->pc]);
     out->registers[arch->sp] = from_base(machine, base, caller[arch->sp]);

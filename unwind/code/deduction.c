@@ -251,7 +251,7 @@ static const struct finding *find_fault(struct program *program, const struct fr
 {
     uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
     const struct finding *finding = program_finding(program, program_entry(program, place), place);
-    return finding && (finding->wrong || finding->open) && (!finding->only_in_callee || frame->kind == FRAME_CALLER)
+    return finding && (finding->wrong | finding->open) & ~program->arch->saved_floats && (!finding->only_in_callee || frame->kind == FRAME_CALLER)
                ? finding
                : NULL;
 }
@@ -268,7 +268,7 @@ bool deduce_repair(struct program *program, const struct frame *frame, struct de
     struct setting setting = setting_new(program, frame);
     if (fault)
         take_layout(program->arch, fault, out);
-    out->is_proved = fault && fault->wrong;
+    out->is_proved = fault && fault->wrong & ~program->arch->saved_floats;
     return fault && measure(&setting, out) &&
            is_return_address(program, out->caller.registers[program->arch->pc]);
 }

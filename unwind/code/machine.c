@@ -10,7 +10,7 @@ struct setting setting_new(struct program *program, const struct frame *frame)
 {
     const struct arch *arch = program->arch;
     return (struct setting){program,
-                            arch->callee_saved | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->link),
+                            (layout_registers(arch) & ~REGISTER_BIT(arch->pc)) | REGISTER_BIT(arch->link),
                             frame, MAX_READS};
 }
 
@@ -189,7 +189,7 @@ static uint64_t apply_transfer(struct machine *machine, const struct transfer *t
 {
     struct value base = operand(machine, transfer->base);
     uint64_t loaded = 0;
-    if (!transfer->count && transfer->index == NO_REGISTER)
+    if (transfer->store && !transfer->count && transfer->index == NO_REGISTER)
         spoil_slots(machine, add(machine, base, value_constant(transfer->offset), 1), 1);
     for (int64_t i = 0; i < transfer->count; i++) {
         int index = (int)transfer->registers[i];
@@ -201,6 +201,16 @@ static uint64_t apply_transfer(struct machine *machine, const struct transfer *t
             machine->registers[index] = load(machine, transfer, address);
             loaded |= REGISTER_BIT(index);
         }
+    }
+    for (int i = 0; i < 2 && !machine->setting->frame; i++) {
+        int index = (int)transfer->floats[i];
+        struct value address =
+            add(machine, base, value_constant(transfer->offset + i * transfer->float_distance), 1);
+        if (index && transfer->store)
+            store(machine, address, machine->registers[index]);
+        else if (index)
+            machine->registers[index] = load(machine, transfer, address);
+        loaded |= index ? REGISTER_BIT(index) : 0;
     }
     return loaded;
 }
@@ -260,6 +270,31 @@ static void overwrite(struct machine *machine, uint64_t registers, bool may)
             may && may_be_needed(machine, machine->registers[index]) ? UNKNOWN_VALUE : OTHER_VALUE;
 }
 
+static bool is_in_slot(const struct machine *machine, struct value value)
+{
+    for (const struct stored *slot = machine->slots; slot < machine->slots + machine->slot_count; slot++)
+        if (value_equals(slot->value, value) && !machine_has_freed(machine, slot->address))
+            return true;
+    return false;
+}
+
+/*
+ * Decoders name more floats than an instruction writes. One that hasn't been saved is taken to be
+ * among the surplus, since the ABI wouldn't allow it to be changed.
+ */
+static void overwrite_floats(struct machine *machine, const struct instruction *instruction,
+                             uint64_t floats)
+{
+    if (instruction->float_result)
+        floats = REGISTER_BIT(instruction->float_result);
+    else if (instruction->transfer.store || instruction->transfer.floats[0] ||
+             instruction->transfer.floats[1])
+        return;
+    FOR_EACH_REGISTER (index, floats)
+        if (instruction->float_result || is_in_slot(machine, machine->registers[index]))
+            overwrite(machine, REGISTER_BIT(index), !instruction->float_result);
+}
+
 static void note_comparison(struct machine *machine, const struct instruction *instruction)
 {
     const struct formula *formula = &instruction->formula;
@@ -282,6 +317,7 @@ static void note_release(struct machine *machine, struct value before)
 void machine_execute(struct machine *machine, const struct instruction *instruction)
 {
     const struct arch *arch = machine->arch;
+    const struct transfer *transfer = &instruction->transfer;
     const struct sum *sum = &instruction->sum;
     const struct formula *formula = &instruction->formula;
     struct value sp = machine->registers[arch->sp];
@@ -292,8 +328,12 @@ void machine_execute(struct machine *machine, const struct instruction *instruct
         written = instruction->link == NO_REGISTER ? 0 : REGISTER_BIT(instruction->link);
         return overwrite(machine, written | REGISTER_BIT(arch->syscall.result), false);
     }
-    if (instruction->transfer.count || instruction->transfer.store)
-        written &= ~apply_transfer(machine, &instruction->transfer);
+    machine->forgot |= instruction->bulk_store || transfer->unlocated;
+    if (transfer->count || transfer->store || transfer->floats[0] || transfer->floats[1])
+        written &= ~apply_transfer(machine, transfer);
+    if (written & arch->saved_floats)
+        overwrite_floats(machine, instruction, written & arch->saved_floats);
+    written &= ~arch->saved_floats;
     if (formula->operation && formula->destination != NO_REGISTER) {
         machine->registers[formula->destination] = evaluate(machine, instruction);
         written &= ~REGISTER_BIT(formula->destination);
@@ -343,7 +383,7 @@ static bool is_helper(const struct machine *machine, const struct instruction *c
     if (!program_decode(machine->setting->program, entry, &first) || transfer->offset >= 0 ||
         first.sum.destination != NO_REGISTER)
         return false;
-    return transfer->preserved[0] != NO_REGISTER ||
+    return transfer->floats[0] ||
            (transfer->count == 1 && transfer->registers[0] != NO_REGISTER &&
             arch->callee_saved >> transfer->registers[0] & 1);
 }
@@ -355,7 +395,7 @@ bool machine_pass_call(struct machine *machine, const struct instruction *call, 
         run_helper(machine, target))
         return false;
     /* One that is called through another register needn't keep to the ABI at all. */
-    uint64_t kept = call->link == arch->link ? arch->callee_saved | REGISTER_BIT(arch->sp) : 0;
+    uint64_t kept = call->link == arch->link ? layout_registers(arch) : 0;
     overwrite(machine, ~kept, true);
     machine->called = true;
     return true;

@@ -178,7 +178,15 @@ static enum doubt doubt_about(const struct prover *prover, const struct node *no
     return node->claim->outermost && !prover->does_return ? DOUBT_OUTERMOST : prover->doubt;
 }
 
-/* No row could give these, and code that never returns needn't keep them. */
+static uint64_t place_registers(const struct arch *arch)
+{
+    return REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp);
+}
+
+/*
+ * No row could give these, and code that never returns needn't keep them. Not every save of a float
+ * is followed, so only one that is found in a slot can show its rule to be wrong.
+ */
 static uint64_t lost_for_good(const struct prover *prover, const struct machine *machine,
                               uint64_t registers)
 {
@@ -186,7 +194,8 @@ static uint64_t lost_for_good(const struct prover *prover, const struct machine 
     if (registers)
         locate_caller(&prover->anchor, machine, NO_REGISTER, &layout);
     FOR_EACH_REGISTER (index, registers)
-        if (layout.registers[index].origin != ORIGIN_UNKNOWN)
+        if (machine->arch->saved_floats >> index & 1 ? layout.registers[index].origin == ORIGIN_SLOT
+                                                     : layout.registers[index].origin != ORIGIN_UNKNOWN)
             registers &= ~REGISTER_BIT(index);
     return registers;
 }
@@ -196,7 +205,7 @@ static void decide(const struct prover *prover, const struct node *node,
 {
     const struct arch *arch = machine->arch;
     struct comparison found = compare_claim(&prover->anchor, node->claim, machine);
-    uint64_t lost = lost_for_good(prover, machine, found.wrong & arch->callee_saved);
+    uint64_t lost = lost_for_good(prover, machine, found.wrong & ~place_registers(arch));
     found.wrong &= ~lost;
     found.open |= lost;
     finding->outermost = node->claim->outermost;
@@ -213,11 +222,6 @@ static void decide(const struct prover *prover, const struct node *node,
     FOR_EACH_REGISTER (index, found.open)
         if (node->claim->layout.registers[index].origin == ORIGIN_UNKNOWN)
             finding->doubt = DOUBT_EXPRESSION;
-}
-
-static uint64_t place_registers(const struct arch *arch)
-{
-    return REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp);
 }
 
 static const struct layout *if_placed(const struct arch *arch, const struct layout *layout)
