@@ -17,7 +17,8 @@ static const uint8_t searchable_header[] = {1, 0x1b, 0x03, 0x3b};
 enum {
     FDE_COUNT_OFFSET = 8,
     TABLE_OFFSET = 12,
-    TABLE_ENTRY_SIZE = 8
+    TABLE_ENTRY_SIZE = 8,
+    REGISTER_NUMBERS = 128
 };
 
 /* Rules. The default is 128. */
@@ -29,6 +30,7 @@ struct state {
     size_t module_count;
     unw_addr_space_t space;
     const struct sw_walk *walk;
+    uint8_t indexes[REGISTER_NUMBERS]; /* of the target's registers plus one, by libunwind's numbers */
     bool resized;
     int float_words; /* how many it has read of the float in question, or -1 if there is none */
 };
@@ -86,13 +88,11 @@ static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *v
 {
     const struct state *state = argument;
     (void)space;
-    for (int i = 0; i < state->target->register_count && !write; i++) {
-        if (state->target->registers[i].libunwind == number && state->walk->valid >> i & 1) {
-            *value = state->walk->registers[i];
-            return 0;
-        }
-    }
-    return -UNW_EBADREG;
+    int index = number >= 0 && number < REGISTER_NUMBERS ? state->indexes[number] - 1 : -1;
+    if (write || index < 0 || !(state->walk->valid >> index & 1))
+        return -UNW_EBADREG;
+    *value = state->walk->registers[index];
+    return 0;
 }
 
 /* perf refuses this. No step asks, so answering changes no chain. */
@@ -157,6 +157,9 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
         free(state);
         return NULL;
     }
+    for (int i = 0; i < target->register_count; i++)
+        if (target->registers[i].libunwind >= 0)
+            state->indexes[target->registers[i].libunwind] = i + 1;
     unw_set_caching_policy(state->space, UNW_CACHE_GLOBAL);
     return state;
 }

@@ -27,6 +27,7 @@ struct worker {
     struct walker *walker;
     uint64_t reported;
     size_t frame_words;
+    uint8_t positions[MAX_REGISTERS];
 
     struct walk_record *record;
     uint64_t frame_limit, last_pc, last_sp;
@@ -70,11 +71,10 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     if (record->end == WALK_ENDLESS || !(valid >> arch->pc & 1))
         return false;
     uint64_t *words = record->words + record->frame_count * worker->frame_words;
-    uint64_t *value = words + FRAME_REGISTERS;
     words[FRAME_VALID] = valid & worker->reported;
     words[FRAME_REACH] = worker->walk.highest_read - walk->registers[arch->sp];
-    FOR_EACH_REGISTER (index, worker->reported)
-        *value++ = valid >> index & 1 ? registers[index] : 0;
+    FOR_EACH_REGISTER (index, valid & worker->reported)
+        words[worker->positions[index]] = registers[index];
 
     uint64_t pc = registers[arch->pc], sp = valid >> arch->sp & 1 ? registers[arch->sp] : 0;
     worker->repeats =
@@ -287,6 +287,7 @@ int main(int argc, char **argv)
     worker.files = g_ptr_array_new();
     worker.reported = walked_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);
+    frame_positions(worker.arch, worker.positions);
     g_strlcpy(worker.memory->text, worker.unwinder->version(), sizeof(worker.memory->text));
     reply(REPLY_READY);
     for (;;) {

@@ -108,6 +108,14 @@ static inline size_t frame_words(const struct arch *arch)
     return FRAME_REGISTERS + __builtin_popcountll(walked_registers(arch));
 }
 
+/* Where each walked register lies in a frame's words. That of one which isn't valid holds junk. */
+static inline void frame_positions(const struct arch *arch, uint8_t positions[MAX_REGISTERS])
+{
+    uint8_t position = FRAME_REGISTERS;
+    FOR_EACH_REGISTER (index, walked_registers(arch))
+        positions[index] = position++;
+}
+
 /* These move all the bytes or fail. */
 bool send_all(int socket, const void *bytes, size_t size);
 bool receive_all(int socket, void *bytes, size_t size);

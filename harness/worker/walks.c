@@ -105,9 +105,7 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
 {
     struct batch_walk batch_walk = {batch, options, visit, data,
                                     .walk.frame_words = frame_words(arch)};
-    uint8_t position = FRAME_REGISTERS;
-    FOR_EACH_REGISTER (index, walked_registers(arch))
-        batch_walk.walk.positions[index] = position++;
+    frame_positions(arch, batch_walk.walk.positions);
     replay_init(&batch_walk.replay, arch, batch);
     GError *cause = NULL;
     /* A worker stops in silence at a malformed snapshot. */
