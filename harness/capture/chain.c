@@ -52,7 +52,8 @@ struct activation *chain_push(struct chain *chain, const struct frame *caller)
     activation->shared = activation->tentative = false;
     activation->link = NO_REGISTER;
     activation->gap = chain->depth > 1 ? activation[-1].gap : 0;
-    activation->signal_sp = activation->saved = activation->doubted = activation->rewritten_at = 0;
+    activation->signal_sp = activation->saved = activation->rewritten_at = 0;
+    activation->copied = activation->overwritten = 0;
     activation->slot_count = 0;
     return activation;
 }

@@ -1,11 +1,18 @@
 /*
  * A true frame has the registers of its call, but its caller gets those back only if the callee
  * preserves them. Go's functions overwrite x19 and never restore it. Their rows then don't give the
- * caller's x19, and aren't wrong. The rule: a register is preserved unless it differs when the
- * frame is left. A frame may never be left, so one that differs at a call, and was not seen to be
- * saved, is in doubt until then. A function that switches context preserves nothing.
+ * caller's x19, and aren't wrong. Nor does it prove anything that x19 is the same at the return,
+ * since the last call may have left the same value.
+ *
+ * The rule: a register is preserved if it is stored or copied before it is first overwritten, and
+ * is the same when the frame is left. A function that switches context preserves nothing.
  */
 #include "harness/capture/shadow_parts.h"
+
+static uint64_t preservable(const struct arch *arch)
+{
+    return arch->callee_saved | arch->saved_floats;
+}
 
 static uint64_t differing(const struct activation *top, const struct frame *now, uint64_t registers)
 {
@@ -15,39 +22,66 @@ static uint64_t differing(const struct activation *top, const struct frame *now,
     return found;
 }
 
-void preserved_doubt(struct shadow_stack *stack, const struct frame *now)
+static void give_up(struct shadow_stack *stack, size_t index, uint64_t registers)
+{
+    if (registers & ~stack->chain->activations[index].amendment.unkept)
+        audit_amend(stack, index, (struct amendment){.unkept = registers});
+}
+
+static void overwrite(struct shadow_stack *stack, size_t index, uint64_t registers)
+{
+    struct activation *activation = &stack->chain->activations[index];
+    give_up(stack, index, registers & ~activation->copied & ~activation->overwritten);
+    activation->overwritten |= registers;
+}
+
+static uint64_t bit_of(int index)
+{
+    return index == NO_REGISTER ? 0 : REGISTER_BIT(index);
+}
+
+void preserved_step(struct shadow_stack *stack, const struct frame *now)
 {
     const struct arch *arch = stack->guest->arch;
+    const struct instruction *done = &stack->pending;
+    const struct transfer *transfer = &done->transfer;
     struct activation *top = chain_top(stack->chain);
     if (!top)
         return;
-    uint64_t unseen = (arch->callee_saved | arch->saved_floats) & ~top->saved;
-    uint64_t changed = differing(top, now, unseen & ~top->amendment.changed);
-    top->doubted |= changed;
-    if (changed)
-        audit_amend(stack, stack->chain->depth - 1, (struct amendment){.changed = changed});
+    uint64_t moved = bit_of(transfer->other_general), surely_written = bit_of(done->sum.destination);
+    for (int i = 0; i < transfer->count; i++)
+        moved |= bit_of(transfer->registers[i]);
+    if (transfer->preserved[0] != NO_REGISTER || transfer->preserved[1] != NO_REGISTER)
+        top->copied |= transfer->store ? arch->saved_floats : 0;
+    *(transfer->store ? &top->copied : &surely_written) |= moved;
+    if (done->sum.destination != NO_REGISTER)
+        top->copied |= bit_of(done->sum.source);
+    uint64_t fresh = done->writes & preservable(arch) & ~top->overwritten;
+    if (fresh)
+        overwrite(stack, stack->chain->depth - 1, (fresh & surely_written) | differing(top, now, fresh));
 }
 
 void preserved_abandon(struct shadow_stack *stack)
 {
     const struct arch *arch = stack->guest->arch;
-    uint64_t all = arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp);
     if (!stack->chain->depth)
         return;
-    chain_top(stack->chain)->doubted = 0;
-    audit_amend(stack, stack->chain->depth - 1, (struct amendment){.changed = all});
+    give_up(stack, stack->chain->depth - 1, preservable(arch) | REGISTER_BIT(arch->sp));
+    /* When it is resumed, its caller has lost nothing by that. */
+    chain_top(stack->chain)->overwritten = 0;
 }
 
 void preserved_settle(struct shadow_stack *stack, const struct frame *now)
 {
     const struct arch *arch = stack->guest->arch;
-    struct activation *top = chain_top(stack->chain);
-    if (!top)
+    size_t index = stack->chain->depth - 1;
+    struct activation *top = &stack->chain->activations[index];
+    uint64_t changed = differing(top, now, preservable(arch) | REGISTER_BIT(arch->sp));
+    give_up(stack, index, changed);
+    if (!index || top->signal_sp)
         return;
-    uint64_t changed =
-        differing(top, now, arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp));
-    struct amendment amendment = {.changed = changed, .restored = top->doubted & ~changed};
-    top->doubted = 0;
-    if (changed & ~top->amendment.changed || amendment.restored)
-        audit_amend(stack, stack->chain->depth - 1, amendment);
+    /* A helper may save registers for its caller. What a callee spoils, its caller has spoilt. */
+    top[-1].copied |= top->copied & ~top->overwritten;
+    overwrite(stack, index - 1,
+              (changed | (top->overwritten & top->amendment.unkept)) & preservable(arch));
 }

@@ -30,8 +30,8 @@ void audit_amend(struct shadow_stack *stack, size_t index, struct amendment amen
 
 /* preserved.c */
 
-/* The running function makes a call, or its thread stops. */
-void preserved_doubt(struct shadow_stack *stack, const struct frame *now);
+/* The running function has run the pending instruction. */
+void preserved_step(struct shadow_stack *stack, const struct frame *now);
 /* It switches context. */
 void preserved_abandon(struct shadow_stack *stack);
 /* Control has left it, and has these registers. */

@@ -119,7 +119,6 @@ static void apply_call(struct shadow_stack *stack, const struct frame *now)
     if (chain->depth && chain_is_crossing(chain) && chain_stack(chain)->loaded &&
         RULE("scheduler-call"))
         switch_offer_callers(stack);
-    preserved_doubt(stack, now);
     bool calls_handler = chain->depth && chain_top(chain)->signal_sp == now->registers[arch->sp];
     struct activation *call = chain_push(chain, now);
     call->caller.kind = calls_handler ? FRAME_TRAMPOLINE : FRAME_CALLER;
@@ -198,8 +197,10 @@ static void apply_instruction(struct shadow_stack *stack, const struct frame *no
     /* It faulted, or is to be tried again. A recursive function's `pop` can return to itself. */
     if (!done->size || (pc == done->address && sp == stack->sp) || !audit_step(stack, now))
         return;
-    if (done->class == INSTRUCTION_PLAIN)
+    if (done->class == INSTRUCTION_PLAIN) {
+        preserved_step(stack, now);
         return note_approach(stack, sp);
+    }
     if (sp != stack->sp)
         chain_follow_sp(stack->chain, sp, stack->in_sigreturn ? SP_REPLACED : SP_ADJUSTED);
     if (done->class == INSTRUCTION_BRANCH && enters_function_on_new_stack(stack, pc))

@@ -49,6 +49,6 @@ void shadow_stack_note_write(struct shadow_stack *stack, uint64_t address, uint6
 /* Says that the snapshots so far can no longer turn out to be part of a switch of context. */
 bool shadow_stack_settled(const struct shadow_stack *stack);
 /* The thread stops here, so a switch of context that has begun will not be seen to end. */
-void shadow_stack_end(struct shadow_stack *stack, const struct frame *now);
+void shadow_stack_end(struct shadow_stack *stack);
 /* Makes the amendments that are due because another thread has resumed part of the chain. */
 void shadow_stack_review(struct shadow_stack *stack);

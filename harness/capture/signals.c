@@ -51,6 +51,7 @@ void signals_push(struct shadow_stack *stack, const struct frame *interrupted,
     uint64_t sp = handler->registers[arch->sp], start, size;
     struct activation *trampoline = chain_push(stack->chain, interrupted);
     trampoline->signal_sp = sp;
+    trampoline->copied = ALL_REGISTERS;
     trampoline->approach = stack->approach;
     trampoline->approach.paused -= (uint32_t)stack->now;
     stack->approach = (struct approach){0};

@@ -59,10 +59,9 @@ static void excuse_rewriting(struct shadow_stack *stack, size_t index)
         audit_amend(stack, index, (struct amendment){.flags = REWRITTEN});
 }
 
-void shadow_stack_end(struct shadow_stack *stack, const struct frame *now)
+void shadow_stack_end(struct shadow_stack *stack)
 {
     const struct chain *chain = stack->chain;
-    preserved_doubt(stack, now);
     for (unsigned i = 1; i < chain->stacks->len; i++) {
         size_t first = g_array_index(chain->stacks, struct stack, i).depth;
         if (first < chain->depth && chain->activations[first].caller.kind == FRAME_CALLER)

@@ -105,7 +105,7 @@ static void stop_thread(struct traced_thread *thread)
 {
     if (!thread->started)
         return;
-    shadow_stack_end(&thread->shadow, &thread->frame);
+    shadow_stack_end(&thread->shadow);
     flush_thread(thread);
     window_end_thread(&thread->tracer->window, thread->shadow.chain);
     recorder_clear(&thread->recorder);
@@ -140,7 +140,7 @@ bool tracer_suspend(struct tracer *tracer, const char *ending)
     FOR_EACH (struct traced_thread, thread, tracer->threads) {
         g_mutex_lock(&thread->lock);
         if (thread->started)
-            shadow_stack_end(&thread->shadow, &thread->frame);
+            shadow_stack_end(&thread->shadow);
         flush_thread(thread);
     }
     tracer->outcome->replaced = g_str_equal(ending, ENDING_EXEC);

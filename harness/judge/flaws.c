@@ -52,7 +52,7 @@ static uint64_t unsound_registers(const struct inspection *inspection, size_t le
 }
 
 /*
- * Leaves out what follows from the step before. A library may have no default rule for a float,
+ * Leaves out what follows from the step before, and what no row need give. A library may have no default rule for a float,
  * which is no claim about it, so one counts as lost only where the row says where it is.
  */
 static uint64_t own_faults(const struct inspection *inspection, size_t level, uint64_t fresh,
@@ -61,8 +61,13 @@ static uint64_t own_faults(const struct inspection *inspection, size_t level, ui
     struct cfi_context context;
     const struct cfi_row *row = true_frame_row(inspection->replay, level - 1, &context);
     uint64_t unreported = inspection->arch->saved_floats & ~walk_valid(inspection->walk, level);
+    uint64_t unkept = replay_unkept(inspection->replay, level), value;
     if (!row)
-        return fresh & ~unreported;
+        return fresh & ~unreported & ~unkept;
+    FOR_EACH_REGISTER (index, fresh & unkept)
+        if (!cfi_recover(row, (int)index, &context, &value) ||
+            value != replay_frame(inspection->replay, level)->registers[index])
+            fresh &= ~REGISTER_BIT(index);
     FOR_EACH_REGISTER (index, fresh)
         if (row->rules[index].reads & before ||
             (unreported >> index & 1 && row->rules[index].kind < RULE_SAVED_AT))
@@ -80,8 +85,8 @@ static void blame_registers(const struct inspection *inspection, size_t level,
     flaw.needed = registers;
     verdict_blame_step(&flaw, inspection->replay, inspection->walk, inspection->column,
                        inspection->stack_size);
-    /* The trail has led to a register that nobody promised to keep. */
-    if (flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
+    /* The trail may have led to a register that nobody promised to keep. */
+    if (flaw.blame == BLAME_UNWINDER || flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
         add_flaw(inspection, &flaw);
 }
 
@@ -91,7 +96,7 @@ static uint64_t inspect_registers(const struct inspection *inspection, size_t le
 {
     const struct arch *arch = inspection->arch;
     uint64_t unsound = unsound_registers(inspection, level), sp = REGISTER_BIT(arch->sp);
-    uint64_t fresh = unsound & ~before & ~replay_unkept(inspection->replay, level);
+    uint64_t fresh = unsound & ~before;
     if (!(inspection->column->description.traits & SW_KEEPS_REGISTERS))
         fresh &= walk_valid(inspection->walk, level);
     if (fresh)

@@ -6,8 +6,7 @@
 void amendment_merge(struct amendment *into, const struct amendment *from)
 {
     into->flags |= from->flags;
-    into->changed |= from->changed;
-    into->restored |= from->restored;
+    into->unkept |= from->unkept;
     if (from->reason && !is_lost(into->reason)) {
         into->reason = from->reason;
         into->instruction = from->instruction;
@@ -19,14 +18,12 @@ void amendment_merge(struct amendment *into, const struct amendment *from)
 void put_amendment(GString *out, const struct amendment *amendment)
 {
     put_number(out, amendment->id);
-    put_number(out, amendment->flags | (amendment->changed ? HAS_REGISTERS : 0));
+    put_number(out, amendment->flags | (amendment->unkept ? HAS_REGISTERS : 0));
     put_number(out, amendment->reason);
     put_number(out, amendment->instruction);
     put_number(out, amendment->replacement);
-    if (amendment->changed) {
-        put_number(out, amendment->changed);
-        put_number(out, amendment->restored);
-    }
+    if (amendment->unkept)
+        put_number(out, amendment->unkept);
 }
 
 GHashTable *amendments_new(void)
@@ -44,8 +41,7 @@ void amendments_read(GHashTable *amendments, struct cursor *cursor)
         amendment.replacement = cursor_number(cursor);
         if (amendment.flags & HAS_REGISTERS) {
             amendment.flags &= ~HAS_REGISTERS;
-            amendment.changed = cursor_number(cursor);
-            amendment.restored = cursor_number(cursor);
+            amendment.unkept = cursor_number(cursor);
         }
         if (!cursor_expect(cursor, reason < UNJUDGED_COUNT))
             return;

@@ -139,7 +139,7 @@ void encode_frame(struct encoder *encoder, const struct frame *frame,
 {
     uint64_t changed = differing(frame, &encoder->last, ALL_REGISTERS);
     uint64_t id = amendment ? amendment->id : 0;
-    if (amendment && (amends_anything(amendment) || amendment->changed))
+    if (amendment && (amends_anything(amendment) || amendment->unkept))
         put_amendment(encoder->amendments, amendment);
     put_difference(encoder->chains, id - encoder->last_id);
     encoder->last_id = id;

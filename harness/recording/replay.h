@@ -81,8 +81,7 @@ static inline bool replay_is_trampoline(const struct replay *replay, size_t leve
  */
 static inline uint64_t replay_unkept(const struct replay *replay, size_t level)
 {
-    const struct amendment *amendment = replay_amendment(replay, level);
-    return amendment->changed & ~amendment->restored;
+    return replay_amendment(replay, level)->unkept;
 }
 
 /* Where an unwinder looks for its row. It can't know that no call precedes a trampoline. */

@@ -24,6 +24,12 @@ prove_go() {
     (($(wc -l <found) >= 15))
     diff <(runtime_chains <printed | uniq) <(uniq found)
 
+    # Go preserves no register, so its rows can't be wrong about one.
+    record sampled.swr goroutines --from main.main --every 23 --max-instructions 200000 2>/dev/null
+    run stepwind check sampled.swr --unwinder libdw --json result.json
+    holds result.json '.cells[0] | .exact > 1000 and
+        ([.flaws[] | select(.cause == "wrong-register-rule" and (.function | startswith("main.")))] == [])'
+
     stepwind show go.swr --folded >stacks
     # The scheduler runs on a stack of its own, and is nobody's caller.
     grep -q 'runtime.newstack;runtime.copystack ' stacks

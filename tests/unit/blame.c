@@ -469,14 +469,16 @@ START_TEST(a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong)
     ck_assert_int_eq(judge().blame, BLAME_UNWINDER);
 }
 
-START_TEST(a_register_that_the_callee_does_not_keep_is_nobody_s_fault)
+START_TEST(no_row_is_blamed_for_a_register_that_the_callee_does_not_keep)
 {
     walk_whole();
     *reported(2, arch->fp) += 8;
-    amendment(2)->changed = REGISTER_BIT(arch->fp);
+    amendment(2)->unkept = REGISTER_BIT(arch->fp);
+    ck_assert_int_eq(judge().blame, BLAME_UNWINDER);
+    put(frame(1)->registers[arch->fp] + arch->frame_record.previous, *reported(2, arch->fp));
     ck_assert_uint_eq(fault_count(), 0);
-    amendment(2)->restored = REGISTER_BIT(arch->fp);
-    ck_assert_uint_eq(fault_count(), 1);
+    amendment(2)->unkept = 0;
+    ck_assert_int_eq(judge().blame, BLAME_TABLES);
 }
 
 START_TEST(silence_about_a_register_counts_only_against_a_column_that_keeps_them)
@@ -544,7 +546,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_row_that_finds_a_replaced_return_address_is_not_blamed);
     tcase_add_test(tests, a_call_that_a_handler_injected_is_no_trampoline);
     tcase_add_test(tests, a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong);
-    tcase_add_test(tests, a_register_that_the_callee_does_not_keep_is_nobody_s_fault);
+    tcase_add_test(tests, no_row_is_blamed_for_a_register_that_the_callee_does_not_keep);
     tcase_add_test(tests, silence_about_a_register_counts_only_against_a_column_that_keeps_them);
     tcase_add_test(tests, a_float_is_lost_only_where_a_row_says_where_it_is);
     tcase_add_test(tests, the_ending_is_judged_only_where_the_chain_is_whole);
