@@ -30,7 +30,8 @@ struct state {
     size_t module_count;
     unw_addr_space_t space;
     const struct sw_walk *walk;
-    uint8_t indexes[REGISTER_NUMBERS]; /* of the target's registers plus one, by libunwind's numbers */
+    uint8_t
+        indexes[REGISTER_NUMBERS]; /* of the target's registers plus one, by libunwind's numbers */
     bool resized;
     int float_words; /* how many it has read of the float in question, or -1 if there is none */
 };

@@ -44,9 +44,9 @@ struct activation {
     uint8_t slot_count;
     /* The depth of the innermost gap, out from here, or 0. A gap stands for unknown frames. */
     uint32_t gap;
-    uint64_t signal_sp;       /* where the signal frame is, if the caller was interrupted */
-    struct approach approach; /* the caller's, in that case */
-    uint64_t saved;           /* the registers that have a slot */
+    uint64_t signal_sp;           /* where the signal frame is, if the caller was interrupted */
+    struct approach approach;     /* the caller's, in that case */
+    uint64_t saved;               /* the registers that have a slot */
     uint64_t copied, overwritten; /* the registers that it has stored or copied, and has written */
     /* When a slot was first changed, as an exception's landing or a signal handler may; or 0. */
     uint64_t rewritten_at;

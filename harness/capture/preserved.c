@@ -48,17 +48,19 @@ void preserved_step(struct shadow_stack *stack, const struct frame *now)
     struct activation *top = chain_top(stack->chain);
     if (!top)
         return;
-    uint64_t moved = bit_of(transfer->other_general), surely_written = bit_of(done->sum.destination);
-    for (int i = 0; i < transfer->count; i++)
-        moved |= bit_of(transfer->registers[i]);
-    if (transfer->preserved[0] != NO_REGISTER || transfer->preserved[1] != NO_REGISTER)
-        top->copied |= transfer->store ? arch->saved_floats : 0;
-    *(transfer->store ? &top->copied : &surely_written) |= moved;
-    if (done->sum.destination != NO_REGISTER)
+    if (transfer->store) {
+        top->copied |= bit_of(transfer->other_general);
+        for (int i = 0; i < transfer->count; i++)
+            top->copied |= bit_of(transfer->registers[i]);
+        if (transfer->preserved[0] != NO_REGISTER || transfer->preserved[1] != NO_REGISTER)
+            top->copied |= arch->saved_floats;
+    }
+    if (done->sum.destination != NO_REGISTER && done->sum.destination != done->sum.source)
         top->copied |= bit_of(done->sum.source);
     uint64_t fresh = done->writes & preservable(arch) & ~top->overwritten;
+    uint64_t sure = done->vague ? 0 : fresh & arch->callee_saved;
     if (fresh)
-        overwrite(stack, stack->chain->depth - 1, (fresh & surely_written) | differing(top, now, fresh));
+        overwrite(stack, stack->chain->depth - 1, sure | differing(top, now, fresh));
 }
 
 void preserved_abandon(struct shadow_stack *stack)

@@ -25,6 +25,7 @@ struct step {
     const struct cfi_row *row; /* or NULL */
     struct cfi_context context;
     struct evidence *evidence; /* what is being filled in */
+    uint64_t unkept;           /* the registers that no row need give */
 };
 
 static uint64_t first_few(uint64_t registers)
@@ -199,7 +200,8 @@ static void add_saved_registers(const struct step *step, uint64_t needed)
 {
     uint64_t wrong = 0, right = 0;
     int listed = 0;
-    FOR_EACH_REGISTER (index, step->arch->callee_saved & step->caller->valid & ~needed) {
+    FOR_EACH_REGISTER (index,
+                       step->arch->callee_saved & step->caller->valid & ~needed & ~step->unkept) {
         bool moved = step->row->rules[index].kind >= RULE_SAVED_AT;
         if (moved && (is_right(step, (int)index) || is_right_but_for_cfa(step, (int)index)))
             right |= REGISTER_BIT(index);
@@ -296,8 +298,9 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
         return evidence_of_row(&replay->snapshot, replay_lookup(replay, level));
     struct evidence *evidence =
         empty_evidence(&replay->snapshot, replay_place(replay, level), level);
-    struct step step = {&replay->snapshot, arch, replay_frame(replay, level),
-                        replay_frame(replay, level + 1), .evidence = evidence};
+    struct step step = {&replay->snapshot,           arch,
+                        replay_frame(replay, level), replay_frame(replay, level + 1),
+                        .evidence = evidence,        replay_unkept(replay, level + 1)};
     evidence->row = step.row = true_frame_row(replay, level, &step.context);
     uint64_t first = REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->pc);
     uint64_t needed = attempt_is_wrong(attempt) ? attempt->verdict.needed & step.caller->valid : 0;

@@ -52,8 +52,9 @@ static uint64_t unsound_registers(const struct inspection *inspection, size_t le
 }
 
 /*
- * Leaves out what follows from the step before, and what no row need give. A library may have no default rule for a float,
- * which is no claim about it, so one counts as lost only where the row says where it is.
+ * Leaves out what follows from the step before, and what no row need give. A library may have no
+ * default rule for a float, which is no claim about it, so one counts as lost only where the row
+ * says where it is.
  */
 static uint64_t own_faults(const struct inspection *inspection, size_t level, uint64_t fresh,
                            uint64_t before)
@@ -86,7 +87,8 @@ static void blame_registers(const struct inspection *inspection, size_t level,
     verdict_blame_step(&flaw, inspection->replay, inspection->walk, inspection->column,
                        inspection->stack_size);
     /* The trail may have led to a register that nobody promised to keep. */
-    if (flaw.blame == BLAME_UNWINDER || flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
+    if (flaw.blame == BLAME_UNWINDER ||
+        flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
         add_flaw(inspection, &flaw);
 }
 

@@ -25,7 +25,7 @@ struct amendment {
     enum unjudged reason;
     uint64_t instruction; /* the one that gave the reason */
     uint64_t replacement; /* what the program put in place of the return address, or 0 */
-    uint64_t unkept; /* the registers that its callee doesn't preserve */
+    uint64_t unkept;      /* the registers that its callee doesn't preserve */
 };
 
 static inline bool amends_anything(const struct amendment *amendment)

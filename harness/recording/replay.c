@@ -190,7 +190,8 @@ static struct amendment read_amendment(struct replay *replay, struct cursor *cur
     replay->last_id += replay->batch->version_1 ? 0 : cursor_difference(cursor);
     /* Version 1 doesn't say which registers are preserved. */
     const struct arch *arch = replay->snapshot.arch;
-    struct amendment all = {replay->last_id, .unkept = replay->batch->version_1 ? arch->callee_saved : 0};
+    struct amendment all = {replay->last_id,
+                            .unkept = replay->batch->version_1 ? arch->callee_saved : 0};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
         const struct amendment *found = sets[i] ? g_hash_table_lookup(sets[i], &all.id) : NULL;
         if (found)
