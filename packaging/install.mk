@@ -2,7 +2,7 @@
 
 PREFIX ?= /usr/local
 # What the program reads or compiles as it runs, under the names that data_path() is given.
-INSTALLED_DATA += ci/setup.sh ci/host-packages.sh toolchains/recipes toolchains/ports \
+INSTALLED_DATA += ci/setup.sh ci/host-packages.sh toolchains/recipes toolchains/ports toolchains/sysroot.sh \
     toolchains/patches toolchains/versions.lock targets results/causes.ini $(wildcard results/baselines fixtures/replay) \
     unwind/libunwind.c unwind/unwinder.h
 

@@ -5,6 +5,8 @@
  */
 #include "harness/audit/marks.h"
 
+#include "unwind/code/part.h"
+
 #define CAUSE_MALFORMED_CFI CAUSE_NO_CFI //TEMP
 #define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE //TEMP
 #define MAX_CODE_SIZE (UINT64_C(256) << 20)
@@ -74,10 +76,7 @@ static void prove(struct audit *audit, uint64_t entry, bool only_fills)
     FOR_EACH (const struct finding, finding, proof->findings)
         if (!only_fills || (finding->address >= proof->start && finding->address < proof->end))
             note(audit, entry, finding, only_fills);
-    FOR_EACH (const uint64_t, target, proof->framed)
-        note(audit, entry,
-             &(struct finding){*target, .conclusion = FOUND_UNDECIDED, .doubt = DOUBT_UNKNOWN_ENTRY},
-             only_fills);
+    g_array_append_vals(audit->misentered, proof->misentered->data, proof->misentered->len);
 }
 
 /* Assembly often has several functions under one FDE. */
@@ -103,10 +102,28 @@ static void prove_all(struct audit *audit, bool functions)
     }
 }
 
+/* Such a function's rows are right for its callers, and can't be for what jumps to it. */
+static void doubt_misentered(struct audit *audit)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    uint64_t start, end;
+    struct mark *mark;
+    FOR_EACH (const uint64_t, target, audit->misentered) {
+        if (!program_fde(&audit->lone.program, *target, &start, &end) ||
+            !g_hash_table_add(done, GSIZE_TO_POINTER(start)))
+            continue;
+        for (uint64_t at = start; at < end && (mark = audit_mark(audit, at));
+             at += audit->lone.file->arch->instruction_alignment)
+            if (mark->conclusion == FOUND_RIGHT)
+                *mark = (struct mark){FOUND_UNDECIDED, DOUBT_UNKNOWN_ENTRY};
+    }
+}
+
 struct audit *audit_new(struct elf_file *file, GError **error)
 {
     g_autoptr(audit) audit =
         NEW(struct audit, .marks = g_ptr_array_new_with_free_func(g_free),
+            .misentered = g_array_new(false, false, sizeof(uint64_t)),
             .wrong = g_hash_table_new_full(NULL, NULL, NULL, g_free));
     uint64_t room = MAX_CODE_SIZE;
     lone_file_init(&audit->lone, file);
@@ -122,6 +139,7 @@ struct audit *audit_new(struct elf_file *file, GError **error)
     audit->budget = LEAST_BUDGET + BUDGET_PER_BYTE * (int64_t)(MAX_CODE_SIZE - room);
     prove_all(audit, true);
     prove_all(audit, false);
+    doubt_misentered(audit);
     return g_steal_pointer(&audit);
 }
 
@@ -129,6 +147,7 @@ void audit_free(void *argument)
 {
     struct audit *audit = argument;
     g_ptr_array_unref(audit->marks);
+    g_array_unref(audit->misentered);
     g_hash_table_unref(audit->wrong);
     lone_file_clear(&audit->lone);
     g_free(audit);

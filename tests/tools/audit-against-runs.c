@@ -16,10 +16,10 @@
 struct seen {
     uint64_t tested, wrong; /* registers */
     bool fails, in_callee;
+    const char *recording; /* the first that failed it, or else the first that ran it */
 };
 
 struct binary {
-    char *origin; /* the first recording that had it */
     struct elf_file *file;
     GHashTable *seen; /* by address */
 };
@@ -31,7 +31,6 @@ struct counts {
 static void binary_free(void *argument)
 {
     struct binary *binary = argument;
-    g_free(binary->origin);
     elf_file_unref(binary->file);
     g_hash_table_unref(binary->seen);
     g_free(binary);
@@ -46,7 +45,7 @@ static struct binary *binary_of(struct gathering *gathering, struct elf_file *fi
 {
     struct binary *binary = g_hash_table_lookup(gathering->by_file, file);
     if (!binary && !(binary = g_hash_table_lookup(gathering->by_image, file->image))) {
-        binary = NEW(struct binary, g_path_get_basename(gathering->path), elf_file_ref(file),
+        binary = NEW(struct binary, elf_file_ref(file),
                      g_hash_table_new_full(NULL, NULL, NULL, g_free));
         g_hash_table_insert(gathering->by_image, file->image, binary);
     }
@@ -68,6 +67,8 @@ static void gather_row(struct gathering *gathering, const struct replay *replay,
     struct seen *seen = g_hash_table_lookup(all, key);
     if (!seen)
         g_hash_table_insert(all, key, seen = g_new0(struct seen, 1));
+    if (!seen->recording || (!seen->fails && row_check_fails(&check)))
+        seen->recording = intern_text(gathering->path);
     seen->tested |= ~check.untested;
     seen->wrong |= check.wrong;
     seen->fails |= row_check_fails(&check);
@@ -132,7 +133,7 @@ static void compare(void *unused, void *argument, void *totals)
         ++*count;
         if (count == &counts->accused || count == &counts->passed)
             printf("%s: %s %s %s 0x%" PRIx64 " (wrong registers 0x%" PRIx64 ")\n",
-                   count == &counts->accused ? "accused" : "passed", binary->origin,
+                   count == &counts->accused ? "accused" : "passed", ((struct seen *)seen)->recording,
                    binary->file->name, symbol ? symbol->name : "-", address,
                    ((struct seen *)seen)->wrong);
     }

@@ -80,8 +80,8 @@ static void check_exit(struct prover *prover, const struct node *exit, int link)
     /* One that is called through another register may make its caller's frame. */
     if (has_frame && link == arch->link)
         prover->doubt = DOUBT_UNBALANCED;
-    if (has_frame && exit->departure == TAIL_CALLS)
-        g_array_append_val(prover->proof->framed, exit->tail_target);
+    if (exit->departure == TAIL_CALLS && (has_frame || left_in(exit, arch->pc).origin == ORIGIN_OTHER))
+        g_array_append_val(prover->proof->misentered, exit->tail_target);
     FOR_EACH_REGISTER (index, layout_registers(arch)) {
         if (!value_equals(left_in(exit, (int)index), prover->anchor.caller.registers[index]))
             prover->anchor.unfollowed |= REGISTER_BIT(index);
@@ -315,7 +315,7 @@ void proof_free(void *argument)
 {
     struct proof *proof = argument;
     g_array_unref(proof->findings);
-    g_array_unref(proof->framed);
+    g_array_unref(proof->misentered);
     g_ptr_array_unref(proof->layouts);
     g_free(proof);
 }

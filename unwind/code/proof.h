@@ -9,7 +9,7 @@
     X(COMPUTED_JUMP, "computed-jump", "only a computed jump may lead here, and its row doesn't "  \
                                       "fit the state at one")                                     \
     X(UNKNOWN_INSTRUCTION, "unknown-instruction", "the decoder doesn't know an instruction")      \
-    X(UNKNOWN_ENTRY, "unknown-entry", "it is entered with a frame that its code doesn't show")    \
+    X(UNKNOWN_ENTRY, "unknown-entry", "it is entered otherwise than by a call")    \
     X(UNBALANCED, "unbalanced", "it leaves with another sp than it was entered with")             \
     X(UNFOLLOWED, "unfollowed-value", "a register that the row needs has a value that can't be "  \
                                       "followed, as in a switch of context")                      \
@@ -53,7 +53,7 @@ struct proof {
     uint64_t start, end; /* of the part that holds the entry */
     bool is_called;      /* the entry is a function's, so other parts were reached as in a run */
     GArray *findings;    /* by address */
-    GArray *framed;      /* uint64_t: the entries of other functions that it jumps to with a frame */
+    GArray *misentered; /* uint64_t: other functions that it jumps to with a frame or a stale link */
     GPtrArray *layouts;
     uint64_t cost; /* roughly, how many instructions were run */
 };
