@@ -93,3 +93,29 @@ corrects_link() {
 @test "fp+ finds callers that the kernel's walk loses" {
     for_each_arch corrects_link
 }
+
+@test "a wrong row that leads to a return address is repaired, and the repair is counted" {
+    arch=arm64
+    judge lazy-binding --profile O2 --unwinder "libdw,$helped"
+    holds result.json '.cells[0] | any(.mismatches[]; .cause == "wrong-cfa") and .repaired == null'
+    exact $helped
+    holds result.json '.cells[1:] | all(.repaired > 400 and .repaired_steps >= .repaired)'
+    judge recursion --profile O2 --unwinder $helped
+    holds result.json 'all(.cells[]; .repaired == null)'
+}
+
+@test "the frame under a call that a handler injects is found" {
+    run -0 stepwind check "$guests/preempted.c" --arch arm64 --unwinder $helped
+    says 'by repairing wrong CFI'
+    run -1 stepwind check "$guests/preempted.c" --arch arm64 --unwinder libdw
+}
+
+ends_in_new_thread() {
+    judge threads --profile O2 --unwinder libdw+,cached
+    holds result.json 'all(.cells[]; .snapshots > 0 and all(.flaws[]; .kind != "overrun"))'
+}
+
+@test "a new thread's walk ends at its first instruction" {
+    arch=arm64 ends_in_new_thread
+    arch=riscv64 ends_in_new_thread
+}

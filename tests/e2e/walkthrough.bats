@@ -1,26 +1,27 @@
 #!/usr/bin/env bats
-# Runs the commands of docs/walkthrough.md, and holds their output against the page's.
+# Runs the commands of the guides in docs/, and holds their output against the pages'.
 # shellcheck disable=SC2016,SC2154 # awk has the $s, and core.bash sets the variables
 
 load core
 
 export LC_ALL=C.UTF-8
 
-@test "the walk-through's commands print what it shows" {
+# follow PAGE STEPS: it has at least that many commands.
+follow() {
     [[ " ${arches[*]} " == *' arm64 '* ]] || skip "it is about arm64"
     stepwind setup --arch arm64
-    ln -s "$root"/{fixtures,targets} .
+    ln -s "$root"/{examples,fixtures,targets} .
     awk '/^```/ { inside = $0 == "```console"; next }
          !inside { next }
          /^\$ / { step++; folded = 1 }
          folded { print substr($0, 3) >(step ".sh"); folded = /\\$/; next }
-         { print >(step ".shown") }' "$root/docs/walkthrough.md"
+         { print >(step ".shown") }' "$root/docs/$1"
     steps=(*.sh)
-    ((${#steps[@]} >= 8))
+    ((${#steps[@]} >= $2))
     for ((step = 1; step <= ${#steps[@]}; step++)); do
         cat "$step.sh"
         run bash "$step.sh"
-        ((status == 0)) || { ((status == 1)) && grep -q 'stepwind check' "$step.sh"; }
+        ((status == 0)) || { ((status == 1)) && grep -q 'stepwind \(check\|audit\)' "$step.sh"; }
         # A line of three dots stands for any lines.
         pattern=$(sed 's/[][*?\\()]/\\&/g' "$step.shown" | sed -z 's/\(^\|\n\)\.\.\.\n/\1*/g')
         # shellcheck disable=SC2053 # it is a pattern
@@ -29,4 +30,12 @@ export LC_ALL=C.UTF-8
             false
         }
     done
+}
+
+@test "the walk-through's commands print what it shows" {
+    follow walkthrough.md 8
+}
+
+@test "so do those of the guide to one's own CFI" {
+    follow your-cfi.md 8
 }

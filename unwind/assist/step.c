@@ -8,6 +8,7 @@
 #include "unwind/assist/step.h"
 
 #include "unwind/code/deduction.h"
+#include "unwind/code/first_frames.h"
 
 #include <dwarf.h>
 
@@ -164,6 +165,9 @@ enum step assisted_step(struct program *program, struct library *library, struct
         return leave_signal_frame(program, frame->registers[arch->sp] - popped, frame)
                    ? STEP_TAKEN
                    : STEP_FAILED;
+
+    if (is_first_frame(program, frame))
+        return STEP_OUTERMOST;
 
     /* The call overwrote the link register, unless it linked another. */
     if (frame->kind == FRAME_CALLER && frame_strip(arch, frame, frame->registers[arch->link]) == pc)

@@ -3,6 +3,7 @@
 #include "unwind/code/deduction.h"
 #include "unwind/assist/step.h"
 #include "unwind/code/claim.h"
+#include "unwind/code/first_frames.h"
 
 static const struct compact_rule general = {.kind = KIND_GENERAL};
 
@@ -99,6 +100,10 @@ struct compact_rule reduce(struct program *program, const struct frame *frame)
         return (struct compact_rule){.kind = KIND_SIGNAL, .cfa = -popped};
     if (frame->kind == FRAME_CALLER && !program_call_before(program, pc, &call))
         return general;
+
+    enum firstness firstness = firstness_at(program, frame->kind, pc);
+    if (firstness != NEVER_FIRST)
+        return firstness == ALWAYS_FIRST ? (struct compact_rule){.kind = KIND_OUTERMOST} : general;
 
     struct elf_file *file = program_file(program, module);
     struct cfi_reader reader;

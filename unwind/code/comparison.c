@@ -119,5 +119,7 @@ void locate_caller(const struct anchor *anchor, const struct machine *machine, i
     FOR_EACH_REGISTER (index, arch->callee_saved | arch->saved_floats)
         out->registers[index] = locate(machine, base, (int)index, caller[index]);
     out->registers[arch->pc] = locate(machine, base, arch->link, caller[arch->pc]);
+    if (anchor->interrupted)
+        out->registers[arch->link] = locate(machine, base, arch->link, caller[arch->link]);
     out->registers[arch->sp] = from_base(machine, base, caller[arch->sp]);
 }

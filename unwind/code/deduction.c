@@ -139,9 +139,9 @@ static void take_layout(const struct arch *arch, const struct finding *finding,
                         struct deduction *out)
 {
     out->layout = *finding->layout;
-    out->layout.registers[arch->link] = value_initial(arch, arch->link);
-    if (!finding->keeps_link)
-        out->layout.registers[arch->link] = out->layout.registers[arch->pc];
+    if (!finding->interrupted)
+        out->layout.registers[arch->link] =
+            finding->keeps_link ? value_initial(arch, arch->link) : out->layout.registers[arch->pc];
 }
 
 /* With no symbol, the call that set the link register may still name the entry. */
@@ -266,9 +266,13 @@ bool deduce_repair(struct program *program, const struct frame *frame, struct de
 {
     const struct finding *fault = find_fault(program, frame);
     struct setting setting = setting_new(program, frame);
-    if (fault)
-        take_layout(program->arch, fault, out);
-    out->is_proved = fault && fault->wrong & ~program->arch->saved_floats;
-    return fault && measure(&setting, out) &&
-           is_return_address(program, out->caller.registers[program->arch->pc]);
+    if (!fault)
+        return false;
+    take_layout(program->arch, fault, out);
+    out->is_proved = fault->wrong & ~program->arch->saved_floats;
+    if (!measure(&setting, out))
+        return false;
+    if (fault->interrupted)
+        out->caller.kind = FRAME_INTERRUPTED;
+    return fault->interrupted || is_return_address(program, out->caller.registers[program->arch->pc]);
 }

@@ -50,7 +50,7 @@ static bool anchor_at_exits(struct prover *prover)
     FOR_EACH (const struct node, exit, prover->flow->departures) {
         if (!is_sure_exit(exit))
             continue;
-        FOR_EACH_REGISTER (index, layout_registers(arch)) {
+        FOR_EACH_REGISTER (index, layout_registers(arch) | REGISTER_BIT(arch->link)) {
             struct value value = left_in(exit, (int)index);
             caller[index] = !count || value_equals(caller[index], value) ? value : UNKNOWN_VALUE;
         }
@@ -95,21 +95,25 @@ static bool is_function_with_odd_row(struct prover *prover)
 {
     struct program *program = prover->flow->program;
     struct anchor usual = anchor_at_entry(program->arch, program->arch->link);
-    if (memcmp(&usual.caller, &prover->anchor.caller, sizeof(usual.caller)) != 0)
-        return false;
+    FOR_EACH_REGISTER (index, layout_registers(program->arch))
+        if (!value_equals(usual.caller.registers[index], prover->anchor.caller.registers[index]))
+            return false;
     uint64_t entry = prover->flow->entry->instruction.address;
     struct function function = program_function(program, entry);
     return function.start == entry && !function.fragment && !function.stub;
 }
 
-/* It takes its return address from above its first sp, and pops it. No plain call leaves it there. */
-static bool pops_what_was_pushed(const struct prover *prover)
+/*
+ * It takes the link register from above its first sp, and pops it. No plain call leaves it there. If
+ * it then returns to where the link register first led, a signal handler has injected the call.
+ */
+static bool pops_what_was_pushed(struct anchor *anchor, const struct arch *arch)
 {
-    const struct arch *arch = prover->flow->program->arch;
-    struct value sp = prover->anchor.caller.registers[arch->sp];
-    struct value pc = prover->anchor.caller.registers[arch->pc];
-    return value_is_from(sp, arch->sp) && pc.origin == ORIGIN_SLOT && pc.root == arch->sp &&
-           pc.offset >= 0 && pc.offset < sp.offset;
+    struct value sp = anchor->caller.registers[arch->sp], link = anchor->caller.registers[arch->link];
+    bool pops = value_is_from(sp, arch->sp) && link.origin == ORIGIN_SLOT && link.root == arch->sp &&
+                link.offset >= 0 && link.offset < sp.offset;
+    anchor->interrupted = pops && value_is_initial(anchor->caller.registers[arch->pc], arch->link);
+    return pops;
 }
 
 static void choose_anchor(struct prover *prover)
@@ -118,7 +122,7 @@ static void choose_anchor(struct prover *prover)
     const struct arch *arch = flow->program->arch;
     const struct claim *first = flow->entry->claim;
     bool exits_agree = anchor_at_exits(prover);
-    if (first && exits_agree && pops_what_was_pushed(prover))
+    if (first && exits_agree && pops_what_was_pushed(&prover->anchor, arch))
         return;
     if (first && !claim_is_for_entry(arch, first)) {
         if (!exits_agree)
@@ -254,6 +258,7 @@ static void judge(void *argument, const struct node *node, const struct machine 
     if (finding.conclusion == FOUND_WRONG ||
         (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
+    finding.interrupted = prover->anchor.interrupted;
     finding.keeps_link = prover->proof->is_called &&
                          prover->anchor.caller.registers[machine->arch->pc].root != machine->arch->link;
     if (finding.layout || prover->scope == PROVE_ALL)

@@ -46,6 +46,7 @@ struct finding {
     bool only_in_callee; /* a call, whose row is right until the call has overwritten its link */
     /* Where the caller's registers are, if the row is wrong or missing, or perhaps undecided. */
     const struct layout *layout;
+    bool interrupted; /* the caller made no call, and the layout has its link register too */
     bool keeps_link; /* the function was called through another register than the usual one */
 };
 
