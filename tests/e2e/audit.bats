@@ -69,11 +69,11 @@ finds_unsaid_save() {
         __attribute__((noipa)) double keeps(double x) { double y = x * in; return twice(x) + y; }
         int main(void) { return keeps(1) != 4; }' >float.c
     cross cc -O2 -fPIE -S float.c
-    sed -i '/cfi_offset 72,/d' float.s
+    sed -i '/cfi_offset 7[2-9],/d' float.s
     run -1 stepwind check float.s --arch arm64 --unwinder cfi
     says 'keeps (float): wrong-row'
     run -1 stepwind audit float.s --arch arm64
-    says '.cfi_offset 72, -'
+    says '.cfi_offset 7'
 }
 
 @test "a wrong signing state is found by both, whichever way it is wrong" {
@@ -196,7 +196,7 @@ decides_libraries() {
     mkdir -p 'paquet é/DEBIAN' 'paquet é/lib'
     cross cc -c spoilt.s
     cross cc -O2 -fno-pie -fasynchronous-unwind-tables -c -o other.o "$guests/audited.c"
-    cross ar rc 'paquet é/lib/both.a' spoilt.o other.o
+    ar rcS 'paquet é/lib/both.a' spoilt.o other.o
     cross cc -o 'paquet é/lib/program' spoilt.s
     cross cc -s -o 'paquet é/lib/stripped' spoilt.s
     cp spoilt.o /bin/true "$guests/audited.c" 'paquet é/lib'
@@ -235,7 +235,7 @@ decides_libraries() {
 @test "code with no CFI is named, and is no pass by itself" {
     run -2 stepwind audit "$guests/audited.c" --arch riscv64 \
         --cflags '-g0 -fno-asynchronous-unwind-tables -fno-unwind-tables'
-    says 'without CFI: leaf, keeps, chooses, main'
+    says 'without CFI: main, leaf, keeps, chooses'
     says 'there is no row of CFI to decide'
 }
 

@@ -166,7 +166,8 @@ static bool is_lost_in_call(const struct prover *prover, const struct node *node
     const struct arch *arch = prover->flow->program->arch;
     const struct instruction *call = &node->instruction;
     return call->class == INSTRUCTION_CALL && !call->conditional && !prover->anchor.from_exits &&
-           !(call->direct && call->target == instruction_end(call)) &&
+           !(call->direct && call->target == instruction_end(call) &&
+             part_holds(node->part, call->target)) &&
            !(prover->anchor.unfollowed >> arch->pc & 1) &&
            value_is_initial(node->claim->layout.registers[arch->pc], call->link);
 }
