@@ -26,13 +26,13 @@ declare -A build=(
     [patch]='command -v patch'
     [patchelf]='command -v patchelf'
     [m4]='command -v m4'
+    [bison]='command -v bison'
+    [flex]='command -v flex'
     [ninja-build]='command -v ninja'
     [python3-venv]='/usr/bin/python3 -c "import ensurepip"'
 )
 # shellcheck disable=SC2034
 declare -A csky=(
-    [bison]='command -v bison'
-    [flex]='command -v flex'
     [gawk]='command -v gawk'
     [g++]='command -v g++'
     [python3]='command -v python3'

@@ -50,7 +50,7 @@ function caveatsOf(data, cell) {
     usesPort(data, cell.arch, 'qemu') && `QEMU for ${cell.arch} is stepwind's port.`,
     library && usesPort(data, cell.arch, library) && `${library} for ${cell.arch} is stepwind's port.`,
     cell.flags & SIGNALS && data.signalNote,
-    cell.flags & UNPINNED && 'Not pinned: its baseline is older than its case or profile.',
+    cell.flags & UNPINNED && 'Not pinned: its baseline is older than its case, profile or unwinder.',
     cell.stride > 1 && `One instruction in ${cell.stride} is judged.`,
     cell.stackSize && `The copy of the stack is cut to ${count(cell.stackSize)} bytes.`,
     cell.unjudged && `${counted(cell.unjudged, 'snapshot')} went unjudged.`,

@@ -1,0 +1,1 @@
+setup_perf() { find_perf_build; report program "$perf_build/perf"; }
