@@ -123,7 +123,8 @@ struct extension {
 struct arch {
     const char *name;
     const char *const *aliases; /* ends with NULL */
-    const char *perf_machine;   /* its name in a perf.data file */
+    const char *perf_machine;   /* the name in a perf.data file that every perf knows it by */
+    const char *linux_machine;  /* what uname says, where that is another */
     uint16_t elf_machine;
     uint8_t word_size;
     bool big_endian;
@@ -134,6 +135,7 @@ struct arch {
     /* In perf_regs order, then the extras. Recordings rely on it: only ever append. */
     const struct arch_register *registers;
     int register_count;
+    int perf_register_count; /* how many Linux puts in every sample */
     int pc, sp, fp, link;
     int pac_mask; /* the bits of a return address that hold its signature, or NO_REGISTER */
     uint64_t callee_saved;

@@ -54,6 +54,7 @@ const struct arch arch_arm64 = {
     .word_size = 8,
     .registers = registers,
     .register_count = COUNT_OF(registers),
+    .perf_register_count = 33,
     .pc = PC,
     .sp = SP,
     .fp = FP,

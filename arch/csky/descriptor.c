@@ -61,6 +61,7 @@ const struct arch arch_csky = {
     .refuse_flags = refuse_flags,
     .registers = registers,
     .register_count = COUNT_OF(registers),
+    .perf_register_count = 38,
     .pc = PC,
     .sp = SP,
     .fp = R8,

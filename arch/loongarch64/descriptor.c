@@ -36,6 +36,7 @@ const struct arch arch_loongarch64 = {
     .word_size = 8,
     .registers = registers,
     .register_count = COUNT_OF(registers),
+    .perf_register_count = 32,
     .pc = PC,
     .sp = SP,
     .fp = FP,

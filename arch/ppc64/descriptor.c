@@ -44,6 +44,7 @@ static uint32_t encode_move(int to, int from)
     .word_size = 8,                                                                              \
     .registers = registers,                                                                      \
     .register_count = COUNT_OF(registers),                                                       \
+    .perf_register_count = 45,                                                                   \
     .pc = NIP,                                                                                   \
     .sp = SP,                                                                                    \
     .fp = R31,                                                                                   \

@@ -44,10 +44,12 @@ const struct arch arch_riscv64 = {
     .aliases = (const char *const[]){"riscv", "rv64", "rv64gc", "riscv64gc", NULL},
     /* perf 6.12 records "riscv64", but then finds no pc or sp under that name. */
     .perf_machine = "riscv",
+    .linux_machine = "riscv64",
     .elf_machine = EM_RISCV,
     .word_size = 8,
     .registers = registers,
     .register_count = COUNT_OF(registers),
+    .perf_register_count = 32,
     .pc = PC,
     .sp = SP,
     .fp = S0,

@@ -80,7 +80,7 @@ static bool write_core(const struct inspection *inspection, int64_t number, GErr
 static bool write_perf_data(const struct inspection *inspection, GError **error)
 {
     struct perf_export request = {snapshot != NO_SNAPSHOT, snapshot,
-                                  inspection->options.walk.stack_size, 0};
+                                  .stack_size = inspection->options.walk.stack_size};
     bool whole = export_perf_data(inspection->input->recording, &request, perf_path, error);
     g_autofree char *root = g_strconcat(perf_path, ".root", NULL);
     g_autofree char *what =

@@ -71,7 +71,7 @@ static void put_text(GString *out, const char *text, size_t size)
 static void add_process(struct core *core)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree char *name = harmless_name(core->target->program);
+    g_autofree char *name = harmless_name(core->target->draft.program);
     put_bytes(out, "\0R", 2);
     put_padding(out, core->arch->word_size);
     put_zeros(out, core->arch->word_size + 2 * sizeof(uint32_t)); /* flags, uid and gid */
@@ -119,7 +119,7 @@ static void add_mapped_files(struct core *core)
     g_autoptr(GString) out = g_string_new(NULL);
     uint64_t count = 0;
     FOR_EACH (const struct module, module, modules) {
-        const char *path = g_hash_table_lookup(core->target->paths, module->file);
+        const char *path = g_hash_table_lookup(core->target->draft.paths, module->file);
         FOR_EACH (const struct segment, segment,
                   module->file->vdso ? NULL : module->file->segments) {
             struct mapped_range range = segment_mapping(module, segment);
@@ -216,7 +216,7 @@ bool export_core(const struct position *position, uint64_t stack_size, const cha
     if (!target)
         return false;
     FOR_EACH (const struct module, module, modules)
-        if (!export_target_add(target, module->file, error))
+        if (!binary_root_add(&target->draft, module->file, error))
             return false;
     g_autoptr(GString) notes = g_string_new(NULL);
     struct core core = {position->reader->arch,
@@ -230,7 +230,7 @@ bool export_core(const struct position *position, uint64_t stack_size, const cha
     add_notes(&core);
     write_core(&core, ranges, target->output->stream);
     *program = executable ? g_strconcat(target->root,
-                                        g_hash_table_lookup(target->paths, executable->file), NULL)
+                                        g_hash_table_lookup(target->draft.paths, executable->file), NULL)
                           : NULL;
     return export_target_commit(target, error);
 }

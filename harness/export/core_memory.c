@@ -62,7 +62,7 @@ static GString *link_map(const struct arch *arch, const GPtrArray *listed, uint6
     put_zeros(out, first - address - out->len);
     for (unsigned i = 0; i < listed->len; i++) {
         const struct module *module = listed->pdata[i];
-        const char *name = i ? g_hash_table_lookup(target->paths, module->file) : "";
+        const char *name = i ? g_hash_table_lookup(target->draft.paths, module->file) : "";
         put_word(out, arch, module->bias);
         put_word(out, arch, first + listed->len * link_size + names->len);
         put_word(out, arch, module->bias + module->file->dynamic);

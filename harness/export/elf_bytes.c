@@ -1,28 +1,5 @@
 #include "harness/export/elf_bytes.h"
 
-#include "harness/support/cursor.h"
-
-void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size)
-{
-    put_integer(out, arch->big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value, size);
-}
-
-void put_word(GString *out, const struct arch *arch, uint64_t value)
-{
-    put_target(out, arch, value, arch->word_size);
-}
-
-void put_zeros(GString *out, size_t count)
-{
-    g_string_set_size(out, out->len + count);
-    memset(out->str + out->len - count, 0, count);
-}
-
-void put_padding(GString *out, size_t alignment)
-{
-    put_zeros(out, -out->len % alignment);
-}
-
 uint32_t snapshot_flags(const struct snapshot *snapshot)
 {
     const GArray *modules = snapshot->modules;

@@ -1,12 +1,8 @@
 /* Writes the structures of ELF in a target's class and byte order. */
 #pragma once
 
+#include "harness/recording/target_bytes.h"
 #include "unwind/snapshot.h"
-
-void put_target(GString *out, const struct arch *arch, uint64_t value, unsigned size);
-void put_word(GString *out, const struct arch *arch, uint64_t value);
-void put_zeros(GString *out, size_t count);
-void put_padding(GString *out, size_t alignment);
 
 #define CLASS_SIZE(arch, type) \
     ((arch)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))

@@ -1,10 +1,7 @@
 /* Finds the programs and libraries that a perf.data or a core file names. */
 #pragma once
 
-#include "unwind/elf_file.h"
-
-#define VDSO_PATH "[vdso]"
-#define VDSO_FILE "linux-vdso.so.1" /* the name of a copy on disk, as an export brings */
+#include "harness/recording/binary_root.h"
 
 struct binary {
     char *path;     /* on the machine that ran it */

@@ -7,7 +7,11 @@
 #include <spawn.h>
 #include <sys/pidfd.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
+
+/* A process that sleeps uses no processor time, but neither does one on a busy machine. */
+#define WALL_CLOCK_FACTOR 15
 
 static void arrange_files(posix_spawn_file_actions_t *actions,
                           const struct process_options *options)
@@ -25,6 +29,9 @@ static void arrange_files(posix_spawn_file_actions_t *actions,
                                          O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
     else
         posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
+    if (options->errors)
+        posix_spawn_file_actions_addopen(actions, STDERR_FILENO, options->errors,
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (options->errors_to_output)
         posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
     for (int i = 0; i < passed; i++)
@@ -97,6 +104,25 @@ bool process_wait(struct process *process, double seconds)
     }
     waitid(P_PID, process->id, &unused, WEXITED | WNOWAIT);
     return true;
+}
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bool watchdog_expired(struct watchdog *watchdog, const struct process *process, uint64_t progress,
+                      double timeout)
+{
+    clockid_t clock = CLOCK_MONOTONIC;
+    clock_getcpuclockid(process->id, &clock);
+    double processor = seconds_on(clock), wall = seconds_on(CLOCK_MONOTONIC);
+    if (!watchdog->started || watchdog->progress != progress)
+        *watchdog = (struct watchdog){true, progress, processor, wall};
+    return processor - watchdog->processor_start > timeout ||
+           wall - watchdog->wall_start > WALL_CLOCK_FACTOR * MAX(timeout, 1);
 }
 
 char *process_ending(int status)

@@ -3,6 +3,7 @@
 
 #include "unwind/error.h"
 
+#include <stdint.h>
 #include <sys/wait.h>
 
 #define FIRST_PASSED_FD 3
@@ -12,6 +13,7 @@ struct process_options {
     char *const *environment; /* NULL for our own */
     const char *input;        /* a path; "-" for our own, or NULL for nothing */
     const char *output;       /* a path for standard output; NULL for our standard error */
+    const char *errors;       /* a path for standard error, or NULL for our own */
     bool errors_to_output;
     bool foreground; /* it stays in our group, where it can ask for a password */
     int passed[2];   /* those that aren't 0 become FIRST_PASSED_FD and the next */
@@ -35,6 +37,17 @@ static inline bool is_sigkill(int status)
 {
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 }
+
+/* Tells a process that is stuck from one on a busy machine. Start from zeros. */
+struct watchdog {
+    bool started;
+    uint64_t progress;
+    double processor_start, wall_start;
+};
+
+/* Whether `progress` has stood still for `timeout` seconds of processor time, or far longer asleep. */
+bool watchdog_expired(struct watchdog *watchdog, const struct process *process, uint64_t progress,
+                      double timeout);
 
 /* Runs a tool to its end. If it fails, the error has `status`, and all that the tool printed. */
 bool run_tool(const char *const *arguments, const char *directory, enum status status,

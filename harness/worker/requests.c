@@ -2,11 +2,8 @@
 #include "harness/worker/pool.h"
 
 #include <poll.h>
-#include <time.h>
 
 #define WATCH_MILLISECONDS 20
-/* A walk that sleeps uses no processor time, but neither does one on a busy machine. */
-#define WALL_CLOCK_FACTOR 15
 
 static bool send_files(struct worker_process *worker, const GPtrArray *files, uint32_t *numbers)
 {
@@ -43,30 +40,12 @@ bool worker_send_batch(struct worker_process *worker, struct request request,
            send_all(socket, chosen ? chosen->data : NULL, request.chosen * sizeof(uint32_t));
 }
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 enum outcome worker_await(const struct worker_process *worker, double timeout)
 {
-    double processor_start = 0, wall_start = 0;
-    uint64_t watched = UINT64_MAX;
-    while (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, WATCH_MILLISECONDS) <= 0) {
-        clockid_t clock = CLOCK_MONOTONIC;
-        clock_getcpuclockid(worker->process.id, &clock);
-        double processor = seconds_on(clock), wall = seconds_on(CLOCK_MONOTONIC);
-        if (worker->memory->progress != watched) {
-            watched = worker->memory->progress;
-            processor_start = processor;
-            wall_start = wall;
-        } else if (processor - processor_start > timeout ||
-                   wall - wall_start > WALL_CLOCK_FACTOR * MAX(timeout, 1)) {
+    struct watchdog watchdog = {0};
+    while (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, WATCH_MILLISECONDS) <= 0)
+        if (watchdog_expired(&watchdog, &worker->process, worker->memory->progress, timeout))
             return OUTCOME_STUCK;
-        }
-    }
     uint8_t answer;
     if (!receive_all(worker->socket, &answer, 1) || answer == REPLY_FAILED)
         return OUTCOME_DIED;
