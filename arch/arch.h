@@ -174,6 +174,11 @@ struct arch {
 /* Ends with NULL. */
 extern const struct arch *const architectures[];
 
+static inline const char *arch_machine(const struct arch *arch)
+{
+    return arch->linux_machine ? arch->linux_machine : arch->perf_machine;
+}
+
 /* Accepts any alias or GNU triplet, in any letter case. Returns NULL for anything else. */
 const struct arch *arch_by_name(const char *name);
 const struct arch *arch_by_elf(uint16_t machine, unsigned word_size, bool big_endian);

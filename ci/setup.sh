@@ -5,10 +5,12 @@
 #
 #   --jobs N          parallel jobs in each build; the default is STEPWIND_JOBS, or all processors
 #   --libunwind DIR   the libunwind source to build; the default is STEPWIND_LIBUNWIND, or Debian's
+#   --linux DIR       the Linux source whose perf is built; the default is STEPWIND_LINUX, or Debian's
+#   --perf-program PATH   a ready perf, in place of that; the default is STEPWIND_PERF_PROGRAM
 #   --if-ready        builds nothing, and fails if a component is not in the cache
 #
 # The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
-# gcc:ARCH, clang:ARCH, qemu:ARCH and libunwind:ARCH. docs/setup.md says what each one prints,
+# gcc:ARCH, clang:ARCH, qemu:ARCH, libunwind:ARCH and perf:ARCH. docs/setup.md says what each one prints,
 # and their recipes are in toolchains/recipes/.
 # Progress goes to standard error. The exit status is 3 if a tool can't be had.
 #
@@ -54,6 +56,14 @@ while [[ ${1:-} == -* ]]; do
     --libunwind)
         [[ -n ${2:-} ]] || usage "--libunwind needs a directory"
         libunwind_tree=$2 libunwind_setting="--libunwind $2"
+        ;;
+    --linux)
+        [[ -n ${2:-} ]] || usage "--linux needs a directory"
+        linux_tree=$2 linux_setting="--linux $2" perf_program=''
+        ;;
+    --perf-program)
+        [[ -n ${2:-} ]] || usage "--perf-program needs a path"
+        perf_program=$2 perf_program_setting="--perf-program $2"
         ;;
     --if-ready) if_ready=yes words=1 ;;
     *) usage "no such option: $1" ;;

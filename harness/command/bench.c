@@ -165,7 +165,15 @@ static enum status bench(struct invocation *invocation, GError **error)
     if (old && !old->bench)
         return fail(error, STATUS_BAD_INPUT, "%s: not the results of bench", compare_path);
 
-    struct timing_options options = {judge.columns, judge.walk, rounds};
+    g_autoptr(GPtrArray) timed = g_ptr_array_new();
+    FOR_EACH (struct column, column, judge.columns) {
+        if (column->origin != ORIGIN_PERF)
+            g_ptr_array_add(timed, column);
+        else if (column_counts(column, NULL))
+            return fail(error, STATUS_BAD_INPUT,
+                        "%s is a whole program, and its walks can't be timed apart", column->name);
+    }
+    struct timing_options options = {timed, judge.walk, rounds};
     g_auto(benchmark) results = benchmark_start(&options);
     bool fine = *files || time_programs(&options, &results, error);
     for (; fine && *files; files++)

@@ -38,8 +38,7 @@ static void annotate(struct cell *cell, const struct input *input, const struct 
                                   : ((struct mismatch *)cell->mismatches->pdata[0])->first;
     cell->inspect =
         inspect_command(input->words->str, input->guest_words->str, column->name, first);
-    if (cell_is_judged(cell) && !column_reads_cfi(column) && !judging_flags.columns &&
-        !input->column)
+    if (cell_is_judged(cell) && !column_counts(column, input->profile) && !input->column)
         cell->status = CELL_XFAIL;
 }
 
@@ -60,6 +59,10 @@ static bool check_input(struct input *input, struct judge_options options, struc
     FOR_EACH (struct column, column, options.columns)
         if (is_asked_for(input, column))
             g_ptr_array_add(list_find(usable, column->name) ? available : missing, column);
+    const struct column *absent = missing->len ? missing->pdata[0] : NULL;
+    const char *why = absent ? column_skip_reason(options.walk.tools, absent, input->arch) : NULL;
+    if (!available->len && why)
+        return fail(error, STATUS_BAD_INPUT, "%s: %s", absent->name, why);
     if (!available->len)
         return fail(error, STATUS_BAD_INPUT, "no such unwinder: '%s'", input->column);
     struct cell name = {input->arch->name, input->name, input->profile,
@@ -70,8 +73,11 @@ static bool check_input(struct input *input, struct judge_options options, struc
     bool judged = add_cells(results, &name, reader, &options, error);
     for (unsigned i = 0; i < available->len; i++)
         annotate(results->cells->pdata[first + i], input, available->pdata[i]);
-    cells_add_unjudged(results, &name, missing, CELL_SKIP,
-                       "set-up could not build this unwinder here");
+    FOR_EACH (struct column, column, missing) {
+        const char *reason = column_skip_reason(options.walk.tools, column, input->arch);
+        cells_add_unjudged(results, &name, &(GPtrArray){(void *[]){column}, 1}, CELL_SKIP,
+                           reason ? reason : "set-up could not build this unwinder here");
+    }
     return judged;
 }
 
@@ -111,7 +117,7 @@ const struct command check_command = {
     "SOURCE..|ELF|RECORDING|PERF.DATA|CORE [-- GUEST ARGUMENTS]",
     "Judge the unwinders on your own program, or on a recording.\n"
     "perf.data and core files have no truth, so there they are compared with each other.\n"
-    "Without --unwinder every column is shown, but only the DWARF ones set the status.",
+    "Without --unwinder, only the DWARF libraries set the status, and perf on a perf.data.",
     "  stepwind check mine.c --arch riscv64 --cflags '-Os -msave-restore'\n"
     "  stepwind check ./gzip --sysroot root --max-instructions 1000000 -- -k notes.txt\n"
     "  stepwind check mine.c --arch arm64 --save mine.swr\n"

@@ -29,8 +29,14 @@ bool inspection_set_up(struct inspection *inspection, GError **error)
     const struct input *input = inspection->input;
     if (inspection->usable)
         return true;
-    if (!(inspection->usable =
-              usable_columns(&inspection->options, input->arch, input->live, error)))
+    /* perf's faults are everywhere, and would hide the one that the user is after. */
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    FOR_EACH (struct column, column, inspection->options.columns)
+        if (column->origin != ORIGIN_PERF || column_counts(column, input->profile))
+            g_ptr_array_add(wanted, column);
+    struct judge_options options = inspection->options;
+    options.columns = wanted;
+    if (!(inspection->usable = usable_columns(&options, input->arch, input->live, error)))
         return false;
     inspection->options.columns = inspection->usable;
     if (input->lacks_truth)
@@ -45,7 +51,7 @@ bool inspection_choose(struct inspection *inspection, const struct wanted *wante
         return false;
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
     FOR_EACH (struct column, column, inspection->usable)
-        if (judging_flags.columns || column_reads_cfi(column))
+        if (column_counts(column, inspection->input->profile))
             g_ptr_array_add(counted, column);
     struct judge_options options = inspection->options;
     options.columns = counted;

@@ -1,6 +1,8 @@
 #include "harness/command/judging.h"
 
 #include "harness/command/guest_flags.h"
+#include "harness/import/import.h"
+#include "harness/judge/vote.h"
 #include "harness/support/process.h"
 #include "harness/worker/pool.h"
 
@@ -18,6 +20,10 @@ const GOptionEntry judging_entries[] = {
      "Test the libdw that is installed, or was built, in PREFIX", "PREFIX"},
     {"libunwind", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libunwind,
      "Build and test the libunwind in this source tree", "DIR"},
+    {"linux", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.linux_tree,
+     "Build and test the perf in this source tree", "DIR"},
+    {"perf-program", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.perf_program,
+     "Test this ready perf, the host's or the target's", "PATH"},
     {"walk-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &judging_flags.walk_timeout,
      "Processor time after which a walk has hung (2)", "SECONDS"},
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &judging_flags.jobs, "Work on N cores (all)", "N"},
@@ -32,6 +38,25 @@ static bool check_libunwind(const char *source, GError **error)
                 source);
 }
 
+static bool check_perf(const struct judging_flags *flags, GError **error)
+{
+    if (flags->linux_tree && flags->perf_program)
+        return fail(error, STATUS_BAD_INPUT, "--linux and --perf-program each name a perf; give one");
+    g_autofree char *mark = g_build_filename(flags->linux_tree, "tools/perf/Makefile.perf", NULL);
+    if (flags->linux_tree && !g_file_test(mark, G_FILE_TEST_EXISTS))
+        return fail(error, STATUS_BAD_INPUT, "--linux %s: not the top of Linux's source tree",
+                    flags->linux_tree);
+    return !flags->perf_program ||
+           (g_file_test(flags->perf_program, G_FILE_TEST_IS_REGULAR) &&
+            g_file_test(flags->perf_program, G_FILE_TEST_IS_EXECUTABLE)) ||
+           fail(error, STATUS_BAD_INPUT, "--perf-program %s: no such program", flags->perf_program);
+}
+
+static bool uses_perf(const struct column *column)
+{
+    return column->origin == ORIGIN_PERF;
+}
+
 static bool uses_libdw(const struct column *column)
 {
     return column->description.traits & SW_USES_LIBDW;
@@ -39,21 +64,26 @@ static bool uses_libdw(const struct column *column)
 
 static bool uses_libunwind(const struct column *column)
 {
-    return g_strcmp0(column->library, "libunwind") == 0;
+    return g_strcmp0(column_library(column)->library, "libunwind") == 0;
 }
 
 /* A library that doesn't load must end the command, and not look like a result of every cell. */
 static bool load_own_libraries(const struct walk_options *options, GError **error)
 {
-    bool libdw = false, libunwind = false;
+    bool libdw = false, libunwind = false, perf = false;
     FOR_EACH (const struct column, column, chosen) {
         if (column->origin == ORIGIN_USER && !worker_try(column, options, error))
             return false;
-        if (options->library_path && uses_libdw(column) && !worker_try(column, options, error))
+        if (options->library_path && uses_libdw(column) && !worker_try(column_library(column), options, error))
             return false;
         libdw |= uses_libdw(column);
         libunwind |= uses_libunwind(column);
+        perf |= uses_perf(column);
     }
+    if (!perf && (judging_flags.linux_tree || judging_flags.perf_program))
+        return fail(error, STATUS_BAD_INPUT,
+                    "none of these unwinders is perf, so --%s would have no effect",
+                    judging_flags.linux_tree ? "linux" : "perf-program");
     const char *unused = judging_flags.libdw && !libdw           ? "libdw"
                          : judging_flags.libunwind && !libunwind ? "libunwind"
                                                                  : NULL;
@@ -67,6 +97,8 @@ bool judging_options(struct tools *tools, struct judge_options *options, GError 
     struct judging_flags *flags = &judging_flags;
     tools->jobs = MAX(flags->jobs, 0);
     tools->libunwind = flags->libunwind;
+    tools->linux_tree = flags->linux_tree;
+    tools->perf_program = flags->perf_program;
     if (flags->jobs == INT_MIN)
         flags->jobs = (int)g_get_num_processors();
     else if (flags->jobs < 1 || flags->jobs > MAX_JOBS)
@@ -80,6 +112,7 @@ bool judging_options(struct tools *tools, struct judge_options *options, GError 
         .walk = {flags->stack_size, flags->walk_timeout, .tools = tools}, flags->jobs};
     return (!flags->libdw || find_own_libdw(flags->libdw, &options->walk.library_path, error)) &&
            (!flags->libunwind || check_libunwind(flags->libunwind, error)) &&
+           check_perf(flags, error) &&
            (options->columns = chosen = columns_choose(flags->columns, error)) &&
            load_own_libraries(&options->walk, error);
 }
@@ -103,6 +136,10 @@ void append_judging_flags(GString *command, const char *name)
         append_flag(command, "--libdw", judging_flags.libdw);
     if (!column || uses_libunwind(column))
         append_flag(command, "--libunwind", judging_flags.libunwind);
+    if (!column || uses_perf(column)) {
+        append_flag(command, "--linux", judging_flags.linux_tree);
+        append_flag(command, "--perf-program", judging_flags.perf_program);
+    }
 }
 
 /* Paths differ between machines that do the same, so only the option itself counts. */
@@ -119,6 +156,8 @@ const char *settings_of(const char *name)
     append_flag(words, "", judging_flags.libdw && uses_libdw(column) ? "--libdw" : NULL);
     append_flag(words, "",
                 judging_flags.libunwind && uses_libunwind(column) ? "--libunwind" : NULL);
+    append_flag(words, "", judging_flags.linux_tree && uses_perf(column) ? "--linux" : NULL);
+    append_flag(words, "", judging_flags.perf_program && uses_perf(column) ? "--perf-program" : NULL);
     return words->len ? intern_text(words->str + 1) : NULL;
 }
 
@@ -137,11 +176,24 @@ static GPtrArray *those_set_up(struct tools *tools, const GPtrArray *columns,
 GPtrArray *usable_columns(const struct judge_options *options, const struct arch *arch, bool live,
                           GError **error)
 {
-    bool optional = !live && !judging_flags.columns && !judging_flags.libunwind;
+    bool optional = !live && !judging_flags.columns && !judging_flags.libunwind &&
+ !judging_flags.linux_tree && !judging_flags.perf_program;
     if (!columns_set_up(options->walk.tools, options->columns, arch, optional ? NULL : error) &&
         !optional)
         return NULL;
-    return those_set_up(options->walk.tools, options->columns, arch);
+    g_autoptr(GPtrArray) usable = those_set_up(options->walk.tools, options->columns, arch);
+    const struct column *first = options->columns->pdata[0];
+    return usable->len ? g_steal_pointer(&usable)
+                       : fail_null(error, STATUS_BAD_INPUT, "%s: %s", first->name,
+                                   column_skip_reason(options->walk.tools, first, arch));
+}
+
+bool column_counts(const struct column *column, const char *profile)
+{
+    if (judging_flags.columns || !uses_perf(column))
+        return judging_flags.columns || column_reads_cfi(column);
+    return judging_flags.linux_tree || judging_flags.perf_program ||
+           (uses_libdw(column) && g_strcmp0(profile, PERF_DATA_PROFILE) == 0);
 }
 
 GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch)
@@ -149,9 +201,9 @@ GPtrArray *choose_voters(const struct judge_options *options, const struct arch 
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     unsigned votes = 0;
     FOR_EACH (const struct column, column, options->columns)
-        votes += column_reads_cfi(column);
+        votes += column_votes(column);
     for (const struct column *column = builtin_columns; votes < 2 && column->name; column++)
-        if (column_reads_cfi(column) && !list_find(options->columns, column->name))
+        if (column_votes(column) && !list_find(options->columns, column->name))
             g_ptr_array_add(others, (void *)column);
     columns_set_up(options->walk.tools, others, arch, NULL);
     return those_set_up(options->walk.tools, others, arch);

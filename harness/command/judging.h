@@ -8,7 +8,7 @@ struct judging_flags {
     int jobs;
     gint64 stack_size;
     double walk_timeout;
-    char *libdw, *libunwind;
+    char *libdw, *libunwind, *linux_tree, *perf_program;
 };
 
 extern struct judging_flags judging_flags;
@@ -29,5 +29,10 @@ void append_flag(GString *command, const char *name, const char *value);
  */
 GPtrArray *usable_columns(const struct judge_options *options, const struct arch *arch, bool live,
                           GError **error);
+/*
+ * Whether a column's mismatches count, in an input whose profile this is. If none was named, that
+ * is so of the DWARF libraries, of a perf of the user's own, and of perf's usual path on a perf.data.
+ */
+bool column_counts(const struct column *column, const char *profile);
 /* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */
 GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch);

@@ -3,6 +3,9 @@
 
 #include "harness/recording/reader.h"
 
+/* What a recording that was a perf.data has for its profile. */
+#define PERF_DATA_PROFILE "perf"
+
 struct import_options {
     const struct arch *arch;               /* for a file that doesn't say, or NULL */
     const char *sysroot, *debug_directory; /* either may be NULL */

@@ -269,7 +269,7 @@ bool import_perf(struct cursor content, struct sink *sink, GError **error)
     if (!arch || !survey.samples)
         return refuse(&survey, damage, error);
 
-    g_auto(head) head = {.profile = "perf"};
+    g_auto(head) head = {.profile = PERF_DATA_PROFILE};
     versions_set(&head.tools, "linux", file->release);
     versions_set(&head.tools, "perf", file->version && file->version[0] ? file->version : NULL);
     return sink_start(sink, arch, &head, damage, error) && add_samples(&survey, error);

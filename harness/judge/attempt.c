@@ -1,26 +1,40 @@
 #include "harness/judge/attempt.h"
 
 #include "harness/judge/tally.h"
+#include "harness/worker/perf_walks.h"
 
 struct capture {
     uint32_t index;
     struct walk *walk;
 };
 
+static struct walk copy_walk(const struct walk *walk)
+{
+    struct walk copy = *walk;
+    copy.words = g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    if (walk->perf) {
+        struct perf_walk *perf = g_memdup2(walk->perf, sizeof(*perf));
+        perf->alone = copy_walk(&perf->alone);
+        copy.perf = perf;
+    }
+    return copy;
+}
+
 static bool keep_walk(void *argument, const struct replay *replay, const struct walk *walk)
 {
     struct capture *capture = argument;
     if (replay->done - 1 < capture->index)
         return true;
-    *capture->walk = *walk;
-    capture->walk->words =
-        g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    *capture->walk = copy_walk(walk);
     return false;
 }
 
 void attempt_free(void *argument)
 {
     struct attempt *attempt = argument;
+    if (attempt->walk.perf)
+        g_free((void *)attempt->walk.perf->alone.words);
+    g_free((void *)attempt->walk.perf);
     g_free((void *)attempt->walk.words);
     g_free(attempt);
 }

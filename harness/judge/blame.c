@@ -9,6 +9,7 @@
  * the tables are at fault. If it does, either the unwinder had those registers and misused the row,
  * or an earlier step lost one, and the same question is put to that step about that register.
  */
+#include "harness/judge/perf_blame.h"
 #include "harness/judge/verdict.h"
 
 struct blame_search {
@@ -386,6 +387,8 @@ static bool meets_replacement(const struct blame_search *search)
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                    const struct column *column, uint64_t stack_size)
 {
+    if (walk->perf)
+        return perf_blame(verdict, replay, walk);
     const struct arch *arch = replay->snapshot.arch;
     struct blame_search search = {verdict,
                                   replay,

@@ -20,6 +20,21 @@ void cells_add_unjudged(struct results *results, const struct cell *name, const 
         add_cell(results, name, column, status, reason);
 }
 
+/* The options' columns that can be had. Each of the others gets its cell here, as `skip`. */
+static GPtrArray *skip_absent(struct results *results, const struct cell *name,
+                              const struct arch *arch, const struct judge_options *options)
+{
+    GPtrArray *present = g_ptr_array_new();
+    FOR_EACH (struct column, column, options->columns) {
+        const char *reason = column_skip_reason(options->walk.tools, column, arch);
+        if (reason)
+            add_cell(results, name, column, CELL_SKIP, reason);
+        else
+            g_ptr_array_add(present, column);
+    }
+    return present;
+}
+
 static struct cell *add_tallied_cell(struct results *results, const struct cell *name,
                                      const struct column *column, const struct tally *tally,
                                      const GError *failure)
@@ -65,7 +80,7 @@ static const char *left_out(const struct guest_ending *guest)
                                               : NULL;
 }
 
-bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
+static bool judge_present(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error)
 {
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
@@ -86,7 +101,7 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
         const struct column *column = options->columns->pdata[i];
         struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
         cell->has_scores = true;
-        if (!(cell->has_frames = column_reads_cfi(column)))
+        if (!(cell->has_frames = column_reads_cfi(column) && column->origin != ORIGIN_PERF))
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
         describe_recording(cell, reader);
@@ -95,6 +110,15 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
     }
     add_tools(results, reader, options);
     return pass_on(error, failure);
+}
+
+bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
+                 const struct judge_options *options, GError **error)
+{
+    g_autoptr(GPtrArray) present = skip_absent(results, name, reader->arch, options);
+    struct judge_options narrowed = *options;
+    narrowed.columns = present;
+    return !present->len || judge_present(results, name, reader, &narrowed, error);
 }
 
 bool cells_compare(struct results *results, const struct cell *name, struct reader *reader,

@@ -10,7 +10,7 @@
 /*
  * Adds a cell for each unwinder, as `pass` or `fail`, and the versions of the tools. If it fails,
  * or if the truth is lost or a part of the window is missing, the cells are `error`, and count what
- * could be judged.
+ * could be judged. A column that set-up can't have for the architecture is `skip`.
  */
 bool cells_judge(struct results *results, const struct cell *name, struct reader *reader,
                  const struct judge_options *options, GError **error);

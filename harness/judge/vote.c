@@ -30,6 +30,8 @@ static bool take_walk(void *argument, const struct replay *replay, const struct 
         depth--;
     g_array_index(walks->answers, struct answer, replay->done - 1) =
         (struct answer){.depth = depth, .end = walk->end, .shared = walks->pcs->len};
+    struct answer *answer = &g_array_index(walks->answers, struct answer, replay->done - 1);
+    answer->departs = walk->perf && perf_departs(&replay->snapshot, walk, &answer->departure);
     for (size_t level = 0; level < depth; level++) {
         uint64_t pc = walk_register(walk, level, index);
         g_array_append_val(walks->pcs, pc);
@@ -70,7 +72,7 @@ static bool is_same(const struct answer *answer, const struct answer *model, siz
 
 static unsigned vote_of(const struct column *column)
 {
-    return !column_reads_cfi(column) ? 0 : column->assisted ? ASSISTED_VOTE : RAW_VOTE;
+    return !column_votes(column) ? 0 : column->assisted ? ASSISTED_VOTE : RAW_VOTE;
 }
 
 /* The longer chain wins a tie. Sets `extent` to the winner's. */

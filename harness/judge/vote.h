@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/judge/judge.h"
+#include "harness/judge/perf_blame.h"
 #include "harness/recording/note.h"
 
 /* What one unwinder made of a snapshot. */
@@ -12,7 +13,22 @@ struct answer {
     size_t shared; /* how many frames it has in common with the prevailing chain */
     bool agrees;
     enum mismatch_kind kind; /* of its disagreement */
+    bool departs;            /* it is perf's, and has left the chain of its library */
+    struct departure departure;
 };
+
+/* perf's chain is its library's over again, or worse, so it has no vote. */
+static inline bool column_votes(const struct column *column)
+{
+    return column_reads_cfi(column) && column->origin != ORIGIN_PERF;
+}
+
+/* With no truth, a cause is known only where perf falls behind its library. */
+static inline enum cause answer_cause(const struct answer *answer)
+{
+    return answer->departs && answer->departure.level <= answer->shared ? answer->departure.cause
+                                                                        : CAUSE_DISAGREEMENT;
+}
 
 /* A walk that has only its pcs. */
 static inline struct walk answer_walk(const struct answer *answer)

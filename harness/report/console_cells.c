@@ -7,13 +7,13 @@
 #define MAX_MISMATCHES_SHOWN 12
 #define LINE_WIDTH 80
 
-static void print_mismatch(const struct mismatch *mismatch, bool blamed)
+static void print_mismatch(const struct mismatch *mismatch)
 {
     const struct mismatch_key *key = &mismatch->key;
     print_line(COLOUR_NONE, "  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64,
                mismatch->snapshots, key->function, key->module, kind_names[key->kind],
                mismatch->first);
-    if (blamed)
+    if (key->cause != CAUSE_DISAGREEMENT)
         printf("%13sblame: %s, cause: %s\n", "", blame_names[key->blame], cause_names[key->cause]);
 }
 
@@ -90,7 +90,7 @@ static void print_cell(const struct cell *cell)
         (!cell_is_judged(cell) && builtin && !column_reads_cfi(builtin)))
         return;
     for (unsigned i = 0; i < MIN(count, MAX_MISMATCHES_SHOWN); i++)
-        print_mismatch(cell->mismatches->pdata[i], !cell->compared);
+        print_mismatch(cell->mismatches->pdata[i]);
     if (count > MAX_MISMATCHES_SHOWN)
         printf("  and %u more culprits, which --json lists\n", count - MAX_MISMATCHES_SHOWN);
     if (cell->inspect && !cell->losses)

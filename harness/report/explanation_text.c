@@ -9,6 +9,7 @@ static const char *const blame_meanings[] = {
     [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
     [BLAME_METHOD] = "inherent in this way of unwinding",
     [BLAME_PROGRAM] = "the program has hidden its own caller",
+    [BLAME_PERF] = "the library alone gets this right, and perf does not",
     [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
 };
 

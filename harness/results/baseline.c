@@ -62,15 +62,20 @@ char *baseline_cell_key(const struct cell *cell)
 }
 
 /*
- * A miss that is inherent in a method happens in nearly every function, and its kind depends on
- * stale values in registers and on the stack. So its entry names only its cause.
+ * A miss that is inherent in a method, or that is perf's, happens in nearly every function, and its
+ * kind depends on stale values in registers and on the stack. So its entry names only its cause.
  */
+static bool is_pervasive(const struct mismatch_key *key)
+{
+    return key->blame == BLAME_METHOD || key->blame == BLAME_PERF;
+}
+
 char *baseline_entry_key(const struct mismatch *mismatch)
 {
     const struct mismatch_key *key = &mismatch->key;
     const char *words[] = {key->module, key->function, kind_names[key->kind],
                            cause_names[key->cause]};
-    if (key->blame == BLAME_METHOD)
+    if (is_pervasive(key))
         words[0] = words[1] = words[2] = ANY;
     return join_words(words, G_N_ELEMENTS(words));
 }
@@ -79,7 +84,7 @@ GTree *baseline_entries(const struct cell *cell)
 {
     GTree *entries = tree_new(NULL);
     FOR_EACH (const struct mismatch, mismatch, cell->mismatches) {
-        uint64_t count = mismatch->key.blame == BLAME_METHOD
+        uint64_t count = is_pervasive(&mismatch->key)
                              ? cell_instructions_of(cell, mismatch->key.cause)
                              : mismatch->instructions;
         g_tree_replace(entries, baseline_entry_key(mismatch), GSIZE_TO_POINTER(count));

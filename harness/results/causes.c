@@ -7,7 +7,7 @@
 #define SIGNALS(id, name, blame, signals) signals,
 
 const char *const blame_names[] = {"unwinder", "tables",  "no-tables", "emulator",
-                                   "method",   "program", "unknown",   NULL};
+                                   "method",   "program", "perf", "unknown",   NULL};
 const char *const cause_names[] = {CAUSES(NAME) NULL};
 
 static GKeyFile *catalogue;

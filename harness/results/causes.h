@@ -10,6 +10,7 @@ enum blame {
     BLAME_EMULATOR,
     BLAME_METHOD,
     BLAME_PROGRAM,
+    BLAME_PERF,
     BLAME_UNKNOWN,
 };
 
@@ -49,6 +50,17 @@ enum blame {
     X(NO_FIRST_FRAME, "no-first-frame", UNWINDER, false)                              \
     X(CRASH, "crash", UNWINDER, false)                                                \
     X(HANG, "hang", UNWINDER, false)                                                  \
+    X(PERF_MAX_STACK, "perf-max-stack", METHOD, false)                                \
+    X(PERF_SIGNED_ADDRESS, "perf-signed-address", PERF, false)                        \
+    X(PERF_SKIPS_TABLES, "perf-skips-tables", PERF, false)                            \
+    X(PERF_BYTE_ORDER, "perf-byte-order", PERF, false)                                \
+    X(PERF_MODULE_BASE, "perf-module-base", PERF, false)                              \
+    X(PERF_VECTOR_LENGTH, "perf-vector-length", PERF, false)                          \
+    X(PERF_DISCARDS_CHAIN, "perf-discards-chain", PERF, false)                        \
+    X(PERF_WRONG_PC, "perf-wrong-pc", PERF, false)                                    \
+    X(PERF_WRONG_INPUT, "perf-wrong-input", PERF, false)                              \
+    X(PERF_CRASH, "perf-crash", PERF, false)                                          \
+    X(PERF_HANG, "perf-hang", PERF, false)                                            \
     X(DISAGREEMENT, "disagreement", UNKNOWN, false) /* where there is no truth */
 
 #define CAUSE_ENUMERATOR(id, name, blame, signals) CAUSE_##id,

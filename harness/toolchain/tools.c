@@ -50,6 +50,10 @@ static bool run_script(struct tools *tools, const GPtrArray *components, bool on
         arguments_add(arguments, "--jobs", jobs, NULL);
     if (tools->libunwind)
         arguments_add(arguments, "--libunwind", tools->libunwind, NULL);
+    if (tools->linux_tree)
+        arguments_add(arguments, "--linux", tools->linux_tree, NULL);
+    if (tools->perf_program)
+        arguments_add(arguments, "--perf-program", tools->perf_program, NULL);
     unsigned fixed = arguments->len;
     FOR_EACH (const char, component, components)
         if (!g_key_file_has_group(tools->facts, component))

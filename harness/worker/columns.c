@@ -8,6 +8,10 @@
 #define ALL_TABLES (SW_READS_EH_FRAME | SW_READS_DEBUG_FRAME)
 
 const struct column builtin_columns[] = {
+    {"perf-libdw", "Linux's perf script, through libdw", "perf-script", ORIGIN_PERF, "libdw",
+     .description.traits = ALL_TABLES | SW_USES_LIBDW, .since = 2},
+    {"perf-libunwind", "Linux's perf script, through libunwind", "perf-script", ORIGIN_PERF,
+     "libunwind", .description.traits = SW_READS_EH_FRAME, .since = 2},
     {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", ORIGIN_LIBRARY,
      "unwinder-libdw.so", .description.traits = ALL_TABLES | SW_USES_LIBDW},
     {"libunwind", "libunwind's remote API, with its global cache", "libunwind", ORIGIN_SET_UP,
@@ -74,12 +78,27 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
     return g_steal_pointer(&chosen);
 }
 
+const struct column *column_library(const struct column *column)
+{
+    return column->origin == ORIGIN_PERF ? builtin_column(column->back_end) : column;
+}
+
+static const char *component_of(const struct column *column)
+{
+    return column->origin == ORIGIN_PERF     ? "perf"
+           : column->origin == ORIGIN_SET_UP ? column->back_end
+                                             : NULL;
+}
+
 void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components)
 {
-    FOR_EACH (const struct column, column, columns)
-        if (column->origin == ORIGIN_SET_UP)
-            components_add(components, column->back_end, arch);
+    FOR_EACH (const struct column, column, columns) {
+        if (component_of(column))
+            components_add(components, component_of(column), arch);
+        if (component_of(column_library(column)))
+            components_add(components, component_of(column_library(column)), arch);
+    }
 }
 
 bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct arch *arch,
@@ -90,8 +109,22 @@ bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct 
     return tools_set_up(tools, components, error);
 }
 
+const char *column_skip_reason(struct tools *tools, const struct column *column,
+                               const struct arch *arch)
+{
+    const char *component = component_of(column);
+    const char *reason = component ? tools_fact(tools, component, arch, "skip") : NULL;
+    return reason || !component
+               ? reason
+               : tools_fact(tools, component, arch, intern_printf("skip-%s", column->name));
+}
+
 char *column_back_end(struct tools *tools, const struct column *column, const struct arch *arch)
 {
+    if (column_skip_reason(tools, column, arch))
+        return NULL;
+    if (column->origin == ORIGIN_PERF)
+        return g_strdup(tools_fact(tools, "perf", arch, "program"));
     if (column->origin == ORIGIN_SET_UP)
         return g_strdup(tools_fact(tools, column->back_end, arch, "adapter"));
     return column->origin == ORIGIN_LIBRARY ? library_path(column->back_end)

@@ -10,6 +10,7 @@ enum column_origin {
     ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
     ORIGIN_SET_UP,  /* a component, whose `adapter` set-up builds for each architecture */
     ORIGIN_USER,    /* the path of the user's shared object */
+    ORIGIN_PERF,    /* `perf script`, through the library whose column `back_end` names */
 };
 
 struct column {
@@ -26,6 +27,9 @@ struct column {
 extern const struct column builtin_columns[];
 /* NULL if there is none of this name. */
 const struct column *builtin_column(const char *name);
+
+/* The column of the library behind one of perf's. Any other is its own. */
+const struct column *column_library(const struct column *column);
 
 static inline bool column_reads_cfi(const struct column *column)
 {
@@ -47,5 +51,8 @@ void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components);
 bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct arch *arch,
                     GError **error);
+/* Why set-up says that the column can't be had for this architecture, or NULL. It is interned. */
+const char *column_skip_reason(struct tools *tools, const struct column *column,
+                               const struct arch *arch);
 /* What a worker loads, or NULL if set-up hasn't provided it. */
 char *column_back_end(struct tools *tools, const struct column *column, const struct arch *arch);

@@ -24,7 +24,10 @@ void workers_add_versions(struct versions *versions, const GPtrArray *columns,
                           const struct arch *arch, const struct walk_options *options)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    FOR_EACH (const struct column, column, columns) {
+    FOR_EACH (const struct column, asked, columns) {
+        const struct column *column = column_library(asked);
+        if (column != asked)
+            versions_set(versions, asked->library, tools_fact(options->tools, "perf", arch, "version"));
         if (column->library)
             versions_set(versions, column->library,
                          versions_get(&loaded, version_key(column, arch)));

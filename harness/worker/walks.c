@@ -1,5 +1,6 @@
 #include "harness/worker/walks.h"
 
+#include "harness/worker/perf_walks.h"
 #include "harness/worker/pool.h"
 
 #define MAX_IDLE_DEATHS 2
@@ -103,6 +104,8 @@ static bool walk_remaining(struct batch_walk *batch_walk, const struct column *c
 bool walk_batch(const struct column *column, const struct arch *arch, const struct batch *batch,
                 const struct walk_options *options, walk_visitor *visit, void *data, GError **error)
 {
+    if (column->origin == ORIGIN_PERF)
+        return perf_walk_batch(column, arch, batch, options, visit, data, error);
     struct batch_walk batch_walk = {batch, options, visit, data,
                                     .walk.frame_words = frame_words(arch)};
     uint8_t position = FRAME_REGISTERS;

@@ -14,6 +14,7 @@ struct walk {
     const uint64_t *words;
     size_t frame_words;
     uint8_t positions[MAX_REGISTERS]; /* of each reported register in a frame's words */
+    const struct perf_walk *perf;     /* only in a walk of perf's */
 };
 
 static inline uint64_t walk_valid(const struct walk *walk, size_t level)
