@@ -66,9 +66,18 @@ static bool needs_extra_register(const struct comparison *comparison, size_t lev
     return false;
 }
 
+/* The flags choose among the ABIs of a machine, and so among its tables of registers. */
+static bool loses_flags(const struct comparison *comparison)
+{
+    uint64_t unused;
+    const struct module *module = module_of(comparison, 0, &unused);
+    return comparison->perf->program.narrow_flags && module && module->file->flags > UINT16_MAX;
+}
+
 static enum cause cause_at(const struct comparison *comparison, struct departure *departure)
 {
     const struct walk *walk = comparison->walk;
+    const struct perf_program *program = &comparison->perf->program;
     size_t level = departure->level;
     if (walk->end >= WALK_HANG)
         return walk->end == WALK_CRASH ? CAUSE_PERF_CRASH : CAUSE_PERF_HANG;
@@ -76,10 +85,12 @@ static enum cause cause_at(const struct comparison *comparison, struct departure
         return CAUSE_PERF_WRONG_PC;
     if (level == PERF_MAX_STACK)
         return CAUSE_PERF_MAX_STACK;
-    if (comparison->perf->program.big_endian != comparison->arch->big_endian)
+    if (comparison->libunwind && program->never_steps)
+        return CAUSE_PERF_NEVER_STEPS;
+    if (comparison->libunwind && program->big_endian != comparison->arch->big_endian)
         return CAUSE_PERF_BYTE_ORDER;
-    if (comparison->libunwind && comparison->perf->program.skips_tables)
-        return CAUSE_PERF_SKIPS_TABLES;
+    if (loses_flags(comparison))
+        return CAUSE_PERF_ELF_FLAGS;
     if (keeps_signature(comparison, level))
         return CAUSE_PERF_SIGNED_ADDRESS;
     if (misplaces_module(comparison, departure->culprit) || misplaces_module(comparison, level))

@@ -41,6 +41,7 @@ enum {
 /* Sections that follow the records. */
 enum {
     FEATURE_BUILD_IDS = 2,
+    FEATURE_HOST = 3, /* perf tells the byte order of the other bits by this one */
     FEATURE_ARCH = 6,
     FEATURE_PROCESSOR_COUNT = 7,
     FEATURE_PROCESSOR = 9,
@@ -434,7 +435,7 @@ static void put_feature(struct perf_writer *writer, int feature)
 static void write_features(struct perf_writer *writer)
 {
     g_autoptr(GString) table = g_string_new(NULL), sections = g_string_new(NULL);
-    writer->features = (uint64_t)(writer->vdso != NULL) << FEATURE_BUILD_IDS | 1 << FEATURE_ARCH |
+    writer->features = (uint64_t)(writer->vdso != NULL) << FEATURE_BUILD_IDS | 1 << FEATURE_HOST | 1 << FEATURE_ARCH |
                        1 << FEATURE_PROCESSOR_COUNT | 1 << FEATURE_PROCESSOR |
                        UINT64_C(1) << FEATURE_ELF_MACHINE;
     uint64_t start =

@@ -52,7 +52,8 @@ enum blame {
     X(HANG, "hang", UNWINDER, false)                                                  \
     X(PERF_MAX_STACK, "perf-max-stack", METHOD, false)                                \
     X(PERF_SIGNED_ADDRESS, "perf-signed-address", PERF, false)                        \
-    X(PERF_SKIPS_TABLES, "perf-skips-tables", PERF, false)                            \
+    X(PERF_NEVER_STEPS, "perf-never-steps", PERF, false)                              \
+    X(PERF_ELF_FLAGS, "perf-elf-flags", PERF, false)                                  \
     X(PERF_BYTE_ORDER, "perf-byte-order", PERF, false)                                \
     X(PERF_MODULE_BASE, "perf-module-base", PERF, false)                              \
     X(PERF_VECTOR_LENGTH, "perf-vector-length", PERF, false)                          \

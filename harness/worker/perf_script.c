@@ -21,7 +21,8 @@ struct perf_program perf_program_of(struct tools *tools, const struct arch *arch
                                  tools_fact(tools, "perf", arch, "sysroot"),
                                  tools_fact(tools, "perf", arch, "chooses-path"),
                                  tools_fact(tools, "perf", arch, "big-endian"),
-                                 tools_fact(tools, "perf", arch, "skips-tables")};
+                                 tools_fact(tools, "perf", arch, "never-steps"),
+ tools_fact(tools, "perf", arch, "narrow-flags")};
 }
 
 /* "  7f32c01a (/lib/libc.so.6)". Returns false for anything else. */

@@ -12,7 +12,9 @@ struct perf_program {
     const char *emulator, *sysroot; /* NULL if it runs on the host */
     bool chooses_path;              /* it has --unwind-style; an older one has only one path */
     bool big_endian;
-    bool skips_tables; /* its libunwind path has no call to the search of a table */
+    /* Evidence for causes. */
+    bool never_steps;  /* the program sets libunwind up for the target, and has no call of unw_step */
+    bool narrow_flags; /* its source keeps 16 bits of a thread's e_flags */
 };
 
 struct perf_program perf_program_of(struct tools *tools, const struct arch *arch);

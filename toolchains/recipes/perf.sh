@@ -83,7 +83,7 @@ describe_perf() {
         libunwind="perf has no libunwind path for $1"
     elif ! grep -qE ' libunwind: \[ *on' <<<"$options"; then
         libunwind='this perf is built without libunwind'
-    elif [[ -z $2 ]] && ! grep -qaF "_U${port}_step" "$program"; then
+    elif [[ -z $2 ]] && ! grep -qaF "_U${port}_create_addr_space" "$program"; then
         libunwind="this perf is built without libunwind for $1"
     elif [[ -e ${program%/*}/larger-cursor ]]; then
         libunwind="this libunwind's cursor is larger than the one that perf is built for"
@@ -93,9 +93,9 @@ describe_perf() {
     elif grep -qE ' libunwind: \[ *on' <<<"$options"; then
         libdw="perf $version has one path, and this one is built with libunwind"
     fi
-    if grep -qaF "_U${port}_step" "$program" &&
-        ! grep -qaF "_U${port}_dwarf_search_unwind_table" "$program"; then
-        report skips-tables true
+    if grep -qaF "_U${port}_create_addr_space" "$program" &&
+        ! grep -qaF "_U${port}_step" "$program"; then
+        report never-steps true
     fi
     [[ -z $libdw ]] || report skip-perf-libdw "$libdw"
     [[ -z $libunwind ]] || report skip-perf-libunwind "$libunwind"
@@ -140,5 +140,8 @@ setup_perf() {
     stage "perf-$1" "$(digest "${perf_build##*/}" "${library##*/}" -- toolchains/recipes/perf.sh)" \
         "linking perf for $1" assemble_perf "$library"
     report source "$perf_tree"
+    if grep -qsE '^\s*(uint16_t|u16)\s+e_flags;' "$perf_tree/tools/perf/util/thread.h"; then
+        report narrow-flags true
+    fi
     describe_perf "$1" yes "$staged/perf"
 }
