@@ -15,6 +15,7 @@ static struct walk copy_walk(const struct walk *walk)
     if (walk->perf) {
         struct perf_walk *perf = g_memdup2(walk->perf, sizeof(*perf));
         perf->alone = copy_walk(&perf->alone);
+        perf->misplaced = g_ptr_array_copy(perf->misplaced, NULL, NULL);
         copy.perf = perf;
     }
     return copy;
@@ -29,13 +30,20 @@ static bool keep_walk(void *argument, const struct replay *replay, const struct 
     return false;
 }
 
+static void free_walk(const struct walk *copy)
+{
+    if (copy->perf) {
+        free_walk(&copy->perf->alone);
+        g_ptr_array_unref(copy->perf->misplaced);
+    }
+    g_free((void *)copy->perf);
+    g_free((void *)copy->words);
+}
+
 void attempt_free(void *argument)
 {
     struct attempt *attempt = argument;
-    if (attempt->walk.perf)
-        g_free((void *)attempt->walk.perf->alone.words);
-    g_free((void *)attempt->walk.perf);
-    g_free((void *)attempt->walk.words);
+    free_walk(&attempt->walk);
     g_free(attempt);
 }
 

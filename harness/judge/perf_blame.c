@@ -11,132 +11,213 @@
 
 #include "harness/worker/perf_walks.h"
 
+/* perf's walk, and one that it should have matched. */
 struct comparison {
     const struct snapshot *snapshot;
     const struct arch *arch;
-    const struct walk *walk, *alone;
+    const struct walk *walk, *model;
     const struct perf_walk *perf;
-    bool libunwind;
+    bool libdw;
+    size_t level; /* the first at which they differ */
 };
 
-static uint64_t pc_alone(const struct comparison *comparison, size_t level)
+static uint64_t model_pc(const struct comparison *comparison, size_t level)
 {
-    return walk_register(comparison->alone, level, comparison->arch->pc);
+    return walk_register(comparison->model, level, comparison->arch->pc);
 }
 
-static const struct module *module_of(const struct comparison *comparison, size_t level,
-                                      uint64_t *address)
+static struct comparison compare(const struct snapshot *snapshot, const struct walk *walk,
+                                 const struct walk *model)
 {
-    *address = frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED, pc_alone(comparison, level));
-    return module_at(comparison->snapshot->modules, *address);
+    struct comparison comparison = {snapshot, snapshot->arch, walk, model, walk->perf,
+                                    .libdw = walk->perf->library->description.traits & SW_USES_LIBDW};
+    while (comparison.level < MIN(walk->depth, model->depth) &&
+           walk_register(walk, comparison.level, snapshot->arch->pc) == model_pc(&comparison, comparison.level))
+        comparison.level++;
+    return comparison;
+}
+
+static uint64_t model_place(const struct comparison *comparison, size_t level)
+{
+    return frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED, model_pc(comparison, level));
+}
+
+static const struct module *module_of(const struct comparison *comparison, size_t level)
+{
+    return module_at(comparison->snapshot->modules, model_place(comparison, level));
 }
 
 /* perf went on to the right address, but with its signature still on it. */
-static bool keeps_signature(const struct comparison *comparison, size_t level)
+static bool keeps_signature(const struct comparison *comparison)
 {
     const struct arch *arch = comparison->arch;
+    size_t level = comparison->level;
     return level && level < comparison->walk->depth &&
            frame_strip(arch, &comparison->snapshot->frame,
-                       walk_register(comparison->walk, level, arch->pc)) == pc_alone(comparison, level);
+                       walk_register(comparison->walk, level, arch->pc)) == model_pc(comparison, level);
 }
 
-/*
- * perf takes a module's base to be a mapping's address less its offset in the file. That holds only
- * if the linker gave the code the same distance between the two as it gave the first segment.
- */
-static bool misplaces_module(const struct comparison *comparison, size_t level)
+/* The flags choose among the ABIs of a machine, and so among perf's tables of registers. */
+static bool loses_flags(const struct comparison *comparison)
 {
-    uint64_t address;
-    const struct module *module = module_of(comparison, level, &address);
-    const struct segment *code = module ? elf_file_segment(module->file, address - module->bias) : NULL;
-    const struct segment *first = code ? &g_array_index(module->file->segments, struct segment, 0) : NULL;
-    return code && !comparison->libunwind &&
-           code->address - code->offset != first->address - first->offset;
+    const struct module *module = module_of(comparison, 0);
+    return comparison->perf->program.narrow_flags && module && module->file->flags > UINT16_MAX;
 }
 
-/* Some step up to this level needs a register that perf has in the sample and doesn't pass on. */
+/* The module that perf failed in, or on its way into, is one that it has given a wrong base. */
+static enum cause misplacement(const struct comparison *comparison)
+{
+    size_t level = comparison->level;
+    const struct module *from = module_of(comparison, MAX(level, 1) - 1), *to = module_of(comparison, level);
+    for (size_t i = 0; i <= level; i++) {
+        const struct module *module = misleading_module(comparison->snapshot, model_place(comparison, i));
+        if (module && (module == from || module == to))
+            return CAUSE_PERF_MODULE_BASE;
+    }
+    FOR_EACH (const struct elf_file, file, comparison->perf->misplaced)
+        if ((from && from->file == file) || (to && to->file == file))
+            return CAUSE_PERF_LOST_MODULE;
+    return CAUSE_PERF_WRONG_INPUT;
+}
+
+/* The step needs a register that a kernel adds to the usual ones, and that perf doesn't pass on. */
 static bool needs_extra_register(const struct comparison *comparison, size_t level)
 {
-    uint64_t address;
-    const struct module *module = module_of(comparison, level, &address);
-    const struct cfi_row *row = module ? cfi_row_at(module->file, address - module->bias) : NULL;
+    const struct module *module = module_of(comparison, level);
+    const struct cfi_row *row =
+        module ? cfi_row_at(module->file, model_place(comparison, level) - module->bias) : NULL;
     FOR_EACH_REGISTER (index, row ? row->cfa.reads : 0)
         if (comparison->arch->registers[index].perf >= comparison->arch->perf_register_count)
             return true;
     return false;
 }
 
-/* The flags choose among the ABIs of a machine, and so among its tables of registers. */
-static bool loses_flags(const struct comparison *comparison)
+static enum cause libdw_path_cause(const struct comparison *comparison)
 {
-    uint64_t unused;
-    const struct module *module = module_of(comparison, 0, &unused);
-    return comparison->perf->program.narrow_flags && module && module->file->flags > UINT16_MAX;
+    size_t level = comparison->level;
+    if (!module_of(comparison, level) && comparison->walk->depth == level)
+        return CAUSE_PERF_CODE_WITHOUT_FILE;
+    if (level && loses_flags(comparison))
+        return CAUSE_PERF_ELF_FLAGS;
+    if (level && needs_extra_register(comparison, level - 1))
+        return CAUSE_PERF_VECTOR_LENGTH;
+    return misplacement(comparison);
 }
 
-static enum cause cause_at(const struct comparison *comparison, struct departure *departure)
+/* This path prints nothing at all if a step fails, so then the whole chain is searched. */
+static enum cause libunwind_path_cause(const struct comparison *comparison, size_t *culprit)
+{
+    const struct perf_program *program = &comparison->perf->program;
+    if (program->never_steps)
+        return CAUSE_PERF_NEVER_STEPS;
+    if (program->big_endian != comparison->arch->big_endian)
+        return CAUSE_PERF_BYTE_ORDER;
+    if (comparison->walk->depth)
+        return CAUSE_PERF_WRONG_INPUT;
+    if (comparison->model->end != WALK_OUTERMOST)
+        return CAUSE_PERF_DISCARDS_CHAIN;
+    for (size_t level = 0; level < comparison->model->depth; level++) {
+        const struct module *module = module_of(comparison, level);
+        if (!module || !module->file->eh_frame_hdr) {
+            *culprit = level;
+            return module ? CAUSE_PERF_DISCARDS_CHAIN : CAUSE_PERF_CODE_WITHOUT_FILE;
+        }
+    }
+    return CAUSE_PERF_WRONG_INPUT;
+}
+
+static enum cause cause_of(const struct comparison *comparison, size_t *culprit)
 {
     const struct walk *walk = comparison->walk;
-    const struct perf_program *program = &comparison->perf->program;
-    size_t level = departure->level;
+    size_t unused;
     if (walk->end >= WALK_HANG)
         return walk->end == WALK_CRASH ? CAUSE_PERF_CRASH : CAUSE_PERF_HANG;
-    if (level == 0 && walk->depth)
+    /* The kernel copies nothing if sp is beyond the stack, as after an overflow. */
+    if (!snapshot_area_bytes(comparison->snapshot, snapshot_sp(comparison->snapshot), &unused))
+        return CAUSE_OUTSIDE_STACK_COPY;
+    if (comparison->level == 0 && walk->depth)
         return CAUSE_PERF_WRONG_PC;
-    if (level == PERF_MAX_STACK)
+    if (comparison->level == PERF_MAX_STACK)
         return CAUSE_PERF_MAX_STACK;
-    if (comparison->libunwind && program->never_steps)
-        return CAUSE_PERF_NEVER_STEPS;
-    if (comparison->libunwind && program->big_endian != comparison->arch->big_endian)
-        return CAUSE_PERF_BYTE_ORDER;
-    if (loses_flags(comparison))
-        return CAUSE_PERF_ELF_FLAGS;
-    if (keeps_signature(comparison, level))
+    if (keeps_signature(comparison))
         return CAUSE_PERF_SIGNED_ADDRESS;
-    if (misplaces_module(comparison, departure->culprit) || misplaces_module(comparison, level))
-        return CAUSE_PERF_MODULE_BASE;
-    if (needs_extra_register(comparison, departure->culprit))
-        return CAUSE_PERF_VECTOR_LENGTH;
-    if (comparison->libunwind && !walk->depth && comparison->alone->end == WALK_ERROR)
-        return CAUSE_PERF_DISCARDS_CHAIN;
-    return CAUSE_PERF_WRONG_INPUT;
+    return comparison->libdw ? libdw_path_cause(comparison) : libunwind_path_cause(comparison, culprit);
+}
+
+static bool departs_from(const struct snapshot *snapshot, const struct walk *walk,
+                         const struct walk *model, struct departure *departure)
+{
+    struct comparison comparison = compare(snapshot, walk, model);
+    bool dies_alone = walk->end >= WALK_HANG && model->end != walk->end;
+    if (comparison.level == model->depth && !dies_alone)
+        return false;
+    *departure = (struct departure){comparison.level, .culprit = MAX(comparison.level, 1) - 1};
+    departure->cause = cause_of(&comparison, &departure->culprit);
+    return true;
 }
 
 bool perf_departs(const struct snapshot *snapshot, const struct walk *walk,
                   struct departure *departure)
 {
-    struct comparison comparison = {snapshot, snapshot->arch, walk, &walk->perf->alone, walk->perf,
-                                    !(walk->perf->library->description.traits & SW_USES_LIBDW)};
-    size_t level = 0;
-    while (level < MIN(walk->depth, comparison.alone->depth) &&
-           walk_register(walk, level, comparison.arch->pc) == pc_alone(&comparison, level))
-        level++;
-    if (level == comparison.alone->depth && (walk->end < WALK_HANG || comparison.alone->end == walk->end))
-        return false;
-    *departure = (struct departure){level, .culprit = MAX(level, 1) - 1};
-    departure->cause = cause_at(&comparison, departure);
-    return true;
+    return departs_from(snapshot, walk, &walk->perf->alone, departure);
 }
 
-/* perf's chain as far as it is right, as if it had reported the true registers with it. */
-static struct walk with_true_registers(const struct replay *replay, const struct walk *walk,
-                                       size_t agreed, GArray *words)
+/* The true chain, with its registers, laid out as another walk is. */
+static struct walk true_walk(const struct replay *replay, const struct walk *like, GArray *words)
 {
-    const struct arch *arch = replay->snapshot.arch;
-    struct walk filled = walk->perf->alone;
-    g_array_set_size(words, walk->depth * filled.frame_words);
-    for (size_t level = 0; level < walk->depth; level++) {
-        uint64_t *frame = &g_array_index(words, uint64_t, level * filled.frame_words);
-        const struct frame *truth = level < agreed ? replay_frame(replay, level) : NULL;
-        frame[FRAME_VALID] = truth ? truth->valid & reported_registers(arch) : REGISTER_BIT(arch->pc);
-        FOR_EACH_REGISTER (index, truth ? frame[FRAME_VALID] : 0)
-            frame[filled.positions[index]] = truth->registers[index];
-        frame[filled.positions[arch->pc]] = walk_register(walk, level, arch->pc);
+    struct walk walk = *like;
+    walk.depth = replay_depth(replay);
+    walk.end = WALK_OUTERMOST;
+    g_array_set_size(words, (walk.depth + 1) * walk.frame_words);
+    walk.words = (const uint64_t *)words->data;
+    for (size_t level = 0; level < walk.depth; level++) {
+        uint64_t *frame = &g_array_index(words, uint64_t, level * walk.frame_words);
+        const struct frame *truth = replay_frame(replay, level);
+        frame[FRAME_VALID] = truth->valid & reported_registers(replay->snapshot.arch);
+        FOR_EACH_REGISTER (index, frame[FRAME_VALID])
+            frame[walk.positions[index]] = truth->registers[index];
     }
-    filled.words = (const uint64_t *)words->data;
-    filled.depth = walk->depth;
-    filled.end = walk->end;
-    return filled;
+    return walk;
+}
+
+static void blame_departure(struct verdict *verdict, const struct replay *replay,
+                            const struct departure *departure)
+{
+    struct cfi_context unused;
+    verdict->culprit = MIN(departure->culprit, replay_depth(replay) - 1);
+    verdict->needed = REGISTER_BIT(replay->snapshot.arch->pc);
+    verdict->row = true_frame_row(replay, verdict->culprit, &unused);
+    verdict->cause = departure->cause;
+    verdict->blame = cause_blame(departure->cause);
+}
+
+/*
+ * perf got further than its library, so that walk says nothing of this step. It is examined as if
+ * perf had every register right until then, and is perf's if the tables are sound.
+ */
+static void blame_beyond_library(struct verdict *verdict, const struct replay *replay,
+                                 const struct walk *walk)
+{
+    const struct perf_walk *perf = walk->perf;
+    g_autoptr(GArray) words = g_array_new(false, true, sizeof(uint64_t));
+    struct walk truth = true_walk(replay, &perf->alone, words), filled = truth;
+    struct departure departure;
+    bool explained = departs_from(&replay->snapshot, walk, &truth, &departure) &&
+                     departure.cause != CAUSE_PERF_WRONG_INPUT;
+    int pc = replay->snapshot.arch->pc;
+    filled.depth = MIN(walk->depth, verdict->agreed + 1);
+    if (filled.depth > verdict->agreed)
+        g_array_index(words, uint64_t, verdict->agreed * filled.frame_words + filled.positions[pc]) =
+            walk_register(walk, verdict->agreed, pc);
+    verdict_blame(verdict, replay, &filled, perf->library, perf->stack_size);
+    if (explained && verdict->blame == BLAME_UNWINDER)
+        blame_departure(verdict, replay, &departure);
+}
+
+/* These say only that perf gave less. If the library goes wrong too, that is the better account. */
+static bool is_vague(enum cause cause)
+{
+    return cause == CAUSE_PERF_DISCARDS_CHAIN || cause == CAUSE_PERF_WRONG_INPUT;
 }
 
 void perf_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk)
@@ -145,26 +226,17 @@ void perf_blame(struct verdict *verdict, const struct replay *replay, const stru
     struct verdict alone;
     struct departure departure;
     bool exact_alone = verdict_compare(&alone, replay, &perf->alone);
-    bool departs = perf_departs(&replay->snapshot, walk, &departure);
-    /* A chain that perf throws away would have been wrong anyway, unless the library is exact. */
-    bool its_own = departs && (walk->end >= WALK_HANG ||
-                               (alone.agreed > verdict->agreed &&
-                                (exact_alone || departure.cause != CAUSE_PERF_DISCARDS_CHAIN)));
-    if (its_own) {
-        struct cfi_context unused;
-        verdict->culprit = MIN(departure.culprit, replay_depth(replay) - 1);
-        verdict->needed = REGISTER_BIT(replay->snapshot.arch->pc);
-        verdict->row = true_frame_row(replay, verdict->culprit, &unused);
-        verdict->cause = departure.cause;
-        verdict->blame = cause_blame(departure.cause);
-    } else if (alone.agreed >= verdict->agreed && (perf->alone.end < WALK_HANG || walk->end >= WALK_HANG)) {
-        struct verdict own = *verdict;
+    bool dead = walk->end >= WALK_HANG, dead_alone = perf->alone.end >= WALK_HANG;
+    if (perf_departs(&replay->snapshot, walk, &departure) &&
+        (dead ? !dead_alone
+              : alone.agreed > verdict->agreed && (exact_alone || !is_vague(departure.cause)))) {
+        blame_departure(verdict, replay, &departure);
+    } else if (dead || (alone.agreed >= verdict->agreed && !dead_alone)) {
+        size_t agreed = verdict->agreed;
         verdict->agreed = alone.agreed;
         verdict_blame(verdict, replay, &perf->alone, perf->library, perf->stack_size);
-        verdict->agreed = own.agreed;
+        verdict->agreed = agreed;
     } else {
-        g_autoptr(GArray) words = g_array_new(false, true, sizeof(uint64_t));
-        struct walk filled = with_true_registers(replay, walk, verdict->agreed, words);
-        verdict_blame(verdict, replay, &filled, perf->library, perf->stack_size);
+        blame_beyond_library(verdict, replay, walk);
     }
 }

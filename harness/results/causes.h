@@ -56,6 +56,8 @@ enum blame {
     X(PERF_ELF_FLAGS, "perf-elf-flags", PERF, false)                                  \
     X(PERF_BYTE_ORDER, "perf-byte-order", PERF, false)                                \
     X(PERF_MODULE_BASE, "perf-module-base", PERF, false)                              \
+    X(PERF_LOST_MODULE, "perf-lost-module", PERF, false)                              \
+    X(PERF_CODE_WITHOUT_FILE, "perf-code-without-file", PERF, false)                  \
     X(PERF_VECTOR_LENGTH, "perf-vector-length", PERF, false)                          \
     X(PERF_DISCARDS_CHAIN, "perf-discards-chain", PERF, false)                        \
     X(PERF_WRONG_PC, "perf-wrong-pc", PERF, false)                                    \

@@ -48,6 +48,7 @@ static void perf_batch_clear(struct perf_batch *work)
     g_array_unref(work->chains);
     g_ptr_array_unref(work->modules);
     g_array_unref(work->words);
+    g_ptr_array_unref(work->beside.misplaced);
 }
 
 AUTO_CLEARED(perf_batch, perf_batch_clear)
@@ -212,6 +213,31 @@ static bool find_chains(struct perf_batch *work, GError **error)
     return true;
 }
 
+const struct module *misleading_module(const struct snapshot *snapshot, uint64_t address)
+{
+    const struct module *module = module_at(snapshot->modules, address);
+    const struct segment *first = module ? (const void *)module->file->segments->data : NULL;
+    FOR_EACH (const struct segment, segment, module ? module->file->segments : NULL) {
+        if (segment->address - segment->offset == first->address - first->offset)
+            continue;
+        struct mapped_range range = segment_mapping(module, segment);
+        if (range.start <= address && address < range.end)
+            return module;
+    }
+    return NULL;
+}
+
+static void note_misleading(struct perf_batch *work, const struct snapshot *snapshot,
+                            const struct walk *walk)
+{
+    for (size_t level = 0; !work->chosen && level < MIN(walk->depth, PERF_MAX_STACK); level++) {
+        const struct module *module =
+            misleading_module(snapshot, walk_register(walk, level, work->arch->pc));
+        if (module && !g_ptr_array_find(work->beside.misplaced, module->file, NULL))
+            g_ptr_array_add(work->beside.misplaced, module->file);
+    }
+}
+
 static bool deliver(void *argument, const struct replay *replay, const struct walk *alone)
 {
     struct perf_batch *work = argument;
@@ -228,7 +254,12 @@ static bool deliver(void *argument, const struct replay *replay, const struct wa
     struct walk walk = {chain->end, chain->depth, (const uint64_t *)work->words->data,
                         FRAME_REGISTERS + 1, .perf = &work->beside};
     walk.positions[work->arch->pc] = FRAME_REGISTERS;
-    return work->visit(work->data, replay, &walk);
+    bool more = work->visit(work->data, replay, &walk);
+    if (work->beside.library->description.traits & SW_USES_LIBDW) {
+        note_misleading(work, &replay->snapshot, &walk);
+        note_misleading(work, &replay->snapshot, alone);
+    }
+    return more;
 }
 
 /* A sample of the user's own has been cut once already, and perf saw all that is left of it. */
@@ -260,7 +291,7 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         options->chosen,
         {program, column->back_end, directory, options->library_path, options->timeout, false},
         binary_root_at(root, "guest"),
-        {.library = builtin_column(column->back_end), same_view.stack_size, program},
+        {.library = builtin_column(column->back_end), same_view.stack_size, program, g_ptr_array_new()},
         g_array_new(false, false, sizeof(uint64_t)),
         g_array_new(false, true, sizeof(struct chain)),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),

@@ -9,7 +9,15 @@ struct perf_walk {
     const struct column *library;
     uint64_t stack_size;
     struct perf_program program;
+    /* The struct elf_file of each module in which an earlier chain had a misleading frame. */
+    GPtrArray *misplaced;
 };
+
+/*
+ * perf takes a module's base to be a mapping's address less its offset in the file. Returns the
+ * module at this address if that is wrong there, as it is in most data, or else NULL.
+ */
+const struct module *misleading_module(const struct snapshot *snapshot, uint64_t address);
 
 /* As walk_batch(). Each walk has only pcs, and has its `perf` set. */
 bool perf_walk_batch(const struct column *column, const struct arch *arch,
