@@ -15,7 +15,7 @@ static struct walk copy_walk(const struct walk *walk)
     if (walk->perf) {
         struct perf_walk *perf = g_memdup2(walk->perf, sizeof(*perf));
         perf->alone = copy_walk(&perf->alone);
-        perf->misplaced = g_ptr_array_copy(perf->misplaced, NULL, NULL);
+        perf->misplaced = g_array_copy(perf->misplaced);
         copy.perf = perf;
     }
     return copy;
@@ -34,7 +34,7 @@ static void free_walk(const struct walk *copy)
 {
     if (copy->perf) {
         free_walk(&copy->perf->alone);
-        g_ptr_array_unref(copy->perf->misplaced);
+        g_array_unref(copy->perf->misplaced);
     }
     g_free((void *)copy->perf);
     g_free((void *)copy->words);

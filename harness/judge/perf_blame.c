@@ -10,6 +10,7 @@
 #include "harness/judge/perf_blame.h"
 
 #include "harness/worker/perf_walks.h"
+#include "unwind/cfi_lookup.h"
 
 /* perf's walk, and one that it should have matched. */
 struct comparison {
@@ -64,18 +65,27 @@ static bool loses_flags(const struct comparison *comparison)
     return comparison->perf->program.narrow_flags && module && module->file->flags > UINT16_MAX;
 }
 
-/* The module that perf failed in, or on its way into, is one that it has given a wrong base. */
+/* Whether a span covers some of the module that perf failed in, or on its way into. */
+static bool concerns_step(const struct comparison *comparison, const struct span *span)
+{
+    for (size_t level = MAX(comparison->level, 1) - 1; level <= comparison->level; level++) {
+        const struct module *module = module_of(comparison, level);
+        if (module && span->start < module->bias + module->file->end &&
+            module->bias + module->file->start < span->end)
+            return true;
+    }
+    return false;
+}
+
 static enum cause misplacement(const struct comparison *comparison)
 {
-    size_t level = comparison->level;
-    const struct module *from = module_of(comparison, MAX(level, 1) - 1), *to = module_of(comparison, level);
-    for (size_t i = 0; i <= level; i++) {
-        const struct module *module = misleading_module(comparison->snapshot, model_place(comparison, i));
-        if (module && (module == from || module == to))
+    struct span span;
+    for (size_t level = 0; level <= comparison->level; level++)
+        if (perf_misplaces(comparison->snapshot, model_place(comparison, level), &span) &&
+            concerns_step(comparison, &span))
             return CAUSE_PERF_MODULE_BASE;
-    }
-    FOR_EACH (const struct elf_file, file, comparison->perf->misplaced)
-        if ((from && from->file == file) || (to && to->file == file))
+    FOR_EACH (const struct span, earlier, comparison->perf->misplaced)
+        if (concerns_step(comparison, earlier))
             return CAUSE_PERF_LOST_MODULE;
     return CAUSE_PERF_WRONG_INPUT;
 }
@@ -107,23 +117,29 @@ static enum cause libdw_path_cause(const struct comparison *comparison)
 /* This path prints nothing at all if a step fails, so then the whole chain is searched. */
 static enum cause libunwind_path_cause(const struct comparison *comparison, size_t *culprit)
 {
-    const struct perf_program *program = &comparison->perf->program;
-    if (program->never_steps)
-        return CAUSE_PERF_NEVER_STEPS;
-    if (program->big_endian != comparison->arch->big_endian)
-        return CAUSE_PERF_BYTE_ORDER;
     if (comparison->walk->depth)
         return CAUSE_PERF_WRONG_INPUT;
     if (comparison->model->end != WALK_OUTERMOST)
         return CAUSE_PERF_DISCARDS_CHAIN;
     for (size_t level = 0; level < comparison->model->depth; level++) {
         const struct module *module = module_of(comparison, level);
-        if (!module || !module->file->eh_frame_hdr) {
+        if (!module || !cfi_has_usual_search_table(module->file)) {
             *culprit = level;
-            return module ? CAUSE_PERF_DISCARDS_CHAIN : CAUSE_PERF_CODE_WITHOUT_FILE;
+            return module ? CAUSE_PERF_SEARCH_TABLE : CAUSE_PERF_CODE_WITHOUT_FILE;
         }
     }
     return CAUSE_PERF_WRONG_INPUT;
+}
+
+/* Why the libunwind path can take no step at all, whatever the library makes of it; or CAUSE_COUNT. */
+static enum cause total_failure(const struct comparison *comparison)
+{
+    const struct perf_program *program = &comparison->perf->program;
+    if (comparison->libdw || comparison->walk->end >= WALK_HANG)
+        return CAUSE_COUNT;
+    return program->never_steps                                  ? CAUSE_PERF_NEVER_STEPS
+           : program->big_endian != comparison->arch->big_endian && !comparison->walk->depth ? CAUSE_PERF_BYTE_ORDER
+                                                                 : CAUSE_COUNT;
 }
 
 static enum cause cause_of(const struct comparison *comparison, size_t *culprit)
@@ -132,6 +148,8 @@ static enum cause cause_of(const struct comparison *comparison, size_t *culprit)
     size_t unused;
     if (walk->end >= WALK_HANG)
         return walk->end == WALK_CRASH ? CAUSE_PERF_CRASH : CAUSE_PERF_HANG;
+    if (total_failure(comparison) != CAUSE_COUNT)
+        return total_failure(comparison);
     /* The kernel copies nothing if sp is beyond the stack, as after an overflow. */
     if (!snapshot_area_bytes(comparison->snapshot, snapshot_sp(comparison->snapshot), &unused))
         return CAUSE_OUTSIDE_STACK_COPY;
@@ -149,7 +167,7 @@ static bool departs_from(const struct snapshot *snapshot, const struct walk *wal
 {
     struct comparison comparison = compare(snapshot, walk, model);
     bool dies_alone = walk->end >= WALK_HANG && model->end != walk->end;
-    if (comparison.level == model->depth && !dies_alone)
+    if (comparison.level == model->depth && !dies_alone && total_failure(&comparison) == CAUSE_COUNT)
         return false;
     *departure = (struct departure){comparison.level, .culprit = MAX(comparison.level, 1) - 1};
     departure->cause = cause_of(&comparison, &departure->culprit);
@@ -214,6 +232,11 @@ static void blame_beyond_library(struct verdict *verdict, const struct replay *r
         blame_departure(verdict, replay, &departure);
 }
 
+static bool is_total(enum cause cause)
+{
+    return cause == CAUSE_PERF_NEVER_STEPS || cause == CAUSE_PERF_BYTE_ORDER;
+}
+
 /* These say only that perf gave less. If the library goes wrong too, that is the better account. */
 static bool is_vague(enum cause cause)
 {
@@ -229,7 +252,7 @@ void perf_blame(struct verdict *verdict, const struct replay *replay, const stru
     bool dead = walk->end >= WALK_HANG, dead_alone = perf->alone.end >= WALK_HANG;
     if (perf_departs(&replay->snapshot, walk, &departure) &&
         (dead ? !dead_alone
-              : alone.agreed > verdict->agreed && (exact_alone || !is_vague(departure.cause)))) {
+              : is_total(departure.cause) || (alone.agreed > verdict->agreed && (exact_alone || !is_vague(departure.cause))))) {
         blame_departure(verdict, replay, &departure);
     } else if (dead || (alone.agreed >= verdict->agreed && !dead_alone)) {
         size_t agreed = verdict->agreed;

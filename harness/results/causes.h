@@ -60,6 +60,7 @@ enum blame {
     X(PERF_CODE_WITHOUT_FILE, "perf-code-without-file", PERF, false)                  \
     X(PERF_VECTOR_LENGTH, "perf-vector-length", PERF, false)                          \
     X(PERF_DISCARDS_CHAIN, "perf-discards-chain", PERF, false)                        \
+    X(PERF_SEARCH_TABLE, "perf-search-table", PERF, false)                            \
     X(PERF_WRONG_PC, "perf-wrong-pc", PERF, false)                                    \
     X(PERF_WRONG_INPUT, "perf-wrong-input", PERF, false)                              \
     X(PERF_CRASH, "perf-crash", PERF, false)                                          \

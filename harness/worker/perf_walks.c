@@ -48,7 +48,7 @@ static void perf_batch_clear(struct perf_batch *work)
     g_array_unref(work->chains);
     g_ptr_array_unref(work->modules);
     g_array_unref(work->words);
-    g_ptr_array_unref(work->beside.misplaced);
+    g_array_unref(work->beside.misplaced);
 }
 
 AUTO_CLEARED(perf_batch, perf_batch_clear)
@@ -213,28 +213,34 @@ static bool find_chains(struct perf_batch *work, GError **error)
     return true;
 }
 
-const struct module *misleading_module(const struct snapshot *snapshot, uint64_t address)
+bool perf_misplaces(const struct snapshot *snapshot, uint64_t address, struct span *span)
 {
     const struct module *module = module_at(snapshot->modules, address);
     const struct segment *first = module ? (const void *)module->file->segments->data : NULL;
     FOR_EACH (const struct segment, segment, module ? module->file->segments : NULL) {
-        if (segment->address - segment->offset == first->address - first->offset)
-            continue;
+        int64_t error = (int64_t)((segment->address - segment->offset) - (first->address - first->offset));
         struct mapped_range range = segment_mapping(module, segment);
-        if (range.start <= address && address < range.end)
-            return module;
+        if (!error || address < range.start || address >= range.end)
+            continue;
+        *span = (struct span){module->bias + module->file->start + MIN(error, 0),
+                              module->bias + module->file->end + MAX(error, 0)};
+        return true;
     }
-    return NULL;
+    return false;
 }
 
-static void note_misleading(struct perf_batch *work, const struct snapshot *snapshot,
-                            const struct walk *walk)
+static void note_misplaced(struct perf_batch *work, const struct snapshot *snapshot,
+                           const struct walk *walk)
 {
+    GArray *spans = work->beside.misplaced;
     for (size_t level = 0; !work->chosen && level < MIN(walk->depth, PERF_MAX_STACK); level++) {
-        const struct module *module =
-            misleading_module(snapshot, walk_register(walk, level, work->arch->pc));
-        if (module && !g_ptr_array_find(work->beside.misplaced, module->file, NULL))
-            g_ptr_array_add(work->beside.misplaced, module->file);
+        struct span span;
+        uint64_t pc = walk_register(walk, level, work->arch->pc);
+        bool fresh = perf_misplaces(snapshot, frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED, pc), &span);
+        FOR_EACH (const struct span, known, fresh ? spans : NULL)
+            fresh &= known->start != span.start || known->end != span.end;
+        if (fresh)
+            g_array_append_val(spans, span);
     }
 }
 
@@ -256,8 +262,8 @@ static bool deliver(void *argument, const struct replay *replay, const struct wa
     walk.positions[work->arch->pc] = FRAME_REGISTERS;
     bool more = work->visit(work->data, replay, &walk);
     if (work->beside.library->description.traits & SW_USES_LIBDW) {
-        note_misleading(work, &replay->snapshot, &walk);
-        note_misleading(work, &replay->snapshot, alone);
+        note_misplaced(work, &replay->snapshot, &walk);
+        note_misplaced(work, &replay->snapshot, alone);
     }
     return more;
 }
@@ -291,7 +297,7 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         options->chosen,
         {program, column->back_end, directory, options->library_path, options->timeout, false},
         binary_root_at(root, "guest"),
-        {.library = builtin_column(column->back_end), same_view.stack_size, program, g_ptr_array_new()},
+        {.library = builtin_column(column->back_end), same_view.stack_size, program, g_array_new(false, false, sizeof(struct span))},
         g_array_new(false, false, sizeof(uint64_t)),
         g_array_new(false, true, sizeof(struct chain)),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
