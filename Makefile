@@ -129,6 +129,6 @@ clean:
 	rm -rf $(BUILD)
 
 include fixtures/fixtures.mk packaging/install.mk results/publish.mk tests/bench/bench.mk \
-    tests/fuzz/fuzz.mk tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \
+    tests/fuzz/fuzz.mk tests/perf/perf.mk tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \
     toolchains/syscall-table/syscall-table.mk
 -include $(shell find $(BUILD)/objects $(BUILD)/sanitized -name '*.d' 2>/dev/null)

@@ -74,6 +74,21 @@ static void print_unjudged(const struct cell *cell)
         print_line(COLOUR_NONE, "  Nobody is blamed for those. inspect: %s", cell->inspect);
 }
 
+/* perf is shown even where it doesn't set the status, and its low share wants a reason. */
+static void print_causes(const struct cell *cell)
+{
+    g_autoptr(groups) causes = groups_new();
+    FOR_EACH (const struct mismatch, mismatch, cell->mismatches)
+        groups_add(causes, cause_names[mismatch->key.cause], mismatch);
+    FOR_EACH (const struct group, cause, causes->all) {
+        uint64_t snapshots = 0;
+        FOR_EACH (const struct mismatch, mismatch, cause->items)
+            snapshots += mismatch->snapshots;
+        if (cause_by_name(cause->name) != CAUSE_DISAGREEMENT)
+            print_line(COLOUR_NONE, "  %9" PRIu64 "  %s", snapshots, cause->name);
+    }
+}
+
 static void print_cell(const struct cell *cell)
 {
     g_autofree char *column = printable(cell->unwinder);
@@ -86,6 +101,8 @@ static void print_cell(const struct cell *cell)
                    cell->reason ? cell->reason : "");
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
+    if (cell->status == CELL_XFAIL && builtin && builtin->origin == ORIGIN_PERF)
+        print_causes(cell);
     if (!cell_is_unexpected(cell) ||
         (!cell_is_judged(cell) && builtin && !column_reads_cfi(builtin)))
         return;

@@ -83,6 +83,23 @@ static void print_totals(const GPtrArray *cells)
     printf("\n");
 }
 
+/* A column that an architecture lacks altogether is only a dash in the grid. */
+static void print_absent_columns(const GPtrArray *cells)
+{
+    g_autoptr(groups) arches = CELLS_BY(arch, cells), notes = groups_new();
+    FOR_EACH (const struct group, arch, arches->all) {
+        const struct cell *judged = NULL;
+        FOR_EACH (const struct cell, cell, arch->items)
+            judged = cell_is_judged(cell) ? cell : judged;
+        FOR_EACH (const struct cell, cell, judged ? arch->items : NULL)
+            if (cell->status == CELL_SKIP && cell->test_case == judged->test_case &&
+                cell->profile == judged->profile)
+                groups_add(notes, intern_printf("%s is skipped: %s", cell->unwinder, cell->reason), cell);
+    }
+    FOR_EACH (const struct group, note, notes->all)
+        print_line(COLOUR_YELLOW, "%s", note->name);
+}
+
 void print_matrix(const struct results *results)
 {
     g_autoptr(groups) rows = groups_new(), columns = cells_by_column(results->cells);
@@ -102,5 +119,6 @@ void print_matrix(const struct results *results)
     print_tools(results);
     FOR_EACH (const char, note, ports)
         print_line(COLOUR_NONE, "%s", note);
+    print_absent_columns(results->cells);
     print_totals(results->cells);
 }

@@ -117,7 +117,8 @@ static void render_disagreement(struct screen *screen, const struct explanation 
     screen_paragraph(
         screen, COLOUR_NONE, 0,
         "There is no truth in this input, so the unwinders are only compared with each "
-        "other, and nothing is blamed.");
+        "other%s.",
+ index >= 0 && disagreement->answers[index].departs ? "" : ", and nothing is blamed");
     if (disagreement->missing)
         screen_paragraph(screen, COLOUR_YELLOW, 0,
                          "Nothing is compared beyond %s, which is missing.", disagreement->missing);
@@ -139,16 +140,35 @@ static void render_history(struct screen *screen, const GArray *history)
                      history->len > 1 ? "s" : "", numbers->str);
 }
 
+static void render_cause(struct screen *screen, enum blame blame, enum cause cause)
+{
+    g_autofree char *component = cause_text(cause, "component");
+    g_autofree char *account = cause_text(cause, "explanation");
+    screen_paragraph(screen, COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[blame],
+                     blame_meanings[blame]);
+    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[cause],
+                     component ? " At fault: " : "", component ? component : "",
+                     component ? "." : "", account ? account : "");
+}
+
+/* perf can be held against its own library, even with no truth. */
+static void render_departure(struct screen *screen, const struct disagreement *disagreement)
+{
+    int index = disagreement->dissenting;
+    enum cause cause = index < 0 ? CAUSE_DISAGREEMENT : answer_cause(&disagreement->answers[index]);
+    if (cause == CAUSE_DISAGREEMENT)
+        return;
+    g_autofree char *advice = cause_text(cause, "advice");
+    screen_newline(screen);
+    render_cause(screen, cause_blame(cause), cause);
+    if (advice)
+        screen_paragraph(screen, COLOUR_NONE, 2, "%s", advice);
+}
+
 static void render_blame(struct screen *screen, const struct explanation *explanation)
 {
     const struct verdict *verdict = &explanation->attempt->verdict;
-    g_autofree char *component = cause_text(verdict->cause, "component");
-    g_autofree char *account = cause_text(verdict->cause, "explanation");
-    screen_paragraph(screen, COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
-                     blame_meanings[verdict->blame]);
-    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[verdict->cause],
-                     component ? " At fault: " : "", component ? component : "",
-                     component ? "." : "", account ? account : "");
+    render_cause(screen, verdict->blame, verdict->cause);
     if (explanation->history)
         render_history(screen, explanation->history);
     if (explanation->concerns_emulator && verdict->blame != BLAME_EMULATOR)
@@ -176,6 +196,8 @@ void render_explanation(struct screen *screen, const struct explanation *explana
         screen_newline(screen);
         render_blame(screen, explanation);
     }
+    if (explanation->disagreement)
+        render_departure(screen, explanation->disagreement);
 }
 
 /* Breaks lines between words, in the way that a shell reads back. */

@@ -351,6 +351,9 @@ START_TEST(each_cause_follows_from_its_evidence)
 {
     /* This one takes a second walk, so cold-caches.c has its scene. */
     enum cause cause = _i + (_i >= CAUSE_STALE_CACHE);
+    /* These take a real perf, so tests/e2e/perf.bats has theirs. */
+    if (g_str_has_prefix(cause_names[cause], "perf-"))
+        return;
     enum blame blame = cause_blame(cause);
     size_t culprit = blame == BLAME_UNWINDER ? arrange_unwinder(cause)
                      : blame == BLAME_METHOD ? arrange_method(cause)

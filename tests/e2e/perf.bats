@@ -1,0 +1,205 @@
+#!/usr/bin/env bats
+# The columns perf-libdw and perf-libunwind: what perf is given, what it is blamed for, and a user's perf.
+# shellcheck disable=SC2016,SC2154 # jq and awk have the $s, and core.bash sets the variables
+# shellcheck disable=SC2030,SC2031 # each test has its own copy of them
+
+load imports
+load ../perf/tree.sh
+
+both=perf-libdw,perf-libunwind
+
+setup_file() {
+    pinned=$(fact linux-source source)
+    export pinned
+}
+
+needs_perf() { [[ -n $pinned ]] || skip "the mirror has no backports"; }
+
+# perf_chains FILE STYLE: each sample's addresses on a line, as perf itself prints them.
+perf_chains() {
+    PERF_CONFIG=/dev/null "$(fact "perf:$arch" program)" script -i "$1" --symfs "$1.root" \
+        --no-inline --unwind-style "$2" -F tid,ip 2>/dev/null |
+        awk '/^\t/ { if (length($1) < 16 || $1 !~ /^(ffff|c000)/) printf " %s", $1; next }
+             NF { printf "\n%s", NF > 1 ? " " $2 : "" } END { print "" }'
+}
+
+# The first sample's header, and each mapping of a file or of the vDSO.
+outline() {
+    local perf
+    perf=$(fact "perf:$arch" program)
+    "$perf" evlist -v -i "$1" | grep -o 'sample_regs_user: [^,]*'
+    "$perf" script -i "$1" --symfs "$1.root" --show-mmap-events -F event 2>/dev/null |
+        sed -n 's/.*\[\(0x[0-9a-f]*\)(.* @ \([0-9a-fx]*\) .*: \(r-x.\) .*\(guest\|\[vdso\]\)$/\1 \2 \3 \4/p' |
+        sort -u
+}
+
+as_the_kernel() {
+    local style
+    stepwind export "$kernel/pipe.data" --perf ours.data
+    for style in libdw libunwind; do
+        perf_chains "$kernel/pipe.data" "$style" >theirs
+        perf_chains ours.data "$style" | diff theirs -
+    done
+    (($(perf_chains ours.data libdw | awk 'NF > 3' | wc -l) > 5))
+    stepwind export "$kernel/dwarf.data" --perf ours.data
+    diff <(outline "$kernel/dwarf.data") <(outline ours.data)
+    outline ours.data | grep -q 'r-xp guest'
+}
+
+@test "perf finds in an export the chains, registers and mappings that it finds in the kernel's own file" {
+    needs_perf
+    for_each_kernel as_the_kernel
+}
+
+# shows CAUSE CELL COLUMN: the column has that cause, and its library alone doesn't have that miss.
+shows() {
+    [[ " ${arches[*]} " == *" ${2%%/*} "* ]] || return 0
+    echo "$*"
+    run -1 stepwind check "$2" --unwinder "perf-$3,$3" --stack-size 8192 --json result.json
+    holds result.json ".cells | .[0].exact < .[1].exact and any(.[0].mismatches[]; .cause == \"$1\")"
+    holds result.json 'all(.cells[0].mismatches[]; .cause != "perf-wrong-input")'
+}
+
+@test "each of perf's known faults is named for what perf did" {
+    needs_perf
+    shows perf-max-stack riscv64/stack-overflow/O2 libdw
+    shows perf-signed-address arm64/qsort/O2 libdw
+    shows perf-never-steps arm64/leaf/O2 libunwind
+    shows perf-never-steps loongarch64/leaf/O2 libunwind
+    shows perf-elf-flags csky/leaf/O2 libdw
+    shows perf-byte-order ppc64/leaf/O2 libunwind
+    shows perf-module-base ppc64le/veneer/O2 libdw
+    shows perf-lost-module arm64/libc-callbacks/O2 libdw
+    shows perf-code-without-file ppc64le/generated-code/O2 libunwind
+    shows perf-vector-length arm64/vector-frame/sve libdw
+    shows perf-discards-chain ppc64le/scheduler-stack/O2 libunwind
+    shows perf-search-table ppc64le/dwarf-wide-search-table/O2 libunwind
+    # A cause that no test of this file names has no scene.
+    for cause in $(sed -n 's/^\[\(perf-.*\)\]$/\1/p' "$root/results/causes.ini"); do
+        grep -qE "(shows |\")$cause\b" "$BATS_TEST_FILENAME"
+    done
+}
+
+@test "a miss that the library has too is blamed as the library's is" {
+    needs_perf
+    run -1 stepwind check riscv64/plt/O2 --unwinder perf-libdw,libdw --json result.json
+    holds result.json '.cells | .[0].mismatches == .[1].mismatches and .[0].mismatches[0].cause == "plt-stub"'
+    holds result.json '.tools["perf-script"] | test("^[0-9]+\\.[0-9]")'
+}
+
+@test "check shows a user what perf makes of signed addresses, where libdw alone agrees" {
+    needs_perf
+    stepwind export arm64/qsort/O2 --perf perf.data
+    run -1 stepwind check perf.data --json result.json
+    says 'blame: perf, cause: perf-signed-address'
+    holds result.json '[.cells[] | {(.unwinder): .}] | add | .libdw.agreeing > .libdw.snapshots * 0.99
+        and (.["perf-libdw"] | .status == "fail" and .agreeing < .snapshots / 10)
+        and .["perf-libunwind"].status == "xfail"'
+    run -0 stepwind explain perf.data
+    says 'perf-libdw disagrees'
+    says 'Cause: perf-signed-address'
+}
+
+@test "on a program, perf is shown and doesn't set the status unless it is asked for" {
+    needs_perf
+    run -0 stepwind check loongarch64/leaf/O2
+    says 'perf-never-steps'
+    run -1 stepwind check loongarch64/leaf/O2 --unwinder perf-libunwind
+}
+
+@test "a path that perf lacks is skipped with the reason, and is no pass" {
+    needs_perf
+    run -0 stepwind run --replay --arch csky --case leaf --unwinder "$both" --json result.json
+    says 'perf has no libunwind path for csky'
+    holds result.json '[.cells[].status] | sort == ["skip", "xfail"]'
+    refuses 2 'no libunwind path for csky' check "$root/fixtures/replay/csky/leaf.swr" -u perf-libunwind
+    refuses 2 'skipped' run --replay --arch csky --case leaf --unwinder perf-libunwind
+}
+
+@test "a ready perf of the host's gives what the same one gives when set-up builds it" {
+    needs_perf
+    ln -s "$(dirname "$(fact perf:riscv64 program)")" 'my pérf'
+    run -0 stepwind run --arch riscv64 --case plt --profile O2 --unwinder "$both" \
+        --perf-program 'my pérf/perf' --json result.json
+    holds result.json 'all(.cells[]; .snapshots > 100 and .settings == "--perf-program")'
+}
+
+@test "the target's own perf runs under QEMU, and its offsets are read as addresses" {
+    local program
+    program=$(fact foreign-perf:arm64 root)/usr/bin/perf
+    run -0 stepwind check "$root/fixtures/replay/arm64/recursion.swr" --unwinder "$both" \
+        --perf-program "$program" --json result.json
+    holds result.json '[.cells[].status] | sort == ["pass", "skip"]'
+    arch=riscv64
+    stepwind check riscv64/leaf/O2 --unwinder fp --save leaf.swr >/dev/null || true
+    refuses 2 'neither for the host nor for riscv64' check leaf.swr -u perf-libdw --perf-program "$program"
+}
+
+@test "what is no perf, and no Linux, is refused by name" {
+    local leaf=$root/fixtures/replay/riscv64/leaf.swr
+    refuses 2 'absent: no such program' check "$leaf" --perf-program absent
+    refuses 2 'not the top of Linux' check "$leaf" --linux .
+    refuses 2 'give one' check "$leaf" --linux . --perf-program /bin/true
+    refuses 2 'would have no effect' check "$leaf" --unwinder libdw --perf-program /bin/true
+    refuses 3 "doesn't run as a perf" check "$leaf" --unwinder perf-libdw --perf-program /bin/true
+    refuses 2 "can't be timed apart" bench "$leaf" --unwinder perf-libdw
+    mkdir -p old/tools/perf
+    touch old/{Makefile,tools/perf/Makefile.perf}
+    refuses 3 'name it with --perf-program' check "$leaf" --linux old
+}
+
+# One build has every fault of the next tests, and the environment chooses among them.
+plant_switches() {
+    copy_perf_tree "$pinned" "$1"
+    insert_in "$1/tools/perf/util/unwind.c" unwind__get_entries \
+        'if (getenv("AT") \&\& data->ip == strtoull(getenv("AT"), 0, 0)) while (getenv("HANG") || (abort(), 1)) continue;'
+    insert_in "$1/tools/perf/util/perf-regs-arch/perf_regs_riscv.c" __perf_reg_ip_riscv \
+        'extern char *getenv(const char *); if (getenv("WRONG_PC")) return PERF_REG_RISCV_RA;'
+}
+
+@test "a crash or a hang is a result for the sample at fault, and for no other" {
+    needs_perf
+    local leaf=$root/fixtures/replay/riscv64/recursion.swr at count first
+    plant_switches 'my linüx'
+    own=(check "$leaf" --unwinder "$both" --linux 'my linüx' --json result.json)
+    stepwind show "$leaf" --json - | jq -r '.snapshots[].frames[0].pc' >pcs
+    read -r count at < <(sort pcs | uniq -c | sort -n | awk '$1 > 1 && !found++')
+    first=$(($(grep -nxm1 "$at" pcs | cut -d: -f1) - 1))
+    run -0 stepwind "${own[@]}"
+
+    AT=$at run -1 stepwind "${own[@]}"
+    holds result.json "all(.cells[]; .exact == .snapshots - $count and
+        (.mismatches | length == 1 and (.[0] | .first == $first and .kind == \"crash\" and .cause == \"perf-crash\")))"
+    at=$(sort pcs | uniq -u | tail -n 1)
+    first=$(($(grep -nx "$at" pcs | cut -d: -f1) - 1))
+    AT=$at HANG=1 run -1 stepwind "${own[@]}" --walk-timeout 0.3
+    holds result.json "all(.cells[]; .exact == .snapshots - 1 and
+        (.mismatches[0] | .first == $first and .kind == \"hang\" and .cause == \"perf-hang\"))"
+    WRONG_PC=1 run -1 stepwind "${own[@]}"
+    holds result.json 'all(.cells[]; any(.mismatches[]; .cause == "perf-wrong-pc"))'
+}
+
+# The slice of `make perf-faults` that CI runs, against the baselines that come with stepwind.
+@test "bisect finds the commit that gave perf a wrong link register, and the tree is left as it was" {
+    needs_perf
+    local commit=(git -c user.name=test -c user.email=test@example.org commit -q --allow-empty -a -m)
+    copy_perf_tree "$pinned" linux
+    cd linux
+    git init -q
+    git add tools/perf/util/{dwarf-regs-arch,libunwind-arch}
+    "${commit[@]}" good
+    "${commit[@]}" 'still good'
+    plant_in_perf . link
+    "${commit[@]}" 'wrong link'
+    "${commit[@]}" 'still wrong'
+    own=(run --linux . --case leaf --profile O2 --unwinder "$both")
+    run -1 stepwind "${own[@]}" --arch riscv64,arm64,ppc64,ppc64le,loongarch64 --json ../red.json
+    holds ../red.json '[.cells[] | select(.status == "fail" and any(.mismatches[]; .cause == "perf-wrong-input"))
+        | "\(.arch) \(.unwinder)"] | sort == ["arm64 perf-libdw", "loongarch64 perf-libdw", "ppc64 perf-libdw",
+            "ppc64le perf-libdw", "ppc64le perf-libunwind", "riscv64 perf-libdw", "riscv64 perf-libunwind"]'
+    holds ../red.json 'all(.cells[] | select(.status == "fail"); .reproduce | contains("--linux ."))'
+    git bisect start HEAD HEAD~3
+    git bisect run "$root/ci/bisect.sh" "${own[@]}" --arch riscv64
+    [[ $(git log -1 --format=%s refs/bisect/bad) == 'wrong link' ]]
+    [[ -z $(find . -name '*.o') ]]
+}
