@@ -263,3 +263,32 @@ void perf_blame(struct verdict *verdict, const struct replay *replay, const stru
         blame_beyond_library(verdict, replay, walk);
     }
 }
+
+void perf_blame_end(struct verdict *verdict, const struct replay *replay, const struct walk *walk)
+{
+    const struct perf_walk *perf = walk->perf;
+    g_autoptr(GArray) words = g_array_new(false, true, sizeof(uint64_t));
+    struct verdict alone;
+    verdict_compare(&alone, replay, &perf->alone);
+    struct walk model =
+        alone.agreed == replay_depth(replay) ? perf->alone : true_walk(replay, &perf->alone, words);
+    verdict_blame_end(verdict, replay, &model, perf->library, perf->stack_size);
+    if (verdict->blame == BLAME_UNWINDER && alone.ending == ENDING_CLEAN)
+        blame_departure(verdict, replay,
+                        &(struct departure){.culprit = verdict->culprit, CAUSE_PERF_WRONG_INPUT});
+}
+
+/* libunwind marks the trampoline, and perf must conclude that the next frame was interrupted. */
+void perf_blame_mark(struct verdict *verdict, const struct replay *replay, const struct walk *walk)
+{
+    const struct perf_walk *perf = walk->perf;
+    size_t level = verdict->shown;
+    struct walk plain = *walk;
+    plain.perf = NULL;
+    if (!(perf->library->description.traits & SW_USES_LIBDW) &&
+        replay_frame(replay, level)->kind == FRAME_INTERRUPTED)
+        blame_departure(verdict, replay,
+                        &(struct departure){.culprit = level, CAUSE_PERF_INTERRUPTED_ADDRESS});
+    else
+        verdict_blame_mark(verdict, replay, &plain, perf->library);
+}

@@ -14,5 +14,7 @@ struct departure {
 bool perf_departs(const struct snapshot *snapshot, const struct walk *walk,
                   struct departure *departure);
 
-/* verdict_blame(), for a walk that has its `perf` set. */
+/* verdict_blame() and its kin, for a walk that has its `perf` set. */
+void perf_blame_end(struct verdict *verdict, const struct replay *replay, const struct walk *walk);
+void perf_blame_mark(struct verdict *verdict, const struct replay *replay, const struct walk *walk);
 void perf_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk);

@@ -27,7 +27,7 @@ struct perf_batch {
     struct perf_request request;
     struct binary_root root;
     struct perf_walk beside;
-    GArray *pcs;    /* uint64_t */
+    GArray *pcs;    /* uint64_t, as perf printed them */
     GArray *chains; /* struct chain: one for each snapshot that is done, in their order */
     GPtrArray *modules; /* the GArray of struct module for each sample of the file in hand */
     uint64_t file_size;
@@ -138,7 +138,6 @@ static uint64_t address_of_offset(const struct perf_batch *work, const GArray *m
     return address;
 }
 
-/* perf prints a caller's address less one. No instruction is at an odd address, so that shows. */
 static void add_chain(struct perf_batch *work, const struct perf_output *output,
                       const struct printed_sample *sample, bool offsets)
 {
@@ -148,7 +147,6 @@ static void add_chain(struct perf_batch *work, const struct perf_output *output,
         const struct printed_frame *frame =
             &g_array_index(output->frames, struct printed_frame, sample->first + level);
         uint64_t pc = offsets ? address_of_offset(work, modules, frame) : frame->value;
-        pc += level && (pc + 1) % work->arch->instruction_alignment == 0;
         g_array_append_val(work->pcs, pc);
     }
     g_array_append_val(work->chains, chain);
@@ -252,8 +250,12 @@ static bool deliver(void *argument, const struct replay *replay, const struct wa
     const struct chain *chain = &g_array_index(work->chains, struct chain, work->delivered++);
     g_array_set_size(work->words, 0);
     for (unsigned level = 0; level < chain->depth; level++) {
-        const uint64_t frame[] = {[FRAME_VALID] = REGISTER_BIT(work->arch->pc),
-                                  [FRAME_REGISTERS] = g_array_index(work->pcs, uint64_t, chain->first + level)};
+        uint64_t pc = g_array_index(work->pcs, uint64_t, chain->first + level);
+        /* perf prints a caller's address less one. No instruction is there, so that shows. */
+        bool caller = level && (pc + 1) % work->arch->instruction_alignment == 0;
+        uint64_t mark = level ? frame_mark(SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED, !caller) : 0;
+        const uint64_t frame[] = {[FRAME_VALID] = REGISTER_BIT(work->arch->pc) | mark,
+                                  [FRAME_REGISTERS] = pc + caller};
         g_array_append_vals(work->words, frame, G_N_ELEMENTS(frame));
     }
     work->beside.alone = *alone;

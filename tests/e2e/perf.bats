@@ -71,9 +71,11 @@ shows() {
     shows perf-module-base ppc64le/veneer/O2 libdw
     shows perf-lost-module arm64/libc-callbacks/O2 libdw
     shows perf-code-without-file ppc64le/generated-code/O2 libunwind
-    shows perf-vector-length arm64/vector-frame/sve libdw
+    shows perf-vector-length arm64/scalable-vector/sve-512 libdw
     shows perf-discards-chain ppc64le/scheduler-stack/O2 libunwind
     shows perf-search-table ppc64le/dwarf-wide-search-table/O2 libunwind
+    run -1 stepwind check riscv64/signal/kernel --unwinder perf-libunwind --json result.json
+    holds result.json 'any(.cells[0].flaws[]; .cause == "perf-interrupted-address")'
     # A cause that no test of this file names has no scene.
     for cause in $(sed -n 's/^\[\(perf-.*\)\]$/\1/p' "$root/results/causes.ini"); do
         grep -qE "(shows |\")$cause\b" "$BATS_TEST_FILENAME"
