@@ -51,8 +51,8 @@ static void annotate(struct cell *cell, const struct input *input, const struct 
     cell->arguments = explain_arguments(cell, input->words->str, input->guest_words->str);
     cell->inspect = inspect_command(cell, input->words->str, input->guest_words->str,
                                     !input->live || save_path || !cell->threaded);
-    if (cell->status == CELL_FAIL && !column_counts(column, input->profile) &&
-        !input->column && !baseline_flags.directory)
+    if (cell->status == CELL_FAIL && !column_counts(column, input->profile) && !input->column &&
+        !baseline_flags.directory)
         cell->status = CELL_XFAIL;
 }
 

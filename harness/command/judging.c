@@ -41,7 +41,8 @@ static bool check_libunwind(const char *source, GError **error)
 static bool check_perf(const struct judging_flags *flags, GError **error)
 {
     if (flags->linux_tree && flags->perf_program)
-        return fail(error, STATUS_BAD_INPUT, "--linux and --perf-program each name a perf; give one");
+        return fail(error, STATUS_BAD_INPUT,
+                    "--linux and --perf-program each name a perf; give one");
     g_autofree char *mark = g_build_filename(flags->linux_tree, "tools/perf/Makefile.perf", NULL);
     if (flags->linux_tree && !g_file_test(mark, G_FILE_TEST_EXISTS))
         return fail(error, STATUS_BAD_INPUT, "--linux %s: not the top of Linux's source tree",
@@ -74,7 +75,8 @@ static bool load_own_libraries(const struct walk_options *options, GError **erro
     FOR_EACH (const struct column, column, chosen) {
         if (column->origin == ORIGIN_USER && !worker_try(column, options, error))
             return false;
-        if (options->library_path && uses_libdw(column) && !worker_try(column_library(column), options, error))
+        if (options->library_path && uses_libdw(column) &&
+            !worker_try(column_library(column), options, error))
             return false;
         libdw |= uses_libdw(column);
         libunwind |= uses_libunwind(column);
@@ -159,7 +161,8 @@ const char *settings_of(const char *name)
     append_flag(words, "",
                 judging_flags.libunwind && uses_libunwind(column) ? "--libunwind" : NULL);
     append_flag(words, "", judging_flags.linux_tree && uses_perf(column) ? "--linux" : NULL);
-    append_flag(words, "", judging_flags.perf_program && uses_perf(column) ? "--perf-program" : NULL);
+    append_flag(words, "",
+                judging_flags.perf_program && uses_perf(column) ? "--perf-program" : NULL);
     return words->len ? intern_text(words->str + 1) : NULL;
 }
 
@@ -179,7 +182,7 @@ GPtrArray *usable_columns(const struct judge_options *options, const struct arch
                           GError **error)
 {
     bool optional = !live && !judging_flags.columns && !judging_flags.libunwind &&
- !judging_flags.linux_tree && !judging_flags.perf_program;
+                    !judging_flags.linux_tree && !judging_flags.perf_program;
     if (!columns_set_up(options->walk.tools, options->columns, arch, optional ? NULL : error) &&
         !optional)
         return NULL;

@@ -31,7 +31,8 @@ GPtrArray *usable_columns(const struct judge_options *options, const struct arch
                           GError **error);
 /*
  * Whether a column's mismatches count, in an input whose profile this is. If none was named, that
- * is so of the DWARF libraries, of a perf of the user's own, and of perf's usual path on a perf.data.
+ * is so of the DWARF libraries, of a perf of the user's own, and of perf's usual path on a
+ * perf.data.
  */
 bool column_counts(const struct column *column, const char *profile);
 /* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */

@@ -73,7 +73,8 @@ void add_commands_to_cells(const struct finishing *finishing, struct results *re
 static bool is_first_of_its_sort(struct finishing *finishing, const struct cell *cell,
                                  const struct mismatch_key *key)
 {
-    bool common = key->blame == BLAME_METHOD || key->blame == BLAME_NO_TABLES || key->blame == BLAME_PERF;
+    bool common =
+        key->blame == BLAME_METHOD || key->blame == BLAME_NO_TABLES || key->blame == BLAME_PERF;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finishing->lock);
     return g_hash_table_add(finishing->excerpted,
                             g_strjoin(" ", cell->arch, cell->unwinder, cause_names[key->cause],

@@ -229,8 +229,9 @@ bool export_core(const struct position *position, uint64_t stack_size, const cha
     g_autoptr(GArray) ranges = core_memory(&core.snapshot, executable, target);
     add_notes(&core);
     write_core(&core, ranges, target->output->stream);
-    *program = executable ? g_strconcat(target->root,
-                                        g_hash_table_lookup(target->draft.paths, executable->file), NULL)
-                          : NULL;
+    *program = executable
+                   ? g_strconcat(target->root,
+                                 g_hash_table_lookup(target->draft.paths, executable->file), NULL)
+                   : NULL;
     return export_target_commit(target, error);
 }

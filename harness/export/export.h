@@ -25,7 +25,7 @@ struct perf_export {
     int64_t snapshot;
     uint64_t stack_size; /* or 0 for as much as a sample can hold */
     uint64_t samples;    /* how many were written */
-    bool as_kernel; /* it names its machine as the kernel does, and as perf's columns do */
+    bool as_kernel;      /* it names its machine as the kernel does, and as perf's columns do */
 };
 
 /*

@@ -29,7 +29,7 @@ static bool make_draft(struct export_target *target, GError **error)
 struct export_target *export_target_open(const char *path, const char *program, GError **error)
 {
     g_autoptr(export_target) target =
-        NEW(struct export_target, .root = g_strconcat(path, ".root", NULL), 
+        NEW(struct export_target, .root = g_strconcat(path, ".root", NULL),
             .draft = binary_root_at(NULL, program));
     bool fine = (target->output = output_open(path, error)) &&
                 (target->output->temporary ||

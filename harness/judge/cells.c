@@ -83,7 +83,7 @@ static const char *left_out(const struct guest_ending *guest)
 }
 
 static bool judge_present(struct results *results, const struct cell *name, struct reader *reader,
-                 const struct judge_options *options, GError **error)
+                          const struct judge_options *options, GError **error)
 {
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
     GError *failure = NULL;

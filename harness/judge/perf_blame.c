@@ -1,11 +1,11 @@
 /*
- * perf hands its library registers, memory and binaries, and prints what comes back. It reports only
- * pcs, so its own walk holds little evidence. The library's walk of the same snapshot, through our
- * adapter and with the same copy of the stack, holds the rest.
+ * perf hands its library registers, memory and binaries, and prints what comes back. It reports
+ * only pcs, so its own walk holds little evidence. The library's walk of the same snapshot, through
+ * our adapter and with the same copy of the stack, holds the rest.
  *
  * Say that both stop in a PLT stub. Then perf has done nothing wrong, and the library's walk is
- * blamed as in its own column. But if the library goes on where perf stops, the fault is perf's, and
- * the cause is what there is evidence for in the step that perf failed to take.
+ * blamed as in its own column. But if the library goes on where perf stops, the fault is perf's,
+ * and the cause is what there is evidence for in the step that perf failed to take.
  */
 #include "harness/judge/perf_blame.h"
 
@@ -30,10 +30,12 @@ static uint64_t model_pc(const struct comparison *comparison, size_t level)
 static struct comparison compare(const struct snapshot *snapshot, const struct walk *walk,
                                  const struct walk *model)
 {
-    struct comparison comparison = {snapshot, snapshot->arch, walk, model, walk->perf,
-                                    .libdw = walk->perf->library->description.traits & SW_USES_LIBDW};
+    struct comparison comparison = {
+        snapshot, snapshot->arch, walk,
+        model,    walk->perf,     .libdw = walk->perf->library->description.traits & SW_USES_LIBDW};
     while (comparison.level < MIN(walk->depth, model->depth) &&
-           walk_register(walk, comparison.level, snapshot->arch->pc) == model_pc(&comparison, comparison.level))
+           walk_register(walk, comparison.level, snapshot->arch->pc) ==
+               model_pc(&comparison, comparison.level))
         comparison.level++;
     return comparison;
 }
@@ -55,7 +57,8 @@ static bool keeps_signature(const struct comparison *comparison)
     size_t level = comparison->level;
     return level && level < comparison->walk->depth &&
            frame_strip(arch, &comparison->snapshot->frame,
-                       walk_register(comparison->walk, level, arch->pc)) == model_pc(comparison, level);
+                       walk_register(comparison->walk, level, arch->pc)) ==
+               model_pc(comparison, level);
 }
 
 /* The flags choose among the ABIs of a machine, and so among perf's tables of registers. */
@@ -131,15 +134,17 @@ static enum cause libunwind_path_cause(const struct comparison *comparison, size
     return CAUSE_PERF_WRONG_INPUT;
 }
 
-/* Why the libunwind path can take no step at all, whatever the library makes of it; or CAUSE_COUNT. */
+/* Why the libunwind path can take no step at all, whatever the library makes of it; or CAUSE_COUNT.
+ */
 static enum cause total_failure(const struct comparison *comparison)
 {
     const struct perf_program *program = &comparison->perf->program;
     if (comparison->libdw || comparison->walk->end >= WALK_HANG)
         return CAUSE_COUNT;
-    return program->never_steps                                  ? CAUSE_PERF_NEVER_STEPS
-           : program->big_endian != comparison->arch->big_endian && !comparison->walk->depth ? CAUSE_PERF_BYTE_ORDER
-                                                                 : CAUSE_COUNT;
+    return program->never_steps ? CAUSE_PERF_NEVER_STEPS
+           : program->big_endian != comparison->arch->big_endian && !comparison->walk->depth
+               ? CAUSE_PERF_BYTE_ORDER
+               : CAUSE_COUNT;
 }
 
 static enum cause cause_of(const struct comparison *comparison, size_t *culprit)
@@ -159,7 +164,8 @@ static enum cause cause_of(const struct comparison *comparison, size_t *culprit)
         return CAUSE_PERF_MAX_STACK;
     if (keeps_signature(comparison))
         return CAUSE_PERF_SIGNED_ADDRESS;
-    return comparison->libdw ? libdw_path_cause(comparison) : libunwind_path_cause(comparison, culprit);
+    return comparison->libdw ? libdw_path_cause(comparison)
+                             : libunwind_path_cause(comparison, culprit);
 }
 
 static bool departs_from(const struct snapshot *snapshot, const struct walk *walk,
@@ -167,7 +173,8 @@ static bool departs_from(const struct snapshot *snapshot, const struct walk *wal
 {
     struct comparison comparison = compare(snapshot, walk, model);
     bool dies_alone = walk->end >= WALK_HANG && model->end != walk->end;
-    if (comparison.level == model->depth && !dies_alone && total_failure(&comparison) == CAUSE_COUNT)
+    if (comparison.level == model->depth && !dies_alone &&
+        total_failure(&comparison) == CAUSE_COUNT)
         return false;
     *departure = (struct departure){comparison.level, .culprit = MAX(comparison.level, 1) - 1};
     departure->cause = cause_of(&comparison, &departure->culprit);
@@ -225,7 +232,8 @@ static void blame_beyond_library(struct verdict *verdict, const struct replay *r
     int pc = replay->snapshot.arch->pc;
     filled.depth = MIN(walk->depth, verdict->agreed + 1);
     if (filled.depth > verdict->agreed)
-        g_array_index(words, uint64_t, verdict->agreed * filled.frame_words + filled.positions[pc]) =
+        g_array_index(words, uint64_t,
+                      verdict->agreed * filled.frame_words + filled.positions[pc]) =
             walk_register(walk, verdict->agreed, pc);
     verdict_blame(verdict, replay, &filled, perf->library, perf->stack_size);
     if (explained && verdict->blame == BLAME_UNWINDER)
@@ -252,7 +260,8 @@ void perf_blame(struct verdict *verdict, const struct replay *replay, const stru
     bool dead = walk->end >= WALK_HANG, dead_alone = perf->alone.end >= WALK_HANG;
     if (perf_departs(&replay->snapshot, walk, &departure) &&
         (dead ? !dead_alone
-              : is_total(departure.cause) || (alone.agreed > verdict->agreed && (exact_alone || !is_vague(departure.cause))))) {
+              : is_total(departure.cause) || (alone.agreed > verdict->agreed &&
+                                              (exact_alone || !is_vague(departure.cause))))) {
         blame_departure(verdict, replay, &departure);
     } else if (dead || (alone.agreed >= verdict->agreed && !dead_alone)) {
         size_t agreed = verdict->agreed;

@@ -175,7 +175,8 @@ static bool map_module(struct perf_writer *writer, const struct module *module, 
     g_autoptr(GBytes) id = file_build_id(module->file);
     if (path && module->file->vdso)
         map_vdso(writer, module);
-    FOR_EACH (const struct segment, segment, path && !module->file->vdso ? module->file->segments : NULL) {
+    FOR_EACH (const struct segment, segment,
+              path && !module->file->vdso ? module->file->segments : NULL) {
         struct mapped_range range = segment_mapping(module, segment);
         if (range.start < range.end)
             write_mapping(writer, range, segment->writable, id, path);
@@ -251,8 +252,9 @@ static bool start_sample(struct perf_writer *writer, const struct snapshot *snap
     struct mapped *mapped = g_hash_table_lookup(writer->processes, GUINT_TO_POINTER(id.process));
     if (!mapped)
         g_hash_table_insert(writer->processes, GUINT_TO_POINTER(id.process),
-                            mapped = NEW(struct mapped, g_array_new(false, false, sizeof(struct module)),
-                                         g_array_new(false, false, sizeof(struct mapped_range))));
+                            mapped =
+                                NEW(struct mapped, g_array_new(false, false, sizeof(struct module)),
+                                    g_array_new(false, false, sizeof(struct mapped_range))));
     writer->id = id;
     name_thread(writer, id.process);
     name_thread(writer, id.thread);
@@ -291,7 +293,8 @@ static void put_registers(struct perf_writer *writer, const struct snapshot *sna
         choose_registers(writer, frame);
     if (!writer->mask || writer->needed & ~frame->valid)
         return put(writer, PERF_SAMPLE_REGS_ABI_NONE, 8);
-    put(writer, writer->arch->word_size == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32, 8);
+    put(writer, writer->arch->word_size == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32,
+        8);
     FOR_EACH_REGISTER (number, writer->mask) {
         int index = writer->indexes[number];
         put(writer, index == NO_REGISTER ? 0 : frame->registers[index], 8);
@@ -350,11 +353,10 @@ bool perf_writer_add_address(struct perf_writer *writer, const struct snapshot *
 /* A big-endian compiler lays out bit fields from the top. */
 static uint64_t attribute_flags(const struct arch *arch)
 {
-    static const int bits[] = {FLAG_EXCLUDE_KERNEL, FLAG_EXCLUDE_HYPERVISOR,
-                               FLAG_MMAP,           FLAG_COMM,
-                               FLAG_MMAP_DATA,      FLAG_SAMPLE_ID_ALL,
-                               FLAG_MMAP2,          FLAG_COMM_EXEC,
-                               FLAG_BUILD_ID,       FLAG_EXCLUDE_USER_CALLCHAIN};
+    static const int bits[] = {
+        FLAG_EXCLUDE_KERNEL, FLAG_EXCLUDE_HYPERVISOR,    FLAG_MMAP,  FLAG_COMM,
+        FLAG_MMAP_DATA,      FLAG_SAMPLE_ID_ALL,         FLAG_MMAP2, FLAG_COMM_EXEC,
+        FLAG_BUILD_ID,       FLAG_EXCLUDE_USER_CALLCHAIN};
     uint64_t flags = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(bits); i++)
         flags |= UINT64_C(1) << (arch->big_endian ? 63 - bits[i] : bits[i]);
@@ -386,8 +388,8 @@ static void write_header(struct perf_writer *writer)
 {
     const uint64_t entry = ATTRIBUTES_SIZE + SECTION_SIZE;
     const uint64_t words[HEADER_SIZE / sizeof(uint64_t)] = {
-        MAGIC, HEADER_SIZE, entry, HEADER_SIZE, entry, DATA_OFFSET, writer->data_size, 0, 0,
-        writer->features};
+        MAGIC,       HEADER_SIZE,       entry, HEADER_SIZE, entry,
+        DATA_OFFSET, writer->data_size, 0,     0,           writer->features};
     rewind(writer->stream);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         put(writer, words[i], 8);
@@ -435,11 +437,11 @@ static void put_feature(struct perf_writer *writer, int feature)
 static void write_features(struct perf_writer *writer)
 {
     g_autoptr(GString) table = g_string_new(NULL), sections = g_string_new(NULL);
-    writer->features = (uint64_t)(writer->vdso != NULL) << FEATURE_BUILD_IDS | 1 << FEATURE_HOST | 1 << FEATURE_ARCH |
-                       1 << FEATURE_PROCESSOR_COUNT | 1 << FEATURE_PROCESSOR |
+    writer->features = (uint64_t)(writer->vdso != NULL) << FEATURE_BUILD_IDS | 1 << FEATURE_HOST |
+                       1 << FEATURE_ARCH | 1 << FEATURE_PROCESSOR_COUNT | 1 << FEATURE_PROCESSOR |
                        UINT64_C(1) << FEATURE_ELF_MACHINE;
-    uint64_t start =
-        DATA_OFFSET + writer->data_size + SECTION_SIZE * (uint64_t)__builtin_popcountll(writer->features);
+    uint64_t start = DATA_OFFSET + writer->data_size +
+                     SECTION_SIZE * (uint64_t)__builtin_popcountll(writer->features);
     for (uint64_t rest = writer->features; rest; rest &= rest - 1) {
         put_feature(writer, __builtin_ctzll(rest));
         put_target(table, writer->arch, start + sections->len, 8);

@@ -98,7 +98,8 @@ static void print_absent_columns(const GPtrArray *cells)
         FOR_EACH (const struct cell, cell, judged ? arch->items : NULL)
             if (cell->status == CELL_SKIP && cell->test_case == judged->test_case &&
                 cell->profile == judged->profile)
-                groups_add(notes, intern_printf("%s is skipped: %s", cell->unwinder, cell->reason), cell);
+                groups_add(notes, intern_printf("%s is skipped: %s", cell->unwinder, cell->reason),
+                           cell);
     }
     FOR_EACH (const struct group, note, notes->all)
         print_line(COLOUR_YELLOW, "%s", note->name);

@@ -141,7 +141,7 @@ static void render_disagreement(struct screen *screen, const struct explanation 
         screen, COLOUR_NONE, 0,
         "There is no truth in this input, so the unwinders are only compared with each "
         "other%s.",
- index >= 0 && disagreement->answers[index].departs ? "" : ", and nothing is blamed");
+        index >= 0 && disagreement->answers[index].departs ? "" : ", and nothing is blamed");
     if (disagreement->missing)
         screen_paragraph(screen, COLOUR_YELLOW, 0,
                          "Nothing is compared beyond %s, which is missing.", disagreement->missing);

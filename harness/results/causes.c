@@ -6,8 +6,8 @@
 #define BLAME(id, name, blame, signals) BLAME_##blame,
 #define SIGNALS(id, name, blame, signals) signals,
 
-const char *const blame_names[] = {"unwinder", "tables",  "no-tables", "emulator",
-                                   "method",   "program", "perf", "unknown",   NULL};
+const char *const blame_names[] = {"unwinder", "tables", "no-tables", "emulator", "method",
+                                   "program",  "perf",   "unknown",   NULL};
 const char *const cause_names[] = {CAUSES(NAME) NULL};
 
 static GKeyFile *catalogue;

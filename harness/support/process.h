@@ -45,7 +45,8 @@ struct watchdog {
     double processor_start, wall_start;
 };
 
-/* Whether `progress` has stood still for `timeout` seconds of processor time, or far longer asleep. */
+/* Whether `progress` has stood still for `timeout` seconds of processor time, or far longer asleep.
+ */
 bool watchdog_expired(struct watchdog *watchdog, const struct process *process, uint64_t progress,
                       double timeout);
 

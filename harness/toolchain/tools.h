@@ -6,8 +6,8 @@
 
 /* What set-up has reported so far, and its options. Start from zeros. Threads may share it. */
 struct tools {
-    int jobs;              /* or 0 for set-up's own default */
-    const char *libunwind; /* the user's source tree, or NULL */
+    int jobs;                              /* or 0 for set-up's own default */
+    const char *libunwind;                 /* the user's source tree, or NULL */
     const char *linux_tree, *perf_program; /* the user's, or NULL */
     GMutex lock;
     GKeyFile *facts; /* a group for each component */

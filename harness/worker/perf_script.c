@@ -22,7 +22,7 @@ struct perf_program perf_program_of(struct tools *tools, const struct arch *arch
                                  tools_fact(tools, "perf", arch, "chooses-path"),
                                  tools_fact(tools, "perf", arch, "big-endian"),
                                  tools_fact(tools, "perf", arch, "never-steps"),
- tools_fact(tools, "perf", arch, "narrow-flags")};
+                                 tools_fact(tools, "perf", arch, "narrow-flags")};
 }
 
 /* "  7f32c01a (/lib/libc.so.6)". Returns false for anything else. */
@@ -145,7 +145,8 @@ static bool channel_open(struct channel *channel, const struct perf_request *req
     g_snprintf(channel->path, sizeof(channel->path), "%s/printed", request->directory);
     bool opened = request->on_terminal
                       ? open_terminal(channel)
-                      : (channel->reading = open(channel->path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)) >= 0;
+                      : (channel->reading = open(
+                             channel->path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)) >= 0;
     return opened || fail(error, STATUS_BROKEN_TOOLS, "can't open a %s for perf to print to: %s",
                           request->on_terminal ? "terminal" : "file", g_strerror(errno));
 }
@@ -166,7 +167,8 @@ static bool follow(struct process *process, const struct channel *channel,
         /* A terminal holds little, and perf waits while it is full. */
         bool ready = request->on_terminal &&
                      poll(&(struct pollfd){channel->reading, POLLIN, 0}, 1, WATCH_MILLISECONDS) > 0;
-        ended = !ready && process_wait(process, request->on_terminal ? 1e-6 : WATCH_MILLISECONDS / 1e3);
+        ended =
+            !ready && process_wait(process, request->on_terminal ? 1e-6 : WATCH_MILLISECONDS / 1e3);
         drain(channel, text);
         double timeout = text->len || !request->on_terminal ? request->timeout
                                                             : MAX(request->timeout, START_SECONDS);
@@ -178,7 +180,8 @@ static bool follow(struct process *process, const struct channel *channel,
 
 static char *describe_ending(const struct process *process, bool stuck, const char *log)
 {
-    g_autofree char *said = NULL, *ending = stuck ? g_strdup("hung") : process_ending(process->status);
+    g_autofree char *said = NULL,
+                    *ending = stuck ? g_strdup("hung") : process_ending(process->status);
     g_file_get_contents(log, &said, NULL, NULL);
     g_autofree char *start = g_strndup(said ? said : "", MAX_COMPLAINT);
     g_autofree char *valid = g_strchomp(g_utf8_make_valid(start, -1));

@@ -1,4 +1,5 @@
-/* Runs Linux's `perf script` on a perf.data, under a watchdog, and reads the chains that it prints. */
+/* Runs Linux's `perf script` on a perf.data, under a watchdog, and reads the chains that it prints.
+ */
 #pragma once
 
 #include "harness/worker/walks.h"
@@ -13,7 +14,8 @@ struct perf_program {
     bool chooses_path;              /* it has --unwind-style; an older one has only one path */
     bool big_endian;
     /* Evidence for causes. */
-    bool never_steps;  /* the program sets libunwind up for the target, and has no call of unw_step */
+    bool
+        never_steps; /* the program sets libunwind up for the target, and has no call of unw_step */
     bool narrow_flags; /* its source keeps 16 bits of a thread's e_flags */
 };
 

@@ -27,8 +27,8 @@ struct perf_batch {
     struct perf_request request;
     struct binary_root root;
     struct perf_walk beside;
-    GArray *pcs;    /* uint64_t, as perf printed them */
-    GArray *chains; /* struct chain: one for each snapshot that is done, in their order */
+    GArray *pcs;        /* uint64_t, as perf printed them */
+    GArray *chains;     /* struct chain: one for each snapshot that is done, in their order */
     GPtrArray *modules; /* the GArray of struct module for each sample of the file in hand */
     uint64_t file_size;
     uint64_t probe; /* the address that sample 0 of the file holds */
@@ -89,7 +89,8 @@ static bool add_sample(struct perf_batch *work, struct perf_writer *writer,
     return perf_writer_add(writer, &replay->snapshot, id, error);
 }
 
-/* Writes the snapshots that have no chain yet. Damage ends them, and the library's walk reports it. */
+/* Writes the snapshots that have no chain yet. Damage ends them, and the library's walk reports it.
+ */
 static bool write_file(struct perf_batch *work, GError **error)
 {
     g_autofree char *path = g_build_filename(work->request.directory, PERF_DATA_FILE, NULL);
@@ -105,9 +106,9 @@ static bool write_file(struct perf_batch *work, GError **error)
     g_auto(replay) replay;
     replay_init(&replay, work->arch, work->batch);
     g_ptr_array_set_size(work->modules, 0);
-    for (unsigned next = work->chains->len;
-         (!chosen || next < chosen->len) && perf_writer_size(writer) < work->file_size &&
-         replay_next(&replay, NULL);) {
+    for (unsigned next = work->chains->len; (!chosen || next < chosen->len) &&
+                                            perf_writer_size(writer) < work->file_size &&
+                                            replay_next(&replay, NULL);) {
         if (replay.done - 1 != (chosen ? g_array_index(chosen, uint32_t, next) : next))
             continue;
         next++;
@@ -157,7 +158,8 @@ static void take_chains(struct perf_batch *work, const struct perf_output *outpu
 {
     unsigned base = work->chains->len, count = work->modules->len;
     const struct printed_sample *probe = &g_array_index(output->samples, struct printed_sample, 0);
-    bool offsets = g_array_index(output->frames, struct printed_frame, probe->first).value != work->probe;
+    bool offsets =
+        g_array_index(output->frames, struct printed_frame, probe->first).value != work->probe;
     FOR_EACH (const struct printed_sample, sample, output->samples) {
         if (sample->number <= work->chains->len - base || sample->number > count)
             continue;
@@ -165,7 +167,8 @@ static void take_chains(struct perf_batch *work, const struct perf_output *outpu
         add_chain(work, output, sample, offsets);
     }
     /* If perf dies after its last sample, that one has to answer for it. */
-    unsigned done = output->end == WALK_OUTERMOST ? count : MIN(work->chains->len - base + 1, count);
+    unsigned done =
+        output->end == WALK_OUTERMOST ? count : MIN(work->chains->len - base + 1, count);
     g_array_set_size(work->chains, base + done);
     g_array_index(work->chains, struct chain, base + done - 1).end = output->end;
 }
@@ -216,7 +219,8 @@ bool perf_misplaces(const struct snapshot *snapshot, uint64_t address, struct sp
     const struct module *module = module_at(snapshot->modules, address);
     const struct segment *first = module ? (const void *)module->file->segments->data : NULL;
     FOR_EACH (const struct segment, segment, module ? module->file->segments : NULL) {
-        int64_t error = (int64_t)((segment->address - segment->offset) - (first->address - first->offset));
+        int64_t error =
+            (int64_t)((segment->address - segment->offset) - (first->address - first->offset));
         struct mapped_range range = segment_mapping(module, segment);
         if (!error || address < range.start || address >= range.end)
             continue;
@@ -234,7 +238,8 @@ static void note_misplaced(struct perf_batch *work, const struct snapshot *snaps
     for (size_t level = 0; !work->chosen && level < MIN(walk->depth, PERF_MAX_STACK); level++) {
         struct span span;
         uint64_t pc = walk_register(walk, level, work->arch->pc);
-        bool fresh = perf_misplaces(snapshot, frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED, pc), &span);
+        bool fresh = perf_misplaces(
+            snapshot, frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED, pc), &span);
         FOR_EACH (const struct span, known, fresh ? spans : NULL)
             fresh &= known->start != span.start || known->end != span.end;
         if (fresh)
@@ -254,8 +259,8 @@ static bool deliver(void *argument, const struct replay *replay, const struct wa
         /* perf prints a caller's address less one. No instruction is there, so that shows. */
         bool caller = level && (pc + 1) % work->arch->instruction_alignment == 0;
         uint64_t mark = level ? frame_mark(SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED, !caller) : 0;
-        const uint64_t frame[] = {[FRAME_VALID] = REGISTER_BIT(work->arch->pc) | mark,
-                                  [FRAME_REGISTERS] = pc + caller};
+        const uint64_t frame[] = {
+            [FRAME_VALID] = REGISTER_BIT(work->arch->pc) | mark, [FRAME_REGISTERS] = pc + caller};
         g_array_append_vals(work->words, frame, G_N_ELEMENTS(frame));
     }
     work->beside.alone = *alone;
@@ -299,7 +304,10 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         options->chosen,
         {program, column->back_end, directory, options->library_path, options->timeout, false},
         binary_root_at(root, "guest"),
-        {.library = builtin_column(column->back_end), same_view.stack_size, program, g_array_new(false, false, sizeof(struct span))},
+        {.library = builtin_column(column->back_end),
+         same_view.stack_size,
+         program,
+         g_array_new(false, false, sizeof(struct span))},
         g_array_new(false, false, sizeof(uint64_t)),
         g_array_new(false, true, sizeof(struct chain)),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),

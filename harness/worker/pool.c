@@ -27,7 +27,8 @@ void workers_add_versions(struct versions *versions, const GPtrArray *columns,
     FOR_EACH (const struct column, asked, columns) {
         const struct column *column = column_library(asked);
         if (column != asked)
-            versions_set(versions, asked->library, tools_fact(options->tools, "perf", arch, "version"));
+            versions_set(versions, asked->library,
+                         tools_fact(options->tools, "perf", arch, "version"));
         if (column->library)
             versions_set(versions, column->library,
                          versions_get(&loaded, version_key(column, arch)));
