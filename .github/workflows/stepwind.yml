@@ -39,6 +39,8 @@ jobs:
           key: stepwind-${{ matrix.target }}-${{ hashFiles('stepwind/toolchains/**') }}
           restore-keys: stepwind-${{ matrix.target }}-
       # Build your library or compiler here, and add --libdw, --libunwind or --cc below.
+      # For perf, in a checkout of Linux, the step is:
+      # - run: stepwind/ci/matrix-job.sh stepwind-results "$TARGET" --linux . --unwinder perf-libdw,perf-libunwind
       - run: stepwind/ci/matrix-job.sh stepwind-results "$TARGET"
       - if: ${{ !cancelled() }}
         run: stepwind/ci/trim-cache.sh

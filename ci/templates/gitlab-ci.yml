@@ -23,6 +23,8 @@ stepwind:
     when: always
   script:
     # Build your library or compiler here, and add --libdw, --libunwind or --cc below.
+    # For perf, in a checkout of Linux, the line is:
+    # - stepwind/ci/matrix-job.sh stepwind-results "$TARGET" --linux . --unwinder perf-libdw,perf-libunwind
     - stepwind/ci/matrix-job.sh stepwind-results "$TARGET"
   after_script:
     - stepwind/ci/trim-cache.sh

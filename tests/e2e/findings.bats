@@ -17,6 +17,7 @@ reproduce() {
     done
 }
 
+@test "perf's findings reproduce" { reproduce perf perf; }
 @test "libunwind's findings reproduce" { reproduce libunwind unwinder; }
 @test "libdw's findings reproduce" { reproduce libdw unwinder; }
 @test "GCC's findings reproduce" { reproduce GCC tables; }
