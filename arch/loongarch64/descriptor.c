@@ -23,7 +23,7 @@ static const struct arch_register registers[] = {
 /* A core file keeps a word for r0, and has the pc after orig_a0. */
 static int core_slot(int index)
 {
-    return index == PC ? 33 : index;
+    return index == PC ? 33 : index <= S8 ? index : -1;
 }
 
 static uint32_t encode_move(int to, int from)
