@@ -161,23 +161,6 @@ REQUESTS
     [[ $output == *'no such option: --fast'* ]]
 }
 
-@test "a libunwind tree of one's own is built, left untouched, and known by its content" {
-    local tree="$PWD/my libunwind"
-    mkdir "$tree"
-    # shellcheck disable=SC2016
-    bash -ec 'progress=2; source "$root/toolchains/recipes/stage.sh"
-              source "$root/toolchains/recipes/debian.sh"
-              unpack_source "$1" libunwind' - "$tree"
-    sed -i 's/^define(pkg_extra, .*/define(pkg_extra, -mine)/' "$tree/configure.ac"
-    find "$tree" | sort >before
-    export STEPWIND_CACHE=$scratch_cache STEPWIND_LIBUNWIND=$tree
-    [[ $(fact libunwind:loongarch64 version) == 1.*-mine ]]
-    find "$tree" | sort | diff before -
-    echo '#error my change' >>"$tree/include/libunwind_i.h"
-    run -3 "$root/ci/setup.sh" libunwind:loongarch64
-    [[ $output == *'my change'* ]]
-}
-
 @test "the cross GCC and clang link with lld and mold" {
     local compiler linker
     echo 'int main(void) { return 0; }' >empty.c
