@@ -14,8 +14,9 @@ struct explain_request {
     const struct position *position;
     const struct choice *choice; /* how the snapshot was chosen, or NULL if the user named it */
     struct judge_options options;
-    const GPtrArray *voters; /* the unwinders that only vote; NULL where there is truth */
-    const char *objdump;     /* or NULL, which leaves the instructions without text */
+    const GPtrArray *voters;        /* the unwinders that only vote; NULL where there is truth */
+    const char *objdump;            /* or NULL, which leaves the instructions without text */
+    const struct mismatch_key *key; /* which of a walk's flaws is meant, or NULL */
 };
 
 struct titled_chain {
