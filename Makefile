@@ -30,7 +30,8 @@ quietly = $(if $(V),,@echo '  $1 $@';)
 
 ENTRIES := harness/command/main.c harness/worker/main.c harness/capture/qemu/plugin.c
 ADAPTERS := unwind/libdw.c unwind/libunwind.c
-LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS),$(wildcard arch/*.c arch/*/*.c unwind/*.c unwind/*/*.c harness/*/*.c \
+REPRODUCER := $(wildcard unwind/reproducer/*.c)
+LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS) $(REPRODUCER),$(wildcard arch/*.c arch/*/*.c unwind/*.c unwind/*/*.c harness/*/*.c \
     harness/*/*/*.c))
 PRODUCT := $(BUILD)/stepwind $(addprefix $(BUILD)/lib/,stepwind-worker capture.so unwinder-libdw.so)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/main.c,$(wildcard tests/unit/*.c)))

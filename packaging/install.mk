@@ -5,6 +5,7 @@ PREFIX ?= /usr/local
 INSTALLED_DATA += ci/setup.sh ci/host-packages.sh toolchains/recipes toolchains/ports \
     toolchains/patches toolchains/versions.lock targets results/causes.ini $(wildcard results/baselines fixtures/replay) \
     unwind/libunwind.c unwind/unwinder.h
+INSTALLED_DATA += unwind/reproducer unwind/libdw.c unwind/compressed.h
 
 .PHONY: install uninstall deb
 # The paths reach the script through the environment, so that any character may be in them.

@@ -26,11 +26,9 @@ static struct sw_module describe_module(const struct module *module, const GArra
     return described;
 }
 
-struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch *arch,
-                          const GArray *modules)
+struct walker *walker_describe(const struct arch *arch, const GArray *modules)
 {
     struct walker *walker = g_new0(struct walker, 1);
-    walker->unwinder = unwinder;
     for (int i = 0; i < arch->register_count; i++) {
         const struct arch_register *own = &arch->registers[i];
         walker->registers[i] = (struct sw_register){own->name, own->dwarf, own->libunwind};
@@ -48,12 +46,19 @@ struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch 
         .link = arch->link,
         .pac_mask = arch->pac_mask,
         .callee_saved = arch->callee_saved,
-        .unwinder = unwinder,
         .saved_floats = arch->saved_floats,
     };
     walker->modules = g_new(struct sw_module, modules->len);
     for (unsigned i = 0; i < modules->len; i++)
         walker->modules[i] = describe_module(&g_array_index(modules, struct module, i), modules);
+    return walker;
+}
+
+struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch *arch,
+                          const GArray *modules)
+{
+    struct walker *walker = walker_describe(arch, modules);
+    walker->unwinder = walker->target.unwinder = unwinder;
     walker->state = unwinder->create(&walker->target, walker->modules, modules->len);
     return walker;
 }
@@ -76,7 +81,7 @@ static inline bool holds(const struct readable *readable, uint64_t address, size
  * Files are mapped by whole pages, and libunwind reads a table's last field as part of a word.
  * Where .bss follows, the rest of the page never holds the file's bytes.
  */
-static struct readable mapped_pages(const struct module *module, const struct segment *segment)
+struct readable mapped_pages(const struct module *module, const struct segment *segment)
 {
     size_t image_size;
     const uint8_t *image = g_bytes_get_data(module->file->image, &image_size);

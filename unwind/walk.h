@@ -15,12 +15,17 @@ struct walker {
 
 struct walker *walker_new(const struct sw_unwinder *unwinder, const struct arch *arch,
                           const GArray *modules);
+/* Only what an unwinder would be told: the target and the modules. */
+struct walker *walker_describe(const struct arch *arch, const GArray *modules);
 void walker_free(struct walker *walker);
 
 struct readable {
     uint64_t start, size;
     const uint8_t *bytes;
 };
+
+/* What can be read of a segment that has bytes in the file. */
+struct readable mapped_pages(const struct module *module, const struct segment *segment);
 
 /* Its owner sets `public.report`, and may embed it in a larger struct. */
 struct snapshot_walk {

@@ -5,18 +5,9 @@
 #include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
 
-static gint64 snapshot = NO_SNAPSHOT;
-static struct wanted wanted;
 static gboolean whole_function;
 
 static const GOptionEntry entries[] = {
-    {"snapshot", 0, 0, G_OPTION_ARG_INT64, &snapshot,
-     "This snapshot, not the worst culprit's first", "N"},
-    {"at", 0, 0, G_OPTION_ARG_FILENAME, &wanted.function, "Only culprits in this function", "FUNC"},
-    {"cause", 0, 0, G_OPTION_ARG_FILENAME, &wanted.cause, "Only mismatches with this cause",
-     "CAUSE"},
-    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &wanted.kind, "Only mismatches or flaws of this kind",
-     "KIND"},
     {"whole-function", 0, 0, G_OPTION_ARG_NONE, &whole_function,
      "Show every instruction, however many", NULL},
     {0},
@@ -24,18 +15,8 @@ static const GOptionEntry entries[] = {
 
 static bool report_no_mismatch(struct screen *screen, const struct choice *choice, GError **error)
 {
-    if (wanted.kind)
-        return fail(error, STATUS_BAD_INPUT, "no mismatch or flaw%s%s is of the kind '%s'%s%s",
-                    wanted.function ? " in " : "", wanted.function ? wanted.function : "",
-                    wanted.kind, wanted.cause ? " with the cause " : "",
-                    wanted.cause ? wanted.cause : "");
-    if (wanted.cause)
-        return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'",
-                    wanted.function ? " in " : "", wanted.function ? wanted.function : "",
-                    wanted.cause);
-    if (wanted.function)
-        return fail(error, STATUS_BAD_INPUT, "no mismatch has its culprit in a function named '%s'",
-                    wanted.function);
+    if (narrows(&choice_flags.wanted))
+        return fail_none_wanted(error);
     screen_paragraph(screen, COLOUR_NONE, 0,
                      "Nothing to explain: %s exact at all %" PRIu64 " snapshots. --snapshot "
                      "shows one anyway%s.",
@@ -75,19 +56,14 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {entries, judging_entries, guest_entries, program_entries, NULL};
+    const GOptionEntry *tables[] = {choice_entries, entries, judging_entries, guest_entries, program_entries, NULL};
     char **operands;
-    if (!parse_options(invocation, tables, &operands, error) ||
-        (narrows(&wanted) && snapshot != NO_SNAPSHOT &&
-         !fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one",
-               wanted.function ? "--at"
-               : wanted.cause  ? "--cause"
-                               : "--kind")))
+    if (!parse_options(invocation, tables, &operands, error) || !check_choice_flags(error))
         return STATUS_BAD_INPUT;
     g_autoptr(inspection) inspection = inspection_open(invocation, operands, error);
-    struct choice choice = {.found = true, .snapshot = snapshot};
+    struct choice choice;
     if (!inspection || !inspection_set_up(inspection, error) ||
-        (snapshot == NO_SNAPSHOT && !inspection_choose(inspection, &wanted, &choice, error)))
+        !inspection_follow_flags(inspection, &choice, error))
         return STATUS_BAD_INPUT;
     g_autoptr(position) position =
         position_open(inspection->input->recording, (int64_t)choice.snapshot, error);
@@ -95,10 +71,10 @@ static enum status run(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     g_autoptr(GString) text = g_string_new(NULL);
     struct screen screen = {text, colour_is_wanted()};
-    bool fine = !choice.found && (!inspection->input->lacks_truth || narrows(&wanted))
+    bool fine = !choice.found && (!inspection->input->lacks_truth || narrows(&choice_flags.wanted))
                     ? report_no_mismatch(&screen, &choice, error)
                     : explain(&screen, inspection, position,
-                              snapshot == NO_SNAPSHOT ? &choice : NULL, error);
+                              choice_flags.snapshot == NO_SNAPSHOT ? &choice : NULL, error);
     progress_clear();
     printf("%s", text->str);
     return fine ? STATUS_EXPECTED : STATUS_BAD_INPUT;

@@ -2,6 +2,19 @@
 
 #include "harness/command/judging.h"
 
+struct choice_flags choice_flags = {.snapshot = NO_SNAPSHOT};
+
+const GOptionEntry choice_entries[] = {
+    {"snapshot", 0, 0, G_OPTION_ARG_INT64, &choice_flags.snapshot,
+     "This snapshot, not the worst culprit's first", "N"},
+    {"at", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.function, "Only culprits in this function", "FUNC"},
+    {"cause", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.cause, "Only mismatches with this cause",
+     "CAUSE"},
+    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.kind, "Only mismatches or flaws of this kind",
+     "KIND"},
+    {0},
+};
+
 struct inspection *inspection_open(const struct invocation *invocation, char *const *operands,
                                    GError **error)
 {
@@ -51,4 +64,32 @@ bool inspection_choose(struct inspection *inspection, const struct wanted *wante
     options.columns = counted;
     return choose_snapshot(choice, inspection->input->recording, wanted, &options,
                            inspection->voters, error);
+}
+
+bool check_choice_flags(GError **error)
+{
+    const struct wanted *wanted = &choice_flags.wanted;
+    const char *other = wanted->function ? "--at" : wanted->cause ? "--cause" : "--kind";
+    return !narrows(wanted) || choice_flags.snapshot == NO_SNAPSHOT ||
+           fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one", other);
+}
+
+bool inspection_follow_flags(struct inspection *inspection, struct choice *choice, GError **error)
+{
+    *choice = (struct choice){.found = true, .snapshot = choice_flags.snapshot};
+    return choice_flags.snapshot != NO_SNAPSHOT ||
+           inspection_choose(inspection, &choice_flags.wanted, choice, error);
+}
+
+bool fail_none_wanted(GError **error)
+{
+    struct wanted wanted = choice_flags.wanted;
+    const char *in = wanted.function ? " in " : "", *function = wanted.function ? wanted.function : "";
+    if (wanted.kind)
+        return fail(error, STATUS_BAD_INPUT, "no mismatch or flaw%s%s is of the kind '%s'%s%s", in, function,
+                    wanted.kind, wanted.cause ? " with the cause " : "",
+                    wanted.cause ? wanted.cause : "");
+    if (wanted.cause)
+        return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'", in, function, wanted.cause);
+    return fail(error, STATUS_BAD_INPUT, "no mismatch has its culprit in a function named '%s'", function);
 }

@@ -24,3 +24,18 @@ bool inspection_set_up(struct inspection *inspection, GError **error);
 /* Unless unwinders were named, only the DWARF ones count, as in `check`. */
 bool inspection_choose(struct inspection *inspection, const struct wanted *wanted,
                        struct choice *choice, GError **error);
+
+/* The options that name a snapshot, or the fault to find one by. */
+struct choice_flags {
+    gint64 snapshot;
+    struct wanted wanted;
+};
+
+extern struct choice_flags choice_flags;
+extern const GOptionEntry choice_entries[];
+
+bool check_choice_flags(GError **error);
+/* The snapshot that is named, with no column; or else as inspection_choose(). */
+bool inspection_follow_flags(struct inspection *inspection, struct choice *choice, GError **error);
+/* Says that no fault is like the one that the flags ask for. */
+bool fail_none_wanted(GError **error);

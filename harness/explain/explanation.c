@@ -77,20 +77,6 @@ static struct attempt *choose_attempt(const GPtrArray *attempts, const struct ch
     return best;
 }
 
-static void choose_fault(struct attempt *attempt, const struct replay *replay,
-                         const struct mismatch_key *key)
-{
-    FOR_EACH (const struct verdict, fault, key ? attempt->faults : NULL) {
-        struct miss miss = miss_of(replay, fault);
-        if (miss.key.kind == key->kind && miss.key.cause == key->cause &&
-            miss.key.function == key->function) {
-            attempt->verdict = *fault;
-            attempt->wrong = true;
-            return;
-        }
-    }
-}
-
 static bool explain_with_truth(struct explanation *explanation, GError **error)
 {
     const struct explain_request *request = &explanation->request;
@@ -100,7 +86,7 @@ static bool explain_with_truth(struct explanation *explanation, GError **error)
     if (!explanation->attempts || !causes_load(error))
         return false;
     struct attempt *attempt = choose_attempt(explanation->attempts, request->choice);
-    choose_fault(attempt, replay, request->key);
+    attempt_choose_fault(attempt, replay, request->key);
     size_t level = attempt_is_wrong(attempt) ? attempt->verdict.culprit : 0;
     explanation->attempt = attempt;
     bool lost = is_lost(replay->truth.unjudged);

@@ -20,6 +20,15 @@ void excerpt_free(struct excerpt *excerpt)
     g_free(excerpt);
 }
 
+GArray *excerpt_modules(const struct excerpt *excerpt)
+{
+    GArray *kept = g_array_new(false, false, sizeof(struct module));
+    FOR_EACH (const struct module, module, excerpt->last->snapshot.modules)
+        if (g_ptr_array_find(excerpt->files, module->file, NULL))
+            g_array_append_vals(kept, module, 1);
+    return kept;
+}
+
 GArray *excerpt_earlier_numbers(const struct excerpt *excerpt)
 {
     GArray *numbers = g_array_new(false, false, sizeof(uint64_t));

@@ -20,6 +20,8 @@ void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArr
 /* Encodes only the memory that an unwinder can read, which leaves out the dead part of a stack. */
 void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot);
 
+/* struct module: those of the last snapshot whose file it keeps. */
+GArray *excerpt_modules(const struct excerpt *excerpt);
 /* uint64_t: the numbers that the earlier snapshots have in the recording. */
 GArray *excerpt_earlier_numbers(const struct excerpt *excerpt);
 bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error);
@@ -29,3 +31,9 @@ bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *att
 /* Adds the few earlier snapshots that leave the unwinder's caches as the attempt found them. */
 bool excerpt_add_history(struct excerpt *excerpt, const struct attempt *attempt,
                          const struct walk_options *options, GError **error);
+/*
+ * Adds that history for each attempt, and drops the files that none of them needs. It fails unless
+ * the excerpt then reproduces them all.
+ */
+bool excerpt_reduce(struct excerpt *excerpt, const GPtrArray *attempts,
+                    const struct walk_options *options, GError **error);

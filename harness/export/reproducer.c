@@ -47,8 +47,8 @@ static bool verify(const struct excerpt *excerpt, const GPtrArray *attempts,
     return true;
 }
 
-static bool reduce(struct excerpt *excerpt, const GPtrArray *attempts,
-                   const struct walk_options *options, GError **error)
+bool excerpt_reduce(struct excerpt *excerpt, const GPtrArray *attempts,
+                    const struct walk_options *options, GError **error)
 {
     FOR_EACH (const struct attempt, attempt, attempts)
         if (!excerpt_add_history(excerpt, attempt, options, error))
@@ -102,7 +102,7 @@ bool save_reproducer(const char *recording, int64_t snapshot, const GPtrArray *c
         return false;
     g_autoptr(excerpt) excerpt = excerpt_new(&position->replay);
     g_autofree char *draft = g_build_filename(scratch, "reproducer.swr", NULL);
-    bool saved = reduce(excerpt, attempts, options, error) &&
+    bool saved = excerpt_reduce(excerpt, attempts, options, error) &&
                  write_excerpt(position, excerpt, draft, error) && copy_file(draft, path, error);
     remove_tree(scratch);
     if (kept)

@@ -78,6 +78,20 @@ static struct attempt *attempt_new(const struct column *column, const struct rep
     return g_steal_pointer(&warm);
 }
 
+void attempt_choose_fault(struct attempt *attempt, const struct replay *replay,
+                          const struct mismatch_key *key)
+{
+    FOR_EACH (const struct verdict, fault, key ? attempt->faults : NULL) {
+        struct miss miss = miss_of(replay, fault);
+        if (miss.key.kind == key->kind && miss.key.cause == key->cause &&
+            miss.key.function == key->function) {
+            attempt->verdict = *fault;
+            attempt->wrong = true;
+            return;
+        }
+    }
+}
+
 GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
                         const struct walk_options *options, GError **error)
 {

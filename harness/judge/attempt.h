@@ -24,6 +24,9 @@ GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
 struct attempt *attempt_unjudged(const struct column *column, const struct arch *arch,
                                  const struct batch *batch, uint32_t index,
                                  const struct walk_options *options, GError **error);
+/* Makes the fault with this key, if it has one, the one in question. The key may be NULL. */
+void attempt_choose_fault(struct attempt *attempt, const struct replay *replay,
+                          const struct mismatch_key *key);
 void attempt_free(void *attempt);
 AUTO_FREED(attempt, attempt_free)
 

@@ -36,17 +36,16 @@ static void add_flaw(const struct inspection *inspection, const struct verdict *
     g_array_append_vals(inspection->faults, flaw, 1);
 }
 
-/* Those that the walk has wrong or lacks, of the registers that the caller will resume with. */
-static uint64_t unsound_registers(const struct inspection *inspection, size_t level)
+uint64_t unsound_registers(const struct replay *replay, const struct walk *walk, size_t level)
 {
-    const struct arch *arch = inspection->arch;
-    const struct frame *frame = replay_frame(inspection->replay, level);
+    const struct arch *arch = replay->snapshot.arch;
+    const struct frame *frame = replay_frame(replay, level);
     uint64_t judged =
         (arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp)) & frame->valid;
-    uint64_t valid = walk_valid(inspection->walk, level), unsound = judged & ~valid;
+    uint64_t valid = walk_valid(walk, level), unsound = judged & ~valid;
     FOR_EACH_REGISTER (index, judged & valid)
         unsound |=
-            (uint64_t)(walk_register(inspection->walk, level, index) != frame->registers[index])
+            (uint64_t)(walk_register(walk, level, index) != frame->registers[index])
             << index;
     return unsound;
 }
@@ -90,7 +89,7 @@ static uint64_t inspect_registers(const struct inspection *inspection, size_t le
                                   uint64_t before)
 {
     const struct arch *arch = inspection->arch;
-    uint64_t unsound = unsound_registers(inspection, level), sp = REGISTER_BIT(arch->sp);
+    uint64_t unsound = unsound_registers(inspection->replay, inspection->walk, level), sp = REGISTER_BIT(arch->sp);
     uint64_t fresh = unsound & ~before & ~replay_unkept(inspection->replay, level);
     if (!(inspection->column->description.traits & SW_KEEPS_REGISTERS))
         fresh &= walk_valid(inspection->walk, level);
@@ -160,7 +159,7 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
     size_t levels = replay->truth.whole ? verdict->agreed : replay_judged_depth(replay);
     /* A walk of frame records has only pcs to give. */
     levels = column_reads_cfi(column) ? levels : 0;
-    uint64_t unsound = levels ? unsound_registers(&inspection, 0) : 0;
+    uint64_t unsound = levels ? unsound_registers(replay, walk, 0) : 0;
     for (size_t level = 0; level < levels; level++) {
         if (level)
             unsound = inspect_registers(&inspection, level, unsound);

@@ -10,3 +10,6 @@
 void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
                  const struct replay *replay, const struct walk *walk, const struct column *column,
                  uint64_t stack_size);
+
+/* Those that the walk has wrong or lacks, of the registers that this frame will resume with. */
+uint64_t unsound_registers(const struct replay *replay, const struct walk *walk, size_t level);

@@ -9,6 +9,12 @@
 static GRecMutex lock;
 static GSList *processes, *paths;
 static sigset_t interruptions;
+static int keyboard_is_ignored;
+
+void cleanup_ignore_keyboard(bool ignore)
+{
+    g_atomic_int_set(&keyboard_is_ignored, ignore);
+}
 
 void cleanup_hold(void)
 {
@@ -71,7 +77,9 @@ static void clean_up(void)
 static void *await_interruption(void *unused)
 {
     int number;
-    sigwait(&interruptions, &number);
+    do
+        sigwait(&interruptions, &number);
+    while (number == SIGINT && g_atomic_int_get(&keyboard_is_ignored));
     clean_up();
     (void)signal(number, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &interruptions, NULL);

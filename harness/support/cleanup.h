@@ -8,6 +8,9 @@
 /* Call it before any thread starts. */
 void cleanup_install(void);
 
+/* While an interactive child has the terminal, Ctrl-C is meant for it alone. */
+void cleanup_ignore_keyboard(bool ignore);
+
 /* No interruption is acted on between these, so that a thing can be made and listed as one step. */
 void cleanup_hold(void);
 void cleanup_release(void);

@@ -20,11 +20,11 @@ static void arrange_files(posix_spawn_file_actions_t *actions,
     if (g_strcmp0(options->input, "-") != 0)
         posix_spawn_file_actions_addopen(
             actions, STDIN_FILENO, options->input ? options->input : "/dev/null", O_RDONLY, 0);
-    if (options->output)
+    if (!options->output)
+        posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
+    else if (!g_str_equal(options->output, "-"))
         posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, options->output,
                                          O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
-    else
-        posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
     if (options->errors_to_output)
         posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
     for (int i = 0; i < passed; i++)

@@ -11,7 +11,7 @@ struct process_options {
     const char *directory;
     char *const *environment; /* NULL for our own */
     const char *input;        /* a path; "-" for our own, or NULL for nothing */
-    const char *output;       /* a path for standard output; NULL for our standard error */
+    const char *output;       /* likewise, but NULL for our standard error */
     bool errors_to_output;
     bool foreground; /* it stays in our group, where it can ask for a password */
     int passed[2];   /* those that aren't 0 become FIRST_PASSED_FD and the next */

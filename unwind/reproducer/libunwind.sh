@@ -21,7 +21,7 @@ source ./settings.sh
 
 # configure takes the word size, the byte order and ucontext_t from the host. overlay/ corrects that.
 configure_tree "$tree" "${options[@]}" "${@:2}"
-cp -Ru overlay/. libunwind/build
+[[ -e libunwind/build/include/target.h ]] || cp -R overlay/. libunwind/build
 make -s -j"$(nproc)" -C libunwind/build/src -f "$makefile" "libunwind-$name.la" \
     CC="cc ${flags[*]} -include ../include/target.h" >libunwind/make.log
 
