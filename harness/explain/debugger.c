@@ -150,7 +150,7 @@ static bool run_gdb(const struct debugging *debugging, const char *command, GErr
 bool debug_walk(const struct test *test, const char *command, GError **error)
 {
     g_autofree char *directory = scratch_directory(error);
-    g_autoptr(GString) script = g_string_new(NULL);
+    g_autoptr(GString) script = g_string_new("set filename-display absolute\n");
     g_autoptr(GPtrArray) program = arguments_new();
     struct debugging debugging = {test, test->attempt->column, test->options->tools,
                                   test->position->reader->arch, directory, script, program};
