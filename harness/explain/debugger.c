@@ -102,7 +102,11 @@ static bool prepare_library(const struct debugging *debugging, GError **error)
     if (!run_tool(compile, debugging->directory, STATUS_BROKEN_TOOLS, error) ||
         !choose_libdw(debugging, error))
         return false;
-    stop_at_culprit(debugging);
+    if (debugging->test->attempt->walk.depth)
+        stop_at_culprit(debugging);
+    else
+        g_string_append(debugging->script, "break main\ncommands\nsilent\n"
+                                           "tbreak *stepwind_unwinder.create\ncontinue\nend\n");
     g_string_append_printf(debugging->script, "handle SIGVTALRM stop print\nset cwd %s\nrun\n",
                            debugging->directory);
     return true;

@@ -51,10 +51,13 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     says 'received signal SIGVTALRM'
 }
 
-@test "a sample with no truth stops at its first step" {
-    debug 'continue' "$root/fixtures/kernel/arm64/dwarf.data" -u libdw --snapshot 0
+@test "a sample with no truth stops at its first step, or where the unwinder is made if it has none" {
+    local profile=$root/fixtures/kernel/arm64/dwarf.data
+    debug 'continue' "$profile" -u libdw --snapshot 20
     says __libdwfl_frame_unwind
     says "The true chain isn't known."
+    debug 'frame' "$profile" -u libdw --snapshot 0
+    says '#0  create ('
 }
 
 @test "Ctrl-C is left to gdb, and a gdb that fails is named" {
