@@ -20,14 +20,16 @@ static bool keep_columns_with_tests(GPtrArray *columns, GError **error)
 bool choose_for_test(struct inspection *inspection, struct choice *choice, GError **error)
 {
     if (!keep_columns_with_tests((GPtrArray *)inspection->options.columns, error) ||
-        !inspection_set_up(inspection, error) || !inspection_follow_flags(inspection, choice, error))
+        !inspection_set_up(inspection, error) ||
+        !inspection_follow_flags(inspection, choice, error))
         return false;
     if (choice->found)
         return true;
     if (narrows(&choice_flags.wanted))
         return fail_none_wanted(error);
     return fail(error, STATUS_BAD_INPUT, "no walk is wrong; --snapshot takes one anyway%s",
-                choice->passed_over ? ", and --kind a flaw that fails only against a baseline" : "");
+                choice->passed_over ? ", and --kind a flaw that fails only against a baseline"
+                                    : "");
 }
 
 static struct attempt *attempt_in_question(const GPtrArray *attempts, const struct choice *choice)
@@ -45,7 +47,8 @@ bool chosen_test_open(struct chosen_test *chosen, const struct inspection *inspe
                       const struct choice *choice, GError **error)
 {
     const struct walk_options *options = &inspection->options.walk;
-    chosen->position = position_open(inspection->input->recording, (int64_t)choice->snapshot, error);
+    chosen->position =
+        position_open(inspection->input->recording, (int64_t)choice->snapshot, error);
     const struct replay *replay = chosen->position ? &chosen->position->replay : NULL;
     if (!replay || !(chosen->attempts = attempts_new(inspection->usable, replay, options, error)))
         return false;

@@ -79,8 +79,9 @@ static bool write_core(const struct inspection *inspection, int64_t number, GErr
 
 static bool write_perf_data(const struct inspection *inspection, int64_t number, GError **error)
 {
-    struct perf_export request = {choice_flags.snapshot != NO_SNAPSHOT || narrows(&choice_flags.wanted), number,
-                                  inspection->options.walk.stack_size, 0};
+    struct perf_export request = {choice_flags.snapshot != NO_SNAPSHOT ||
+                                      narrows(&choice_flags.wanted),
+                                  number, inspection->options.walk.stack_size, 0};
     bool whole = export_perf_data(inspection->input->recording, &request, perf_path, error);
     g_autofree char *root = g_strconcat(perf_path, ".root", NULL);
     g_autofree char *what =
@@ -102,7 +103,8 @@ static bool write_test_directory(struct inspection *inspection, const struct cho
     if (!chosen.test.attempt->judged)
         return fail(error, STATUS_BAD_INPUT,
                     "snapshot %" PRIu64 " has no true chain for a test to expect; --save writes it "
-                    "without one", choice->snapshot);
+                    "without one",
+                    choice->snapshot);
     if (!export_test(&chosen.test, test_path, error))
         return false;
     g_autofree char *summary = test_summary(&chosen.test), *name = printable(test_path);
@@ -114,7 +116,8 @@ static bool choose(struct inspection *inspection, struct choice *choice, GError 
 {
     if (test_path)
         return choose_for_test(inspection, choice, error);
-    if (!save_path && !core_path && choice_flags.snapshot == NO_SNAPSHOT && !narrows(&choice_flags.wanted))
+    if (!save_path && !core_path && choice_flags.snapshot == NO_SNAPSHOT &&
+        !narrows(&choice_flags.wanted))
         return true;
     return inspection_follow_flags(inspection, choice, error) &&
            (choice->found || !narrows(&choice_flags.wanted) || fail_none_wanted(error));
@@ -122,7 +125,8 @@ static bool choose(struct inspection *inspection, struct choice *choice, GError 
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {choice_entries, entries, judging_entries, guest_entries, program_entries, NULL};
+    const GOptionEntry *tables[] = {choice_entries, entries,         judging_entries,
+                                    guest_entries,  program_entries, NULL};
     char **operands;
     if (!parse_options(invocation, tables, &operands, error) || !check_flags(operands, error))
         return STATUS_BAD_INPUT;

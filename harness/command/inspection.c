@@ -7,11 +7,12 @@ struct choice_flags choice_flags = {.snapshot = NO_SNAPSHOT};
 const GOptionEntry choice_entries[] = {
     {"snapshot", 0, 0, G_OPTION_ARG_INT64, &choice_flags.snapshot,
      "This snapshot, not the worst culprit's first", "N"},
-    {"at", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.function, "Only culprits in this function", "FUNC"},
-    {"cause", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.cause, "Only mismatches with this cause",
-     "CAUSE"},
-    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.kind, "Only mismatches or flaws of this kind",
-     "KIND"},
+    {"at", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.function,
+     "Only culprits in this function", "FUNC"},
+    {"cause", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.cause,
+     "Only mismatches with this cause", "CAUSE"},
+    {"kind", 0, 0, G_OPTION_ARG_FILENAME, &choice_flags.wanted.kind,
+     "Only mismatches or flaws of this kind", "KIND"},
     {0},
 };
 
@@ -71,7 +72,8 @@ bool check_choice_flags(GError **error)
     const struct wanted *wanted = &choice_flags.wanted;
     const char *other = wanted->function ? "--at" : wanted->cause ? "--cause" : "--kind";
     return !narrows(wanted) || choice_flags.snapshot == NO_SNAPSHOT ||
-           fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one", other);
+           fail(error, STATUS_BAD_INPUT, "%s and --snapshot each choose a snapshot; give one",
+                other);
 }
 
 bool inspection_follow_flags(struct inspection *inspection, struct choice *choice, GError **error)
@@ -84,12 +86,15 @@ bool inspection_follow_flags(struct inspection *inspection, struct choice *choic
 bool fail_none_wanted(GError **error)
 {
     struct wanted wanted = choice_flags.wanted;
-    const char *in = wanted.function ? " in " : "", *function = wanted.function ? wanted.function : "";
+    const char *in = wanted.function ? " in " : "",
+               *function = wanted.function ? wanted.function : "";
     if (wanted.kind)
-        return fail(error, STATUS_BAD_INPUT, "no mismatch or flaw%s%s is of the kind '%s'%s%s", in, function,
-                    wanted.kind, wanted.cause ? " with the cause " : "",
+        return fail(error, STATUS_BAD_INPUT, "no mismatch or flaw%s%s is of the kind '%s'%s%s", in,
+                    function, wanted.kind, wanted.cause ? " with the cause " : "",
                     wanted.cause ? wanted.cause : "");
     if (wanted.cause)
-        return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'", in, function, wanted.cause);
-    return fail(error, STATUS_BAD_INPUT, "no mismatch has its culprit in a function named '%s'", function);
+        return fail(error, STATUS_BAD_INPUT, "no mismatch%s%s has the cause '%s'", in, function,
+                    wanted.cause);
+    return fail(error, STATUS_BAD_INPUT, "no mismatch has its culprit in a function named '%s'",
+                function);
 }

@@ -35,11 +35,13 @@ static void append_word(GString *script, const char *word)
 {
     g_string_append_c(script, ' ');
     for (; *word; word++)
-        g_string_append_printf(script, g_ascii_isalnum(*word) || strchr("/._-", *word) ? "%c" : "\\%c", *word);
+        g_string_append_printf(
+            script, g_ascii_isalnum(*word) || strchr("/._-", *word) ? "%c" : "\\%c", *word);
 }
 
 /* A component is compiled in a copy of its tree. gdb must show the files that the user edits. */
-static void show_sources(const struct debugging *debugging, const char *name, const struct arch *arch)
+static void show_sources(const struct debugging *debugging, const char *name,
+                         const struct arch *arch)
 {
     const char *copy = tools_fact(debugging->tools, name, arch, "source");
     const char *tree = tools_fact(debugging->tools, name, arch, "tree");
@@ -60,7 +62,8 @@ static bool choose_libdw(const struct debugging *debugging, GError **error)
     if (!(debugging->column->description.traits & SW_USES_LIBDW))
         return true;
     if (!path && (!tools_set_up(debugging->tools, components, error) ||
-                  !find_own_libdw(tools_fact(debugging->tools, "debug-elfutils", NULL, "prefix"), &path, error)))
+                  !find_own_libdw(tools_fact(debugging->tools, "debug-elfutils", NULL, "prefix"),
+                                  &path, error)))
         return false;
     show_sources(debugging, "debug-elfutils", NULL);
     g_string_append_printf(debugging->script, "set environment LD_LIBRARY_PATH=%s\n", path);
@@ -76,7 +79,8 @@ static const char *step_function(const struct debugging *debugging)
         return NULL;
     if (debugging->column->description.traits & SW_USES_LIBDW)
         return mark ? "dwfl_frame_pc" : "__libdwfl_frame_unwind";
-    return intern_printf("_U%s_%s", tools_fact(debugging->tools, "libunwind", debugging->arch, "name"),
+    return intern_printf("_U%s_%s",
+                         tools_fact(debugging->tools, "libunwind", debugging->arch, "name"),
                          mark ? "is_signal_frame" : "step");
 }
 
@@ -94,9 +98,11 @@ static void stop_at_culprit(const struct debugging *debugging)
 /* It is linked with the very adapter that the column is judged with. */
 static bool prepare_library(const struct debugging *debugging, GError **error)
 {
-    g_autofree char *adapter = column_back_end(debugging->tools, debugging->column, debugging->arch);
-    const char *compile[] = {"cc", "-g", "main.c", "snapshot.c", adapter,
-                             "-Wl,--allow-shlib-undefined", "-o", "test", NULL};
+    g_autofree char *adapter =
+        column_back_end(debugging->tools, debugging->column, debugging->arch);
+    const char *compile[] = {"cc",         "-g",    "main.c",
+                             "snapshot.c", adapter, "-Wl,--allow-shlib-undefined",
+                             "-o",         "test",  NULL};
     g_ptr_array_add(debugging->program, g_build_filename(debugging->directory, "test", NULL));
     show_sources(debugging, debugging->column->back_end, debugging->arch);
     if (!run_tool(compile, debugging->directory, STATUS_BROKEN_TOOLS, error) ||
@@ -122,8 +128,9 @@ static GPtrArray *find_gdb(const struct debugging *debugging, const char *comman
     if (!words->len && !found && !tools_set_up(debugging->tools, components, error))
         return NULL;
     if (!words->len)
-        g_ptr_array_add(words, found ? g_steal_pointer(&found)
-                                     : tools_program(debugging->tools, "core-readers", NULL, "gdb-multiarch"));
+        g_ptr_array_add(
+            words, found ? g_steal_pointer(&found)
+                         : tools_program(debugging->tools, "core-readers", NULL, "gdb-multiarch"));
     return g_steal_pointer(&words);
 }
 
@@ -156,8 +163,13 @@ bool debug_walk(const struct test *test, const char *command, GError **error)
     g_autofree char *directory = scratch_directory(error);
     g_autoptr(GString) script = g_string_new("set filename-display absolute\n");
     g_autoptr(GPtrArray) program = arguments_new();
-    struct debugging debugging = {test, test->attempt->column, test->options->tools,
-                                  test->position->reader->arch, directory, script, program};
+    struct debugging debugging = {test,
+                                  test->attempt->column,
+                                  test->options->tools,
+                                  test->position->reader->arch,
+                                  directory,
+                                  script,
+                                  program};
     return directory && write_test(test, directory, error) && prepare_library(&debugging, error) &&
            run_gdb(&debugging, command, error);
 }

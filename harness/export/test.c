@@ -29,8 +29,8 @@ char *test_summary(const struct test *test)
     const struct replay *replay = &test->position->replay;
     const struct attempt *attempt = test->attempt;
     const struct verdict *fault = &attempt->verdict;
-    g_autofree char *walk = g_strdup_printf("%s's walk of snapshot %" PRIu64, attempt->column->name,
-                                            replay->number);
+    g_autofree char *walk =
+        g_strdup_printf("%s's walk of snapshot %" PRIu64, attempt->column->name, replay->number);
     if (!attempt->wrong)
         return g_strdup_printf("%s %s.", walk, attempt->judged ? "is right" : "has no truth");
     g_autofree char *place = true_place(replay, test_culprit(test)), *shown = printable(place);
@@ -65,10 +65,11 @@ static char *describe_origin(const struct test *test)
     g_string_printf(text,
                     "stepwind recorded the program %s on %s, and took its true frames from the "
                     "calls and returns that it executed. Its vDSO and signal frames are %s.",
-                    head_program(head, "?"), arch->name, head->emulated ? "QEMU's" : "the kernel's");
+                    head_program(head, "?"), arch->name,
+                    head->emulated ? "QEMU's" : "the kernel's");
     FOR_EACH_VERSION (tool, &tools)
-        g_string_append_printf(text, "%s %s %s", tool == tools.tools->pdata[0] ? " Tools:" : ",", tool->name,
-                               tool->version);
+        g_string_append_printf(text, "%s %s %s", tool == tools.tools->pdata[0] ? " Tools:" : ",",
+                               tool->name, tool->version);
     return g_string_free(g_string_append(text, tools.tools ? "." : ""), false);
 }
 
@@ -79,7 +80,8 @@ static bool write_readme(const struct test *test, const struct excerpt *excerpt,
     if (!causes_load(error))
         return false;
     g_autofree char *summary = test_summary(test), *origin = describe_origin(test);
-    g_autofree char *cause = attempt->wrong ? cause_text(attempt->verdict.cause, "explanation") : NULL;
+    g_autofree char *cause =
+        attempt->wrong ? cause_text(attempt->verdict.cause, "explanation") : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     append_paragraph(text, summary);
     append_paragraph(text, cause);
@@ -112,7 +114,8 @@ static char *draft_for(const char *path, GError **error)
     if (!failure)
         cleanup_add_path(draft);
     cleanup_release();
-    return failure ? fail_null(error, STATUS_BAD_INPUT, "can't create %s: %s", path, g_strerror(failure))
+    return failure ? fail_null(error, STATUS_BAD_INPUT, "can't create %s: %s", path,
+                               g_strerror(failure))
                    : g_steal_pointer(&draft);
 }
 

@@ -71,9 +71,9 @@ static void append_flaw(GString *source, const struct test *test)
     size_t level = test->attempt->verdict.shown;
     uint64_t registers = registers_in_question(test);
     if (registers) {
-        g_string_append_printf(source,
-                               "    .level = %zu,\n    .checked = 0x%" PRIx64 ",\n    .registers = ",
-                               level, registers);
+        g_string_append_printf(
+            source, "    .level = %zu,\n    .checked = 0x%" PRIx64 ",\n    .registers = ", level,
+            registers);
         append_registers(source, replay->snapshot.arch, replay_frame(replay, level)->registers,
                          registers);
         g_string_append(source, ",\n");

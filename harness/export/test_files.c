@@ -23,7 +23,8 @@ bool copy_test_source(const char *source, const char *directory, const char *nam
 {
     g_autofree char *path = data_path(source), *text = read_text(path, error);
     g_autoptr(GRegex) folders = g_regex_new("(?<=^#include \")[^\"]*/", G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *flat = text ? g_regex_replace_literal(folders, text, -1, 0, "", 0, NULL) : NULL;
+    g_autofree char *flat =
+        text ? g_regex_replace_literal(folders, text, -1, 0, "", 0, NULL) : NULL;
     return flat && write_with_mode(directory, name, flat, strlen(flat),
                                    g_str_has_prefix(flat, "#!") ? 0777 : 0666, error);
 }

@@ -4,7 +4,7 @@
  */
 #include "harness/export/test_parts.h"
 
-#define FILES_USAGE                                                                   \
+#define FILES_USAGE                                                                  \
     "\nsnapshot.c has the registers and the true frames, and files/ the stack and\n" \
     "the binaries. main.c compares the walk with those frames.\n"
 
@@ -45,14 +45,16 @@ static bool write_for_libunwind(const struct test *test, const struct excerpt *e
 {
     struct tools *tools = test->options->tools;
     const struct arch *arch = test->position->reader->arch;
-    g_autofree char *settings = g_strdup_printf(
-        "name=%s\nmakefile=%s\noptions=(%s)\nflags=(%s)\n", tools_fact(tools, "libunwind", arch, "name"),
-        tools_fact(tools, "libunwind", arch, "makefile"), tools_fact(tools, "libunwind", arch, "options"),
-        tools_fact(tools, "libunwind", arch, "flags"));
+    g_autofree char *settings = g_strdup_printf("name=%s\nmakefile=%s\noptions=(%s)\nflags=(%s)\n",
+                                                tools_fact(tools, "libunwind", arch, "name"),
+                                                tools_fact(tools, "libunwind", arch, "makefile"),
+                                                tools_fact(tools, "libunwind", arch, "options"),
+                                                tools_fact(tools, "libunwind", arch, "flags"));
     return write_test_program(test, excerpt, "unwind/reproducer/libunwind.sh", directory, error) &&
            copy_test_source("unwind/reproducer/tree.sh", directory, "tree.sh", error) &&
            copy_test_source("unwind/libunwind.c", directory, "adapter.c", error) &&
-           copy_test_tree(tools_fact(tools, "libunwind", arch, "overlay"), directory, "overlay", error) &&
+           copy_test_tree(tools_fact(tools, "libunwind", arch, "overlay"), directory, "overlay",
+                          error) &&
            write_test_file(directory, "settings.sh", settings, strlen(settings), error);
 }
 

@@ -47,7 +47,8 @@ void append_registers(GString *source, const struct arch *arch, const uint64_t *
 /* Writes DIRECTORY/NAME, with any directories that NAME has in it. */
 bool write_test_file(const char *directory, const char *name, const void *bytes, size_t size,
                      GError **error);
-/* Copies one of stepwind's sources as NAME. It then finds the headers that it includes beside it. */
+/* Copies one of stepwind's sources as NAME. It then finds the headers that it includes beside it.
+ */
 bool copy_test_source(const char *source, const char *directory, const char *name, GError **error);
 /* Copies the text files under a directory, but for hidden ones, into DIRECTORY/NAME. */
 bool copy_test_tree(const char *tree, const char *directory, const char *name, GError **error);

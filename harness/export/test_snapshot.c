@@ -60,7 +60,8 @@ static void append_range(GString *source, uint64_t start, uint64_t size, const c
                          uint64_t offset)
 {
     if (size)
-        g_string_append_printf(source, "    {0x%" PRIx64 ", 0x%" PRIx64 ", \"%s\", 0x%" PRIx64 "},\n",
+        g_string_append_printf(source,
+                               "    {0x%" PRIx64 ", 0x%" PRIx64 ", \"%s\", 0x%" PRIx64 "},\n",
                                start, size, file, offset);
 }
 
@@ -86,7 +87,8 @@ static bool write_module_files(const struct writing *writing, const struct sw_mo
 {
     g_autofree char *image = file_name(module, index, "");
     g_autofree char *debug = file_name(module, index, ".debug");
-    g_string_append_printf(writing->source, module->debug_image ? "    {\"%s\", \"%s\"},\n" : "    {\"%s\"},\n",
+    g_string_append_printf(writing->source,
+                           module->debug_image ? "    {\"%s\", \"%s\"},\n" : "    {\"%s\"},\n",
                            image, debug);
     return write_test_file(writing->directory, image, module->image, module->image_size, error) &&
            (!module->debug_image || write_test_file(writing->directory, debug, module->debug_image,
@@ -106,7 +108,8 @@ static bool write_modules(const struct writing *writing, const GArray *modules,
          module++) {
         g_string_append(source, "    {");
         append_c_string(source, module->name);
-        g_string_append_printf(source, ", 0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 "},\n",
+        g_string_append_printf(source,
+                               ", 0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 "},\n",
                                module->start, module->end, module->bias, module->eh_frame_hdr);
     }
     g_string_append(source, "    {0},\n};\n\nconst struct module_files module_files[] = {\n");
@@ -135,9 +138,12 @@ static bool write_snapshot(const struct writing *writing, const struct replay *r
     const struct test *test = writing->test;
     struct snapshot snapshot = replay->snapshot;
     snapshot.stack_size = column_stack_size(test->attempt->column, test->options->stack_size);
-    g_string_append_printf(writing->source, "    /* Snapshot %" PRIu64 " */\n    {", replay->number);
-    append_registers(writing->source, snapshot.arch, snapshot.frame.registers, snapshot.frame.valid);
-    g_string_append_printf(writing->source, ", 0x%" PRIx64 ", (struct range[]){\n", snapshot.frame.valid);
+    g_string_append_printf(writing->source, "    /* Snapshot %" PRIu64 " */\n    {",
+                           replay->number);
+    append_registers(writing->source, snapshot.arch, snapshot.frame.registers,
+                     snapshot.frame.valid);
+    g_string_append_printf(writing->source, ", 0x%" PRIx64 ", (struct range[]){\n",
+                           snapshot.frame.valid);
     FOR_EACH (const struct area, area, snapshot.areas) {
         struct area part = snapshot_visible(&snapshot, area);
         g_autofree char *name =

@@ -44,9 +44,8 @@ uint64_t unsound_registers(const struct replay *replay, const struct walk *walk,
         (arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp)) & frame->valid;
     uint64_t valid = walk_valid(walk, level), unsound = judged & ~valid;
     FOR_EACH_REGISTER (index, judged & valid)
-        unsound |=
-            (uint64_t)(walk_register(walk, level, index) != frame->registers[index])
-            << index;
+        unsound |= (uint64_t)(walk_register(walk, level, index) != frame->registers[index])
+                   << index;
     return unsound;
 }
 

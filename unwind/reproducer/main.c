@@ -136,7 +136,8 @@ static bool report(const struct sw_walk *walk, const uint64_t *registers, uint64
         return false;
     if (is_in_question())
         check_frame(registers, valid);
-    return ++depth < (is_in_question() && expected.depth ? expected.depth + SPARE_FRAMES : MAX_FRAMES);
+    return ++depth <
+           (is_in_question() && expected.depth ? expected.depth + SPARE_FRAMES : MAX_FRAMES);
 }
 
 static void mark(const struct sw_walk *walk, unsigned kinds, bool is_one)
