@@ -36,24 +36,23 @@ static void add_flaw(const struct inspection *inspection, const struct verdict *
     g_array_append_vals(inspection->faults, flaw, 1);
 }
 
-/* Those that the walk has wrong or lacks, of the registers that the caller will resume with. */
-static uint64_t unsound_registers(const struct inspection *inspection, size_t level)
+uint64_t unsound_registers(const struct replay *replay, const struct walk *walk, size_t level)
 {
-    const struct arch *arch = inspection->arch;
-    const struct frame *frame = replay_frame(inspection->replay, level);
+    const struct arch *arch = replay->snapshot.arch;
+    const struct frame *frame = replay_frame(replay, level);
     uint64_t judged =
         (arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->sp)) & frame->valid;
-    uint64_t valid = walk_valid(inspection->walk, level), unsound = judged & ~valid;
+    uint64_t valid = walk_valid(walk, level), unsound = judged & ~valid;
     FOR_EACH_REGISTER (index, judged & valid)
-        unsound |=
-            (uint64_t)(walk_register(inspection->walk, level, index) != frame->registers[index])
-            << index;
+        unsound |= (uint64_t)(walk_register(walk, level, index) != frame->registers[index])
+                   << index;
     return unsound;
 }
 
 /*
- * Leaves out what follows from the step before. A library may have no default rule for a float,
- * which is no claim about it, so one counts as lost only where the row says where it is.
+ * Leaves out what follows from the step before, and what no row need give. A library may have no
+ * default rule for a float, which is no claim about it, so one counts as lost only where the row
+ * says where it is.
  */
 static uint64_t own_faults(const struct inspection *inspection, size_t level, uint64_t fresh,
                            uint64_t before)
@@ -61,8 +60,13 @@ static uint64_t own_faults(const struct inspection *inspection, size_t level, ui
     struct cfi_context context;
     const struct cfi_row *row = true_frame_row(inspection->replay, level - 1, &context);
     uint64_t unreported = inspection->arch->saved_floats & ~walk_valid(inspection->walk, level);
+    uint64_t unkept = replay_unkept(inspection->replay, level), value;
     if (!row)
-        return fresh & ~unreported;
+        return fresh & ~unreported & ~unkept;
+    FOR_EACH_REGISTER (index, fresh & unkept)
+        if (!cfi_recover(row, (int)index, &context, &value) ||
+            value != replay_frame(inspection->replay, level)->registers[index])
+            fresh &= ~REGISTER_BIT(index);
     FOR_EACH_REGISTER (index, fresh)
         if (row->rules[index].reads & before ||
             (unreported >> index & 1 && row->rules[index].kind < RULE_SAVED_AT))
@@ -80,8 +84,9 @@ static void blame_registers(const struct inspection *inspection, size_t level,
     flaw.needed = registers;
     verdict_blame_step(&flaw, inspection->replay, inspection->walk, inspection->column,
                        inspection->stack_size);
-    /* The trail has led to a register that nobody promised to keep. */
-    if (flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
+    /* The trail may have led to a register that nobody promised to keep. */
+    if (flaw.blame == BLAME_UNWINDER ||
+        flaw.needed & ~replay_unkept(inspection->replay, flaw.culprit + 1))
         add_flaw(inspection, &flaw);
 }
 
@@ -90,8 +95,8 @@ static uint64_t inspect_registers(const struct inspection *inspection, size_t le
                                   uint64_t before)
 {
     const struct arch *arch = inspection->arch;
-    uint64_t unsound = unsound_registers(inspection, level), sp = REGISTER_BIT(arch->sp);
-    uint64_t fresh = unsound & ~before & ~replay_unkept(inspection->replay, level);
+    uint64_t unsound = unsound_registers(inspection->replay, inspection->walk, level);
+    uint64_t fresh = unsound & ~before, sp = REGISTER_BIT(arch->sp);
     if (!(inspection->column->description.traits & SW_KEEPS_REGISTERS))
         fresh &= walk_valid(inspection->walk, level);
     if (fresh)
@@ -160,7 +165,7 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
     size_t levels = replay->truth.whole ? verdict->agreed : replay_judged_depth(replay);
     /* A walk of frame records has only pcs to give. */
     levels = column_reads_cfi(column) ? levels : 0;
-    uint64_t unsound = levels ? unsound_registers(&inspection, 0) : 0;
+    uint64_t unsound = levels ? unsound_registers(replay, walk, 0) : 0;
     for (size_t level = 0; level < levels; level++) {
         if (level)
             unsound = inspect_registers(&inspection, level, unsound);

@@ -93,16 +93,26 @@ static enum cause misplacement(const struct comparison *comparison)
     return CAUSE_PERF_WRONG_INPUT;
 }
 
-/* The step needs a register that a kernel adds to the usual ones, and that perf doesn't pass on. */
-static bool needs_extra_register(const struct comparison *comparison, size_t level)
+static const struct cfi_row *row_of(const struct comparison *comparison, size_t level)
 {
     const struct module *module = module_of(comparison, level);
-    const struct cfi_row *row =
-        module ? cfi_row_at(module->file, model_place(comparison, level) - module->bias) : NULL;
-    FOR_EACH_REGISTER (index, row ? row->cfa.reads : 0)
+    return module ? cfi_row_at(module->file, model_place(comparison, level) - module->bias) : NULL;
+}
+
+/* The step needs a register that a kernel adds to the usual ones, and that perf doesn't pass on. */
+static bool needs_extra_register(const struct comparison *comparison, const struct cfi_row *row)
+{
+    FOR_EACH_REGISTER (index, row->cfa.reads)
         if (comparison->arch->registers[index].perf >= comparison->arch->perf_register_count)
             return true;
     return false;
+}
+
+/* perf swaps a foreign stack word by word, which serves unless an expression reads other memory. */
+static bool reads_unswapped(const struct comparison *comparison, const struct cfi_row *row)
+{
+    return comparison->perf->program.big_endian != comparison->arch->big_endian &&
+           !(row->cfa.simple && row->rules[comparison->arch->pc].simple);
 }
 
 static enum cause libdw_path_cause(const struct comparison *comparison)
@@ -112,9 +122,13 @@ static enum cause libdw_path_cause(const struct comparison *comparison)
         return CAUSE_PERF_CODE_WITHOUT_FILE;
     if (level && loses_flags(comparison))
         return CAUSE_PERF_ELF_FLAGS;
-    if (level && needs_extra_register(comparison, level - 1))
+    const struct cfi_row *row = level ? row_of(comparison, level - 1) : NULL;
+    if (row && needs_extra_register(comparison, row))
         return CAUSE_PERF_VECTOR_LENGTH;
-    return misplacement(comparison);
+    enum cause cause = misplacement(comparison);
+    return cause == CAUSE_PERF_WRONG_INPUT && row && reads_unswapped(comparison, row)
+               ? CAUSE_PERF_BYTE_ORDER
+               : cause;
 }
 
 /* This path prints nothing at all if a step fails, so then the whole chain is searched. */
@@ -178,6 +192,7 @@ static bool departs_from(const struct snapshot *snapshot, const struct walk *wal
         return false;
     *departure = (struct departure){comparison.level, .culprit = MAX(comparison.level, 1) - 1};
     departure->cause = cause_of(&comparison, &departure->culprit);
+    departure->total = total_failure(&comparison) != CAUSE_COUNT;
     return true;
 }
 
@@ -240,11 +255,6 @@ static void blame_beyond_library(struct verdict *verdict, const struct replay *r
         blame_departure(verdict, replay, &departure);
 }
 
-static bool is_total(enum cause cause)
-{
-    return cause == CAUSE_PERF_NEVER_STEPS || cause == CAUSE_PERF_BYTE_ORDER;
-}
-
 /* These say only that perf gave less. If the library goes wrong too, that is the better account. */
 static bool is_vague(enum cause cause)
 {
@@ -260,7 +270,7 @@ void perf_blame(struct verdict *verdict, const struct replay *replay, const stru
     bool dead = walk->end >= WALK_HANG, dead_alone = perf->alone.end >= WALK_HANG;
     if (perf_departs(&replay->snapshot, walk, &departure) &&
         (dead ? !dead_alone
-              : is_total(departure.cause) || (alone.agreed > verdict->agreed &&
+              : departure.total || (alone.agreed > verdict->agreed &&
                                               (exact_alone || !is_vague(departure.cause))))) {
         blame_departure(verdict, replay, &departure);
     } else if (dead || (alone.agreed >= verdict->agreed && !dead_alone)) {

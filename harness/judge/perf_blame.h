@@ -8,6 +8,7 @@ struct departure {
     size_t level;   /* the first at which they differ */
     size_t culprit; /* a level of the library's chain */
     enum cause cause;
+    bool total; /* perf can take no step at all here, whatever its library could */
 };
 
 /* Returns false if perf gives all that the library gives alone. */
