@@ -21,7 +21,7 @@ reproduce() {
 @test "libdw's findings reproduce" { reproduce libdw unwinder; }
 @test "GCC's findings reproduce" { reproduce GCC tables; }
 @test "clang's findings reproduce" { reproduce clang tables; }
-@test "glibc's findings reproduce" { reproduce glibc tables; }
+@test "glibc's findings reproduce" { libc=$(fact real-programs:arm64 sysroot) reproduce glibc tables; }
 @test "Linux's findings reproduce" { reproduce Linux tables; }
 @test "QEMU's findings reproduce" { reproduce QEMU emulator; }
 @test "the missing tables reproduce" { reproduce Missing no-tables; }
