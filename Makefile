@@ -30,7 +30,8 @@ quietly = $(if $(V),,@echo '  $1 $@';)
 
 ENTRIES := harness/command/main.c harness/worker/main.c harness/capture/qemu/plugin.c
 ADAPTERS := unwind/libdw.c unwind/libunwind.c
-LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS),$(wildcard arch/*.c arch/*/*.c unwind/*.c unwind/*/*.c harness/*/*.c \
+REPRODUCER := $(wildcard unwind/reproducer/*.c)
+LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS) $(REPRODUCER),$(wildcard arch/*.c arch/*/*.c unwind/*.c unwind/*/*.c harness/*/*.c \
     harness/*/*/*.c))
 PRODUCT := $(BUILD)/stepwind $(addprefix $(BUILD)/lib/,stepwind-worker capture.so unwinder-libdw.so)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/main.c,$(wildcard tests/unit/*.c)))
@@ -130,6 +131,6 @@ clean:
 
 include tests/audit/audit.mk
 include fixtures/fixtures.mk packaging/install.mk results/publish.mk tests/bench/bench.mk \
-    tests/fuzz/fuzz.mk tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \
+    tests/fuzz/fuzz.mk tests/perf/perf.mk tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \
     toolchains/syscall-table/syscall-table.mk
 -include $(shell find $(BUILD)/objects $(BUILD)/sanitized -name '*.d' 2>/dev/null)

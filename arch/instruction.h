@@ -86,6 +86,7 @@ enum operation {
     OPERATION_ADD_32,   /* source + operand, in 32 bits with the sign extended */
     OPERATION_OR,       /* source | operand */
     OPERATION_INSERT,   /* the operand's low 16 bits, at the position that its other bits give */
+    OPERATION_ROTATE,   /* 32 bits, to the left by the operand */
     OPERATION_SCALE,    /* source * operand + index */
     OPERATION_MULTIPLY, /* source * index */
     OPERATION_VECTORS,  /* source + operand times the architecture's `vector_length` */

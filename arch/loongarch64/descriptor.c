@@ -23,7 +23,7 @@ static const struct arch_register registers[] = {
 /* A core file keeps a word for r0, and has the pc after orig_a0. */
 static int core_slot(int index)
 {
-    return index == PC ? 33 : index;
+    return index == PC ? 33 : index <= S8 ? index : -1;
 }
 
 static uint32_t encode_move(int to, int from)
@@ -39,6 +39,7 @@ const struct arch arch_loongarch64 = {
     .word_size = 8,
     .registers = registers,
     .register_count = COUNT_OF(registers),
+    .perf_register_count = 32,
     .pc = PC,
     .sp = SP,
     .fp = FP,

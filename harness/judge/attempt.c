@@ -3,27 +3,49 @@
 #include "harness/judge/flaws.h"
 #include "harness/judge/rows.h"
 #include "harness/judge/stale.h"
+#include "harness/worker/perf_walks.h"
 
 struct capture {
     uint32_t index;
     struct walk *walk;
 };
 
+static struct walk copy_walk(const struct walk *walk)
+{
+    struct walk copy = *walk;
+    copy.words = g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    if (walk->perf) {
+        struct perf_walk *perf = g_memdup2(walk->perf, sizeof(*perf));
+        perf->alone = copy_walk(&perf->alone);
+        perf->misplaced = g_array_copy(perf->misplaced);
+        copy.perf = perf;
+    }
+    return copy;
+}
+
 static bool keep_walk(void *argument, const struct replay *replay, const struct walk *walk)
 {
     struct capture *capture = argument;
     if (replay->done - 1 < capture->index)
         return true;
-    *capture->walk = *walk;
-    capture->walk->words =
-        g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    *capture->walk = copy_walk(walk);
     return false;
+}
+
+static void free_walk(const struct walk *copy)
+{
+    if (copy->perf) {
+        free_walk(&copy->perf->alone);
+        g_array_unref(copy->perf->misplaced);
+    }
+    g_free((void *)copy->perf);
+    g_free((void *)copy->words);
 }
 
 void attempt_free(void *argument)
 {
     struct attempt *attempt = argument;
-    g_free((void *)attempt->walk.words);
+    free_walk(&attempt->walk);
     g_clear_pointer(&attempt->faults, g_array_unref);
     g_free(attempt);
 }
@@ -82,12 +104,28 @@ static struct attempt *attempt_new(const struct column *column, const struct rep
         bool doubtful = may_be_stale(fault, &warm->walk);
         if (doubtful && !cold && !(cold = judged_attempt(column, replay, &cold_options, error)))
             return NULL;
-        if (doubtful && is_cured(&miss, cold->faults, replay))
+        if (doubtful && is_cured(&miss, cold->faults, replay)) {
             fault->cause = CAUSE_STALE_CACHE;
+            fault->blame = BLAME_UNWINDER;
+        }
         if (!warm->wrong && (warm->wrong = fails_alone(&miss.key)))
             warm->verdict = *fault;
     }
     return g_steal_pointer(&warm);
+}
+
+void attempt_choose_fault(struct attempt *attempt, const struct replay *replay,
+                          const struct mismatch_key *key)
+{
+    FOR_EACH (const struct verdict, fault, key ? attempt->faults : NULL) {
+        struct miss miss = miss_of(replay, fault);
+        if (miss.key.kind == key->kind && miss.key.cause == key->cause &&
+            miss.key.function == key->function) {
+            attempt->verdict = *fault;
+            attempt->wrong = true;
+            return;
+        }
+    }
 }
 
 GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,

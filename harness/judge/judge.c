@@ -87,8 +87,10 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
         walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
         (!held->len || walk_batch(column, arch, batch, &cold, judge_cold_walk, &work, error));
     FOR_EACH (struct miss, miss, held) {
-        if (g_hash_table_lookup(sorts, sort_of_miss(miss)))
+        if (g_hash_table_lookup(sorts, sort_of_miss(miss))) {
             miss->key.cause = CAUSE_STALE_CACHE;
+            miss->key.blame = BLAME_UNWINDER;
+        }
         tally_miss(tally, miss);
     }
     return fine;

@@ -1,5 +1,6 @@
 #include "harness/worker/walks.h"
 
+#include "harness/worker/perf_walks.h"
 #include "harness/worker/pool.h"
 
 #define MAX_IDLE_DEATHS 2
@@ -106,6 +107,8 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
     if (column->origin == ORIGIN_JUDGE)
         return fail(error, STATUS_BAD_INPUT,
                     "%s is no unwinder, so it gives no chain to list, time or compare", column->name);
+    if (column->origin == ORIGIN_PERF)
+        return perf_walk_batch(column, arch, batch, options, visit, data, error);
     struct batch_walk batch_walk = {batch, options, visit, data,
                                     .walk.frame_words = frame_words(arch)};
     frame_positions(arch, batch_walk.walk.positions);

@@ -100,12 +100,13 @@ finds_unsaid_save() {
 
 decides_compiled_code() {
     local names=(alloca vla frame-huge over-aligned jump-table computed-goto noreturn-compiled shrink-wrap
-        cold-split saved-floats) sources
+        saved-floats) sources
     sources=("${names[@]/%/.c}")
-    [[ $arch == csky ]] || sources+=(exception-cleanup.cc)
+    # csky has no C++, and reaches a cold part through a literal that the loader fills in.
+    [[ $arch == csky ]] || sources+=(exception-cleanup.cc cold-split.c)
     (cd "$root/targets" && stepwind audit "${sources[@]}" --arch "$arch" --json - \
         --cflags '-fstack-clash-protection -freorder-blocks-and-partition -w') >audit.json || (($? == 1))
-    holds audit.json '.files | length >= 10 and all(.right > 0 and .undecided == 0)'
+    holds audit.json '.files | length >= 9 and all(.right > 0 and .undecided == 0)'
     # GCC's CFA on loongarch64 still counts from fp once that is restored.
     [[ $arch == loongarch64 ]] || holds audit.json 'all(.files[]; .wrong == 0)'
 }

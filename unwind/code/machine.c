@@ -253,6 +253,9 @@ static struct value evaluate(const struct machine *machine, const struct instruc
             return source;
         bits |= amount;
         break;
+    case OPERATION_ROTATE:
+        bits = (int32_t)((uint32_t)bits << amount | (uint32_t)bits >> (-amount & 31));
+        break;
     default: /* OPERATION_INSERT */
         bits = (int64_t)((bits & ~(UINT64_C(0xffff) << (amount >> 16))) |
                          (uint64_t)(amount & 0xffff) << (amount >> 16));
