@@ -117,10 +117,14 @@ decides_compiled_code() {
 
 @test "frames of a vector's size, and helpers that save, are decided" {
     cd "$root/targets"
-    stepwind audit scalable-vector.c --arch arm64 --cflags -march=armv8-a+sve --json "$TMPDIR/1"
+    stepwind audit scalable-vector.c --arch arm64 --cflags -march=armv8-a+sve --json "$TMPDIR/sve" ||
+        (($? == 1))
+    # GCC's epilogue gives an offset to a CFA that is an expression, and only that is wrong.
+    holds "$TMPDIR/sve" '.files[0] | .undecided_instructions == 0 and .right_instructions > 30
+        and all(.faults[]; .cause == "wrong-cfa")'
     stepwind audit saved-registers.c --arch riscv64 --cflags '-Os -msave-restore' --json "$TMPDIR/2"
     stepwind audit saved-registers.c --arch ppc64le --cflags -Os --json "$TMPDIR/3"
-    for results in "$TMPDIR"/[123]; do
+    for results in "$TMPDIR"/[23]; do
         holds "$results" '.files[0] | .right > 0 and .right == .functions'
     done
 }

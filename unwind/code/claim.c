@@ -87,7 +87,9 @@ struct claim *claim_new(struct program *program, uint64_t address)
     struct claim *claim =
         NEW(struct claim, row->start + module->bias, row->end + module->bias, row->signal_frame,
             .return_column = row->return_column, .signing = signing_of(&reader, file));
-    struct value cfa = evaluate(arch, &row->cfa, UNKNOWN_VALUE);
+    /* A row with no CFA at all gives no caller's sp, as surely as one that gives a number. */
+    struct value cfa = row->cfa.count || row->cfa.malformed ? evaluate(arch, &row->cfa, UNKNOWN_VALUE)
+                                                            : value_constant(0);
     FOR_EACH_REGISTER (index, layout_registers(arch))
         claim->layout.registers[index] = value_of(&reader, (int)index, cfa);
     claim->outermost = cfi_marks_outermost(arch, row);

@@ -32,7 +32,7 @@ static bool is_disproved(const struct anchor *anchor, const struct arch *arch, i
         return index == arch->sp && right.origin == ORIGIN_REGISTER &&
                value_is_from(found, right.root);
     if (index == arch->sp)
-        return found.origin == ORIGIN_REGISTER;
+        return found.origin == ORIGIN_REGISTER || found.origin == ORIGIN_CONSTANT;
     return found.origin != ORIGIN_UNKNOWN && !(anchor->unfollowed >> index & 1);
 }
 

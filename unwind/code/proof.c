@@ -75,7 +75,9 @@ static void check_exit(struct prover *prover, const struct node *exit, int link)
     const struct arch *arch = exit->after->arch;
     struct value sp = left_in(exit, arch->sp);
     bool has_frame = machine_is_on_stack(exit->after, sp) && !value_is_initial(sp, arch->sp);
-    if (has_frame && exit->departure == JUMPS && (sp.offset < 0 || sp.vectors < 0))
+    if (exit->departure == JUMPS &&
+        (has_frame ? sp.offset < 0 || sp.vectors < 0
+                   : machine_is_on_stack(exit->after, left_in(exit, arch->fp))))
         return;
     /* One that is called through another register may make its caller's frame. */
     if (has_frame && link == arch->link)
