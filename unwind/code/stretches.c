@@ -67,7 +67,7 @@ bool next_stretch(struct lone_file *lone, struct stretch *stretch)
                                      symbol_at(lone->file, end) == stretch->symbol &&
                                      !program_fde(&lone->program, end, &unused, &unused);)
                 end += step;
-        stretch->end = MIN(end, range->end);
+        stretch->end = MIN((MIN(end, range->end) + step - 1) & -(uint64_t)step, range->end);
         return true;
     }
     return false;
