@@ -81,7 +81,7 @@ static bool write_perf_data(const struct inspection *inspection, int64_t number,
 {
     struct perf_export request = {choice_flags.snapshot != NO_SNAPSHOT ||
                                       narrows(&choice_flags.wanted),
-                                  number, inspection->options.walk.stack_size, 0};
+                                  number, .stack_size = inspection->options.walk.stack_size};
     bool whole = export_perf_data(inspection->input->recording, &request, perf_path, error);
     g_autofree char *root = g_strconcat(perf_path, ".root", NULL);
     g_autofree char *what =

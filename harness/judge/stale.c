@@ -1,8 +1,13 @@
 #include "harness/judge/stale.h"
 
+#include "harness/worker/perf_walks.h"
+
 bool may_be_stale(const struct verdict *fault, const struct walk *walk)
 {
-    return fault->blame == BLAME_UNWINDER && walk->end < WALK_HANG;
+    /* The cache of the libunwind in perf needn't hold what that of the library alone does. */
+    bool in_perf = fault->cause == CAUSE_PERF_WRONG_INPUT &&
+                   !(walk->perf->library->description.traits & SW_USES_LIBDW);
+    return (fault->blame == BLAME_UNWINDER || in_perf) && walk->end < WALK_HANG;
 }
 
 void *sort_of_miss(const struct miss *miss)
