@@ -4,7 +4,7 @@
 #include "harness/export/test.h"
 
 /*
- * Has set-up build the libraries from here on with debug information: with the user's flags, or
+ * Has set-up build libunwind from here on with debug information: with the user's flags, or
  * else with no optimisation. Call it before anything is set up.
  */
 void build_for_debugging(void);

@@ -92,23 +92,36 @@ static void encode_whole(struct encoder *encoder, const struct replay *replay)
         encode_truth(encoder, truth);
 }
 
-bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)
+bool excerpt_for_each(const struct excerpt *excerpt, excerpt_visitor *visit, void *data,
+                      GError **error)
 {
     g_auto(replay) replay;
     replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
-    encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
     FOR_EACH (const uint32_t, kept, excerpt->earlier) {
         while (replay.done <= *kept)
             if (!replay_next(&replay, error))
                 return false;
-        encode_whole(encoder, &replay);
-        if (encoder->snapshots->len + encoder->chains->len > MAX_CHUNK_SIZE / 2)
-            return fail(error, STATUS_BAD_INPUT,
-                        "the snapshots that fill the unwinder's caches are too large to single "
-                        "out; `check --save` keeps them all");
+        if (!visit(data, &replay, error))
+            return false;
     }
-    encode_whole(encoder, excerpt->last);
+    return visit(data, excerpt->last, error);
+}
+
+static bool encode_next(void *argument, const struct replay *replay, GError **error)
+{
+    struct encoder *encoder = argument;
+    if (encoder->snapshots->len + encoder->chains->len > MAX_CHUNK_SIZE / 2)
+        return fail(error, STATUS_BAD_INPUT,
+                    "the snapshots that fill the unwinder's caches are too large to single "
+                    "out; `check --save` keeps them all");
+    encode_whole(encoder, replay);
     return true;
+}
+
+bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)
+{
+    encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
+    return excerpt_for_each(excerpt, encode_next, encoder, error);
 }
 
 /* The walk has the same pcs as the attempt's. */

@@ -24,6 +24,10 @@ void encode_visible_memory(struct encoder *encoder, const struct snapshot *snaps
 GArray *excerpt_modules(const struct excerpt *excerpt);
 /* uint64_t: the numbers that the earlier snapshots have in the recording. */
 GArray *excerpt_earlier_numbers(const struct excerpt *excerpt);
+/* Visits the earlier snapshots and then the last. A visitor fails with the error set. */
+typedef bool excerpt_visitor(void *data, const struct replay *replay, GError **error);
+bool excerpt_for_each(const struct excerpt *excerpt, excerpt_visitor *visit, void *data,
+                      GError **error);
 bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error);
 /* Finds out whether an unwinder walks the last snapshot just as it did in the whole batch. */
 bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *attempt,

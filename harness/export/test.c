@@ -12,6 +12,8 @@ static const struct test_form *form_of(const struct column *column)
 {
     if (column->origin == ORIGIN_USER)
         return &own_test_form;
+    if (column->origin == ORIGIN_PERF)
+        return &perf_test_form;
     if (column->assisted)
         return NULL;
     return g_strcmp0(column->library, "libdw") == 0       ? &libdw_test_form
@@ -94,13 +96,15 @@ static bool write_readme(const struct test *test, const struct excerpt *excerpt,
     return write_test_file(directory, "README", text->str, text->len - 1, error);
 }
 
-bool write_test(const struct test *test, const char *directory, GError **error)
+bool write_test(const struct test *test, const char *directory, unsigned *earlier, GError **error)
 {
     g_autoptr(excerpt) excerpt = excerpt_new(&test->position->replay);
     g_autoptr(GPtrArray) attempts = g_ptr_array_new();
     g_ptr_array_add(attempts, (void *)test->attempt);
-    return excerpt_reduce(excerpt, attempts, test->options, error) &&
-           form_of(test->attempt->column)->write(test, excerpt, directory, error) &&
+    if (!excerpt_reduce(excerpt, attempts, test->options, error))
+        return false;
+    *earlier = excerpt->earlier->len;
+    return form_of(test->attempt->column)->write(test, excerpt, directory, error) &&
            write_readme(test, excerpt, directory, error);
 }
 
@@ -138,7 +142,8 @@ bool check_test_directory(const char *path, GError **error)
 bool export_test(const struct test *test, const char *path, GError **error)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL), *draft = draft_for(whole, error);
-    return draft && write_test(test, draft, error) &&
+    unsigned earlier;
+    return draft && write_test(test, draft, &earlier, error) &&
            (rename(draft, whole) == 0 ||
             fail(error, STATUS_BAD_INPUT, "can't create %s: %s", path, g_strerror(errno)));
 }

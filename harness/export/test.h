@@ -20,5 +20,10 @@ char *test_summary(const struct test *test);
 bool check_test_directory(const char *path, GError **error);
 /* The directory takes its name only once it is complete. */
 bool export_test(const struct test *test, const char *path, GError **error);
-/* Fills an empty directory. If the snapshot has no truth, the test expects nothing. */
-bool write_test(const struct test *test, const char *directory, GError **error);
+/*
+ * Fills an empty directory. If the snapshot has no truth, the test expects nothing. `earlier` gets
+ * how many walks come first, to fill the unwinder's caches.
+ */
+bool write_test(const struct test *test, const char *directory, unsigned *earlier, GError **error);
+/* The level of the frame whose step, or mark, went wrong. */
+size_t test_culprit(const struct test *test);

@@ -7,9 +7,9 @@
 #include "harness/export/test_parts.h"
 #include "harness/judge/flaws.h"
 
-static bool concerns_ending(const struct attempt *attempt)
+bool expects_ending(const struct test *test)
 {
-    return attempt->wrong && attempt->verdict.kind >= KIND_OUTER_FRAMES;
+    return test->attempt->wrong && test->attempt->verdict.kind >= KIND_OUTER_FRAMES;
 }
 
 size_t expected_depth(const struct test *test)
@@ -17,7 +17,7 @@ size_t expected_depth(const struct test *test)
     const struct replay *replay = &test->position->replay;
     if (!test->attempt->judged)
         return 0;
-    return concerns_ending(test->attempt) ? replay_depth(replay) : replay_judged_depth(replay);
+    return expects_ending(test) ? replay_depth(replay) : replay_judged_depth(replay);
 }
 
 char *true_place(const struct replay *replay, size_t level)
@@ -100,7 +100,7 @@ void append_expectation(GString *source, const struct test *test)
     g_string_append_printf(source,
                            "const struct expectation expected = {\n"
                            "    .frames = true_frames,\n    .depth = %zu,\n    .ends = %s,\n",
-                           expected_depth(test), concerns_ending(test->attempt) ? "true" : "false");
+                           expected_depth(test), expects_ending(test) ? "true" : "false");
     if (test->attempt->wrong)
         append_flaw(source, test);
     g_string_append_printf(source, "};\n\nconst size_t culprit = %zu;\n", test_culprit(test));

@@ -20,12 +20,16 @@ extern const struct test_form libdw_test_form, libunwind_test_form, own_test_for
 bool write_test_program(const struct test *test, const struct excerpt *excerpt, const char *script,
                         const char *directory, GError **error);
 
+/* test_perf.c and test_in_process.c */
+
+extern const struct test_form perf_test_form, in_process_test_form;
+
 /* test_expectation.c */
 
+/* Says that the walk must end cleanly after the true frames. */
+bool expects_ending(const struct test *test);
 /* How many true frames the walk must give. */
 size_t expected_depth(const struct test *test);
-/* The level of the frame whose step, or mark, went wrong. */
-size_t test_culprit(const struct test *test);
 /* "qsort_r+0x54 (libc.so.6)" */
 char *true_place(const struct replay *replay, size_t level);
 /* Defines `expected` and `culprit`, as unwind/reproducer/snapshot.h declares them. */

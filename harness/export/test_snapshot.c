@@ -132,9 +132,9 @@ static bool write_program(const struct writing *writing, GError **error)
     return written;
 }
 
-static bool write_snapshot(const struct writing *writing, const struct replay *replay,
-                           GError **error)
+static bool write_snapshot(void *argument, const struct replay *replay, GError **error)
 {
+    const struct writing *writing = argument;
     const struct test *test = writing->test;
     struct snapshot snapshot = replay->snapshot;
     snapshot.stack_size = column_stack_size(test->attempt->column, test->options->stack_size);
@@ -157,22 +157,13 @@ static bool write_snapshot(const struct writing *writing, const struct replay *r
     return true;
 }
 
-static bool write_snapshots(const struct writing *writing, GError **error)
+static bool write_snapshots(struct writing *writing, GError **error)
 {
     const struct excerpt *excerpt = writing->excerpt;
-    g_auto(replay) replay;
-    replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
     g_string_append_printf(writing->source,
                            "const size_t snapshot_count = %u;\n\nstruct snapshot snapshots[] = {\n",
                            excerpt->earlier->len + 1);
-    FOR_EACH (const uint32_t, index, excerpt->earlier) {
-        while (replay.done <= *index)
-            if (!replay_next(&replay, error))
-                return false;
-        if (!write_snapshot(writing, &replay, error))
-            return false;
-    }
-    if (!write_snapshot(writing, excerpt->last, error))
+    if (!excerpt_for_each(excerpt, write_snapshot, writing, error))
         return false;
     g_string_append(writing->source, "};\n\n");
     return true;

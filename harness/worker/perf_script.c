@@ -85,7 +85,7 @@ void perf_output_free(struct perf_output *output)
     g_free(output);
 }
 
-static GPtrArray *command_of(const struct perf_request *request)
+GPtrArray *perf_command(const struct perf_request *request)
 {
     const struct perf_program *program = &request->program;
     GPtrArray *words = arguments_new();
@@ -191,7 +191,7 @@ static char *describe_ending(const struct process *process, bool stuck, const ch
 struct perf_output *perf_script(const struct perf_request *request, GError **error)
 {
     g_auto(channel) channel = {-1, .held = -1};
-    g_autoptr(GPtrArray) command = command_of(request);
+    g_autoptr(GPtrArray) command = perf_command(request);
     g_auto(GStrv) environment = environment_of(request);
     g_autofree char *log = g_build_filename(request->directory, "errors", NULL);
     struct process_options options = {request->directory, environment, .output = channel.path,

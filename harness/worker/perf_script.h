@@ -55,6 +55,8 @@ struct perf_output {
     GString *text;     /* which the frames point into */
 };
 
+/* Its words, to be run in the directory. */
+GPtrArray *perf_command(const struct perf_request *request);
 /* Fails only if perf can't be started. */
 struct perf_output *perf_script(const struct perf_request *request, GError **error);
 void perf_output_free(struct perf_output *output);

@@ -70,3 +70,14 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     refuses 3 "can't run ./absent" "${options[@]}" --gdb ./absent
     [[ -z $(ls temporary) ]]
 }
+
+# With the flags that the other tests' libunwind has, so that nothing is built for this.
+@test "it stops where perf begins the sample, in perf's source" {
+    local source
+    source=$(fact perf:riscv64 source)
+    [[ -n $source ]] || skip "$(fact perf:riscv64 skip)"
+    export STEPWIND_LIBUNWIND_CFLAGS='-O2 -g'
+    debug 'frame;tbreak _Uriscv_step;continue' riscv64/qsort/O2 -u perf-libunwind --snapshot 200
+    [[ $output == *'libunwind__get_entries (cb='*") at $source/tools/perf/util/"* ]]
+    says "$(fact libunwind:riscv64 tree)/src/riscv/Gstep.c:"
+}

@@ -98,3 +98,19 @@ shows() {
     stepwind export "$recording" -u libdw --snapshot 0 --test empty/
     [[ -x empty/run.sh ]]
 }
+
+@test "perf's test has the sample and the true chain, and fails where the column does" {
+    local perf
+    perf=$(fact perf:arm64 program)
+    [[ -n $perf ]] || skip "$(fact perf:arm64 skip)"
+    stepwind export arm64/qsort/O2 -u perf-libdw --test 'signé'
+    run -1 alone 'signé/run.sh' "$perf"
+    says WRONG
+    stepwind export riscv64/qsort/O2 -u perf-libunwind --snapshot 200 --test right
+    run -0 alone right/run.sh "$(fact perf:riscv64 program)"
+    [[ $output == *'main+0x'*'The chain is right.' ]]
+    sed -i '3s/^0x[^ ]* 0x[^ ]*/0x10 0x10/' right/expected.txt
+    run -1 alone right/run.sh "$(fact perf:riscv64 program)"
+    says 'WRONG: it should be 0x10'
+    run -125 alone right/run.sh ./absent
+}

@@ -7,6 +7,7 @@
 # The user's own tree, if any, and how it was named. `--linux` replaces both.
 linux_tree=${STEPWIND_LINUX:-}
 linux_setting=STEPWIND_LINUX=$linux_tree
+perf_cflags=${STEPWIND_PERF_CFLAGS:--O1 -g1}
 
 # Prints each file of the tree in the working directory that perf's build reads, with its checksum.
 # What a build in that tree left there must not shadow ours.
@@ -35,7 +36,7 @@ has_both_paths() { grep -qs '"unwind-style"' "$1/tools/perf/builtin-script.c"; }
 
 # make_perf COPY OUTPUT LIBRARIES
 make_perf() {
-    local flags='-O1 -g1 -DNDEBUG' settings=(NO_LIBUNWIND=1) without
+    local flags="$perf_cflags -DNDEBUG" settings=(NO_LIBUNWIND=1) without
     if has_both_paths "$1"; then
         settings=(LIBUNWIND=1 "LIBUNWIND_DIR=$3" "LIBUNWIND_ARCHS=${perf_ports[*]}")
         # perf defines the first only beside a libunwind for the host. libunwind's header for
@@ -53,10 +54,17 @@ make_perf() {
         "EXTRA_CFLAGS=$flags -I$3/include" "LDFLAGS=-L$3/lib -Wl,-rpath-link,$3/lib"
 }
 
+# Each set of flags has a copy and objects of its own.
+perf_work() {
+    local name=perf-tree-${perf_libraries##*-}
+    [[ $perf_cflags == '-O1 -g1' ]] || name+=-$(digest "$perf_cflags")
+    echo "$(work_root)/$name"
+}
+
 # build_perf TREE INPUTS
 build_perf() {
     local lock directory line
-    directory=$(work_root)/perf-tree-${perf_libraries##*-}
+    directory=$(perf_work)
     mkdir -p "$directory"
     exec {lock}>"$directory/lock"
     flock "$lock"
@@ -98,7 +106,7 @@ find_perf_build() {
         [[ -n $perf_tree ]] || return 0
     fi
     find_perf_libraries
-    stage perf "$(digest "${inputs:-$pinned}" "${perf_libraries##*/}" -- \
+    stage perf "$(digest "${inputs:-$pinned}" "${perf_libraries##*/}" "$perf_cflags" -- \
         toolchains/recipes/perf-build.sh)" "building perf" build_perf "$perf_tree" "$inputs"
     perf_build=$staged
 }

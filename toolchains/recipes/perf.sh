@@ -140,6 +140,7 @@ setup_perf() {
     stage "perf-$1" "$(digest "${perf_build##*/}" "${library##*/}" -- toolchains/recipes/perf.sh)" \
         "linking perf for $1" assemble_perf "$library"
     report source "$perf_tree"
+    report copy "$(perf_work)/source"
     if grep -qsE '^\s*(uint16_t|u16)\s+e_flags;' "$perf_tree/tools/perf/util/thread.h"; then
         report narrow-flags true
     fi
