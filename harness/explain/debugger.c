@@ -57,8 +57,13 @@ bool debug_walk(const struct test *test, const char *command, GError **error)
     g_autofree char *directory = scratch_directory(error);
     g_autoptr(GString) script = g_string_new("set filename-display absolute\n");
     g_autoptr(GPtrArray) program = arguments_new();
-    struct debugging debugging = {test, test->attempt->column, test->options->tools,
-                                  test->position->reader->arch, directory, .script = script, program};
+    struct debugging debugging = {test,
+                                  test->attempt->column,
+                                  test->options->tools,
+                                  test->position->reader->arch,
+                                  directory,
+                                  .script = script,
+                                  program};
     bool perf = debugging.column->origin == ORIGIN_PERF;
     return directory && write_test(test, directory, &debugging.earlier, error) &&
            (perf ? prepare_perf : prepare_library)(&debugging, error) &&

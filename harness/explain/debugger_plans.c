@@ -2,8 +2,8 @@
  * How gdb gets to the step that goes wrong.
  *
  * It runs the walk's test, and not a worker: that is one process with no watchdog, and `run` starts
- * it again. The test calls before_culprit() at the last frame that is right. A breakpoint there sets
- * another, in the library's function that takes a step.
+ * it again. The test calls before_culprit() at the last frame that is right. A breakpoint there
+ * sets another, in the library's function that takes a step.
  */
 #include "harness/explain/debugger_parts.h"
 #include "harness/worker/perf_script.h"
@@ -43,15 +43,18 @@ static bool choose_libdw(const struct debugging *debugging, GError **error)
     if (!path && (!tools_set_up(tools, components, error) ||
                   !find_own_libdw(tools_fact(tools, name, NULL, "prefix"), &path, error)))
         return false;
-    show_sources(debugging, tools_fact(tools, name, NULL, "source"), tools_fact(tools, name, NULL, "tree"));
+    show_sources(debugging, tools_fact(tools, name, NULL, "source"),
+                 tools_fact(tools, name, NULL, "tree"));
     g_string_append_printf(debugging->script, "set environment LD_LIBRARY_PATH=%s\n", path);
     return true;
 }
 
 static bool choose_library(const struct debugging *debugging, GError **error)
 {
-    show_sources(debugging, fact_of(debugging, "libunwind", "source"), fact_of(debugging, "libunwind", "tree"));
-    return !(debugging->column->description.traits & SW_USES_LIBDW) || choose_libdw(debugging, error);
+    show_sources(debugging, fact_of(debugging, "libunwind", "source"),
+                 fact_of(debugging, "libunwind", "tree"));
+    return !(debugging->column->description.traits & SW_USES_LIBDW) ||
+           choose_libdw(debugging, error);
 }
 
 static bool concerns_mark(const struct debugging *debugging)
@@ -68,7 +71,8 @@ static const char *step_function(const struct debugging *debugging)
         return NULL;
     if (debugging->column->description.traits & SW_USES_LIBDW)
         return mark ? "dwfl_frame_pc" : "__libdwfl_frame_unwind";
-    return intern_printf("_U%s_%s", fact_of(debugging, "libunwind", "name"), mark ? "is_signal_frame" : "step");
+    return intern_printf("_U%s_%s", fact_of(debugging, "libunwind", "name"),
+                         mark ? "is_signal_frame" : "step");
 }
 
 static void stop_at_culprit(const struct debugging *debugging)
@@ -76,20 +80,25 @@ static void stop_at_culprit(const struct debugging *debugging)
     const char *step = step_function(debugging);
     GString *script = debugging->script;
     if (!debugging->test->attempt->walk.depth)
-        g_string_append(script, "break main\ncommands\nsilent\ntbreak *stepwind_unwinder.create\ncontinue\n");
+        g_string_append(
+            script, "break main\ncommands\nsilent\ntbreak *stepwind_unwinder.create\ncontinue\n");
     else if (step)
-        g_string_append_printf(script, "break before_culprit\ncommands\nsilent\ntbreak %s\ncontinue\n", step);
+        g_string_append_printf(
+            script, "break before_culprit\ncommands\nsilent\ntbreak %s\ncontinue\n", step);
     else
-        g_string_append(script, "break before_culprit\ncommands\nsilent\nframe function report\nfinish\n");
+        g_string_append(script,
+                        "break before_culprit\ncommands\nsilent\nframe function report\nfinish\n");
     g_string_append(script, "end\n");
 }
 
 /* It is linked with the very adapter that the column is judged with. */
 bool prepare_library(struct debugging *debugging, GError **error)
 {
-    g_autofree char *adapter = column_back_end(debugging->tools, debugging->column, debugging->arch);
-    const char *compile[] = {"cc", "-g", "main.c", "snapshot.c", adapter,
-                             "-Wl,--allow-shlib-undefined", "-o", "test", NULL};
+    g_autofree char *adapter =
+        column_back_end(debugging->tools, debugging->column, debugging->arch);
+    const char *compile[] = {"cc",         "-g",    "main.c",
+                             "snapshot.c", adapter, "-Wl,--allow-shlib-undefined",
+                             "-o",         "test",  NULL};
     g_ptr_array_add(debugging->program, g_build_filename(debugging->directory, "test", NULL));
     if (!run_tool(compile, debugging->directory, STATUS_BROKEN_TOOLS, error) ||
         !choose_library(debugging, error))
@@ -110,14 +119,16 @@ bool prepare_perf(struct debugging *debugging, GError **error)
                     "only a perf for the host can be debugged; `export --test` takes this one");
     g_autoptr(GPtrArray) command = perf_command(&request);
     arguments_add_all(debugging->program, (char **)command->pdata);
-    show_sources(debugging, fact_of(debugging, "perf", "copy"), fact_of(debugging, "perf", "source"));
+    show_sources(debugging, fact_of(debugging, "perf", "copy"),
+                 fact_of(debugging, "perf", "source"));
     if (!choose_library(debugging, error))
         return false;
-    g_string_append_printf(debugging->script,
-                           "set environment PERF_CONFIG=/dev/null\nunset environment DEBUGINFOD_URLS\n"
-                           "set cwd %s\nbreak main\ncommands\nsilent\n"
-                           "tbreak %s__get_entries\nignore $bpnum %u\ncontinue\nend\nrun\n",
-                           debugging->directory, request.program.chooses_path ? request.style : "unwind",
-                           debugging->earlier);
+    g_string_append_printf(
+        debugging->script,
+        "set environment PERF_CONFIG=/dev/null\nunset environment DEBUGINFOD_URLS\n"
+        "set cwd %s\nbreak main\ncommands\nsilent\n"
+        "tbreak %s__get_entries\nignore $bpnum %u\ncontinue\nend\nrun\n",
+        debugging->directory, request.program.chooses_path ? request.style : "unwind",
+        debugging->earlier);
     return true;
 }

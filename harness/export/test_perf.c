@@ -1,4 +1,5 @@
-/* The test of one of perf's paths: the samples as its column gave them to perf, and the true chain. */
+/* The test of one of perf's paths: the samples as its column gave them to perf, and the true chain.
+ */
 #include "harness/export/test_parts.h"
 #include "harness/recording/perf_writer.h"
 #include "harness/support/files.h"
@@ -52,7 +53,8 @@ static uint64_t offset_in_binary(const GArray *modules, uint64_t address)
 static bool write_expected_chain(const struct test *test, const char *directory, GError **error)
 {
     const struct replay *replay = &test->position->replay;
-    g_autoptr(GString) text = g_string_new("# Each true frame's address, offset in its binary, and place\n");
+    g_autoptr(GString) text =
+        g_string_new("# Each true frame's address, offset in its binary, and place\n");
     for (size_t level = 0; level < expected_depth(test); level++) {
         uint64_t pc = replay_frame(replay, level)->registers[replay->snapshot.arch->pc];
         g_autofree char *place = true_place(replay, level), *shown = printable(place);
@@ -67,9 +69,9 @@ static bool write_for_perf(const struct test *test, const struct excerpt *excerp
                            const char *directory, GError **error)
 {
     uint64_t number = perf_sample_id_of(excerpt->last).number;
-    g_autofree char *settings =
-        g_strdup_printf("style=%s\ntime=%" PRIu64 ".%06" PRIu64 "\n", test->attempt->column->back_end,
-                        1 + number / G_USEC_PER_SEC, number % G_USEC_PER_SEC);
+    g_autofree char *settings = g_strdup_printf(
+        "style=%s\ntime=%" PRIu64 ".%06" PRIu64 "\n", test->attempt->column->back_end,
+        1 + number / G_USEC_PER_SEC, number % G_USEC_PER_SEC);
     return write_samples(test, excerpt, directory, error) &&
            write_expected_chain(test, directory, error) &&
            copy_test_source("unwind/reproducer/perf.sh", directory, "run.sh", error) &&
@@ -77,8 +79,9 @@ static bool write_for_perf(const struct test *test, const struct excerpt *excerp
 }
 
 const struct test_form perf_test_form = {
-    write_for_perf, "    ./run.sh         with the perf on the PATH\n"
-                    "    ./run.sh PERF    with this one\n\n"
-                    "The sample is the last in perf.data, and root/ has its binaries, for --symfs.\n"
-                    "expected.txt has the true chain. A perf before 7.0 unwinds only the\n"
-                    "architecture that it was built for.\n"};
+    write_for_perf,
+    "    ./run.sh         with the perf on the PATH\n"
+    "    ./run.sh PERF    with this one\n\n"
+    "The sample is the last in perf.data, and root/ has its binaries, for --symfs.\n"
+    "expected.txt has the true chain. A perf before 7.0 unwinds only the\n"
+    "architecture that it was built for.\n"};
