@@ -101,8 +101,8 @@ check_assembler_numbers() {
 }
 
 check_libunwind_numbers() {
-    local -A constants=([arm64]='"AARCH64_" $2' [ppc64]='"PPC64_" $2' [ppc64le]='"PPC64_" $2'
-        [riscv64]='"RISCV_" ($5 ? "X" $5 : $2)' [loongarch64]='"LOONGARCH64_" $3'
+    local -A constants=([arm64]='"AARCH64_" ($2 ~ /^d/ ? $3 : $2)' [ppc64]='"PPC64_" $2' [ppc64le]='"PPC64_" $2'
+        [riscv64]='"RISCV_" ($5 < 0 ? "F" ($6 - 32) : $5 ? "X" $5 : $2)' [loongarch64]='"LOONGARCH64_" $3'
         [csky]='"CSKY_" $2')
     awk '$1 == "register" && $7 >= 0 { print toupper("UNW_" '"${constants[$arch]}"'), $7 }' facts |
         assert_equalities 32 libunwind.h cc -DUNW_REMOTE_ONLY -D__riscv_{x,f}len=64 \

@@ -21,6 +21,7 @@ SHARED_WITH_ASSEMBLY DISTINCT void run(void)
 
 /* clang-format off */
 __asm__(BEGIN(_start)
+        ".cfi_undefined " TEXT(LINK_COLUMN) "\n"
         OPEN_FRAME
         CALL(run)
         ILLEGAL_WORD

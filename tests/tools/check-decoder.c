@@ -64,7 +64,7 @@ static GArray *read_rules(const char *path)
     return rules;
 }
 
-/* Floating-point, vector and zero registers are not in the table. */
+/* Scratch floating-point, vector and zero registers are not in the table. */
 static int register_named(const char *name)
 {
     for (int i = 0; i < arch->register_count; i++)
@@ -266,7 +266,9 @@ static const char *fault_in(const struct instruction *decoded, const struct mean
     if (decoded->class != INSTRUCTION_BRANCH && decoded->class != INSTRUCTION_SYSCALL &&
         decoded->link != expected->link)
         return "link";
-    if (expected->writes & ~decoded->writes)
+    /* The rules take any first operand for a destination, even that of a floating-point store. */
+    uint64_t stored = decoded->transfer.store ? arch->saved_floats : 0;
+    if (expected->writes & ~decoded->writes & ~stored)
         return "writes";
     /* Code analysis would take such a register for lost, and accuse its row. */
     if (!decoded->vague && decoded->class != INSTRUCTION_TRAP &&
