@@ -52,7 +52,8 @@ struct transfer {
     uint8_t count;
     int8_t registers[MAX_TRANSFERRED]; /* NO_REGISTER for a zero register */
 
-    /* The architecture's `saved_floats` that it moves whole, or 0. A pair's second is further on. */
+    /* The architecture's `saved_floats` that it moves whole, or 0. A pair's second is further on.
+     */
     int8_t floats[2];
     uint8_t float_distance;
 

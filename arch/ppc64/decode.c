@@ -308,7 +308,8 @@ static void decode_word(struct instruction *out, uint32_t word)
         break;
     case 59:
     case 63:
-        if (opcode == 63 ? field(word, 5, 1) >= 18 || field(word, 10, 1) == 72 : field(word, 5, 1) == 21)
+        if (opcode == 63 ? field(word, 5, 1) >= 18 || field(word, 10, 1) == 72
+                         : field(word, 5, 1) == 21)
             out->float_result = saved_float(word); /* arithmetic, and fmr */
         break;
     case 56: /* lq */

@@ -32,7 +32,8 @@ static void mend_cfa(struct account *account, const struct arch *arch)
     struct value real = account->finding->layout->registers[arch->sp];
     const struct arch_register *base = &arch->registers[real.root];
     if (real.vectors)
-        add_directive(account, "DW_CFA_def_cfa_expression, for the CFA above", ".cfi_escape 0x0f, ...");
+        add_directive(account, "DW_CFA_def_cfa_expression, for the CFA above",
+                      ".cfi_escape 0x0f, ...");
     else if (value_is_from(said, real.root) && !said.vectors)
         add_directive(account, NULL, intern_printf(".cfi_def_cfa_offset %" PRId64, real.offset));
     else
@@ -42,10 +43,12 @@ static void mend_cfa(struct account *account, const struct arch *arch)
 
 static struct value from_cfa(const struct arch *arch, const struct layout *layout, int index)
 {
-    return value_add(arch, value_address(layout->registers[index]), layout->registers[arch->sp], -1);
+    return value_add(arch, value_address(layout->registers[index]), layout->registers[arch->sp],
+                     -1);
 }
 
-/* A slot that counts from a wrong CFA may be right once that is mended, or may only then be wrong. */
+/* A slot that counts from a wrong CFA may be right once that is mended, or may only then be wrong.
+ */
 bool account_mends(const struct account *account, const struct arch *arch, int index)
 {
     const struct layout *said = &account->claim->layout, *real = account->finding->layout;
@@ -65,14 +68,17 @@ static void mend_register(struct account *account, const struct arch *arch, int 
     const char *name = arch->registers[own].name;
     int number = arch->registers[own].dwarf;
     if (real.origin == ORIGIN_SLOT && value_is_number(slot))
-        add_directive(account, name, intern_printf(".cfi_offset %d, %" PRId64, number, slot.offset));
+        add_directive(account, name,
+                      intern_printf(".cfi_offset %d, %" PRId64, number, slot.offset));
     else if (real.origin == ORIGIN_SLOT)
-        add_directive(account, intern_printf("DW_CFA_expression, for %s", name), ".cfi_escape 0x10, ...");
+        add_directive(account, intern_printf("DW_CFA_expression, for %s", name),
+                      ".cfi_escape 0x10, ...");
     else if (value_is_initial(real, own) && !account->finding->only_in_callee)
         add_directive(account, name, intern_printf(".cfi_same_value %d", number));
     else if (real.origin == ORIGIN_REGISTER && real.root != own)
-        add_directive(account, intern_printf("%s in %s", name, arch->registers[real.root].name),
-                      intern_printf(".cfi_register %d, %d", number, arch->registers[real.root].dwarf));
+        add_directive(
+            account, intern_printf("%s in %s", name, arch->registers[real.root].name),
+            intern_printf(".cfi_register %d, %d", number, arch->registers[real.root].dwarf));
     else if (index == arch->pc)
         add_directive(account, intern_printf("%s is lost, so end the chain here", name),
                       intern_printf(".cfi_undefined %d", number));

@@ -1,4 +1,5 @@
-/* One fault in depth: a path that reaches it, where the caller really is, and what would mend it. */
+/* One fault in depth: a path that reaches it, where the caller really is, and what would mend it.
+ */
 #pragma once
 
 #include "harness/audit/audit.h"

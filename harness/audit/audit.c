@@ -7,8 +7,8 @@
 
 #include "unwind/code/part.h"
 
-#define CAUSE_MALFORMED_CFI CAUSE_NO_CFI //TEMP
-#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE //TEMP
+#define CAUSE_MALFORMED_CFI CAUSE_NO_CFI              // TEMP
+#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE // TEMP
 #define MAX_CODE_SIZE (UINT64_C(256) << 20)
 #define BUDGET_PER_BYTE 16 /* a glibc needs about 1 */
 #define LEAST_BUDGET (1 << 22)
@@ -48,13 +48,15 @@ static enum cause cause_of(const struct arch *arch, const struct finding *findin
     return finding->wrong ? CAUSE_WRONG_REGISTER_RULE : CAUSE_WRONG_SIGNING_STATE;
 }
 
-static void note(struct audit *audit, uint64_t entry, const struct finding *finding, bool only_fills)
+static void note(struct audit *audit, uint64_t entry, const struct finding *finding,
+                 bool only_fills)
 {
     const struct arch *arch = audit->lone.file->arch;
     struct mark *mark = audit_mark(audit, finding->address), *rest;
     bool malformed = finding->malformed;
     enum conclusion conclusion = malformed ? FOUND_WRONG : finding->conclusion;
-    if (!mark || (only_fills && mark->conclusion > FOUND_NO_CODE) || conclusion < mark->conclusion ||
+    if (!mark || (only_fills && mark->conclusion > FOUND_NO_CODE) ||
+        conclusion < mark->conclusion ||
         (conclusion == mark->conclusion && (conclusion != FOUND_UNREACHED || mark->doubt)))
         return;
     *mark = (struct mark){conclusion, conclusion == FOUND_RIGHT ? 0 : finding->doubt};
@@ -95,7 +97,8 @@ static void prove_all(struct audit *audit, bool functions)
     for (struct stretch next = {0}; next_stretch(&audit->lone, &next);) {
         g_autofree struct claim *first =
             audit->budget < 0 ? NULL : claim_new(&audit->lone.program, next.start);
-        if (next.has_fde && functions == (first && claim_is_for_entry(audit->lone.file->arch, first)))
+        if (next.has_fde &&
+            functions == (first && claim_is_for_entry(audit->lone.file->arch, first)))
             prove(audit, next.start, !functions);
         if (next.has_fde && !functions)
             prove_other_entries(audit, next.start, next.end);
@@ -121,10 +124,9 @@ static void doubt_misentered(struct audit *audit)
 
 struct audit *audit_new(struct elf_file *file, GError **error)
 {
-    g_autoptr(audit) audit =
-        NEW(struct audit, .marks = g_ptr_array_new_with_free_func(g_free),
-            .misentered = g_array_new(false, false, sizeof(uint64_t)),
-            .wrong = g_hash_table_new_full(NULL, NULL, NULL, g_free));
+    g_autoptr(audit) audit = NEW(struct audit, .marks = g_ptr_array_new_with_free_func(g_free),
+                                 .misentered = g_array_new(false, false, sizeof(uint64_t)),
+                                 .wrong = g_hash_table_new_full(NULL, NULL, NULL, g_free));
     uint64_t room = MAX_CODE_SIZE;
     lone_file_init(&audit->lone, file);
     FOR_EACH (const struct stretch, range, audit->lone.ranges) {

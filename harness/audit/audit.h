@@ -7,10 +7,10 @@
 
 struct audit {
     struct lone_file lone;
-    GPtrArray *marks;  /* for each of its ranges, what was found at each instruction */
+    GPtrArray *marks;   /* for each of its ranges, what was found at each instruction */
     GArray *misentered; /* as in struct proof */
-    int64_t budget;    /* so that no file takes much longer than its size suggests */
-    GHashTable *wrong;      /* the cause and the entry for each wrong instruction */
+    int64_t budget;     /* so that no file takes much longer than its size suggests */
+    GHashTable *wrong;  /* the cause and the entry for each wrong instruction */
 };
 
 /* Fails for a file with too much code. */

@@ -30,7 +30,8 @@ static void add_fault(struct audit *audit, struct audited_file *out, unsigned fi
     out->wrong_instructions++;
 }
 
-static void describe_fde(struct audit *audit, uint64_t start, uint64_t end, struct audited_file *out)
+static void describe_fde(struct audit *audit, uint64_t start, uint64_t end,
+                         struct audited_file *out)
 {
     unsigned first = list_length(out->faults);
     const struct mark *doubted = NULL;

@@ -25,7 +25,8 @@ static void search_item(struct input_search *search, const struct item *item)
 {
     g_autoptr(GError) refusal = NULL;
     if (!open_item(search, item, &refusal))
-        search->visit(search->data, &(struct audit_input){item->shown, item->name, .refusal = refusal});
+        search->visit(search->data,
+                      &(struct audit_input){item->shown, item->name, .refusal = refusal});
 }
 
 static int by_name(const void *left, const void *right)

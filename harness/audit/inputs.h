@@ -5,8 +5,8 @@
 #include "unwind/elf_file.h"
 
 struct audit_input {
-    const char *path; /* as the user would name it; within a package, PACKAGE:PATH */
-    const char *name; /* what stays the same when the directory or the package is another */
+    const char *path;      /* as the user would name it; within a package, PACKAGE:PATH */
+    const char *name;      /* what stays the same when the directory or the package is another */
     struct elf_file *file; /* NULL if it is refused */
     GHashTable *names;     /* if it was linked here, the names that it defined before; or NULL */
     const GError *refusal;

@@ -40,7 +40,8 @@ static bool add_object(struct objects *objects, Elf *elf, GError **error)
 bool objects_read(struct objects *objects, GBytes *image, GError **error)
 {
     g_autoptr(Elf) whole = open_image(image);
-    *objects = (struct objects){.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *objects =
+        (struct objects){.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (elf_kind(whole) == ELF_K_ELF)
         return add_object(objects, whole, error);
     if (elf_kind(whole) != ELF_K_AR)

@@ -186,7 +186,8 @@ static void audit_source(struct auditing *auditing, struct input_search *search,
         input_architectures(search->tools, (char *[]){source, NULL}, &refusal);
     g_autofree char *directory = arches ? scratch_directory(&refusal) : NULL;
     for (unsigned i = 0; directory && !refusal && i < arches->len; i++) {
-        g_autofree char *object = compile(search->tools, arches->pdata[i], source, directory, &refusal);
+        g_autofree char *object =
+            compile(search->tools, arches->pdata[i], source, directory, &refusal);
         if (object)
             search_input(search, object, source);
     }
@@ -212,11 +213,12 @@ static void print_ending(const struct auditing *auditing, const struct input_sea
 {
     print_audit_totals(auditing->results->files);
     if (search->foreign || search->empty)
-        printf("Passed over: %u for other architectures, %u with no machine code\n", search->foreign,
-               search->empty);
+        printf("Passed over: %u for other architectures, %u with no machine code\n",
+               search->foreign, search->empty);
     printf("%s", auditing->in_full->str);
     if (auditing->shown > MAX_SHOWN_IN_FULL)
-        printf("\n--at FUNC shows any of the other %u in full.\n", auditing->shown - MAX_SHOWN_IN_FULL);
+        printf("\n--at FUNC shows any of the other %u in full.\n",
+               auditing->shown - MAX_SHOWN_IN_FULL);
 }
 
 static enum status conclude(struct auditing *auditing, GError **error)
@@ -235,9 +237,9 @@ static enum status conclude(struct auditing *auditing, GError **error)
         return STATUS_BAD_INPUT;
     if (!auditing->setting_status)
         return fail(error, STATUS_BAD_INPUT, "nothing could be judged: %s",
-                    !results->cells     ? "there is no code for stepwind's architectures"
+                    !results->cells    ? "there is no code for stepwind's architectures"
                     : chosen_modules() ? "no file that --module matches has a row to decide"
-                                        : "there is no row of CFI to decide");
+                                       : "there is no row of CFI to decide");
     if (wanted_function && !auditing->found_function && prints())
         return fail(error, STATUS_BAD_INPUT, "no function is named '%s'", wanted_function);
     return results_status(results);
@@ -261,7 +263,8 @@ static enum status run(struct invocation *invocation, GError **error)
         baseline_flags.directory && !baseline_flags.update ? chosen_expectations() : NULL;
     g_autoptr(GHashTable) titles = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) in_full = g_string_new(NULL);
-    struct auditing auditing = {invocation->tools, results, expectations, titles, .in_full = in_full};
+    struct auditing auditing = {invocation->tools, results, expectations, titles,
+                                .in_full = in_full};
     struct input_search search = {invocation->tools, arches, guest_flags.debug_directory,
                                   audit_input, .data = &auditing};
     for (char **operand = operands; *operand && !auditing.failure; operand++) {

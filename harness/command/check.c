@@ -104,8 +104,9 @@ static bool check_input(struct input *input, struct judge_options options, struc
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {guest_entries,    program_entries, judging_entries,
-                                    baseline_options, module_options, entries, NULL};
+    const GOptionEntry *tables[] = {
+        guest_entries, program_entries, judging_entries, baseline_options, module_options, entries,
+        NULL};
     char **operands;
     struct judge_options options;
     if (!parse_options(invocation, tables, &operands, error) ||

@@ -12,14 +12,14 @@
 
 #define VERSION "0.1"
 
-extern const struct command run_command, check_command, audit_command, show_command, explain_command,
-    debug_command, export_command, bench_command, report_command, diff_command, list_command,
-    setup_command, sysroot_command;
+extern const struct command run_command, check_command, audit_command, show_command,
+    explain_command, debug_command, export_command, bench_command, report_command, diff_command,
+    list_command, setup_command, sysroot_command;
 
 static const struct command *const commands[] = {
-    &run_command,   &check_command, &audit_command, &show_command,  &explain_command,
-    &debug_command, &export_command, &bench_command, &report_command,
-    &diff_command,  &list_command,   &setup_command, &sysroot_command,
+    &run_command,   &check_command,  &audit_command,   &show_command,   &explain_command,
+    &debug_command, &export_command, &bench_command,   &report_command, &diff_command,
+    &list_command,  &setup_command,  &sysroot_command,
 };
 
 static void print_usage(FILE *stream)

@@ -18,12 +18,14 @@ static bool check_operands(char *const *operands, GError **error)
     if (!operands[0] || !operands[1])
         return fail(error, STATUS_BAD_INPUT, "name a new directory, and then the packages");
     for (char *const *name = operands + 1; *name; name++)
-        if (!g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+$", *name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        if (!g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+$", *name,
+                                  G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
             return fail(error, STATUS_BAD_INPUT, "'%s' is not the name of a Debian package", *name);
     g_autoptr(GDir) directory = g_dir_open(operands[0], 0, NULL);
-    bool is_free = directory ? !g_dir_read_name(directory) : !g_file_test(operands[0], G_FILE_TEST_EXISTS);
-    return is_free || fail(error, STATUS_BAD_INPUT, "%s is there already; name a new directory",
-                           operands[0]);
+    bool is_free =
+        directory ? !g_dir_read_name(directory) : !g_file_test(operands[0], G_FILE_TEST_EXISTS);
+    return is_free ||
+           fail(error, STATUS_BAD_INPUT, "%s is there already; name a new directory", operands[0]);
 }
 
 /* The script says what went wrong. */
@@ -74,7 +76,8 @@ static enum status run(struct invocation *invocation, GError **error)
         return status;
     if (rename(draft, path) != 0)
         return fail(error, STATUS_BAD_INPUT, "can't create %s: %s", operands[0], g_strerror(errno));
-    printf("%s is ready for --sysroot and audit. Its " LIST_NAME " says what it holds.\n", operands[0]);
+    printf("%s is ready for --sysroot and audit. Its " LIST_NAME " says what it holds.\n",
+           operands[0]);
     return STATUS_EXPECTED;
 }
 

@@ -20,7 +20,7 @@ struct choice {
     uint64_t alike, judged;      /* snapshots with this culprit and cause, and in all */
     struct mismatch_key key;
     uint64_t passed_over; /* flaws that fail no cell alone, and so weren't chosen */
-    uint64_t elsewhere; /* likewise, those in code that doesn't set the status */
+    uint64_t elsewhere;   /* likewise, those in code that doesn't set the status */
 };
 
 /*

@@ -105,7 +105,8 @@ static bool judge_present(struct results *results, const struct cell *name, stru
         struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
         cell_narrow(cell, options, column, reader, tallies->pdata[i]);
         cell->has_scores = cell->has_flaws = true;
-        if (!(cell->has_frames = column_reads_cfi(column) && column->origin != ORIGIN_PERF && column->origin != ORIGIN_JUDGE))
+        if (!(cell->has_frames = column_reads_cfi(column) && column->origin != ORIGIN_PERF &&
+                                 column->origin != ORIGIN_JUDGE))
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
         describe_recording(cell, reader);

@@ -42,7 +42,8 @@ static void count_function(struct lone_file *lone, const struct stretch *functio
     struct instruction next;
     for (uint64_t at = function->start; at < function->end;) {
         const struct finding *finding = proof ? proof_finding(proof, at) : NULL;
-        bool ran = has_run(tally, file, at), is_code = !finding || finding->conclusion != FOUND_NO_CODE;
+        bool ran = has_run(tally, file, at),
+             is_code = !finding || finding->conclusion != FOUND_NO_CODE;
         count += ran || is_code;
         run += ran;
         has_control = has_control || (is_code && is_control_at(lone, at));
@@ -59,7 +60,7 @@ static void count_function(struct lone_file *lone, const struct stretch *functio
 }
 
 static void add_coverage(struct cell *cell, const struct judge_options *options,
-                       const struct reader *reader, const struct tally *tally)
+                         const struct reader *reader, const struct tally *tally)
 {
     for (unsigned i = 0; i < reader->files->len; i++) {
         struct elf_file *file = reader->files->pdata[i];
@@ -85,7 +86,8 @@ void cell_narrow(struct cell *cell, const struct judge_options *options,
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         g_autoptr(GPtrArray) all = g_steal_pointer(lists[i]);
         FOR_EACH (struct mismatch, fault, all)
-            list_add(sets_status(options, column, reader, &fault->key) ? lists[i] : &cell->elsewhere,
+            list_add(sets_status(options, column, reader, &fault->key) ? lists[i]
+                                                                       : &cell->elsewhere,
                      fault);
     }
     cell->status = cell_status_alone(cell);
@@ -104,7 +106,8 @@ bool check_modules_ran(const struct judge_options *options, const struct column 
     g_hash_table_iter_init(&instructions, tally->instructions);
     while (g_hash_table_iter_next(&instructions, &key, NULL)) {
         uint64_t number = file_of_instruction_key(GPOINTER_TO_SIZE(key));
-        const struct elf_file *file = number < reader->files->len ? reader->files->pdata[number] : NULL;
+        const struct elf_file *file =
+            number < reader->files->len ? reader->files->pdata[number] : NULL;
         const char *name = file ? file->name : place_module_name((struct place){0});
         if (is_chosen(options, reader, name))
             return true;

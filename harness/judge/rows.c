@@ -3,13 +3,13 @@
  * knows whether the return address is signed. Every instruction that runs is innermost at some
  * snapshot, so only that frame is looked at, and the cost doesn't grow with depth.
  *
- * One row is met in another way too. With no `.cfi_offset ra`, the row at `call abort` is right until
- * the call has overwritten ra, and no later instruction shows it. So the caller's row is checked as
- * well, for as long as the callee has neither a frame nor a new link.
+ * One row is met in another way too. With no `.cfi_offset ra`, the row at `call abort` is right
+ * until the call has overwritten ra, and no later instruction shows it. So the caller's row is
+ * checked as well, for as long as the callee has neither a frame nor a new link.
  */
 #include "harness/judge/rows.h"
 
-#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE //TEMP
+#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE // TEMP
 #define CACHED_ROWS 1024
 
 /* A register with no rule keeps its value, as it does for libgcc. */
@@ -37,7 +37,8 @@ static bool is_operation_at(const struct replay *replay, uint64_t address, enum 
            instruction.formula.destination == arch->link;
 }
 
-/* A signature can be all zeros, so it is known to be absent only next to what makes or removes it. */
+/* A signature can be all zeros, so it is known to be absent only next to what makes or removes it.
+ */
 static bool has_wrong_signing(const struct replay *replay, const struct cfi_row *row,
                               const struct cfi_context *context, uint64_t address)
 {
@@ -99,7 +100,8 @@ static struct row_check check_with(const struct replay *replay, size_t level,
         entry->address = address;
         entry->row = true_frame_row(replay, level, &entry->context);
         if (cache && !level)
-            g_hash_table_add(cache->instructions, GSIZE_TO_POINTER(instruction_key(replay, address)));
+            g_hash_table_add(cache->instructions,
+                             GSIZE_TO_POINTER(instruction_key(replay, address)));
     }
     struct row_check check = {level, level + 1 < replay_judged_depth(replay), .row = entry->row};
     entry->context.frame = replay_frame(replay, level);
@@ -124,7 +126,8 @@ bool meets_callers_row(const struct replay *replay)
 }
 
 /* A missing row at a call is missing at level 0 too, and counts there. */
-static bool judge_with(struct verdict *verdict, const struct replay *replay, struct row_cache *cache)
+static bool judge_with(struct verdict *verdict, const struct replay *replay,
+                       struct row_cache *cache)
 {
     struct row_check check = check_with(replay, 0, cache);
     if ((!row_check_fails(&check) || !check.row) && meets_callers_row(replay)) {

@@ -115,8 +115,8 @@ static int render_margin(const struct page *page, size_t index, bool after)
     const char *word = mark_of(line) == MARK_EXACT ? page->words.right : marks[mark_of(line)].word;
     int mark_width = page->words.absent ? (int)strlen("WRONG ") : 0;
     screen_print(page->screen, COLOUR_NONE, "%s ", !after && index == page->focus ? ">" : " ");
-    screen_padded(page->screen, marks[mark_of(line)].colour,
-                  mark_width && !after ? word : "", mark_width);
+    screen_padded(page->screen, marks[mark_of(line)].colour, mark_width && !after ? word : "",
+                  mark_width);
     screen_padded(page->screen, COLOUR_NONE, after ? "" : address, page->address_width);
     screen_padded(page->screen, COLOUR_DIM, after ? "" : cfa, page->cfa_width);
     screen_print(page->screen, COLOUR_NONE, "%s%s ", lanes,
@@ -173,8 +173,9 @@ static void measure(struct page *page)
 static void render_heading(const struct page *page)
 {
     screen_print(page->screen, COLOUR_NONE, "  ");
-    screen_print(page->screen, COLOUR_DIM, "%-*s%-*s%s", page->words.absent ? (int)strlen("WRONG ") : 0,
- page->words.absent ? page->words.title : "",
+    screen_print(page->screen, COLOUR_DIM, "%-*s%-*s%s",
+                 page->words.absent ? (int)strlen("WRONG ") : 0,
+                 page->words.absent ? page->words.title : "",
                  page->cfa_width ? page->address_width : 0, "at", page->cfa_width ? "CFA" : "");
     screen_newline(page->screen);
 }

@@ -38,9 +38,9 @@ static void print_faults(const struct audited_file *file, const struct cell *cel
     for (unsigned i = 0; i < MIN(list_length(file->faults), MAX_FAULTS_SHOWN); i++) {
         const struct fault *fault = file->faults->pdata[i];
         print_line(counts ? COLOUR_RED : COLOUR_YELLOW,
-                   "  %s in %s: %" PRIu64 " instruction%s from 0x%" PRIx64, cause_names[fault->cause],
-                   fault->function, fault->instructions, fault->instructions == 1 ? "" : "s",
-                   fault->address);
+                   "  %s in %s: %" PRIu64 " instruction%s from 0x%" PRIx64,
+                   cause_names[fault->cause], fault->function, fault->instructions,
+                   fault->instructions == 1 ? "" : "s", fault->address);
     }
     if (list_length(file->faults) > MAX_FAULTS_SHOWN)
         printf("  and %u more faults, which --json lists\n", file->faults->len - MAX_FAULTS_SHOWN);
@@ -67,7 +67,8 @@ void print_audited(const struct audited_file *file, const struct cell *cell)
     if (file->functions_without_cfi)
         print_names("without CFI", file->functions_without_cfi);
     if (file->stubs)
-        printf("  not counted: %" PRIu64 " of the linker's stubs, which have no CFI\n", file->stubs);
+        printf("  not counted: %" PRIu64 " of the linker's stubs, which have no CFI\n",
+               file->stubs);
 }
 
 bool print_open_function(const struct audited_file *file, const char *name)

@@ -18,7 +18,8 @@ static const char *sum_text(const struct arch *arch, const char *base, struct va
 
 static const char *place_text(const struct arch *arch, const struct finding *finding, int index)
 {
-    struct value value = finding->layout->registers[index], cfa = finding->layout->registers[arch->sp];
+    struct value value = finding->layout->registers[index],
+                 cfa = finding->layout->registers[arch->sp];
     if (value.origin != ORIGIN_REGISTER && value.origin != ORIGIN_SLOT)
         return index == arch->sp || !(finding->wrong >> index & 1) ? "not known" : "nowhere";
     const char *own = sum_text(arch, arch->registers[value.root].name, value);
@@ -26,8 +27,8 @@ static const char *place_text(const struct arch *arch, const struct finding *fin
     if (index == arch->sp)
         return own;
     if (value.origin == ORIGIN_REGISTER)
-        return intern_printf("in %s%s", own,
-                             finding->only_in_callee && index == arch->pc ? ", until the call" : "");
+        return intern_printf(
+            "in %s%s", own, finding->only_in_callee && index == arch->pc ? ", until the call" : "");
     return from_cfa.origin == ORIGIN_CONSTANT
                ? intern_printf("at %s (%s)", sum_text(arch, "CFA", from_cfa), own)
                : intern_printf("at %s", own);
@@ -40,12 +41,16 @@ static void add_register(struct evidence *evidence, const struct account *accoun
     bool is_cfa = index == arch->sp && rule_is_cfa(&row->rules[index]);
     bool wrong = account->finding->wrong >> index & 1;
     bool spoilt = wrong && index != arch->sp && !account_mends(account, arch, index);
-    struct register_evidence entry = {
-        is_cfa ? "CFA" : index == arch->pc ? "return address" : arch->registers[index].name,
-        is_cfa ? expression_text(arch, &row->cfa) : rule_text(arch, row, index),
-        place_text(arch, account->finding, index),
-        .check = spoilt ? CHECK_RIGHT_BUT_FOR_CFA : wrong ? CHECK_WRONG
-                 : account->finding->open >> index & 1 ? CHECK_NONE : CHECK_RIGHT};
+    struct register_evidence entry = {is_cfa              ? "CFA"
+                                      : index == arch->pc ? "return address"
+                                                          : arch->registers[index].name,
+                                      is_cfa ? expression_text(arch, &row->cfa)
+                                             : rule_text(arch, row, index),
+                                      place_text(arch, account->finding, index),
+                                      .check = spoilt  ? CHECK_RIGHT_BUT_FOR_CFA
+                                               : wrong ? CHECK_WRONG
+                                               : account->finding->open >> index & 1 ? CHECK_NONE
+                                                                                     : CHECK_RIGHT};
     evidence->cfa_spoils_rule |= spoilt;
     g_array_append_val(evidence->registers, entry);
 }
@@ -61,7 +66,8 @@ static void render_row(struct screen *screen, const struct snapshot *snapshot,
         g_array_set_size(evidence->registers, 0);
         add_register(evidence, account, arch->sp);
         add_register(evidence, account, arch->pc);
-        FOR_EACH_REGISTER (index, finding->wrong & ~REGISTER_BIT(arch->sp) & ~REGISTER_BIT(arch->pc))
+        FOR_EACH_REGISTER (index,
+                           finding->wrong & ~REGISTER_BIT(arch->sp) & ~REGISTER_BIT(arch->pc))
             if (evidence->registers->len < MAX_REGISTERS_SHOWN)
                 add_register(evidence, account, (int)index);
             else
@@ -69,9 +75,10 @@ static void render_row(struct screen *screen, const struct snapshot *snapshot,
                                                              : &evidence->more_right);
     }
     if (finding->wrong_signing && account->claim)
-        list_add(&evidence->remarks, account->claim->signing == SAYS_SIGNED
-                                         ? "The row says that the return address is signed, but it isn't."
-                                         : "The return address is signed, but the row says that it isn't.");
+        list_add(&evidence->remarks,
+                 account->claim->signing == SAYS_SIGNED
+                     ? "The row says that the return address is signed, but it isn't."
+                     : "The return address is signed, but the row says that it isn't.");
     render_evidence(screen, evidence);
     evidence_free(evidence);
 }
@@ -118,7 +125,8 @@ void render_fault(struct screen *screen, struct audit *audit, const struct fault
                   const char *objdump, bool whole)
 {
     struct elf_file *file = audit->lone.file;
-    g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct module)), areas = areas_new();
+    g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct module)),
+                      areas = areas_new();
     g_array_append_vals(modules, &(struct module){file, 0}, 1);
     struct snapshot snapshot = {file->arch, .areas = areas, modules};
     g_autoptr(account) account = account_new(audit, fault->address);
@@ -135,8 +143,8 @@ void render_fault(struct screen *screen, struct audit *audit, const struct fault
     screen_newline(screen);
     render_path(screen, code, account->path);
     if (account->directives)
-        screen_paragraph(screen, COLOUR_BOLD, 0, "To mend it, put this before %s:",
-                         address_text(code, fault->address));
+        screen_paragraph(screen, COLOUR_BOLD, 0,
+                         "To mend it, put this before %s:", address_text(code, fault->address));
     FOR_EACH (const char, directive, account->directives)
         screen_print(screen, COLOUR_NONE, "    %s\n", directive);
 }

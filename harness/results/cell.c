@@ -3,9 +3,9 @@
 const char *const status_names[] = {"pass", "xfail", "skip", "fail", "xpass", "error", NULL};
 const char *const source_names[] = {"live", "replay", NULL};
 const char *const kind_names[] = {
-    "truncated",    "missing-frame", "extra-frame",    "wrong-frame", "wrong-row", "no-row", "crash",
-    "hang",         "wrong-sp",      "wrong-register", "wrong-float", "wrong-mark",
-    "outer-frames", "error-at-end",  "overrun",        "loop",        NULL};
+    "truncated",    "missing-frame", "extra-frame", "wrong-frame",    "wrong-row",   "no-row",
+    "crash",        "hang",          "wrong-sp",    "wrong-register", "wrong-float", "wrong-mark",
+    "outer-frames", "error-at-end",  "overrun",     "loop",           NULL};
 
 bool fails_alone(const struct mismatch_key *key)
 {

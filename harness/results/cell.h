@@ -104,7 +104,7 @@ struct named_count {
 /* The counts that add up over cells. With no truth, `exact` counts agreement. */
 struct scores {
     uint64_t snapshots, exact, unjudged;
-    uint64_t flawed; /* among the exact */
+    uint64_t flawed;                   /* among the exact */
     uint64_t repaired, repaired_steps; /* likewise: the walks that overruled a row, and how often */
     uint64_t instructions, exact_instructions;
     uint64_t frames, right_sp, right_registers; /* among the callers that were found */

@@ -130,7 +130,8 @@ static GPtrArray *compile_command(const struct recipe *recipe, GError **error)
     if (recipe->object)
         arguments_add(command, "-c", NULL);
     else
-        arguments_add(command, "-Wl,--as-needed", has_cxx(recipe) ? "-lstdc++" : "-lm", "-lm", NULL);
+        arguments_add(command, "-Wl,--as-needed", has_cxx(recipe) ? "-lstdc++" : "-lm", "-lm",
+                      NULL);
     return g_steal_pointer(&command);
 }
 

@@ -106,7 +106,8 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
 {
     if (column->origin == ORIGIN_JUDGE)
         return fail(error, STATUS_BAD_INPUT,
-                    "%s is no unwinder, so it gives no chain to list, time or compare", column->name);
+                    "%s is no unwinder, so it gives no chain to list, time or compare",
+                    column->name);
     if (column->origin == ORIGIN_PERF)
         return perf_walk_batch(column, arch, batch, options, visit, data, error);
     struct batch_walk batch_walk = {batch, options, visit, data,

@@ -3,9 +3,9 @@
  *
  *   audit-against-runs <PATHS
  *
- * Each line of input names a recording, which is deleted once it has been read. It prints a line for
- * each instruction on which the two contradict each other, then the counts, and exits with 1 if there
- * was any. An instruction is right for the column if it was so at every snapshot.
+ * Each line of input names a recording, which is deleted once it has been read. It prints a line
+ * for each instruction on which the two contradict each other, then the counts, and exits with 1 if
+ * there was any. An instruction is right for the column if it was so at every snapshot.
  */
 #include "harness/audit/account.h"
 #include "harness/judge/rows.h"
@@ -45,8 +45,8 @@ static struct binary *binary_of(struct gathering *gathering, struct elf_file *fi
 {
     struct binary *binary = g_hash_table_lookup(gathering->by_file, file);
     if (!binary && !(binary = g_hash_table_lookup(gathering->by_image, file->image))) {
-        binary = NEW(struct binary, elf_file_ref(file),
-                     g_hash_table_new_full(NULL, NULL, NULL, g_free));
+        binary =
+            NEW(struct binary, elf_file_ref(file), g_hash_table_new_full(NULL, NULL, NULL, g_free));
         g_hash_table_insert(gathering->by_image, file->image, binary);
     }
     g_hash_table_insert(gathering->by_file, file, binary);
@@ -111,7 +111,7 @@ static uint64_t *count_for(struct counts *counts, struct audit *audit, uint64_t 
     case FOUND_RIGHT:
         return seen->fails ? &counts->passed : &counts->both_right;
     case FOUND_WRONG:
-        return seen->fails                       ? &counts->both_wrong
+        return seen->fails                        ? &counts->both_wrong
                : was_tested(audit, address, seen) ? &counts->accused
                                                   : &counts->untested;
     default:
@@ -133,9 +133,9 @@ static void compare(void *unused, void *argument, void *totals)
         ++*count;
         if (count == &counts->accused || count == &counts->passed)
             printf("%s: %s %s %s 0x%" PRIx64 " (wrong registers 0x%" PRIx64 ")\n",
-                   count == &counts->accused ? "accused" : "passed", ((struct seen *)seen)->recording,
-                   binary->file->name, symbol ? symbol->name : "-", address,
-                   ((struct seen *)seen)->wrong);
+                   count == &counts->accused ? "accused" : "passed",
+                   ((struct seen *)seen)->recording, binary->file->name,
+                   symbol ? symbol->name : "-", address, ((struct seen *)seen)->wrong);
     }
 }
 

@@ -3,7 +3,8 @@
  * example, a PLT stub has no row on most targets, and libdw then loses the stub's caller.
  *
  * So each step is chosen here. In a signal trampoline it follows the kernel's layout. With a row
- * that the code doesn't disprove, and whose result follows a call, it is the library's. Otherwise it comes from code analysis.
+ * that the code doesn't disprove, and whose result follows a call, it is the library's. Otherwise
+ * it comes from code analysis.
  */
 #include "unwind/assist/step.h"
 

@@ -1,8 +1,8 @@
 #include "unwind/cached/rule.h"
 
-#include "unwind/code/deduction.h"
 #include "unwind/assist/step.h"
 #include "unwind/code/claim.h"
+#include "unwind/code/deduction.h"
 #include "unwind/code/first_frames.h"
 
 static const struct compact_rule general = {.kind = KIND_GENERAL};
@@ -28,8 +28,9 @@ static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, s
     bool in_register = value_is_initial(pc, pc.root) &&
                        (kind == FRAME_INTERRUPTED || scratch_registers(arch) >> pc.root & 1);
     bool fp_saved = fp.origin == ORIGIN_SLOT && fp.root == sp.root;
-    if (sp.vectors || pc.vectors || fp.vectors || sp.origin != ORIGIN_REGISTER || (sp.root != arch->sp && sp.root != arch->fp) ||
-        !(on_stack || in_register) || !(fp_saved || value_is_initial(fp, arch->fp)))
+    if (sp.vectors || pc.vectors || fp.vectors || sp.origin != ORIGIN_REGISTER ||
+        (sp.root != arch->sp && sp.root != arch->fp) || !(on_stack || in_register) ||
+        !(fp_saved || value_is_initial(fp, arch->fp)))
         return general;
 
     uint64_t return_slot = on_stack ? (uint64_t)pc.offset : (uint64_t)fp.offset + 1;

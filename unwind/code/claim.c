@@ -88,8 +88,9 @@ struct claim *claim_new(struct program *program, uint64_t address)
         NEW(struct claim, row->start + module->bias, row->end + module->bias, row->signal_frame,
             .return_column = row->return_column, .signing = signing_of(&reader, file));
     /* A row with no CFA at all gives no caller's sp, as surely as one that gives a number. */
-    struct value cfa = row->cfa.count || row->cfa.malformed ? evaluate(arch, &row->cfa, UNKNOWN_VALUE)
-                                                            : value_constant(0);
+    struct value cfa = row->cfa.count || row->cfa.malformed
+                           ? evaluate(arch, &row->cfa, UNKNOWN_VALUE)
+                           : value_constant(0);
     FOR_EACH_REGISTER (index, layout_registers(arch))
         claim->layout.registers[index] = value_of(&reader, (int)index, cfa);
     claim->outermost = cfi_marks_outermost(arch, row);
@@ -99,10 +100,9 @@ struct claim *claim_new(struct program *program, uint64_t address)
 
 bool claims_agree(const struct claim *left, const struct claim *right)
 {
-    return left == right ||
-           (left && right && left->outermost == right->outermost &&
-            left->signing == right->signing &&
-            memcmp(&left->layout, &right->layout, sizeof(left->layout)) == 0);
+    return left == right || (left && right && left->outermost == right->outermost &&
+                             left->signing == right->signing &&
+                             memcmp(&left->layout, &right->layout, sizeof(left->layout)) == 0);
 }
 
 bool claim_is_for_entry(const struct arch *arch, const struct claim *claim)

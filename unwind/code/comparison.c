@@ -50,11 +50,12 @@ struct comparison compare_claim(const struct anchor *anchor, const struct claim 
     struct comparison result = {0};
     FOR_EACH_REGISTER (index, layout_registers(arch)) {
         struct value rule = claim->layout.registers[index];
-        struct value found = value_is_initial(rule, (int)index) ? machine->registers[index]
-                                                                : apply(machine, rule);
+        struct value found =
+            value_is_initial(rule, (int)index) ? machine->registers[index] : apply(machine, rule);
         if (found.origin < ORIGIN_CONSTANT ||
             !value_equals(value_unsigned(found), anchor->caller.registers[index]))
-            *(is_disproved(anchor, arch, (int)index, found) && !is_computed(arch, (int)index, rule, found)
+            *(is_disproved(anchor, arch, (int)index, found) &&
+                      !is_computed(arch, (int)index, rule, found)
                   ? &result.wrong
                   : &result.open) |= REGISTER_BIT(index);
         else if ((int)index != arch->pc || (anchor->from_exits && claim->signing == SAYS_UNSIGNED))

@@ -10,7 +10,8 @@ struct anchor {
     /* They were found from how the code leaves, so other terms may stand for the same values. */
     bool from_exits;
     bool interrupted; /* a signal handler made the call, and `caller` has the link register too */
-    /* Those that come back by a way that isn't followed: any value that the code makes may be one. */
+    /* Those that come back by a way that isn't followed: any value that the code makes may be one.
+     */
     uint64_t unfollowed;
 };
 

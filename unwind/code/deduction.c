@@ -37,8 +37,8 @@ static const struct function *function_of(struct analysis *analysis)
 {
     const struct frame *frame = analysis->frame;
     if (!analysis->has_function)
-        analysis->function = program_function(
-            analysis->program, frame_place(frame->kind, analysis->pc));
+        analysis->function =
+            program_function(analysis->program, frame_place(frame->kind, analysis->pc));
     analysis->has_function = true;
     return &analysis->function;
 }
@@ -79,7 +79,8 @@ static bool is_plausible(struct analysis *analysis, struct deduction *deduction)
     struct value pc = deduction->layout.registers[arch->pc];
     bool known = measure(&analysis->setting, deduction);
     uint64_t address = deduction->caller.registers[arch->pc];
-    analysis->had_candidate |= pc.origin == ORIGIN_SLOT || frame_has(&deduction->caller, arch->pc) ||
+    analysis->had_candidate |= pc.origin == ORIGIN_SLOT ||
+                               frame_has(&deduction->caller, arch->pc) ||
                                (pc.origin == ORIGIN_REGISTER && pc.root != arch->link);
     if (!known || deduction->layout.registers[arch->sp].foreign ||
         --analysis->setting.reads_left < 0)
@@ -251,7 +252,8 @@ static const struct finding *find_fault(struct program *program, const struct fr
 {
     uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
     const struct finding *finding = program_finding(program, program_entry(program, place), place);
-    return finding && (finding->wrong | finding->open) & ~program->arch->saved_floats && (!finding->only_in_callee || frame->kind == FRAME_CALLER)
+    return finding && (finding->wrong | finding->open) & ~program->arch->saved_floats &&
+                   (!finding->only_in_callee || frame->kind == FRAME_CALLER)
                ? finding
                : NULL;
 }
@@ -274,5 +276,6 @@ bool deduce_repair(struct program *program, const struct frame *frame, struct de
         return false;
     if (fault->interrupted)
         out->caller.kind = FRAME_INTERRUPTED;
-    return fault->interrupted || is_return_address(program, out->caller.registers[program->arch->pc]);
+    return fault->interrupted ||
+           is_return_address(program, out->caller.registers[program->arch->pc]);
 }

@@ -1,6 +1,6 @@
 /*
- * After `svc` in clone(), parent and child run the same instructions, and one row can't be right for
- * both. The child has a new stack with nothing on it, and only its result of 0 tells it apart.
+ * After `svc` in clone(), parent and child run the same instructions, and one row can't be right
+ * for both. The child has a new stack with nothing on it, and only its result of 0 tells it apart.
  */
 #include "unwind/code/first_frames.h"
 
@@ -15,7 +15,8 @@ static bool is_programs_entry(struct program *program, uint64_t place)
 {
     const struct sw_module *module = program_module(program, place);
     const struct elf_file *file = program_file(program, module);
-    return file && place - module->bias - file->code_entry < MAX_DISTANCE && !elf_file_is_library(file) &&
+    return file && place - module->bias - file->code_entry < MAX_DISTANCE &&
+           !elf_file_is_library(file) &&
            program_entry(program, place) == module->bias + file->code_entry;
 }
 
@@ -23,7 +24,8 @@ static bool is_programs_entry(struct program *program, uint64_t place)
 static bool clones_onto_new_stack(const struct machine *machine)
 {
     const struct syscall_abi *abi = &machine->arch->syscall;
-    struct value number = machine->registers[abi->number], stack = machine->registers[abi->arguments[1]];
+    struct value number = machine->registers[abi->number],
+                 stack = machine->registers[abi->arguments[1]];
     return value_is_number(number) &&
            (number.offset == CLONE3 || (number.offset == abi->clone && !value_is_number(stack) &&
                                         !machine_is_on_stack(machine, stack)));
@@ -38,7 +40,8 @@ static bool follows_clone(struct program *program, uint64_t pc)
     bool cloned = false;
     if (!entry || pc - entry > MAX_DISTANCE)
         return false;
-    for (machine_start(&machine, &setting, entry); machine.pc < pc; machine_execute(&machine, &next)) {
+    for (machine_start(&machine, &setting, entry); machine.pc < pc;
+         machine_execute(&machine, &next)) {
         if (!program_decode(program, machine.pc, &next) || next.class == INSTRUCTION_CALL)
             return false;
         if (next.class == INSTRUCTION_SYSCALL)
@@ -62,6 +65,6 @@ bool is_first_frame(struct program *program, const struct frame *frame)
     uint64_t pc = frame->registers[arch->pc];
     int result = arch->syscall.result;
     return is_programs_entry(program, frame_place(frame->kind, pc)) ||
-           (frame->kind == FRAME_INTERRUPTED && frame_has(frame, result) && !frame->registers[result] &&
-            follows_clone(program, pc));
+           (frame->kind == FRAME_INTERRUPTED && frame_has(frame, result) &&
+            !frame->registers[result] && follows_clone(program, pc));
 }

@@ -125,8 +125,9 @@ static void allow_for(struct flow *flow, const struct part *part, uint64_t addre
 {
     uint64_t size = (part->end - part->start) / flow->program->arch->instruction_alignment;
     int64_t more = !program_module(flow->program, address) ? FILELESS_BUDGET
-                   : part->end == UINT64_MAX               ? UNBOUNDED_BUDGET
-                                             : RUNS_PER_INSTRUCTION * (int64_t)MIN(size + 1, MAX_NODES);
+                   : part->end == UINT64_MAX
+                       ? UNBOUNDED_BUDGET
+                       : RUNS_PER_INSTRUCTION * (int64_t)MIN(size + 1, MAX_NODES);
     if (flow->budget >= 0) {
         flow->allowed += more;
         flow->budget += more;
@@ -205,8 +206,9 @@ static void read_inline_table(struct flow *flow, struct node *jump)
     const struct arch *arch = flow->program->arch;
     uint64_t table = instruction_end(&jump->instruction), end = jump->part->end;
     uint8_t bytes[TABLE_ENTRY_SIZE];
-    for (uint64_t at = table; at < end && end != UINT64_MAX && at % sizeof(bytes) == 0 &&
-                              program_code(flow->program, at, bytes, sizeof(bytes)) == sizeof(bytes);
+    for (uint64_t at = table;
+         at < end && end != UINT64_MAX && at % sizeof(bytes) == 0 &&
+         program_code(flow->program, at, bytes, sizeof(bytes)) == sizeof(bytes);
          at += sizeof(bytes)) {
         uint64_t target = table + (int32_t)arch_integer(arch, bytes, sizeof(bytes));
         if (target < jump->part->start || target > jump->part->end ||
@@ -362,12 +364,12 @@ void flow_settle(struct flow *flow)
 
 static struct flow *attempt(struct program *program, uint64_t entry, GHashTable *data)
 {
-    struct flow *flow = NEW(struct flow, program, setting_new(program, NULL),
-                            .parts = g_ptr_array_new_with_free_func(part_free),
-                            .nodes = g_hash_table_new_full(NULL, NULL, NULL, node_free),
-                            .data = g_hash_table_ref(data),
-                            .subroutines = g_hash_table_new(NULL, NULL), g_ptr_array_new(),
-                            g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new());
+    struct flow *flow =
+        NEW(struct flow, program, setting_new(program, NULL),
+            .parts = g_ptr_array_new_with_free_func(part_free),
+            .nodes = g_hash_table_new_full(NULL, NULL, NULL, node_free),
+            .data = g_hash_table_ref(data), .subroutines = g_hash_table_new(NULL, NULL),
+            g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new());
     struct part *part = part_new(program, entry);
     g_ptr_array_add(flow->parts, part);
     allow_for(flow, part, entry);

@@ -31,10 +31,10 @@ struct node {
 struct flow {
     struct program *program;
     struct setting setting;
-    struct node *entry; /* NULL if there is no code there */
-    GPtrArray *parts;   /* the entry's comes first */
-    GHashTable *nodes;  /* by address */
-    GHashTable *data;   /* the addresses among the code that hold none */
+    struct node *entry;      /* NULL if there is no code there */
+    GPtrArray *parts;        /* the entry's comes first */
+    GHashTable *nodes;       /* by address */
+    GHashTable *data;        /* the addresses among the code that hold none */
     GHashTable *subroutines; /* the addresses inside the function that it calls */
     GPtrArray *blocks, *departures, *held, *queue;
     int64_t allowed; /* all that `budget` has been given */

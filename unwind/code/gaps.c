@@ -18,7 +18,8 @@ static struct gap measure_gap(struct flow *flow, const struct part *part, uint64
     struct gap gap = {start, .end = start};
     struct instruction next;
     while (gap.end < part->end && !flow_reached(flow, gap.end) && !flow_is_data(flow, gap.end) &&
-           !flow_starts_trailer(flow, part, gap.end) && program_decode(flow->program, gap.end, &next)) {
+           !flow_starts_trailer(flow, part, gap.end) &&
+           program_decode(flow->program, gap.end, &next)) {
         if (next.class != INSTRUCTION_TRAP && !flow_is_idle(flow, &next)) {
             gap.busy++;
             gap.has_ending = !next.conditional &&

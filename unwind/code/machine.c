@@ -9,9 +9,9 @@ enum {
 struct setting setting_new(struct program *program, const struct frame *frame)
 {
     const struct arch *arch = program->arch;
-    return (struct setting){program,
-                            (layout_registers(arch) & ~REGISTER_BIT(arch->pc)) | REGISTER_BIT(arch->link),
-                            frame, MAX_READS};
+    return (struct setting){
+        program, (layout_registers(arch) & ~REGISTER_BIT(arch->pc)) | REGISTER_BIT(arch->link),
+        frame, MAX_READS};
 }
 
 void machine_start(struct machine *machine, struct setting *setting, uint64_t pc)
@@ -162,8 +162,9 @@ static void store(struct machine *machine, struct value address, struct value va
     }
     spoil_slots(machine, address, machine->arch->word_size);
     unsigned at = find_slot(machine, address);
-    bool matters = framed ? value.origin > ORIGIN_CONSTANT
-                          : is_saved || (at < MAX_POINTERS_FOLLOWED && may_be_needed(machine, value));
+    bool matters = framed
+                       ? value.origin > ORIGIN_CONSTANT
+                       : is_saved || (at < MAX_POINTERS_FOLLOWED && may_be_needed(machine, value));
     if (at == machine->slot_count && (!matters || at == MAX_SLOTS_FOLLOWED)) {
         machine->forgot |= matters;
         return;
@@ -218,7 +219,8 @@ static uint64_t apply_transfer(struct machine *machine, const struct transfer *t
 static struct value read_literal(const struct machine *machine, uint64_t address, size_t size)
 {
     uint8_t bytes[sizeof(uint64_t)];
-    if (size > sizeof(bytes) || program_code(machine->setting->program, address, bytes, size) < size)
+    if (size > sizeof(bytes) ||
+        program_code(machine->setting->program, address, bytes, size) < size)
         return OTHER_VALUE;
     return value_constant((int64_t)arch_integer(machine->arch, bytes, size));
 }
@@ -275,7 +277,8 @@ static void overwrite(struct machine *machine, uint64_t registers, bool may)
 
 static bool is_in_slot(const struct machine *machine, struct value value)
 {
-    for (const struct stored *slot = machine->slots; slot < machine->slots + machine->slot_count; slot++)
+    for (const struct stored *slot = machine->slots; slot < machine->slots + machine->slot_count;
+         slot++)
         if (value_equals(slot->value, value) && !machine_has_freed(machine, slot->address))
             return true;
     return false;
@@ -302,7 +305,8 @@ static void note_comparison(struct machine *machine, const struct instruction *i
 {
     const struct formula *formula = &instruction->formula;
     int sp = machine->arch->sp;
-    if (formula->operation == OPERATION_COMPARE && (formula->source == sp) != (formula->index == sp))
+    if (formula->operation == OPERATION_COMPARE &&
+        (formula->source == sp) != (formula->index == sp))
         memcpy(machine->compared, (int8_t[]){formula->source, formula->index}, 2);
     else if (formula->operation == OPERATION_COMPARE || !instruction->equality)
         machine->compared[0] = machine->compared[1] = NO_REGISTER;
@@ -386,9 +390,8 @@ static bool is_helper(const struct machine *machine, const struct instruction *c
     if (!program_decode(machine->setting->program, entry, &first) || transfer->offset >= 0 ||
         first.sum.destination != NO_REGISTER)
         return false;
-    return transfer->floats[0] ||
-           (transfer->count == 1 && transfer->registers[0] != NO_REGISTER &&
-            arch->callee_saved >> transfer->registers[0] & 1);
+    return transfer->floats[0] || (transfer->count == 1 && transfer->registers[0] != NO_REGISTER &&
+                                   arch->callee_saved >> transfer->registers[0] & 1);
 }
 
 bool machine_pass_call(struct machine *machine, const struct instruction *call, uint64_t target)

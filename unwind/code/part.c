@@ -96,7 +96,8 @@ bool program_fde(struct program *program, uint64_t address, uint64_t *start, uin
 
 struct part *part_new(struct program *program, uint64_t address)
 {
-    struct part *part = NEW(struct part, .claims = g_ptr_array_new_with_free_func(g_free), .unreadable_from = UINT64_MAX);
+    struct part *part = NEW(struct part, .claims = g_ptr_array_new_with_free_func(g_free),
+                            .unreadable_from = UINT64_MAX);
     part->has_fde = read_fde(program, address, part, true);
     if (!part->has_fde) {
         struct function function = program_function(program, address);

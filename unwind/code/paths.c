@@ -52,7 +52,8 @@ static bool advance(struct search *search, struct machine *machine)
         !visitor->arrive(visitor->data, machine))
         return false;
 
-    uint64_t callee = instruction.class == INSTRUCTION_CALL ? machine_target(machine, &instruction) : 0;
+    uint64_t callee =
+        instruction.class == INSTRUCTION_CALL ? machine_target(machine, &instruction) : 0;
     machine_execute(machine, &instruction);
     switch (instruction.class) {
     case INSTRUCTION_BRANCH:
@@ -82,7 +83,8 @@ static bool advance(struct search *search, struct machine *machine)
 bool follow_paths(const struct machine *start, const struct path_visitor *visitor)
 {
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    struct search search = {start->setting->program, visitor, G_QUEUE_INIT, visited, MAX_INSTRUCTIONS, false};
+    struct search search = {start->setting->program, visitor, G_QUEUE_INIT, visited,
+                            MAX_INSTRUCTIONS,        false};
     g_queue_push_head(&search.pending, machine_copy(start));
     while (!search.found && search.budget > 0 && search.pending.length) {
         g_autofree struct machine *machine = g_queue_pop_head(&search.pending);

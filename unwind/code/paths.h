@@ -1,6 +1,6 @@
 /*
- * Follows paths from a frame's own pc, one at a time, those with the fewest calls first. It needs no
- * entry and no bounds, which flow.h does, but it shows only the way out.
+ * Follows paths from a frame's own pc, one at a time, those with the fewest calls first. It needs
+ * no entry and no bounds, which flow.h does, but it shows only the way out.
  */
 #pragma once
 

@@ -5,8 +5,8 @@
  * entered with two words already pushed, and a cold part with a whole frame. Their first row says
  * so, or should. There the caller's registers are taken to be what every exit leaves.
  *
- * The exits also guard against the analysis itself. If x19 is not seen to be restored, then it comes
- * back by some way that isn't followed, and no row is accused of losing it.
+ * The exits also guard against the analysis itself. If x19 is not seen to be restored, then it
+ * comes back by some way that isn't followed, and no row is accused of losing it.
  */
 #include "unwind/code/proof.h"
 
@@ -19,7 +19,7 @@ struct prover {
     struct proof *proof;
     enum proof_scope scope;
     struct anchor anchor;
-    enum doubt doubt;  /* about the whole function, or DOUBT_COUNT */
+    enum doubt doubt; /* about the whole function, or DOUBT_COUNT */
     bool does_return; /* to its caller, from a row that says there is none */
 };
 
@@ -82,7 +82,8 @@ static void check_exit(struct prover *prover, const struct node *exit, int link)
     /* One that is called through another register may make its caller's frame. */
     if (has_frame && link == arch->link)
         prover->doubt = DOUBT_UNBALANCED;
-    if (exit->departure == TAIL_CALLS && (has_frame || left_in(exit, arch->pc).origin == ORIGIN_OTHER))
+    if (exit->departure == TAIL_CALLS &&
+        (has_frame || left_in(exit, arch->pc).origin == ORIGIN_OTHER))
         g_array_append_val(prover->proof->misentered, exit->tail_target);
     FOR_EACH_REGISTER (index, layout_registers(arch)) {
         if (!value_equals(left_in(exit, (int)index), prover->anchor.caller.registers[index]))
@@ -106,14 +107,15 @@ static bool is_function_with_odd_row(struct prover *prover)
 }
 
 /*
- * It takes the link register from above its first sp, and pops it. No plain call leaves it there. If
- * it then returns to where the link register first led, a signal handler has injected the call.
+ * It takes the link register from above its first sp, and pops it. No plain call leaves it there.
+ * If it then returns to where the link register first led, a signal handler has injected the call.
  */
 static bool pops_what_was_pushed(struct anchor *anchor, const struct arch *arch)
 {
-    struct value sp = anchor->caller.registers[arch->sp], link = anchor->caller.registers[arch->link];
-    bool pops = value_is_from(sp, arch->sp) && link.origin == ORIGIN_SLOT && link.root == arch->sp &&
-                link.offset >= 0 && link.offset < sp.offset;
+    struct value sp = anchor->caller.registers[arch->sp],
+                 link = anchor->caller.registers[arch->link];
+    bool pops = value_is_from(sp, arch->sp) && link.origin == ORIGIN_SLOT &&
+                link.root == arch->sp && link.offset >= 0 && link.offset < sp.offset;
     anchor->interrupted = pops && value_is_initial(anchor->caller.registers[arch->pc], arch->link);
     return pops;
 }
@@ -154,8 +156,9 @@ static const struct layout *keep_layout(struct prover *prover, const struct node
     locate_caller(&prover->anchor, machine, cfa.origin == ORIGIN_REGISTER ? cfa.root : NO_REGISTER,
                   &layout);
     FOR_EACH_REGISTER (index, node->claim ? layout_registers(arch) & ~wrong : 0)
-        if (!(wrong >> arch->sp & 1) || (layout.registers[index].origin == ORIGIN_UNKNOWN &&
-                                         node->claim->layout.registers[index].origin != ORIGIN_SLOT))
+        if (!(wrong >> arch->sp & 1) ||
+            (layout.registers[index].origin == ORIGIN_UNKNOWN &&
+             node->claim->layout.registers[index].origin != ORIGIN_SLOT))
             layout.registers[index] = node->claim->layout.registers[index];
     if (!layouts->len || memcmp(layouts->pdata[layouts->len - 1], &layout, sizeof(layout)) != 0)
         g_ptr_array_add(layouts, g_memdup2(&layout, sizeof(layout)));
@@ -201,8 +204,9 @@ static uint64_t lost_for_good(const struct prover *prover, const struct machine 
     if (registers)
         locate_caller(&prover->anchor, machine, NO_REGISTER, &layout);
     FOR_EACH_REGISTER (index, registers)
-        if (machine->arch->saved_floats >> index & 1 ? layout.registers[index].origin == ORIGIN_SLOT
-                                                     : layout.registers[index].origin != ORIGIN_UNKNOWN)
+        if (machine->arch->saved_floats >> index & 1
+                ? layout.registers[index].origin == ORIGIN_SLOT
+                : layout.registers[index].origin != ORIGIN_UNKNOWN)
             registers &= ~REGISTER_BIT(index);
     return registers;
 }
@@ -223,8 +227,8 @@ static void decide(const struct prover *prover, const struct node *node,
     finding->open = found.open;
     finding->wrong_signing = found.wrong_signing;
     finding->conclusion = finding->wrong || found.wrong_signing ? FOUND_WRONG
-                       : found.open                          ? FOUND_UNDECIDED
-                                                             : FOUND_RIGHT;
+                          : found.open                          ? FOUND_UNDECIDED
+                                                                : FOUND_RIGHT;
     finding->doubt = prover->anchor.from_exits ? DOUBT_UNKNOWN_ENTRY : DOUBT_UNFOLLOWED;
     FOR_EACH_REGISTER (index, found.open)
         if (node->claim->layout.registers[index].origin == ORIGIN_UNKNOWN)
@@ -262,8 +266,9 @@ static void judge(void *argument, const struct node *node, const struct machine 
         (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
     finding.interrupted = prover->anchor.interrupted;
-    finding.keeps_link = prover->proof->is_called &&
-                         prover->anchor.caller.registers[machine->arch->pc].root != machine->arch->link;
+    finding.keeps_link =
+        prover->proof->is_called &&
+        prover->anchor.caller.registers[machine->arch->pc].root != machine->arch->link;
     if (finding.layout || prover->scope == PROVE_ALL)
         g_array_append_val(prover->proof->findings, finding);
 }
@@ -298,10 +303,10 @@ struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scop
 {
     g_autoptr(flow) flow = flow_new(program, entry);
     const struct part *part = flow->parts->pdata[0];
-    struct proof *proof = NEW(struct proof, part->start, part->end,
-                              .findings = g_array_new(false, false, sizeof(struct finding)),
-                              g_array_new(false, false, sizeof(uint64_t)),
-                              g_ptr_array_new_with_free_func(g_free));
+    struct proof *proof =
+        NEW(struct proof, part->start, part->end,
+            .findings = g_array_new(false, false, sizeof(struct finding)),
+            g_array_new(false, false, sizeof(uint64_t)), g_ptr_array_new_with_free_func(g_free));
     struct prover prover = {flow, proof, scope, .doubt = DOUBT_COUNT};
     if (flow->budget < 0) {
         prover.doubt = DOUBT_TOO_LARGE;

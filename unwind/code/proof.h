@@ -4,19 +4,21 @@
 #include "unwind/code/comparison.h"
 
 /* Each reason for leaving an instruction undecided: its enumerator, its name and its words. */
-#define DOUBTS(X)                                                                                 \
-    X(UNREACHED, "unreached", "no path that can be followed leads here")                          \
-    X(COMPUTED_JUMP, "computed-jump", "only a computed jump may lead here, and its row doesn't "  \
-                                      "fit the state at one")                                     \
-    X(UNKNOWN_INSTRUCTION, "unknown-instruction", "the decoder doesn't know an instruction")      \
-    X(UNKNOWN_ENTRY, "unknown-entry", "it is entered otherwise than by a call")    \
-    X(UNBALANCED, "unbalanced", "it leaves with another sp than it was entered with")             \
-    X(UNFOLLOWED, "unfollowed-value", "a register that the row needs has a value that can't be "  \
-                                      "followed, as in a switch of context")                      \
-    X(EXPRESSION, "expression", "a rule is more than a sum and a load")                           \
-    X(OUTERMOST, "outermost", "the row says that there is no caller, which only a run can show")  \
-    X(SIGNAL_FRAME, "signal-frame", "the row describes what the kernel puts on the stack")        \
-    X(UNREADABLE_ROW, "unreadable-row", "the FDE can't be decoded")                               \
+#define DOUBTS(X)                                                                                \
+    X(UNREACHED, "unreached", "no path that can be followed leads here")                         \
+    X(COMPUTED_JUMP, "computed-jump",                                                            \
+      "only a computed jump may lead here, and its row doesn't "                                 \
+      "fit the state at one")                                                                    \
+    X(UNKNOWN_INSTRUCTION, "unknown-instruction", "the decoder doesn't know an instruction")     \
+    X(UNKNOWN_ENTRY, "unknown-entry", "it is entered otherwise than by a call")                  \
+    X(UNBALANCED, "unbalanced", "it leaves with another sp than it was entered with")            \
+    X(UNFOLLOWED, "unfollowed-value",                                                            \
+      "a register that the row needs has a value that can't be "                                 \
+      "followed, as in a switch of context")                                                     \
+    X(EXPRESSION, "expression", "a rule is more than a sum and a load")                          \
+    X(OUTERMOST, "outermost", "the row says that there is no caller, which only a run can show") \
+    X(SIGNAL_FRAME, "signal-frame", "the row describes what the kernel puts on the stack")       \
+    X(UNREADABLE_ROW, "unreadable-row", "the FDE can't be decoded")                              \
     X(TOO_LARGE, "too-large", "it has more paths than the analysis allows itself")
 
 #define DOUBT_ENUMERATOR(id, name, words) DOUBT_##id,
@@ -47,14 +49,15 @@ struct finding {
     /* Where the caller's registers are, if the row is wrong or missing, or perhaps undecided. */
     const struct layout *layout;
     bool interrupted; /* the caller made no call, and the layout has its link register too */
-    bool keeps_link; /* the function was called through another register than the usual one */
+    bool keeps_link;  /* the function was called through another register than the usual one */
 };
 
 struct proof {
     uint64_t start, end; /* of the part that holds the entry */
     bool is_called;      /* the entry is a function's, so other parts were reached as in a run */
     GArray *findings;    /* by address */
-    GArray *misentered; /* uint64_t: other functions that it jumps to with a frame or a stale link */
+    GArray
+        *misentered; /* uint64_t: other functions that it jumps to with a frame or a stale link */
     GPtrArray *layouts;
     uint64_t cost; /* roughly, how many instructions were run */
 };

@@ -33,7 +33,8 @@ struct layout {
 /* The registers that a layout holds. */
 static inline uint64_t layout_registers(const struct arch *arch)
 {
-    return arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp);
+    return arch->callee_saved | arch->saved_floats | REGISTER_BIT(arch->pc) |
+           REGISTER_BIT(arch->sp);
 }
 
 static inline struct value value_constant(int64_t number)
