@@ -52,11 +52,12 @@ static bool has_no_record(struct program *program, const struct frame *frame)
     const struct cfi_row *row = program_row(program, pc);
     struct cfi_context context = program_context(program, frame);
     struct deduction deduction;
-    bool repaired = row && deduce_repair(program, frame, &deduction);
-    if (row && !repaired)
+    if (row && deduce_repair(program, frame, &deduction))
+        return true;
+    if (row)
         return row->rules[arch->pc].kind != RULE_SAVED_AT ||
                (cfi_cfa(row, &context, &cfa) && cfa == sp);
-    return (repaired || deduce_caller(program, frame, &deduction)) &&
+    return deduce_caller(program, frame, &deduction) &&
            (deduction.layout.registers[arch->pc].origin == ORIGIN_REGISTER ||
             deduction.caller.registers[arch->sp] == sp);
 }

@@ -77,9 +77,9 @@ static bool is_ordinary(const struct arch *arch, const struct cfi_row *row)
                     (!row->signing.count || row->signing.operations[0].atom == DW_OP_constu);
     FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc)) {
         const struct rule *rule = &row->rules[index];
+        ordinary &= rule->simple;
         if (rule->kind != RULE_VALUE)
             continue;
-        ordinary &= rule->simple;
         FOR_EACH_REGISTER (source, rule->reads)
             ordinary &= row->rules[source].kind < RULE_SAVED_AT;
     }

@@ -24,10 +24,13 @@ static struct value apply(const struct machine *machine, struct value rule)
 }
 
 /* An address that the code computed may be the right one, by arithmetic that isn't followed. */
-static bool is_disproved(const struct anchor *anchor, const struct arch *arch, int index,
+static bool is_disproved(const struct anchor *anchor, const struct machine *machine, int index,
                          struct value found)
 {
+    const struct arch *arch = machine->arch;
     struct value right = anchor->caller.registers[index];
+    if (found.origin == ORIGIN_SLOT && machine->forgot)
+        return false;
     if (anchor->from_exits)
         return index == arch->sp && right.origin == ORIGIN_REGISTER &&
                value_is_from(found, right.root);
@@ -54,7 +57,7 @@ struct comparison compare_claim(const struct anchor *anchor, const struct claim 
             value_is_initial(rule, (int)index) ? machine->registers[index] : apply(machine, rule);
         if (found.origin < ORIGIN_CONSTANT ||
             !value_equals(value_unsigned(found), anchor->caller.registers[index]))
-            *(is_disproved(anchor, arch, (int)index, found) &&
+            *(is_disproved(anchor, machine, (int)index, found) &&
                       !is_computed(arch, (int)index, rule, found)
                   ? &result.wrong
                   : &result.open) |= REGISTER_BIT(index);

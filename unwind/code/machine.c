@@ -121,12 +121,10 @@ struct value machine_load(const struct machine *machine, struct value address)
                                                         : UNKNOWN_VALUE;
     if (!value_is_from(address, arch->sp) && !value_is_from(address, arch->fp))
         return OTHER_VALUE;
-    if (machine->forgot)
-        return UNKNOWN_VALUE;
+    if (address.root != arch->sp || (address.offset >= 0 && address.vectors >= 0))
+        return value_at(address);
     /* What lies below the first sp was left by earlier calls. */
-    return address.root == arch->sp && (address.offset < 0 || address.vectors < 0)
-               ? OTHER_VALUE
-               : value_at(address);
+    return machine->forgot ? UNKNOWN_VALUE : OTHER_VALUE;
 }
 
 bool machine_has_freed(const struct machine *machine, struct value address)
