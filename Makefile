@@ -40,7 +40,7 @@ TEST_UNWINDERS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/unwinders/*.c))
 all: $(PRODUCT) $(BUILD)/include/stepwind/unwinder.h
 
 # The build keeps its own copy of the pinned libdw, so that it outlives the cache.
-$(BUILD)/prepared: toolchains/build-inputs.sh toolchains/recipes/elfutils.sh
+$(BUILD)/prepared: toolchains/build-inputs.sh toolchains/recipes/elfutils.sh toolchains/versions.lock
 	@ci/host-packages.sh build
 	@toolchains/build-inputs.sh $(BUILD)
 	@ln -sfnr . $(BUILD)/data
