@@ -56,8 +56,10 @@ static struct rule read_expression(const struct cfi_reader *reader,
     g_array_append_vals(operations, &cfa_operation, pushes_cfa);
     if (!cfi_read_operations(&reader->state, stated, operations) || !operations->len)
         return (struct rule){.kind = RULE_UNDEFINED, .simple = true, .malformed = true};
-    return make_rule(reader, stated->kind == STATED_EXPRESSION ? RULE_SAVED_AT : RULE_VALUE,
+    struct rule rule = make_rule(reader, stated->kind == STATED_EXPRESSION ? RULE_SAVED_AT : RULE_VALUE,
                      (const Dwarf_Op *)operations->data, operations->len);
+    rule.is_expression = true;
+    return rule;
 }
 
 static bool is_unchanged_by_default(const struct arch *arch, int index)
@@ -113,10 +115,13 @@ static unsigned rare_forms(const struct cfi_state *state)
     const struct cfi_entry *entry = &state->entry;
     const char *letters = entry->cie.augmentation;
     const uint8_t *length = (const uint8_t *)state->section->data->d_buf + entry->offset;
+    uint8_t version = letters[-1];
     unsigned usual = state->section->eh_frame ? DW_EH_PE_pcrel | DW_EH_PE_sdata4 : DW_EH_PE_absptr;
     return (memcmp(length, "\xff\xff\xff\xff", 4) == 0 ? FORM_64_BIT : 0) |
            (entry->encoding != usual ? FORM_ENCODING : 0) |
-           (letters[strspn(letters, "zPLRS")] ? FORM_AUGMENTATION : 0);
+           (letters[strspn(letters, "zPLRSBG")] ? FORM_AUGMENTATION : 0) |
+           (entry->has_rare_pointer ? FORM_POINTER : 0) |
+           (state->section->eh_frame && version > 3 ? FORM_VERSION : 0);
 }
 
 bool cfi_reader_open(struct cfi_reader *reader, struct elf_file *file, uint64_t address)

@@ -89,19 +89,31 @@ uint64_t cfi_read_pointer(const struct cfi_section *section, struct cursor *curs
                : 0;
 }
 
-/* L, P and R each have an encoding in the augmentation's data, and P has a pointer after it. */
-static unsigned address_encoding(const struct cfi_section *section, const Dwarf_CIE *cie)
+/* Compilers write a word, or 4 or 8 bytes, and make it absolute or relative to its place. */
+static bool is_rare_encoding(unsigned encoding)
 {
+    unsigned format = encoding & FORMAT_BITS & ~DW_EH_PE_signed;
+    return encoding != DW_EH_PE_omit && ((encoding & BASE_BITS) > DW_EH_PE_pcrel ||
+                                         format == DW_EH_PE_uleb128 || format == DW_EH_PE_udata2);
+}
+
+/* L, P and R each have an encoding in the augmentation's data, and P has a pointer after it. */
+static void read_augmentation(const struct cfi_section *section, struct cfi_entry *entry)
+{
+    const Dwarf_CIE *cie = &entry->cie;
     struct cursor data = cfi_section_cursor(section, cie->augmentation_data,
                                             cie->augmentation_data + cie->augmentation_data_size);
+    entry->encoding = DW_EH_PE_absptr;
+    entry->has_rare_pointer = false;
     for (const char *letter = cie->augmentation; *letter && cursor_more(&data); letter++) {
         unsigned encoding = strchr("LPR", *letter) ? cursor_integer(&data, 1) : 0;
         if (*letter == 'R')
-            return encoding;
+            entry->encoding = encoding;
+        else
+            entry->has_rare_pointer |= is_rare_encoding(encoding);
         if (*letter == 'P' && encoding != DW_EH_PE_omit)
             cfi_read_pointer(section, &data, encoding & ~DW_EH_PE_indirect, 0);
     }
-    return DW_EH_PE_absptr;
 }
 
 static bool read_at(const struct cfi_section *section, Dwarf_Off offset, Dwarf_Off *next,
@@ -122,7 +134,7 @@ bool cfi_section_entry(const struct cfi_section *section, Dwarf_Off offset, stru
         return false;
     entry->cie = cie.cie;
     entry->fde = fde.fde;
-    entry->encoding = address_encoding(section, &cie.cie);
+    read_augmentation(section, entry);
     struct cursor cursor = cfi_section_cursor(section, fde.fde.start, fde.fde.end);
     entry->start = cfi_read_pointer(section, &cursor, entry->encoding, 0);
     uint64_t size = cfi_read_pointer(section, &cursor, entry->encoding & FORMAT_BITS, 0);

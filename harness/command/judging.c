@@ -1,5 +1,6 @@
 #include "harness/command/judging.h"
 
+#include "harness/judge/vote.h"
 #include "harness/command/guest_flags.h"
 #include "harness/support/process.h"
 #include "harness/worker/pool.h"
@@ -149,11 +150,8 @@ GPtrArray *usable_columns(const struct judge_options *options, const struct arch
 GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    unsigned votes = 0;
-    FOR_EACH (const struct column, column, options->columns)
-        votes += column_reads_cfi(column);
-    for (const struct column *column = builtin_columns; votes < 2 && column->name; column++)
-        if (column_reads_cfi(column) && !list_find(options->columns, column->name))
+    for (const struct column *column = builtin_columns; column->name; column++)
+        if (column_votes(column) && !list_find(options->columns, column->name))
             g_ptr_array_add(others, (void *)column);
     columns_set_up(options->walk.tools, others, arch, NULL);
     return those_set_up(options->walk.tools, others, arch);

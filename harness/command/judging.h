@@ -29,5 +29,5 @@ void append_flag(GString *command, const char *name, const char *value);
  */
 GPtrArray *usable_columns(const struct judge_options *options, const struct arch *arch, bool live,
                           GError **error);
-/* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */
+/* With no truth the same columns always vote. These are those of them that weren't asked for. */
 GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch);

@@ -72,7 +72,7 @@ const char *expression_text(const struct arch *arch, const struct rule *rule)
             return intern_printf("an expression of %zu operations", rule->count);
         g_queue_push_head(&stack, (char *)text);
     }
-    return rule->count ? stack.head->data : "undefined";
+    return rule->count ? stack.head->data : rule->malformed ? "a malformed expression" : "undefined";
 }
 
 bool rule_is_cfa(const struct rule *rule)
@@ -87,6 +87,8 @@ const char *rule_text(const struct arch *arch, const struct cfi_row *row, int in
     const struct rule *rule = &row->rules[index];
     int column = index == arch->pc ? row->return_column : index;
     const char *expression = expression_text(arch, rule);
+    if (rule->malformed)
+        return expression;
     if (rule->kind == RULE_SAVED_AT)
         return intern_printf("saved at %s", expression);
     bool is_register = rule->reads && !strchr(expression, ' ') && !rule_is_cfa(rule);
@@ -96,6 +98,39 @@ const char *rule_text(const struct arch *arch, const struct cfi_row *row, int in
         return "undefined";
     return intern_printf(rule->kind == RULE_SAME ? "still in %s" : "no rule for %s",
                          arch->registers[column].name);
+}
+
+static const char *listed(const char *list, const char *item)
+{
+    return list ? intern_printf("%s, %s", list, item) : item;
+}
+
+const char *rare_opcodes_text(const struct cfi_row *row)
+{
+    const char *names = NULL;
+    for (unsigned opcode = 0; opcode < 64; opcode++)
+        if (row->rare_opcodes >> opcode & 1)
+            names = listed(names, cfi_opcode_name(opcode));
+    return names ? intern_printf("The FDE reaches this row by way of %s.", names) : NULL;
+}
+
+const char *rare_forms_text(const struct cfi_row *row)
+{
+    const struct {
+        enum rare_form form;
+        const char *text;
+    } forms[] = {
+        {FORM_64_BIT, "the 64-bit format"},
+        {FORM_ENCODING, intern_printf("addresses in the encoding 0x%02x", row->encoding)},
+        {FORM_AUGMENTATION, "an unusual letter in its CIE's augmentation"},
+        {FORM_POINTER, "a personality or an LSDA in an unusual encoding"},
+        {FORM_VERSION, "a CIE of version 4"},
+    };
+    const char *found = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (row->rare_forms & forms[i].form)
+            found = listed(found, forms[i].text);
+    return found ? intern_printf("The FDE has %s.", found) : NULL;
 }
 
 const char *source_line(const struct module *module, uint64_t address)

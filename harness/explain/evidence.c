@@ -215,6 +215,26 @@ static void add_saved_registers(const struct step *step, uint64_t needed)
         }
 }
 
+/* It is shown where the address has a signature, or the row says anything of one. */
+static void add_signing(const struct step *step)
+{
+    const struct rule *rule = &step->row->signing;
+    uint64_t address = 0;
+    bool found = is_right(step, step->arch->pc) &&
+                 cfi_recover_signed(step->row, step->arch->pc, &step->context, &address);
+    bool is_signed = address != frame_strip(step->arch, step->frame, address);
+    bool said = cfi_says_signed(step->row, &step->context);
+    if (!is_signed && !said && !rule->is_expression)
+        return;
+    /* A signature of all zeros looks like none, so its absence proves nothing. */
+    struct register_evidence entry = {
+        "signing state",
+        intern_printf("%s%s", said ? "signed" : "not signed", rule->is_expression ? ", by expression" : ""),
+        !found ? NULL : is_signed ? "it has a signature" : "no signature shows",
+        .check = !is_signed ? CHECK_NONE : said ? CHECK_RIGHT : CHECK_WRONG};
+    g_array_append_val(step->evidence->registers, entry);
+}
+
 /* What the unwinder made of the registers that this step should give. The chains show the pc. */
 static void remark_on_outcome(const struct step *step, size_t level, const struct attempt *attempt)
 {
@@ -288,6 +308,44 @@ static void add_rule(struct evidence *evidence, const char *name, const char *ru
     g_array_append_vals(evidence->registers, &(struct register_evidence){name, .rule = rule}, 1);
 }
 
+/* An unwinder may fail on an expression, whichever register it is for. */
+static void add_other_expressions(const struct step *step)
+{
+    const struct arch *arch = step->arch;
+    if (step->row->signal_frame)
+        return;
+    for (int index = 0; index < arch->register_count; index++) {
+        bool listed = index == arch->sp || index == step->row->return_column;
+        FOR_EACH (const struct register_evidence, entry, step->evidence->registers)
+            listed |= g_str_equal(entry->name, name_of(arch, index));
+        if (!listed && step->row->rules[index].is_expression)
+            add_rule(step->evidence, name_of(arch, index), rule_text(arch, step->row, index));
+    }
+}
+
+static void remark_on_entry(const struct step *step)
+{
+    const char *remarks[] = {rare_opcodes_text(step->row), rare_forms_text(step->row)};
+    for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
+        if (remarks[i])
+            REMARK(step, "%s", remarks[i]);
+}
+
+/* Where the damage shows at a later step, the rules of that step's row which it spoils. */
+static void remark_on_later_row(const struct step *step, const struct replay *replay,
+                                const struct verdict *verdict)
+{
+    const struct arch *arch = step->arch;
+    struct cfi_context unused;
+    size_t later = verdict->agreed - 1;
+    const struct cfi_row *row = !is_flaw(verdict->kind) && verdict->agreed > verdict->culprit + 1
+                                    ? true_frame_row(replay, later, &unused)
+                                    : NULL;
+    if (row)
+        REMARK(step, "It shows at frame %zu, whose row has the CFA %s, and the return address %s.",
+               later, expression_text(arch, &row->cfa), rule_text(arch, row, arch->pc));
+}
+
 struct evidence *evidence_new(const struct replay *replay, size_t level,
                               const struct attempt *attempt)
 {
@@ -306,16 +364,23 @@ struct evidence *evidence_new(const struct replay *replay, size_t level,
         add_rule(evidence, "CFA", expression_text(arch, &step.row->cfa));
     add_register(&step, arch->sp);
     add_register(&step, arch->pc);
+    if (step.row)
+        add_signing(&step);
     FOR_EACH_REGISTER (index, first_few(needed & ~first))
         add_register(&step, (int)index);
-    if (step.row)
+    if (step.row) {
         add_saved_registers(&step, needed);
+        add_other_expressions(&step);
+        remark_on_entry(&step);
+    }
     FOR_EACH_REGISTER (index, (arch->callee_saved | REGISTER_BIT(arch->pc)) & step.caller->valid)
         evidence->cfa_spoils_rule |= is_right_but_for_cfa(&step, (int)index);
     if (!column_reads_cfi(attempt->column))
         remark_on_frame_record(&step, attempt->column);
     if (attempt_is_wrong(attempt))
         remark_on_outcome(&step, level, attempt);
+    if (attempt_is_wrong(attempt) && column_reads_cfi(attempt->column))
+        remark_on_later_row(&step, replay, &attempt->verdict);
     if (attempt_is_wrong(attempt) && attempt->verdict.kind == KIND_WRONG_MARK)
         remark_on_mark(&step, attempt);
     return evidence;

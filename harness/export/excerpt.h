@@ -15,11 +15,6 @@ struct excerpt *excerpt_new(const struct replay *last);
 void excerpt_free(struct excerpt *excerpt);
 AUTO_FREED(excerpt, excerpt_free)
 
-/* Encodes the modules whose file is among `files`, numbered by its place there. */
-void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files);
-/* Encodes only the memory that an unwinder can read, which leaves out the dead part of a stack. */
-void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot);
-
 /* uint64_t: the numbers that the earlier snapshots have in the recording. */
 GArray *excerpt_earlier_numbers(const struct excerpt *excerpt);
 bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error);

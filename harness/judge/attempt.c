@@ -2,6 +2,7 @@
 
 #include "harness/judge/flaws.h"
 #include "harness/judge/stale.h"
+#include "harness/judge/zero_fp.h"
 #include "harness/judge/tally.h"
 
 struct capture {
@@ -57,21 +58,35 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
     return attempt;
 }
 
-static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
-                                   const struct walk_options *options, GError **error)
+/* Sets `stale`. Fails only if the unwinder can't be run. */
+static bool test_caches(const struct miss *miss, const struct column *column, const struct replay *replay,
+                        const struct walk_options *options, bool *stale, GError **error)
 {
-    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error), cold = NULL;
     g_autoptr(GArray) alone = g_array_new(false, false, sizeof(uint32_t));
     uint32_t index = replay->done - 1;
     struct walk_options cold_options = *options;
     cold_options.chosen = g_array_append_val(alone, index);
+    g_autoptr(attempt) cold = judged_attempt(column, replay, &cold_options, error);
+    if (!cold || !is_cured(miss, cold->faults, replay))
+        return cold;
+    g_autoptr(attempt) again = judged_attempt(column, replay, options, error);
+    *stale = again && recurs(miss, again->faults, replay);
+    return again;
+}
+
+static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
+                                   const struct walk_options *options, GError **error)
+{
+    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error);
     FOR_EACH (struct verdict, fault, warm ? warm->faults : NULL) {
         struct miss miss = miss_of(replay, fault);
-        bool doubtful = may_be_stale(fault, &warm->walk);
-        if (doubtful && !cold && !(cold = judged_attempt(column, replay, &cold_options, error)))
+        bool holds = true, stale = false;
+        if ((fault->cause == CAUSE_ZERO_FRAME_POINTER &&
+             !test_zero_frame_pointer(fault, replay, column, options, &holds, error)) ||
+            (may_be_stale(fault, replay, &warm->walk) &&
+             !test_caches(&miss, column, replay, options, &stale, error)))
             return NULL;
-        if (doubtful && is_cured(&miss, cold->faults, replay))
-            fault->cause = CAUSE_STALE_CACHE;
+        fault->cause = stale ? CAUSE_STALE_CACHE : holds ? fault->cause : fault->otherwise;
         if (!warm->wrong && (warm->wrong = fails_alone(&miss.key)))
             warm->verdict = *fault;
     }

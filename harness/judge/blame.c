@@ -11,6 +11,8 @@
  */
 #include "harness/judge/verdict.h"
 
+#include "harness/judge/record_blame.h"
+#include "harness/judge/step_cause.h"
 #include "unwind/cfi_lookup.h"
 
 struct blame_search {
@@ -82,11 +84,28 @@ static uint64_t contradicted(const struct blame_search *search, const struct cfi
     return finds_replacement(search, context) ? wrong & ~REGISTER_BIT(arch->pc) : wrong;
 }
 
+/* A libc or a program may give the kernel a trampoline of its own, with SA_RESTORER. */
+static bool is_restorer(struct place place)
+{
+    return place.module && !place.module->file->vdso;
+}
+
+static enum cfi_status culprit_status(const struct blame_search *search)
+{
+    uint64_t address = replay_lookup(search->replay, search->verdict->culprit);
+    const struct module *module = module_at(search->replay->snapshot.modules, address);
+    uint8_t unused;
+    return module ? cfi_status_at(module->file, address - module->bias, &unused) : CFI_ABSENT;
+}
+
 static void blame_absence(struct blame_search *search)
 {
     struct place place = culprit_place(search);
-    if (steps_over_signal(search, search->verdict->culprit))
-        conclude(search, CAUSE_TRAMPOLINE_WITHOUT_CFI);
+    enum cfi_status status = culprit_status(search);
+    if (status == CFI_MALFORMED || status == CFI_UNKNOWN_OPCODE)
+        conclude(search, status == CFI_MALFORMED ? CAUSE_MALFORMED_CFI : CAUSE_UNKNOWN_CFI_OPCODE);
+    else if (steps_over_signal(search, search->verdict->culprit))
+        conclude(search, is_restorer(place) ? CAUSE_RESTORER_WITHOUT_CFI : CAUSE_TRAMPOLINE_WITHOUT_CFI);
     else if (!place.module)
         conclude(search, CAUSE_CODE_WITHOUT_MODULE);
     else if (place.symbol && place.symbol->stub)
@@ -121,6 +140,14 @@ static bool omits_rule(const struct blame_search *search, uint64_t wrong)
     return true;
 }
 
+static bool has_malformed_rule(const struct cfi_row *row, uint64_t registers)
+{
+    bool malformed = row->cfa.malformed;
+    FOR_EACH_REGISTER (index, registers)
+        malformed |= row->rules[index].malformed;
+    return malformed;
+}
+
 static void blame_tables(struct blame_search *search, uint64_t wrong)
 {
     const struct verdict *verdict = search->verdict;
@@ -132,7 +159,11 @@ static void blame_tables(struct blame_search *search, uint64_t wrong)
     bool emulated = place.module && place.module->file->vdso && search->replay->batch->emulated;
     bool signal = steps_over_signal(search, verdict->culprit);
     uint64_t sp;
-    if (signal && return_rule->kind < RULE_SAVED_AT)
+    if (has_malformed_rule(row, wrong))
+        conclude(search, CAUSE_MALFORMED_CFI);
+    else if (signal && is_restorer(place) && (!row->signal_frame || return_rule->kind < RULE_SAVED_AT))
+        conclude(search, CAUSE_RESTORER_WITHOUT_CFI);
+    else if (signal && return_rule->kind < RULE_SAVED_AT)
         conclude(search, CAUSE_TRAMPOLINE_WITHOUT_RULES);
     else if (emulated)
         conclude(search, CAUSE_EMULATOR_VDSO_CFI);
@@ -206,75 +237,10 @@ static bool is_beyond_library(struct blame_search *search)
     return true;
 }
 
-/* The call is the last instruction that its row covers, so a lookup must subtract one. */
-static bool ends_at_return_address(const struct blame_search *search)
+static void blame_unwinder(struct blame_search *search, uint64_t inputs)
 {
-    const struct frame *frame = search->context.frame;
-    return frame->kind == FRAME_CALLER &&
-           frame->registers[search->arch->pc] - search->context.bias == search->verdict->row->end;
-}
-
-/* The step before was a guess, or the walk began at this very address, with another row. */
-static bool invites_wrong_lookup(const struct blame_search *search)
-{
-    struct cfi_context unused;
-    size_t level = search->verdict->culprit;
-    int pc = search->arch->pc;
-    return level &&
-           (!true_frame_row(search->replay, level - 1, &unused) ||
-            replay_frame(search->replay, 0)->registers[pc] == search->context.frame->registers[pc]);
-}
-
-static bool stops_at_zero_frame_pointer(const struct blame_search *search)
-{
-    const struct verdict *verdict = search->verdict;
-    const struct frame *caller = replay_frame(search->replay, verdict->culprit + 1);
-    int fp = search->arch->fp;
-    return !search->arch->frame_record.back_chain && search->walk->depth == verdict->culprit + 1 &&
-           search->walk->end == WALK_OUTERMOST && frame_has(caller, fp) &&
-           caller->registers[fp] == 0;
-}
-
-/* Names what is unusual about a step that the unwinder got wrong. */
-static enum cause unwinder_cause(const struct blame_search *search, uint64_t inputs)
-{
-    const struct verdict *verdict = search->verdict;
-    const struct arch *arch = search->arch;
-    const struct cfi_row *row = verdict->row;
-    bool simple = row->cfa.simple, copied = false, extra = false;
-    FOR_EACH_REGISTER (index, verdict->needed) {
-        simple &= row->rules[index].simple;
-        copied |= row->rules[index].kind == RULE_VALUE && (int)index != arch->sp;
-    }
-    /* libdw works out the CFA for every rule that is an expression. */
-    FOR_EACH_REGISTER (index, inputs | row->cfa.reads)
-        extra |= arch_signal_slot(arch, (int)index) < 0 && !(arch->saved_floats >> index & 1);
-    if (is_flaw(verdict->kind) && verdict->kind != KIND_OUTER_FRAMES)
-        return steps_over_signal(search, verdict->culprit) ? CAUSE_SIGNAL_FRAME_STEP
-               : extra                                     ? CAUSE_VECTOR_LENGTH
-               : !simple                                   ? CAUSE_CFI_EXPRESSION
-               : copied                                    ? CAUSE_REGISTER_RULE
-                                                           : CAUSE_WRONG_RESTORE;
-
-    if (replay_frame(search->replay, verdict->culprit + 1)->registers[arch->pc] == 0)
-        return CAUSE_ZERO_PC;
-    if (steps_over_signal(search, verdict->culprit))
-        return CAUSE_SIGNAL_FRAME_STEP;
-    if (extra)
-        return CAUSE_VECTOR_LENGTH;
-    if (ends_at_return_address(search) && invites_wrong_lookup(search))
-        return CAUSE_RETURN_ADDRESS_LOOKUP;
-    if (row->return_column != arch->link)
-        return CAUSE_RETURN_COLUMN;
-    if (!simple)
-        return CAUSE_CFI_EXPRESSION;
-    if (copied)
-        return CAUSE_REGISTER_RULE;
-    if (stops_at_zero_frame_pointer(search))
-        return CAUSE_ZERO_FRAME_POINTER;
-    if (verdict->culprit && search->context.frame->kind == FRAME_INTERRUPTED)
-        return CAUSE_INTERRUPTED_FRAME_STEP;
-    return ends_at_return_address(search) ? CAUSE_RETURN_ADDRESS_LOOKUP : CAUSE_WRONG_STEP;
+    name_step_cause(search->verdict, search->replay, search->walk, &search->context, inputs);
+    conclude(search, search->verdict->cause);
 }
 
 /* An unwinder may trust a kernel's row that has rules, as ppc64's does, so that row is to blame. */
@@ -299,6 +265,9 @@ static bool examine_step(struct blame_search *search)
         blame_absence(search);
     } else if (wrong) {
         blame_tables(search, wrong);
+    } else if (verdict->needed >> search->arch->pc & 1 &&
+               cfi_omits_signature(verdict->row, &search->context)) {
+        conclude(search, CAUSE_WRONG_SIGNING_STATE);
     } else if (needs_bytes_outside_copy(search)) {
         conclude(search, CAUSE_OUTSIDE_STACK_COPY);
     } else if (!is_beyond_library(search)) {
@@ -308,73 +277,12 @@ static bool examine_step(struct blame_search *search)
             finds_replacement(search, &search->context))
             conclude(search, CAUSE_RETURN_ADDRESS_REPLACED);
         else if (!lost)
-            conclude(search, unwinder_cause(search, inputs));
+            blame_unwinder(search, inputs);
         else
             verdict->needed = lost;
         return lost;
     }
     return false;
-}
-
-/* A walk of a back chain starts with the link register whether or not that has been saved. */
-static bool misuses_link(const struct blame_search *search)
-{
-    const struct arch *arch = search->arch;
-    size_t wrong = search->verdict->agreed;
-    return arch->frame_record.link_first &&
-           (wrong == 1 || (wrong == 2 && arch->frame_record.back_chain)) &&
-           search->walk->depth > wrong &&
-           walk_register(search->walk, wrong, arch->pc) ==
-               replay_frame(search->replay, 0)->registers[arch->link];
-}
-
-/* Whether the frame's own record is in place, and leads to its true caller. */
-static bool has_record(const struct blame_search *search, size_t level)
-{
-    const struct arch *arch = search->arch;
-    const struct frame_record *record = &arch->frame_record;
-    const struct snapshot *snapshot = &search->replay->snapshot;
-    const struct frame *caller = replay_frame(search->replay, level + 1);
-    uint64_t own = replay_frame(search->replay, level)->registers[record->pointer], next, address;
-    return snapshot_integer(snapshot, own + record->previous, arch->word_size, &next) &&
-           next == caller->registers[record->pointer] &&
-           snapshot_integer(snapshot, (record->back_chain ? next : own) + record->return_address,
-                            arch->word_size, &address) &&
-           frame_strip(arch, caller, address) == caller->registers[arch->pc];
-}
-
-/* The culprit has its record, and the kernel's check that the walk climbs keeps it from that. */
-static bool fails_to_climb(const struct blame_search *search)
-{
-    const struct frame_record *record = &search->arch->frame_record;
-    size_t culprit = search->verdict->culprit, lag = record->progress == PROGRESS_AFTER_REPORTING;
-    if (record->progress == PROGRESS_UNCHECKED || search->verdict->kind != KIND_TRUNCATED ||
-        culprit < lag || !has_record(search, culprit) || !has_record(search, culprit - lag))
-        return false;
-    uint64_t own = replay_frame(search->replay, culprit - lag)->registers[record->pointer];
-    uint64_t next = replay_frame(search->replay, culprit - lag + 1)->registers[record->pointer];
-    return own + record->previous >= next;
-}
-
-static void blame_frame_pointers(struct blame_search *search)
-{
-    struct verdict *verdict = search->verdict;
-    bool signal = verdict->culprit > 0 &&
-                  replay_frame(search->replay, verdict->culprit)->kind == FRAME_INTERRUPTED;
-    if (signal || steps_over_signal(search, verdict->culprit)) {
-        conclude(search, CAUSE_SIGNAL_FRAME_RECORD);
-    } else if (misuses_link(search)) {
-        verdict->culprit = 0;
-        conclude(search, CAUSE_STALE_LINK_REGISTER);
-    } else if (fails_to_climb(search)) {
-        conclude(search, CAUSE_NEXT_RECORD_BELOW);
-    } else {
-        /* The link register can hide a missing record for a step, and recursion an extra frame. */
-        while (verdict->culprit > 0 && has_record(search, verdict->culprit))
-            verdict->culprit--;
-        bool stale = search->arch->frame_record.link_first && has_record(search, verdict->culprit);
-        conclude(search, stale ? CAUSE_STALE_LINK_REGISTER : CAUSE_NO_FRAME_RECORD);
-    }
 }
 
 /* The walk found what the program put in place of the caller's address, or is in that stub. */
@@ -421,7 +329,7 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
     else if (meets_replacement(&search))
         conclude(&search, CAUSE_RETURN_ADDRESS_REPLACED);
     else if (!column_reads_cfi(column))
-        blame_frame_pointers(&search);
+        conclude(&search, record_walk_cause(verdict, replay, walk, search.stack_size));
     else
         verdict_blame_step(verdict, replay, walk, column, stack_size);
 }

@@ -3,6 +3,8 @@
 #include "harness/judge/agreement.h"
 #include "harness/worker/pool.h"
 
+#include <libdw-substituted.h>
+
 static struct cell *add_cell(struct results *results, const struct cell *name,
                              const struct column *column, enum cell_status status,
                              const char *reason)
@@ -45,6 +47,19 @@ static void add_tools(struct results *results, const struct reader *reader,
     versions_set_all(&versions, &reader->head.tools);
     workers_add_versions(&versions, options->columns, reader->arch, &options->walk);
     tools_used_add(&results->tools, reader->arch->name, &versions);
+    tools_add_substitutions(options->walk.tools, &results->tools.substituted);
+    if (!options->walk.library_path)
+        substitutions_parse(&results->tools.substituted, LIBDW_SUBSTITUTED);
+}
+
+/* A recording that is replayed owes nothing to today's compiler or emulator. */
+static void name_tools(struct cell *cell, const struct reader *reader, const struct column *column)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    FOR_EACH_VERSION (tool, &reader->head.tools)
+        g_string_append_printf(names, "%s ", tool->name);
+    cell->recorded_with = cell->source == SOURCE_LIVE ? intern_text(names->str) : NULL;
+    cell->walked_with = column->library;
 }
 
 static void describe_recording(struct cell *cell, const struct reader *reader)
@@ -92,6 +107,7 @@ bool cells_judge(struct results *results, const struct cell *name, struct reader
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
         describe_recording(cell, reader);
+        name_tools(cell, reader, column);
         if (cell_is_judged(cell) && (cell->reason = left_out(reader->guest)))
             cell->status = CELL_ERROR;
     }

@@ -2,6 +2,7 @@
 
 #include "harness/judge/flaws.h"
 #include "harness/judge/stale.h"
+#include "harness/judge/zero_fp.h"
 #include "harness/support/terminal.h"
 
 /* One column on one batch. */
@@ -15,6 +16,9 @@ struct column_batch {
     GArray *retried;         /* the indexes of the examples' snapshots */
     GHashTable *sorts;       /* whether each was cured then */
     unsigned examples_done;
+    bool cold; /* the walks that are being made again are cold ones */
+    GHashTable *experiments; /* by a culprit's place, whether `zero-frame-pointer` held there */
+    GError *error;
 };
 
 static void hold(struct column_batch *work, const struct miss *miss, uint32_t index)
@@ -26,6 +30,20 @@ static void hold(struct column_batch *work, const struct miss *miss, uint32_t in
     g_array_append_val(work->examples, *miss);
     if (!retried->len || g_array_index(retried, uint32_t, retried->len - 1) != index)
         g_array_append_val(retried, index);
+}
+
+static bool confirm_cause(struct column_batch *work, struct verdict *fault, const struct replay *replay)
+{
+    if (fault->cause != CAUSE_ZERO_FRAME_POINTER)
+        return true;
+    void *place = GSIZE_TO_POINTER(instruction_key(replay, replay_place(replay, fault->culprit)));
+    bool holds = g_hash_table_lookup(work->experiments, place);
+    if (!g_hash_table_contains(work->experiments, place) &&
+        !test_zero_frame_pointer(fault, replay, work->column, &work->options->walk, &holds, &work->error))
+        return false;
+    g_hash_table_insert(work->experiments, place, GINT_TO_POINTER(holds));
+    fault->cause = holds ? fault->cause : fault->otherwise;
+    return true;
 }
 
 static bool judge_walk(void *argument, const struct replay *replay, const struct walk *walk)
@@ -41,9 +59,11 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
     faults_find(work->faults, &verdict, exact, replay, walk, work->column,
                 work->options->walk.stack_size);
     work->tally->scores.flawed += exact && work->faults->len;
-    FOR_EACH (const struct verdict, fault, work->faults) {
+    FOR_EACH (struct verdict, fault, work->faults) {
+        if (!confirm_cause(work, fault, replay))
+            return false;
         struct miss miss = miss_of(replay, fault);
-        if (may_be_stale(fault, walk))
+        if (may_be_stale(fault, replay, walk))
             hold(work, &miss, replay->done - 1);
         else
             tally_miss(work->tally, &miss);
@@ -51,21 +71,45 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
     return true;
 }
 
-static bool judge_cold_walk(void *argument, const struct replay *replay, const struct walk *walk)
+static const struct miss *next_example(const struct column_batch *work)
+{
+    return work->examples_done < work->examples->len
+               ? &g_array_index(work->examples, struct miss, work->examples_done)
+               : NULL;
+}
+
+static bool judge_again(void *argument, const struct replay *replay, const struct walk *walk)
 {
     struct column_batch *work = argument;
+    const struct miss *miss = next_example(work);
     struct verdict verdict;
+    if (miss->number != replay->number)
+        return true;
     bool exact = verdict_compare(&verdict, replay, walk);
     faults_find(work->faults, &verdict, exact, replay, walk, work->column,
                 work->options->walk.stack_size);
-    for (; work->examples_done < work->examples->len; work->examples_done++) {
-        const struct miss *miss = &g_array_index(work->examples, struct miss, work->examples_done);
-        if (miss->number != replay->number)
-            return true;
+    for (; (miss = next_example(work)) && miss->number == replay->number; work->examples_done++)
         g_hash_table_insert(work->sorts, sort_of_miss(miss),
-                            GINT_TO_POINTER(is_cured(miss, work->faults, replay)));
-    }
-    return false;
+                            GINT_TO_POINTER((work->cold ? is_cured : recurs)(miss, work->faults, replay)));
+    return miss;
+}
+
+/* Walks the examples again, and keeps those that could still come from a stale cache. */
+static bool sift_examples(struct column_batch *work, const struct arch *arch,
+                          const struct batch *batch, bool cold, GError **error)
+{
+    struct walk_options options = work->options->walk;
+    options.chosen = cold ? work->retried : NULL;
+    work->cold = cold;
+    work->examples_done = 0;
+    if (work->examples->len && !walk_batch(work->column, arch, batch, &options, judge_again, work, error))
+        return false;
+    unsigned kept = 0;
+    FOR_EACH (const struct miss, miss, work->examples)
+        if (g_hash_table_lookup(work->sorts, sort_of_miss(miss)))
+            g_array_index(work->examples, struct miss, kept++) = *miss;
+    g_array_set_size(work->examples, kept);
+    return true;
 }
 
 static bool judge_batch(const struct arch *arch, const struct batch *batch,
@@ -77,12 +121,11 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
     g_autoptr(GArray) examples = g_array_new(false, false, sizeof(struct miss));
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
-    struct column_batch work = {column, options, tally, faults, held, examples, retried, sorts, 0};
-    struct walk_options cold = options->walk;
-    cold.chosen = retried;
-    bool fine =
-        walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
-        (!held->len || walk_batch(column, arch, batch, &cold, judge_cold_walk, &work, error));
+    g_autoptr(GHashTable) experiments = g_hash_table_new(NULL, NULL);
+    struct column_batch work = {column, options, tally, faults, held, examples, retried, sorts, .experiments = experiments};
+    bool fine = walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
+                pass_on(error, g_steal_pointer(&work.error)) && sift_examples(&work, arch, batch, true, error) &&
+                sift_examples(&work, arch, batch, false, error);
     FOR_EACH (struct miss, miss, held) {
         if (g_hash_table_lookup(sorts, sort_of_miss(miss)))
             miss->key.cause = CAUSE_STALE_CACHE;

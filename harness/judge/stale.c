@@ -1,8 +1,9 @@
 #include "harness/judge/stale.h"
 
-bool may_be_stale(const struct verdict *fault, const struct walk *walk)
+bool may_be_stale(const struct verdict *fault, const struct replay *replay, const struct walk *walk)
 {
-    return fault->blame == BLAME_UNWINDER && walk->end < WALK_HANG;
+    return fault->blame == BLAME_UNWINDER && walk->end < WALK_HANG && replay->done > 1 &&
+           !replay->modules_changed;
 }
 
 void *sort_of_miss(const struct miss *miss)
@@ -12,14 +13,21 @@ void *sort_of_miss(const struct miss *miss)
                             miss->address);
 }
 
-bool is_cured(const struct miss *miss, const GArray *cold_faults, const struct replay *replay)
+bool recurs(const struct miss *miss, const GArray *faults, const struct replay *replay)
 {
-    FOR_EACH (const struct verdict, fault, cold_faults) {
-        struct miss cold = miss_of(replay, fault);
-        /* A walk that isn't exact shows no flaws. */
-        if (sort_of_miss(&cold) == sort_of_miss(miss) ||
-            (is_flaw(miss->key.kind) && !is_flaw(fault->kind)))
-            return false;
+    FOR_EACH (const struct verdict, fault, faults) {
+        struct miss again = miss_of(replay, fault);
+        if (sort_of_miss(&again) == sort_of_miss(miss))
+            return true;
     }
-    return true;
+    return false;
+}
+
+bool is_cured(const struct miss *miss, const GArray *faults, const struct replay *replay)
+{
+    /* A walk that isn't exact shows no flaws. */
+    FOR_EACH (const struct verdict, fault, faults)
+        if (!is_flaw(fault->kind) && (is_flaw(miss->key.kind) || fault->agreed <= miss->agreed))
+            return false;
+    return !recurs(miss, faults, replay);
 }

@@ -16,6 +16,7 @@ struct verdict {
     const struct cfi_row *row; /* in force there, or NULL */
     enum blame blame;
     enum cause cause;
+    enum cause otherwise; /* takes the place of `zero-frame-pointer`, if the experiment says so */
 };
 
 /* Returns true if the walk is exact. Otherwise it sets `kind`, and the culprit is still to find. */

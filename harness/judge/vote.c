@@ -1,8 +1,6 @@
 #include "harness/judge/vote.h"
 
-/* Where two libraries stop for want of tables and go on when helped, the helped ones prevail. */
-#define RAW_VOTE 2
-#define ASSISTED_VOTE 3
+#include "harness/judge/voices.h"
 
 /* One unwinder's walks of a batch. */
 struct column_walks {
@@ -68,43 +66,18 @@ static bool is_same(const struct answer *answer, const struct answer *model, siz
            frames_shared(answer, model) >= MIN(extent, MAX(answer->depth, model->depth));
 }
 
-static unsigned vote_of(const struct column *column)
-{
-    return !column_reads_cfi(column) ? 0 : column->assisted ? ASSISTED_VOTE : RAW_VOTE;
-}
-
-/* The longer chain wins a tie. Sets `extent` to the winner's. */
-static void choose_prevailing(struct vote *vote, const GPtrArray *columns, size_t *extent)
-{
-    const struct answer *answers = vote->answers;
-    unsigned most = 0;
-    for (unsigned i = 0; i < columns->len; i++) {
-        if (!vote_of(columns->pdata[i]))
-            continue;
-        const char *missing = NULL;
-        size_t own = extent_of(vote, &answers[i], &missing);
-        unsigned votes = 0;
-        for (unsigned j = 0; j < columns->len; j++)
-            votes += is_same(&answers[j], &answers[i], own) ? vote_of(columns->pdata[j]) : 0;
-        if (!vote->prevailing || votes > most ||
-            (votes == most && answers[i].depth > vote->prevailing->depth)) {
-            vote->prevailing = &answers[i];
-            vote->missing = missing;
-            *extent = own;
-            most = votes;
-        }
-    }
-}
-
 static void compare_answers(struct vote *vote, struct answer *answers, const GPtrArray *columns)
 {
     const struct snapshot *snapshot = &vote->replay->snapshot;
-    size_t extent = 0;
     if (!can_be_unwound(snapshot) ||
         (vote->missing = note_missing_at(vote->note, snapshot_pc(snapshot))))
         return;
-    choose_prevailing(vote, columns, &extent);
-    for (unsigned i = 0; vote->prevailing && i < columns->len; i++) {
+    int winner = prevailing_column(snapshot->modules, columns, answers);
+    if (winner < 0)
+        return;
+    vote->prevailing = &answers[winner];
+    size_t extent = extent_of(vote, vote->prevailing, &vote->missing);
+    for (unsigned i = 0; i < columns->len; i++) {
         answers[i].shared = frames_shared(&answers[i], vote->prevailing);
         answers[i].agrees = is_same(&answers[i], vote->prevailing, extent);
         struct walk own = answer_walk(&answers[i]), prevailing = answer_walk(vote->prevailing);

@@ -20,11 +20,17 @@ static inline struct walk answer_walk(const struct answer *answer)
     return (struct walk){answer->end, answer->depth, answer->pcs, .frame_words = 1};
 }
 
+/* Only columns that are built in have a voice, so that adding one's own changes no other's verdict. */
+static inline bool column_votes(const struct column *column)
+{
+    return column_reads_cfi(column) && column->origin != ORIGIN_USER;
+}
+
 struct vote {
     const struct replay *replay;
     const struct note *note;
     const struct answer *answers; /* one for each unwinder */
-    /* The chain that most of the DWARF unwinders give; NULL if there was nothing to compare. */
+    /* The chain that prevails, as voices.h describes; NULL if there was nothing to compare. */
     const struct answer *prevailing;
     const char *missing; /* the path of a missing binary where the comparison stops, or NULL */
 };

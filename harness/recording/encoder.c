@@ -176,3 +176,24 @@ GBytes *encoder_truth(const struct encoder *encoder)
     put_bytes(out, encoder->chains->str, encoder->chains->len);
     return g_string_free_to_bytes(out);
 }
+
+void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files)
+{
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct mapped_file));
+    FOR_EACH (const struct module, module, modules) {
+        struct mapped_file mapped = {.bias = module->bias};
+        if (g_ptr_array_find(files, module->file, &mapped.file))
+            g_array_append_val(kept, mapped);
+    }
+    encode_modules(encoder, (struct mapped_file *)kept->data, kept->len);
+}
+
+void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
+{
+    g_autoptr(GArray) visible = g_array_new(false, false, sizeof(struct area));
+    FOR_EACH (const struct area, area, snapshot->areas) {
+        struct area part = snapshot_visible(snapshot, area);
+        g_array_append_val(visible, part);
+    }
+    encode_areas(encoder, visible);
+}

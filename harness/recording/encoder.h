@@ -25,6 +25,10 @@ void encoder_reset(struct encoder *encoder);
 void encode_modules(struct encoder *encoder, const struct mapped_file *modules, size_t count);
 /* Replaces all memory. */
 void encode_areas(struct encoder *encoder, const GArray *areas);
+/* Encodes the modules whose file is among `files`, numbered by its place there. */
+void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files);
+/* Encodes only the memory that an unwinder can read, which leaves out the dead part of a stack. */
+void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot);
 /* Extends the first area downward. */
 void encode_growth(struct encoder *encoder, const uint8_t *bytes, size_t size);
 void encode_write(struct encoder *encoder, uint64_t address, const uint8_t *bytes, size_t size);

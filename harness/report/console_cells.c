@@ -42,8 +42,8 @@ static void print_agreement(const struct cell *cell)
 
 static void print_lack_of_truth(const struct cell *cell)
 {
-    printf("There is no truth: each unwinder is compared with the chain that most of the\n"
-           "DWARF unwinders give, and all of them may be wrong.\n");
+    printf("There is no truth: each unwinder is compared with the chain that prevails\n"
+           "among libdw, libunwind and the assist layer, and all of them may be wrong.\n");
     FOR_EACH (const struct named_count, binary, cell->missing)
         print_line(COLOUR_YELLOW, "%" PRIu64 " chains are compared only up to %s: it is missing",
                    binary->count, binary->name);
@@ -91,7 +91,7 @@ static void print_changes(const struct cell *cell)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, 0);
-    print_line(cell->allowed ? COLOUR_GREEN : COLOUR_RED,
+    print_line(cell->allowed ? COLOUR_GREEN : cell->changes ? COLOUR_RED : COLOUR_YELLOW,
                "  %s against the baseline:", status_names[cell->status]);
     FOR_EACH (const char, line, lines)
         print_line(COLOUR_NONE, "    %s", line);
@@ -108,7 +108,7 @@ static void print_cell(const struct cell *cell)
     else
         print_line(COLOUR_NONE, "%s: %s", status_names[cell->status],
                    cell->reason ? cell->reason : "");
-    if (cell->changes)
+    if (cell->changes || cell->drift)
         return print_changes(cell);
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
@@ -162,4 +162,7 @@ void print_tools(const struct results *results)
                 print_line(COLOUR_NONE, "%s: %s %s", own->arch, tool->name, tool->version);
         }
     }
+    g_autoptr(GPtrArray) drift = summarise_drift(results);
+    FOR_EACH (const char, note, drift)
+        print_line(COLOUR_YELLOW, "%s", note);
 }

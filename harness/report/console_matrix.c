@@ -4,6 +4,7 @@
 #include "harness/suite/cell_facts.h"
 #include "harness/support/terminal.h"
 
+#define MAX_DRIFTED 10
 #define ARCH_WIDTH 11
 #define MIN_COLUMN_WIDTH 7
 
@@ -52,11 +53,11 @@ static void print_grid(const struct groups *rows, const struct groups *columns, 
     printf("\n");
 }
 
-static void print_unexpected(const struct cell *cell)
+static void print_changed(const struct cell *cell)
 {
     g_autofree char *status = g_ascii_strup(status_names[cell->status], -1);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    print_coloured(COLOUR_RED, "%s", status);
+    print_coloured(cell->status == CELL_DRIFT ? COLOUR_YELLOW : COLOUR_RED, "%s", status);
     print_line(COLOUR_NONE, " %s", cell_title(cell));
     add_reason_and_changes(lines, cell, 0);
     FOR_EACH (const char, line, lines)
@@ -77,6 +78,7 @@ static void print_totals(const GPtrArray *cells)
         print_line(COLOUR_YELLOW, "%s", describe_old_baselines(&totals));
     printf("%" PRIu64 " cells:", totals.cells);
     for (int i = 0; i < CELL_STATUS_COUNT; i++)
+        if (i != CELL_DRIFT || totals.statuses[i])
         printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
     printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged%s%s", totals.scores.snapshots,
            totals.scores.unjudged, reasons[0] ? ": " : "", reasons);
@@ -100,9 +102,15 @@ void print_matrix(const struct results *results)
     }
     print_grid(rows, columns, false);
     print_grid(rows, columns, true);
+    unsigned drifted = 0;
+    FOR_EACH (const struct cell, cell, results->cells)
+        if (cell->status == CELL_DRIFT && drifted++ < MAX_DRIFTED)
+            print_changed(cell);
+    if (drifted > MAX_DRIFTED)
+        print_line(COLOUR_YELLOW, "--json lists the drift of %u more cells.", drifted - MAX_DRIFTED);
     FOR_EACH (const struct cell, cell, results->cells)
         if (cell_is_unexpected(cell))
-            print_unexpected(cell);
+            print_changed(cell);
     print_tools(results);
     FOR_EACH (const char, note, ports)
         print_line(COLOUR_NONE, "%s", note);

@@ -39,6 +39,17 @@ static void render_register(struct screen *screen, const struct register_evidenc
     screen_newline(screen);
 }
 
+/* Why an FDE that covers the instruction gives no row, or NULL if there is no such FDE. */
+static const char *unreadable_entry(const struct evidence *evidence)
+{
+    const struct module *module = evidence->place.module;
+    uint8_t opcode;
+    enum cfi_status status = cfi_status_at(module->file, evidence->address - module->bias, &opcode);
+    if (status == CFI_UNKNOWN_OPCODE)
+        return intern_printf("has the unknown opcode 0x%02x", opcode);
+    return status == CFI_MALFORMED ? intern_printf("is malformed at %s", cfi_opcode_name(opcode)) : NULL;
+}
+
 static void render_heading(struct screen *screen, const struct evidence *evidence)
 {
     const struct cfi_row *row = evidence->row;
@@ -54,6 +65,9 @@ static void render_heading(struct screen *screen, const struct evidence *evidenc
                          row->signal_frame ? ", a signal frame" : "");
     else if (!place.module)
         screen_paragraph(screen, COLOUR_BOLD, 0, "%s: none, since the code is in no file", title);
+    else if (unreadable_entry(evidence))
+        screen_paragraph(screen, COLOUR_BOLD, 0, "%s: its FDE in %s %s", title, place_module_name(place),
+                         unreadable_entry(evidence));
     else if (cfi_row_at(place.module->file, evidence->address - place.module->bias))
         screen_paragraph(screen, COLOUR_BOLD, 0,
                          "%s: none at pc - 1, where a return address is looked up", title);

@@ -52,13 +52,20 @@ static void append_cell(GString *out, const struct results *results, const struc
     }
 }
 
-static void append_unexpected(GString *out, const struct results *results)
+static bool has_only_drifted(const struct cell *cell)
+{
+    return cell->status == CELL_DRIFT;
+}
+
+static void append_cells(GString *out, const struct results *results, const char *title,
+                         bool belongs(const struct cell *cell))
 {
     size_t count = 0;
     FOR_EACH (const struct cell, cell, results->cells) {
-        if (!cell_is_unexpected(cell) || ++count > MAX_UNEXPECTED)
+        if (!belongs(cell) || ++count > MAX_UNEXPECTED)
             continue;
-        g_string_append(out, count == 1 ? "## Unexpected\n\n" : "");
+        if (count == 1)
+            g_string_append_printf(out, "## %s\n\n", title);
         append_cell(out, results, cell);
     }
     if (count > MAX_UNEXPECTED)
@@ -139,7 +146,8 @@ void format_markdown(GString *out, const struct results *results)
     g_string_append(out, "# stepwind\n\n");
     if (list_length(results->cells))
         append_matrix(out, results);
-    append_unexpected(out, results);
+    append_cells(out, results, "Unexpected", cell_is_unexpected);
+    append_cells(out, results, "Drift", has_only_drifted);
     append_section(out, "Causes", causes_table(results));
     append_frame_pointers(out, results);
     if (results->bench)

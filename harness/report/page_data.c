@@ -112,14 +112,19 @@ static void pack_mismatches(struct packer *packer, const struct cell *cell)
     }
 }
 
+static json_t *pack_changes(const GPtrArray *changes)
+{
+    json_t *packed = changes ? json_array() : NULL;
+    FOR_EACH (const struct change, change, changes)
+        json_array_append_new(packed, json_pack("{ss sI sI ss*}", "entry", change->entry, "expected",
+                                                 (json_int_t)change->expected, "found",
+                                                 (json_int_t)change->found, "tool", change->tool));
+    return packed;
+}
+
 static void pack_rare(struct packer *packer, const struct cell *cell, size_t index)
 {
-    json_t *changes = cell->changes ? json_array() : NULL;
-    FOR_EACH (const struct change, change, cell->changes)
-        json_array_append_new(changes, json_pack("{ss sI sI}", "entry", change->entry, "expected",
-                                                 (json_int_t)change->expected, "found",
-                                                 (json_int_t)change->found));
-    json_auto_t *rare = json_pack("{so* ss* ss* ss* ss*}", "changes", changes, "reproduce",
+    json_auto_t *rare = json_pack("{so* so* ss* ss* ss* ss*}", "changes", pack_changes(cell->changes), "drift", pack_changes(cell->drift), "reproduce",
                                   cell->reproduce, "inspect", cell->inspect, "reproducer",
                                   cell->reproducer, "explain", cell->arguments);
     if (json_object_size(rare))

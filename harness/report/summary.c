@@ -57,6 +57,36 @@ const char *describe_allowed(const struct totals *totals)
                          totals->allowed, totals->allowed == 1 ? "" : "s");
 }
 
+static void add_list(GPtrArray *lines, const GPtrArray *list, unsigned skipped,
+                     const char *describe(const void *item))
+{
+    for (unsigned i = skipped; i < MIN(list_length(list), MAX_LISTED); i++)
+        g_ptr_array_add(lines, (char *)describe(list->pdata[i]));
+    if (list_length(list) > MAX_LISTED)
+        ADD_LINE(lines, "and %u more", list->len - MAX_LISTED);
+}
+
+static const char *describe_substitution(const void *item)
+{
+    const struct substitution *substitution = item;
+    return intern_printf("The mirror no longer has %s %s, so set-up took %s.", substitution->package,
+                         substitution->locked, substitution->taken);
+}
+
+GPtrArray *summarise_drift(const struct results *results)
+{
+    GPtrArray *notes = g_ptr_array_new();
+    const GPtrArray *substituted = results->tools.substituted;
+    uint64_t cells = 0;
+    add_list(notes, substituted, 0, describe_substitution);
+    FOR_EACH (const struct cell, cell, results->cells)
+        cells += cell->drift != NULL;
+    if (cells)
+        ADD_LINE(notes, "%" PRIu64 " cell%s drifted with those tools, which fails nothing. `ci/setup.sh --renew-lock` and "
+                 "--update-baseline pin them again.", cells, cells == 1 ? " has" : "s have");
+    return notes;
+}
+
 static void note_count(GPtrArray *notes, uint64_t count, const char *what)
 {
     if (count)
@@ -88,6 +118,7 @@ GPtrArray *summarise_notes(const struct results *results)
                      tool->name, now ? now : "", tool->version);
         }
     }
+    g_ptr_array_extend_and_steal(notes, summarise_drift(results));
     if (without_pointers)
         ADD_LINE(
             notes,
@@ -110,15 +141,6 @@ GPtrArray *summarise_notes(const struct results *results)
     return notes;
 }
 
-static void add_list(GPtrArray *lines, const GPtrArray *list, unsigned skipped,
-                     const char *describe(const void *item))
-{
-    for (unsigned i = skipped; i < MIN(list_length(list), MAX_LISTED); i++)
-        g_ptr_array_add(lines, (char *)describe(list->pdata[i]));
-    if (list_length(list) > MAX_LISTED)
-        ADD_LINE(lines, "and %u more", list->len - MAX_LISTED);
-}
-
 static const char *describe_any_loss(const void *loss)
 {
     return describe_loss(loss);
@@ -132,7 +154,8 @@ void add_losses(GPtrArray *lines, const struct cell *cell, unsigned skipped)
 static const char *describe_change(const void *item)
 {
     const struct change *change = item;
-    return intern_printf("%s: %" PRIu64 ", and the baseline has %" PRIu64, change->entry,
+    return intern_printf("%s%s: %" PRIu64 ", and the baseline has %" PRIu64,
+                         change->tool ? intern_printf("drift with %s: ", change->tool) : "", change->entry,
                          change->found, change->expected);
 }
 
@@ -153,6 +176,7 @@ void add_reason_and_changes(GPtrArray *lines, const struct cell *cell, unsigned 
     /* The reason tells of the first. */
     add_losses(lines, cell, 1);
     add_list(lines, cell->changes, 0, describe_change);
+    add_list(lines, cell->drift, 0, describe_change);
 }
 
 static void add_caveats(GPtrArray *lines, const struct results *results, const struct cell *cell)

@@ -17,6 +17,8 @@ const char *describe_totals(const struct totals *totals);
 GPtrArray *summarise_ports(const struct results *results);
 /* Those, and the other sentences that a reader needs in order to trust the numbers. */
 GPtrArray *summarise_notes(const struct results *results);
+/* The part of those that tells of substituted packages, and of the drift that came with them. */
+GPtrArray *summarise_drift(const struct results *results);
 
 /* What old baselines leave unpinned, and how to update them; or NULL if there are none. */
 const char *describe_old_baselines(const struct totals *totals);

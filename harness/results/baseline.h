@@ -39,6 +39,8 @@ struct entry_parts {
     const char *place; /* its module and function, interned */
     enum entry_sort sort;
     bool inherent; /* in the method */
+    const char *module, *kind; /* interned; these and the cause are set unless it is unjudged */
+    enum cause cause; /* CAUSE_COUNT if there is none of its name */
 };
 
 struct entry_parts baseline_entry_parts(const char *key);

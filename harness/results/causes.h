@@ -17,11 +17,14 @@ enum blame {
 #define CAUSES(X)                                                                     \
     X(PLT_STUB, "plt-stub", NO_TABLES, false)                                         \
     X(TRAMPOLINE_WITHOUT_CFI, "trampoline-without-cfi", NO_TABLES, true)              \
+    X(RESTORER_WITHOUT_CFI, "restorer-without-cfi", NO_TABLES, true)                  \
     X(CODE_WITHOUT_MODULE, "code-without-module", NO_TABLES, false)                   \
     X(NO_CFI, "no-cfi", NO_TABLES, false)                                             \
     X(WRONG_CFA, "wrong-cfa", TABLES, false)                                          \
     X(WRONG_RETURN_ADDRESS_RULE, "wrong-return-address-rule", TABLES, false)          \
     X(WRONG_REGISTER_RULE, "wrong-register-rule", TABLES, false)                      \
+    X(WRONG_SIGNING_STATE, "wrong-signing-state", TABLES, false)                      \
+    X(MALFORMED_CFI, "malformed-cfi", TABLES, false)                                  \
     X(RETURN_ADDRESS_UNDEFINED, "return-address-undefined", TABLES, false)            \
     X(UNSTATED_RULE, "unstated-rule", TABLES, false)                                  \
     X(TRAMPOLINE_WITHOUT_RULES, "trampoline-without-rules", TABLES, true)             \
@@ -30,6 +33,7 @@ enum blame {
     X(RETURN_ADDRESS_REPLACED, "return-address-replaced", PROGRAM, false)             \
     X(UNMARKED_END, "unmarked-end", PROGRAM, false)                                   \
     X(RECORD_PAST_END, "record-past-end", METHOD, false)                              \
+    X(UNKNOWN_CFI_OPCODE, "unknown-cfi-opcode", UNKNOWN, false)                       \
     X(DEBUG_FRAME_ONLY, "debug-frame-only", METHOD, false)                            \
     X(NO_EH_FRAME_HDR, "no-eh-frame-hdr", METHOD, false)                              \
     X(OUTSIDE_STACK_COPY, "outside-stack-copy", METHOD, false)                        \
@@ -48,6 +52,10 @@ enum blame {
     X(VECTOR_LENGTH, "vector-length", UNWINDER, false)                                \
     X(RETURN_COLUMN, "return-column", UNWINDER, false)                                \
     X(CFI_EXPRESSION, "cfi-expression", UNWINDER, false)                              \
+    X(SIGNED_RETURN_ADDRESS, "signed-return-address", UNWINDER, false)                \
+    X(RARE_CFI_OPCODE, "rare-cfi-opcode", UNWINDER, false)                            \
+    X(RARE_CFI_FORM, "rare-cfi-form", UNWINDER, false)                                \
+    X(WRONG_RECORD_STEP, "wrong-record-step", UNWINDER, false)                        \
     X(WRONG_STEP, "wrong-step", UNWINDER, false)                                      \
     X(WRONG_RESTORE, "wrong-restore", UNWINDER, false)                                \
     X(SIGNAL_MARK, "signal-mark", UNWINDER, true)                                     \

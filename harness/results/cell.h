@@ -15,6 +15,7 @@ enum cell_status {
     CELL_FAIL,
     CELL_XPASS,
     CELL_ERROR,
+    CELL_DRIFT, /* it differs from its baseline only as results/drift.h describes */
     CELL_STATUS_COUNT,
 };
 
@@ -92,6 +93,7 @@ struct change {
     uint64_t expected, found;
     bool has_first;
     uint64_t first; /* that of the entry's worst mismatch or flaw */
+    const char *tool; /* only for drift */
 };
 
 struct named_count {
@@ -119,6 +121,7 @@ struct cell {
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
     GPtrArray *changes;            /* those for the worse first */
+    GPtrArray *drift; /* struct change: those that come with a substituted tool */
     const char *reproduce, *inspect, *reproducer; /* or NULL */
 
     const char *arguments; /* those of `explain`, unless they are just its name */
@@ -131,6 +134,9 @@ struct cell {
     uint64_t mean_stack_bytes, most_stack_bytes;
     uint64_t stride, seed, stack_size, code_bytes;
     struct guest_ending *guest; /* or NULL */
+
+    /* The names of its tools, between spaces, or NULL. They aren't written out. */
+    const char *recorded_with, *walked_with;
 
     const char *settings;  /* the options of `run` that bear on it, or NULL for none */
     uint64_t since;        /* the first format of baselines that knows all of its name, or 0 */

@@ -1,5 +1,7 @@
 #include "harness/results/expectations.h"
 
+#include "harness/results/corrections.h"
+#include "harness/results/drift.h"
 #include "harness/results/worsening.h"
 #include "harness/support/files.h"
 
@@ -80,7 +82,7 @@ static void add_change(struct cell *cell, const char *key, size_t expected, size
     FOR_EACH (const struct mismatch, mismatch, faults) {
         g_autofree char *own = baseline_entry_key(mismatch);
         if (g_str_equal(own, key) && !change->has_first)
-            *change = (struct change){change->entry, expected, found, true, mismatch->first};
+            *change = (struct change){change->entry, expected, found, true, .first = mismatch->first};
     }
 }
 
@@ -134,19 +136,30 @@ static unsigned sort_changes(struct cell *cell)
     return count;
 }
 
-static void set_status(struct cell *cell, const struct baseline *baseline, bool allow_fixes)
+static void forget_changes(GPtrArray **changes)
+{
+    FOR_EACH (struct change, change, *changes)
+        g_free(change);
+    g_clear_pointer(changes, g_ptr_array_unref);
+}
+
+static void set_status(struct cell *cell, const struct baseline *baseline, const struct tools_used *tools, bool allow_fixes)
 {
     bool old = baseline->format < BASELINE_VERSION;
     cell->unpinned = old && baseline->format < cell->since;
     cell->old_baseline = old && (cell->unpinned || !cell->has_seed) ? baseline->format : 0;
-    FOR_EACH (struct change, change, cell->changes)
-        g_free(change);
-    g_clear_pointer(&cell->changes, g_ptr_array_unref);
+    forget_changes(&cell->changes);
+    forget_changes(&cell->drift);
     if (!cell->unpinned)
         (cell->has_seed ? compare_random_cell : compare_cell)(cell, baseline);
+    if (old)
+        drop_corrections(cell);
+    separate_drift(cell, baseline, tools);
     bool worse = sort_changes(cell);
     const struct change *first = cell->changes ? cell->changes->pdata[0] : NULL;
-    if (!first)
+    if (!first && cell->drift)
+        cell->status = CELL_DRIFT;
+    else if (!first)
         cell->status = cell->scores.exact == cell->scores.snapshots ? CELL_PASS : CELL_XFAIL;
     else
         cell->status =
@@ -163,7 +176,7 @@ bool expectations_apply(struct expectations *expectations, struct results *resul
             expectations_get(expectations, cell->arch, cell->profile, error);
         if (!baseline)
             return false;
-        set_status(cell, baseline, expectations->allow_fixes);
+        set_status(cell, baseline, &results->tools, expectations->allow_fixes);
         FOR_EACH_VERSION (tool, tools_on(&results->tools, cell->arch)) {
             const char *then = g_tree_lookup(baseline->tools, tool->name);
             if (then && !g_str_equal(then, tool->version))

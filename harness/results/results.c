@@ -36,6 +36,7 @@ static const struct field change_fields[] = {
     {"expected", COUNT_AT(struct change, expected), REQUIRED},
     {"found", COUNT_AT(struct change, found), REQUIRED},
     {"first", COUNT_AT(struct change, first), ONLY_IF(struct change, has_first)},
+    {"tool", TEXT_AT(struct change, tool)},
     {0},
 };
 
@@ -103,6 +104,7 @@ static const struct field cell_fields[] = {
     {"unpinned", FLAG_AT(struct cell, unpinned), UNLESS_ZERO},
     {"allowed", FLAG_AT(struct cell, allowed), UNLESS_ZERO},
     {"changes", LIST_AT(struct cell, changes, struct change, change_fields), UNLESS_ZERO},
+    {"drift", LIST_AT(struct cell, drift, struct change, change_fields), UNLESS_ZERO},
     {"checked", FLAG_AT(struct cell, checked), UNLESS_ZERO},
     {"arguments", TEXT_AT(struct cell, arguments)},
     {"reproducer", TEXT_AT(struct cell, reproducer)},

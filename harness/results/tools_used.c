@@ -75,6 +75,8 @@ void tools_used_merge(struct tools_used *tools, const struct tools_used *more)
     arch_versions_merge(&tools->by_arch, more->by_arch);
     FOR_EACH (const struct port, port, more->ports)
         add_port(tools, port->arch, port->tool);
+    FOR_EACH (const struct substitution, substitution, more->substituted)
+        substitutions_add(&tools->substituted, substitution);
 }
 
 void tools_used_migrate(struct tools_used *tools)

@@ -2,6 +2,31 @@
 
 const struct field tool_version_field = {NULL, TEXT_AT(struct tool_version, version)};
 
+const struct field substitution_fields[] = {
+    {"package", TEXT_AT(struct substitution, package), REQUIRED},
+    {"locked", TEXT_AT(struct substitution, locked), REQUIRED},
+    {"taken", TEXT_AT(struct substitution, taken), REQUIRED},
+    {0},
+};
+
+void substitutions_add(GPtrArray **list, const struct substitution *substitution)
+{
+    FOR_EACH (const struct substitution, known, *list)
+        if (memcmp(known, substitution, sizeof(*known)) == 0)
+            return;
+    list_add(list, g_memdup2(substitution, sizeof(*substitution)));
+}
+
+void substitutions_parse(GPtrArray **list, const char *fact)
+{
+    g_auto(GStrv) entries = g_strsplit(fact ? fact : "", ";", -1);
+    for (char **entry = entries; *entry; entry++) {
+        g_auto(GStrv) words = g_strsplit(*entry, " ", -1);
+        if (g_strv_length(words) == 3)
+            substitutions_add(list, &(struct substitution){intern_text(words[0]), intern_text(words[1]), intern_text(words[2])});
+    }
+}
+
 void versions_set(struct versions *versions, const char *name, const char *version)
 {
     struct tool_version *tool = list_find(versions->tools, name);

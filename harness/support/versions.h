@@ -13,6 +13,17 @@ struct versions {
     GPtrArray *ports; /* the names of those that are stepwind's own ports */
 };
 
+/* A package that set-up took in another version than the locked one, which the mirror had dropped. */
+struct substitution {
+    const char *package, *locked, *taken; /* interned */
+};
+
+extern const struct field substitution_fields[];
+/* Adds one to a list, unless it is there. */
+void substitutions_add(GPtrArray **list, const struct substitution *substitution);
+/* Adds those of set-up's fact `substituted`, which may be NULL. */
+void substitutions_parse(GPtrArray **list, const char *fact);
+
 /* For MAP_AT(), with a `tools` member. */
 extern const struct field tool_version_field;
 

@@ -4,6 +4,7 @@
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
+#include "harness/support/versions.h"
 
 #include <gio/gio.h>
 #include <unistd.h>
@@ -122,6 +123,16 @@ const char *tools_fact(struct tools *tools, const char *name, const struct arch 
     g_autofree char *fact =
         tools->facts ? g_key_file_get_string(tools->facts, component, key, NULL) : NULL;
     return g_intern_string(fact);
+}
+
+void tools_add_substitutions(struct tools *tools, GPtrArray **list)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tools->lock);
+    g_auto(GStrv) components = tools->facts ? g_key_file_get_groups(tools->facts, NULL) : NULL;
+    for (char **component = components; component && *component; component++) {
+        g_autofree char *fact = g_key_file_get_value(tools->facts, *component, "substituted", NULL);
+        substitutions_parse(list, fact);
+    }
 }
 
 char *tools_program(struct tools *tools, const char *name, const struct arch *arch,

@@ -24,7 +24,7 @@ const struct column builtin_columns[] = {
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
      .back_end = "fp", .assisted = true},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
-     .back_end = "cached", .description.traits = ALL_TABLES},
+     .back_end = "cached", .borrows_assist = true, .description.traits = ALL_TABLES},
     {0},
 };
 

@@ -19,6 +19,7 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
+    bool borrows_assist; /* it isn't behind that layer, but makes its unusual steps with it */
     uint64_t since;                    /* the first format of baselines that knows it, or 0 */
 };
 
@@ -30,6 +31,12 @@ const struct column *builtin_column(const char *name);
 static inline bool column_reads_cfi(const struct column *column)
 {
     return column->description.traits & SW_READS_EH_FRAME;
+}
+
+/* Such columns are right and wrong together. */
+static inline bool column_shares_assist(const struct column *column)
+{
+    return column->assisted || column->borrows_assist;
 }
 
 /* How much of the stack it sees, as in struct snapshot, given what the user asked for. */

@@ -3,6 +3,8 @@
 #include "harness/worker/pool.h"
 
 #define MAX_IDLE_DEATHS 2
+/* A walk gets its time once more for each so many frames of the true chain. */
+#define FRAMES_PER_TIMEOUT 50000
 
 struct batch_walk {
     const struct batch *batch;
@@ -50,6 +52,47 @@ static bool deliver_all(struct batch_walk *batch_walk, enum outcome outcome, GEr
            offset >= WORKER_FULL_AT || deliver(batch_walk, &offset, &end, error);
 }
 
+/* With no truth, the most frames that the snapshot's stacks have room for. */
+static uint64_t depth_of(const struct replay *replay)
+{
+    uint64_t bytes = 0;
+    FOR_EACH (const struct area, area, replay->snapshot.areas)
+        bytes += area->end - area->start;
+    return replay->batch->truth ? replay_depth(replay) : bytes / (2 * replay->snapshot.arch->word_size);
+}
+
+/* The depth of the snapshot that the worker is at. Only the watchdog learns it. */
+static uint64_t depth_in_hand(const struct batch_walk *batch_walk)
+{
+    const volatile struct worker_memory *memory = batch_walk->worker->memory;
+    size_t used = memory->used;
+    if (!memory->walking || used >= WORKER_FULL_AT)
+        return 0;
+    uint32_t index = ((const volatile struct walk_record *)(memory->records + used))->index;
+    g_auto(replay) replay;
+    replay_init(&replay, batch_walk->worker->arch, batch_walk->batch);
+    while (replay.done <= index)
+        if (!replay_next(&replay, NULL))
+            return 0;
+    return depth_of(&replay);
+}
+
+static enum outcome await_walks(const struct batch_walk *batch_walk)
+{
+    const struct worker_process *worker = batch_walk->worker;
+    uint64_t stuck_at = UINT64_MAX, timeouts_left = 0;
+    enum outcome outcome;
+    while ((outcome = worker_await(worker, batch_walk->options->timeout)) == OUTCOME_STUCK) {
+        if (worker->memory->progress != stuck_at) {
+            stuck_at = worker->memory->progress;
+            timeouts_left = depth_in_hand(batch_walk) / FRAMES_PER_TIMEOUT;
+        }
+        if (!timeouts_left-- && worker->memory->progress == stuck_at)
+            break;
+    }
+    return outcome;
+}
+
 /* Sets `finished` unless the worker was lost, in which case another takes over. */
 static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **error)
 {
@@ -61,7 +104,7 @@ static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **e
     if (!worker_send_batch(worker, request, batch_walk->batch, batch_walk->options->chosen))
         return true;
     while (outcome == OUTCOME_FULL) {
-        outcome = worker_await(worker, batch_walk->options->timeout);
+        outcome = await_walks(batch_walk);
         if (outcome >= OUTCOME_DIED)
             process_kill(&worker->process);
         /* Until it has read the request, a worker's memory holds its last batch. */

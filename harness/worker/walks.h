@@ -40,7 +40,7 @@ static inline uint64_t walk_register(const struct walk *walk, size_t level, size
 
 struct walk_options {
     uint64_t stack_size; /* as in struct snapshot; if 0, each column has its own view */
-    double timeout;      /* seconds of processor time for one walk */
+    double timeout;      /* seconds of processor time for one walk; a deep stack gets more */
     /* If not NULL, only the snapshots with these rising uint32_t indexes, each with cold caches. */
     const GArray *chosen;
     struct tools *tools;      /* which has the back ends that set-up builds */

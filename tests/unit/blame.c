@@ -16,6 +16,8 @@ enum {
     FRAME_SIZE = 32,
 };
 
+#define SIGNATURE (UINT64_C(1) << 50)
+
 static const struct arch *arch;
 static struct replay scene;
 static struct batch recorded;
@@ -26,6 +28,7 @@ static uint64_t stack_size;
 /* By level. */
 static struct cfi_row rows[DEPTH];
 static bool described[DEPTH];
+static enum cfi_status statuses[DEPTH]; /* where there is no row */
 static struct symbol symbols[DEPTH];
 
 static struct walk walk;
@@ -40,6 +43,13 @@ const struct cfi_row *cfi_row_at(struct elf_file *unused, uint64_t address)
 {
     (void)unused;
     return described[level_at(address)] ? &rows[level_at(address)] : NULL;
+}
+
+enum cfi_status cfi_status_at(struct elf_file *unused, uint64_t address, uint8_t *opcode)
+{
+    (void)unused;
+    *opcode = 0;
+    return described[level_at(address)] ? CFI_FOUND : statuses[level_at(address)];
 }
 
 const struct symbol *symbol_at(struct elf_file *unused, uint64_t address)
@@ -101,6 +111,7 @@ static void describe(size_t level)
     rows[level].rules[arch->pc] = rule(RULE_SAVED_AT, arch->sp, record_at + record->return_address);
     rows[level].rules[arch->fp] = rule(RULE_SAVED_AT, arch->sp, record_at + record->previous);
     described[level] = true;
+    statuses[level] = CFI_ABSENT;
 }
 
 /* Writes the frame's record, as its caller now is. */
@@ -177,6 +188,16 @@ static void lose_frame_pointer(void)
     *reported(1, arch->fp) += 8;
 }
 
+/* The first frame has saved its return address with a signature. */
+static void sign_return_address(void)
+{
+    frame(0)->registers[arch->pac_mask] = SIGNATURE;
+    put(frame(0)->registers[arch->fp] + arch->frame_record.return_address,
+        frame(1)->registers[arch->pc] | SIGNATURE);
+    walk_to(2, WALK_ERROR);
+    *reported(1, arch->pc) |= SIGNATURE;
+}
+
 /* Returns the culprit's level. */
 static size_t arrange_tables(enum cause cause)
 {
@@ -186,8 +207,18 @@ static size_t arrange_tables(enum cause cause)
         described[0] = false;
         break;
     case CAUSE_TRAMPOLINE_WITHOUT_CFI:
+    case CAUSE_RESTORER_WITHOUT_CFI:
+        file.vdso = cause == CAUSE_TRAMPOLINE_WITHOUT_CFI;
         in_trampoline();
         described[0] = false;
+        break;
+    case CAUSE_MALFORMED_CFI:
+    case CAUSE_UNKNOWN_CFI_OPCODE:
+        described[0] = false;
+        statuses[0] = cause == CAUSE_MALFORMED_CFI ? CFI_MALFORMED : CFI_UNKNOWN_OPCODE;
+        break;
+    case CAUSE_WRONG_SIGNING_STATE:
+        sign_return_address();
         break;
     case CAUSE_CODE_WITHOUT_MODULE:
         file.start += FUNCTION_SIZE;
@@ -217,6 +248,7 @@ static size_t arrange_tables(enum cause cause)
         frame(0)->registers[scratch_register()] = frame(1)->registers[arch->pc];
         break;
     case CAUSE_TRAMPOLINE_WITHOUT_RULES:
+        file.vdso = true;
         in_trampoline();
         rows[0].rules[arch->pc] = (struct rule){.kind = RULE_SAME};
         break;
@@ -310,7 +342,9 @@ static size_t arrange_unwinder(enum cause cause)
         frame(0)->registers[scratch_register()] = frame(1)->registers[arch->pc];
         break;
     case CAUSE_RETURN_ADDRESS_LOOKUP:
-        rows[1].end = frame(1)->registers[arch->pc];
+        rows[1].end = frame(1)->registers[arch->pc] = 3 * FUNCTION_SIZE;
+        save_caller(0);
+        described[2] = false;
         walk_to(2, WALK_ERROR);
         return 1;
     case CAUSE_VECTOR_LENGTH:
@@ -322,6 +356,20 @@ static size_t arrange_unwinder(enum cause cause)
         break;
     case CAUSE_CFI_EXPRESSION:
         rows[0].cfa.simple = false;
+        break;
+    case CAUSE_SIGNED_RETURN_ADDRESS:
+        sign_return_address();
+        frame(0)->registers[scratch_register()] = 1;
+        rows[0].signing = rule(RULE_VALUE, scratch_register(), 0);
+        break;
+    case CAUSE_RARE_CFI_OPCODE:
+        rows[0].rare_opcodes = 1 << DW_CFA_def_cfa_sf;
+        break;
+    case CAUSE_RARE_CFI_FORM:
+        rows[0].rare_forms = FORM_64_BIT;
+        break;
+    case CAUSE_WRONG_RECORD_STEP:
+        use_frame_pointers();
         break;
     case CAUSE_WRONG_STEP: /* the damage shows a frame later than the step that did it */
         lose_frame_pointer();
@@ -509,6 +557,59 @@ START_TEST(the_ending_is_judged_only_where_the_chain_is_whole)
     ck_assert_uint_eq(fault_count(), 0);
 }
 
+START_TEST(a_call_at_the_end_of_its_row_is_no_cause_if_the_next_row_would_do)
+{
+    arrange_unwinder(CAUSE_RETURN_ADDRESS_LOOKUP);
+    described[2] = true;
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_STEP);
+    rows[2].rules[arch->pc] = rule(RULE_SAVED_AT, arch->sp, 0);
+    ck_assert_int_eq(judge().cause, CAUSE_RETURN_ADDRESS_LOOKUP);
+    /* This walk has an address that neither row gives. */
+    walk_to(3, WALK_ERROR);
+    *reported(2, arch->pc) += 4;
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_STEP);
+}
+
+START_TEST(a_pc_of_zero_is_no_cause_if_the_walk_goes_on)
+{
+    arrange_unwinder(CAUSE_ZERO_PC);
+    walk_to(2, WALK_ERROR);
+    *reported(1, arch->pc) = FUNCTION_SIZE;
+    ck_assert_int_eq(judge().cause, CAUSE_SIGNAL_FRAME_STEP);
+}
+
+START_TEST(an_expression_for_any_register_makes_a_row_not_plain)
+{
+    rows[0].rules[scratch_register()] = rule(RULE_VALUE, scratch_register(), -8);
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_STEP);
+    rows[0].rules[scratch_register()].is_expression = true;
+    ck_assert_int_eq(judge().cause, CAUSE_CFI_EXPRESSION);
+}
+
+START_TEST(a_malformed_expression_does_not_say_that_there_is_no_caller)
+{
+    rows[0].rules[arch->pc] = (struct rule){.kind = RULE_UNDEFINED, .malformed = true};
+    ck_assert_int_eq(judge().cause, CAUSE_MALFORMED_CFI);
+}
+
+START_TEST(the_row_of_the_function_before_a_restorer_is_not_blamed)
+{
+    in_trampoline();
+    misplace_return_address();
+    ck_assert_int_eq(judge().cause, CAUSE_RESTORER_WITHOUT_CFI);
+    rows[0].signal_frame = true;
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_RETURN_ADDRESS_RULE);
+}
+
+START_TEST(a_record_beyond_the_copy_is_not_a_missing_one)
+{
+    use_frame_pointers();
+    stack_size = FRAME_SIZE;
+    walk_to(2, WALK_ERROR);
+    ck_assert_int_eq(judge().cause, CAUSE_OUTSIDE_STACK_COPY);
+    ck_assert_uint_eq(judge().culprit, 1);
+}
+
 static const struct {
     size_t levels[3]; /* of the true frames that the walk reports after the first; 0 for another */
     size_t depth;
@@ -543,6 +644,12 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_replaced_return_address_excuses_only_a_walk_that_meets_it);
     tcase_add_test(tests, a_row_that_finds_a_replaced_return_address_is_not_blamed);
     tcase_add_test(tests, a_call_that_a_handler_injected_is_no_trampoline);
+    tcase_add_test(tests, a_call_at_the_end_of_its_row_is_no_cause_if_the_next_row_would_do);
+    tcase_add_test(tests, a_pc_of_zero_is_no_cause_if_the_walk_goes_on);
+    tcase_add_test(tests, an_expression_for_any_register_makes_a_row_not_plain);
+    tcase_add_test(tests, a_malformed_expression_does_not_say_that_there_is_no_caller);
+    tcase_add_test(tests, the_row_of_the_function_before_a_restorer_is_not_blamed);
+    tcase_add_test(tests, a_record_beyond_the_copy_is_not_a_missing_one);
     tcase_add_test(tests, a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong);
     tcase_add_test(tests, a_register_that_the_callee_does_not_keep_is_nobody_s_fault);
     tcase_add_test(tests, silence_about_a_register_counts_only_against_a_column_that_keeps_them);

@@ -67,6 +67,7 @@ function scoresOf(cell) {
 // The cell has its details too.
 function showCell(data, cell) {
   const {mismatches, unlisted} = cell, changes = [cell.changes ?? []].flat(), causes = [];
+  const drift = [cell.drift ?? []].flat();
   forEachCause(data, cell, ({cause, blame}, walks) => causes.push([cause, blame, count(walks)]));
   const part = (title, content) => content ? [element('h3', {}, title), content].flat() : [];
   const listOf = flaw => {
@@ -82,6 +83,8 @@ function showCell(data, cell) {
     element('ul', {className: 'quiet'}, caveatsOf(data, cell).map(text => element('li', {}, text))),
     part('Against the baseline', changes.length && wide(table(['', 'number', 'number'],
       ['Entry', 'Baseline', 'Now'], changes.map(one => [one?.entry, one?.expected, one?.found])))),
+    part('Drift', drift.length && wide(table(['', '', 'number', 'number'], ['Entry', 'Tool', 'Baseline', 'Now'],
+      drift.map(one => [one?.entry, one?.tool, one?.expected, one?.found])))),
     part('Causes', causes.length && wide(table(['', '', 'number'], ['Cause', 'Blame', 'Wrong walks'], causes))),
     part('Reproduce', command(reproducer(cell))),
     !cell.reproduce && reproducer(cell) && quiet('Add any tools of your own that the run had, such as --libdw.'),

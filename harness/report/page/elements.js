@@ -39,7 +39,7 @@ function legend(prefix, names) {
 }
 
 function statusMark(cell) {
-  const symbol = {pass: '✓', xfail: '~', skip: '–'}[cell.status] ?? '✗';
+  const symbol = {pass: '✓', xfail: '~', drift: '≈', skip: '–'}[cell.status] ?? '✗';
   const className = isUnexpected(cell) ? 'bad' : cell.status === 'pass' ? 'good' : '';
   return element('span', {className}, `${symbol} ${cell.status}`);
 }
