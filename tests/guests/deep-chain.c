@@ -3,6 +3,10 @@
 
 #include <pthread.h>
 
+#ifndef DEPTH
+#define DEPTH 4000000
+#endif
+
 static DISTINCT void *deepest(void *argument)
 {
     return argument;
@@ -19,6 +23,6 @@ int main(void)
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 150 << 20);
-    return pthread_create(&thread, &attributes, descend, (void *)4000000) ||
+    return pthread_create(&thread, &attributes, descend, (void *)DEPTH) ||
            pthread_join(thread, NULL);
 }

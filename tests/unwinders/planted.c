@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum fault {
@@ -33,11 +34,13 @@ enum fault {
     MARK,
     END_ERROR,
     OUTER,
+    ZERO_FP,
+    LINGER,
 };
 
 static const char *const fault_names[] = {
     "none",  "drop",      "add",     "change", "stop",  "crash", "exit",      "spin", "read",
-    "stale", "registers", "overrun", "sp",     "float", "mark",  "end-error", "outer"};
+    "stale", "registers", "overrun", "sp",     "float", "mark",  "end-error", "outer", "zero-fp", "linger"};
 
 /* Beyond the window, in a walk from a function that main calls. */
 #define OUTER_LEVEL 3
@@ -106,6 +109,12 @@ static bool report(const struct sw_walk *walk, const uint64_t *registers, uint64
         return real->report(real, changed, valid);
     case STOP:
         return false;
+    case ZERO_FP:
+        return registers[own->target->fp] && real->report(real, registers, valid);
+    case LINGER:
+        for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 2;)
+            continue;
+        return real->report(real, registers, valid);
     case CRASH:
         return raise(SIGSEGV);
     case EXIT:
@@ -145,7 +154,7 @@ static enum sw_end walk_stack(void *argument, const struct sw_walk *real)
     enum sw_end end = state->base->walk(state->base_state, &walk.public);
     while (fault == OVERRUN && real->report(real, real->registers, real->valid))
         continue;
-    return fault == STOP ? SW_END_OUTERMOST : fault == END_ERROR ? SW_END_ERROR : end;
+    return fault == STOP || (fault == ZERO_FP && walk.level == 2) ? SW_END_OUTERMOST : fault == END_ERROR ? SW_END_ERROR : end;
 }
 
 static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)
