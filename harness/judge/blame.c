@@ -9,10 +9,10 @@
  * the tables are at fault. If it does, either the unwinder had those registers and misused the row,
  * or an earlier step lost one, and the same question is put to that step about that register.
  */
-#include "harness/judge/verdict.h"
-
+#include "harness/judge/perf_blame.h"
 #include "harness/judge/record_blame.h"
 #include "harness/judge/step_cause.h"
+#include "harness/judge/verdict.h"
 #include "unwind/cfi_lookup.h"
 
 struct blame_search {
@@ -318,6 +318,8 @@ void verdict_blame_step(struct verdict *verdict, const struct replay *replay,
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                    const struct column *column, uint64_t stack_size)
 {
+    if (walk->perf)
+        return perf_blame(verdict, replay, walk);
     struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
     verdict->culprit = MAX(verdict->agreed, 1) - 1;
     verdict->needed = REGISTER_BIT(search.arch->pc);
@@ -354,6 +356,8 @@ static bool end_is_outside_copy(const struct blame_search *search)
 void verdict_blame_end(struct verdict *verdict, const struct replay *replay,
                        const struct walk *walk, const struct column *column, uint64_t stack_size)
 {
+    if (walk->perf)
+        return perf_blame_end(verdict, replay, walk);
     struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
     verdict->culprit = replay_depth(replay) - 1;
     verdict->needed = REGISTER_BIT(search.arch->pc);
@@ -381,6 +385,8 @@ void verdict_blame_end(struct verdict *verdict, const struct replay *replay,
 void verdict_blame_mark(struct verdict *verdict, const struct replay *replay,
                         const struct walk *walk, const struct column *column)
 {
+    if (walk->perf)
+        return perf_blame_mark(verdict, replay, walk);
     struct blame_search search = search_of(verdict, replay, walk, column, 0);
     size_t level = verdict->shown;
     bool follows_signal = level && walk_mark(walk, level) & SW_FRAME_INTERRUPTED &&

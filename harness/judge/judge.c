@@ -127,8 +127,10 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
                 pass_on(error, g_steal_pointer(&work.error)) && sift_examples(&work, arch, batch, true, error) &&
                 sift_examples(&work, arch, batch, false, error);
     FOR_EACH (struct miss, miss, held) {
-        if (g_hash_table_lookup(sorts, sort_of_miss(miss)))
+        if (g_hash_table_lookup(sorts, sort_of_miss(miss))) {
             miss->key.cause = CAUSE_STALE_CACHE;
+            miss->key.blame = BLAME_UNWINDER;
+        }
         tally_miss(tally, miss);
     }
     return fine;

@@ -1,9 +1,13 @@
 #include "harness/judge/stale.h"
 
+#include "harness/worker/perf_walks.h"
+
 bool may_be_stale(const struct verdict *fault, const struct replay *replay, const struct walk *walk)
 {
-    return fault->blame == BLAME_UNWINDER && walk->end < WALK_HANG && replay->done > 1 &&
-           !replay->modules_changed;
+    /* The cache of the libunwind in perf needn't hold what that of the library alone does. */
+    bool in_perf = fault->cause == CAUSE_PERF_WRONG_INPUT &&
+                   !(walk->perf->library->description.traits & SW_USES_LIBDW);
+    return (fault->blame == BLAME_UNWINDER || in_perf) && walk->end < WALK_HANG && replay->done > 1 && !replay->modules_changed;
 }
 
 void *sort_of_miss(const struct miss *miss)

@@ -28,6 +28,8 @@ static bool take_walk(void *argument, const struct replay *replay, const struct 
         depth--;
     g_array_index(walks->answers, struct answer, replay->done - 1) =
         (struct answer){.depth = depth, .end = walk->end, .shared = walks->pcs->len};
+    struct answer *answer = &g_array_index(walks->answers, struct answer, replay->done - 1);
+    answer->departs = walk->perf && perf_departs(&replay->snapshot, walk, &answer->departure);
     for (size_t level = 0; level < depth; level++) {
         uint64_t pc = walk_register(walk, level, index);
         g_array_append_val(walks->pcs, pc);

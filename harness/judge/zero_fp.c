@@ -61,7 +61,7 @@ bool test_zero_frame_pointer(const struct verdict *verdict, const struct replay 
     batch.count = 1;
     batch.snapshots = altered;
     batch.truth = NULL;
-    g_autoptr(attempt) again = attempt_unjudged(column, arch, &batch, 0, options, error);
+    g_autoptr(attempt) again = attempt_unjudged(column_library(column), arch, &batch, 0, options, error);
     *holds = again && again->walk.depth > dropped &&
              walk_register(&again->walk, dropped, arch->pc) ==
                  replay_frame(replay, dropped)->registers[arch->pc];

@@ -7,13 +7,13 @@
 #define MAX_MISMATCHES_SHOWN 12
 #define LINE_WIDTH 80
 
-static void print_mismatch(const struct mismatch *mismatch, bool blamed)
+static void print_mismatch(const struct mismatch *mismatch)
 {
     const struct mismatch_key *key = &mismatch->key;
     print_line(COLOUR_NONE, "  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64,
                mismatch->snapshots, key->function, key->module, kind_names[key->kind],
                mismatch->first);
-    if (blamed)
+    if (key->cause != CAUSE_DISAGREEMENT)
         printf("%13sblame: %s, cause: %s\n", "", blame_names[key->blame], cause_names[key->cause]);
 }
 
@@ -76,11 +76,26 @@ static void print_unjudged(const struct cell *cell)
         print_line(COLOUR_NONE, "  Nobody is blamed for those. inspect: %s", cell->inspect);
 }
 
+/* perf is shown even where it doesn't set the status, and its low share wants a reason. */
+static void print_causes(const struct cell *cell)
+{
+    g_autoptr(groups) causes = groups_new();
+    FOR_EACH (const struct mismatch, mismatch, cell->mismatches)
+        groups_add(causes, cause_names[mismatch->key.cause], mismatch);
+    FOR_EACH (const struct group, cause, causes->all) {
+        uint64_t snapshots = 0;
+        FOR_EACH (const struct mismatch, mismatch, cause->items)
+            snapshots += mismatch->snapshots;
+        if (cause_by_name(cause->name) != CAUSE_DISAGREEMENT)
+            print_line(COLOUR_NONE, "  %9" PRIu64 "  %s", snapshots, cause->name);
+    }
+}
+
 static void print_faults(const struct cell *cell)
 {
     g_autoptr(GPtrArray) faults = cell_faults(cell);
     for (unsigned i = 0; i < MIN(faults->len, MAX_MISMATCHES_SHOWN); i++)
-        print_mismatch(faults->pdata[i], !cell->compared);
+        print_mismatch(faults->pdata[i]);
     if (faults->len > MAX_MISMATCHES_SHOWN)
         printf("  and %u more culprits, which --json lists\n", faults->len - MAX_MISMATCHES_SHOWN);
     if (cell->inspect && !cell->losses)
@@ -112,6 +127,8 @@ static void print_cell(const struct cell *cell)
         return print_changes(cell);
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
+    if (cell->status == CELL_XFAIL && builtin && builtin->origin == ORIGIN_PERF)
+        print_causes(cell);
     bool pointers = builtin && !column_reads_cfi(builtin);
     if (cell_is_unexpected(cell) ? cell_is_judged(cell) || !pointers
                                  : cell->status == CELL_PASS && !pointers)

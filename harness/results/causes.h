@@ -10,6 +10,7 @@ enum blame {
     BLAME_EMULATOR,
     BLAME_METHOD,
     BLAME_PROGRAM,
+    BLAME_PERF,
     BLAME_UNKNOWN,
 };
 
@@ -63,6 +64,22 @@ enum blame {
     X(NO_FIRST_FRAME, "no-first-frame", UNWINDER, false)                              \
     X(CRASH, "crash", UNWINDER, false)                                                \
     X(HANG, "hang", UNWINDER, false)                                                  \
+    X(PERF_MAX_STACK, "perf-max-stack", METHOD, false)                                \
+    X(PERF_SIGNED_ADDRESS, "perf-signed-address", PERF, false)                        \
+    X(PERF_NEVER_STEPS, "perf-never-steps", PERF, false)                              \
+    X(PERF_ELF_FLAGS, "perf-elf-flags", PERF, false)                                  \
+    X(PERF_BYTE_ORDER, "perf-byte-order", PERF, false)                                \
+    X(PERF_MODULE_BASE, "perf-module-base", PERF, false)                              \
+    X(PERF_LOST_MODULE, "perf-lost-module", PERF, false)                              \
+    X(PERF_CODE_WITHOUT_FILE, "perf-code-without-file", PERF, false)                  \
+    X(PERF_VECTOR_LENGTH, "perf-vector-length", PERF, false)                          \
+    X(PERF_DISCARDS_CHAIN, "perf-discards-chain", PERF, false)                        \
+    X(PERF_SEARCH_TABLE, "perf-search-table", PERF, false)                            \
+    X(PERF_INTERRUPTED_ADDRESS, "perf-interrupted-address", PERF, true)               \
+    X(PERF_WRONG_PC, "perf-wrong-pc", PERF, false)                                    \
+    X(PERF_WRONG_INPUT, "perf-wrong-input", PERF, false)                              \
+    X(PERF_CRASH, "perf-crash", PERF, false)                                          \
+    X(PERF_HANG, "perf-hang", PERF, false)                                            \
     X(DISAGREEMENT, "disagreement", UNKNOWN, false) /* where there is no truth */
 
 #define CAUSE_ENUMERATOR(id, name, blame, signals) CAUSE_##id,

@@ -126,6 +126,7 @@ static void clear_scene(void)
 {
     replay_clear(&scene);
     g_array_unref(file.segments);
+    g_bytes_unref(file.image);
 }
 
 static void set_scene(const char *name)
@@ -136,6 +137,7 @@ static void set_scene(const char *name)
     column = *builtin_column("libdw");
     file = (struct elf_file){
         .start = FUNCTION_SIZE, .end = (DEPTH + 1) * FUNCTION_SIZE, .eh_frame_hdr = 1};
+    file.image = g_bytes_new_static("", 1);
     file.segments = g_array_new(false, true, sizeof(struct segment));
     g_array_append_vals(file.segments, &(struct segment){.memory_size = file.end}, 1);
     scene = (struct replay){&recorded, .snapshot = {arch, .areas = areas_new()}};
@@ -450,6 +452,9 @@ START_TEST(each_cause_follows_from_its_evidence)
 {
     /* This one takes a second walk, so cold-caches.c has its scene. */
     enum cause cause = _i + (_i >= CAUSE_STALE_CACHE);
+    /* These take a real perf, so tests/e2e/perf.bats has theirs. */
+    if (g_str_has_prefix(cause_names[cause], "perf-"))
+        return;
     enum blame blame = cause_blame(cause);
     size_t culprit = arrange_flaw(cause);
     if (culprit == DEPTH)
