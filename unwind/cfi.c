@@ -56,8 +56,9 @@ static struct rule read_expression(const struct cfi_reader *reader,
     g_array_append_vals(operations, &cfa_operation, pushes_cfa);
     if (!cfi_read_operations(&reader->state, stated, operations) || !operations->len)
         return (struct rule){.kind = RULE_UNDEFINED, .simple = true, .malformed = true};
-    struct rule rule = make_rule(reader, stated->kind == STATED_EXPRESSION ? RULE_SAVED_AT : RULE_VALUE,
-                     (const Dwarf_Op *)operations->data, operations->len);
+    struct rule rule =
+        make_rule(reader, stated->kind == STATED_EXPRESSION ? RULE_SAVED_AT : RULE_VALUE,
+                  (const Dwarf_Op *)operations->data, operations->len);
     rule.is_expression = true;
     return rule;
 }

@@ -13,10 +13,10 @@ enum rule_kind {
 
 struct rule {
     enum rule_kind kind;
-    uint64_t reads; /* the registers that it needs, the CFA's among them */
-    bool simple;    /* one register, or the CFA, and an offset */
+    uint64_t reads;     /* the registers that it needs, the CFA's among them */
+    bool simple;        /* one register, or the CFA, and an offset */
     bool is_expression; /* it is stated as one, however simple */
-    bool malformed; /* it is undefined because its expression can't be decoded */
+    bool malformed;     /* it is undefined because its expression can't be decoded */
     size_t count;
     Dwarf_Op *operations; /* only DW_OP_bregx reads a register, and it gives the index */
 };
@@ -26,8 +26,8 @@ enum rare_form {
     FORM_64_BIT = 1 << 0,
     FORM_ENCODING = 1 << 1,     /* its addresses are in another form than its section's usual one */
     FORM_AUGMENTATION = 1 << 2, /* its CIE has a letter that compilers don't write */
-    FORM_POINTER = 1 << 3, /* or has a personality or an LSDA in a form that they don't */
-    FORM_VERSION = 1 << 4, /* or is of version 4, in .eh_frame */
+    FORM_POINTER = 1 << 3,      /* or has a personality or an LSDA in a form that they don't */
+    FORM_VERSION = 1 << 4,      /* or is of version 4, in .eh_frame */
 };
 
 struct cfi_row {

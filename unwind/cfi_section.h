@@ -17,9 +17,9 @@ struct cfi_entry {
     Dwarf_Off offset, next;
     Dwarf_CIE cie;
     Dwarf_FDE fde;
-    unsigned encoding;          /* the DW_EH_PE_ form of the FDE's addresses */
+    unsigned encoding;     /* the DW_EH_PE_ form of the FDE's addresses */
     bool has_rare_pointer; /* to a personality or an LSDA, in a form that compilers don't write */
-    uint64_t start, end;        /* the code that it covers; none, if they can't be read */
+    uint64_t start, end;   /* the code that it covers; none, if they can't be read */
     struct cursor instructions; /* the FDE's own */
 };
 

@@ -72,7 +72,9 @@ const char *expression_text(const struct arch *arch, const struct rule *rule)
             return intern_printf("an expression of %zu operations", rule->count);
         g_queue_push_head(&stack, (char *)text);
     }
-    return rule->count ? stack.head->data : rule->malformed ? "a malformed expression" : "undefined";
+    return rule->count       ? stack.head->data
+           : rule->malformed ? "a malformed expression"
+                             : "undefined";
 }
 
 bool rule_is_cfa(const struct rule *rule)

@@ -229,11 +229,15 @@ static void add_signing(const struct step *step)
     if (!is_signed && !said && !rule->is_expression)
         return;
     /* A signature of all zeros looks like none, so its absence proves nothing. */
-    struct register_evidence entry = {
-        "signing state",
-        intern_printf("%s%s", said ? "signed" : "not signed", rule->is_expression ? ", by expression" : ""),
-        !found ? NULL : is_signed ? "it has a signature" : "no signature shows",
-        .check = !is_signed ? CHECK_NONE : said ? CHECK_RIGHT : CHECK_WRONG};
+    struct register_evidence entry = {"signing state",
+                                      intern_printf("%s%s", said ? "signed" : "not signed",
+                                                    rule->is_expression ? ", by expression" : ""),
+                                      !found      ? NULL
+                                      : is_signed ? "it has a signature"
+                                                  : "no signature shows",
+                                      .check = !is_signed ? CHECK_NONE
+                                               : said     ? CHECK_RIGHT
+                                                          : CHECK_WRONG};
     g_array_append_val(step->evidence->registers, entry);
 }
 

@@ -2,8 +2,8 @@
 
 #include "harness/judge/flaws.h"
 #include "harness/judge/stale.h"
-#include "harness/judge/zero_fp.h"
 #include "harness/judge/tally.h"
+#include "harness/judge/zero_fp.h"
 #include "harness/worker/perf_walks.h"
 
 struct capture {
@@ -81,8 +81,9 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
 }
 
 /* Sets `stale`. Fails only if the unwinder can't be run. */
-static bool test_caches(const struct miss *miss, const struct column *column, const struct replay *replay,
-                        const struct walk_options *options, bool *stale, GError **error)
+static bool test_caches(const struct miss *miss, const struct column *column,
+                        const struct replay *replay, const struct walk_options *options,
+                        bool *stale, GError **error)
 {
     g_autoptr(GArray) alone = g_array_new(false, false, sizeof(uint32_t));
     uint32_t index = replay->done - 1;

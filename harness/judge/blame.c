@@ -105,7 +105,8 @@ static void blame_absence(struct blame_search *search)
     if (status == CFI_MALFORMED || status == CFI_UNKNOWN_OPCODE)
         conclude(search, status == CFI_MALFORMED ? CAUSE_MALFORMED_CFI : CAUSE_UNKNOWN_CFI_OPCODE);
     else if (steps_over_signal(search, search->verdict->culprit))
-        conclude(search, is_restorer(place) ? CAUSE_RESTORER_WITHOUT_CFI : CAUSE_TRAMPOLINE_WITHOUT_CFI);
+        conclude(search,
+                 is_restorer(place) ? CAUSE_RESTORER_WITHOUT_CFI : CAUSE_TRAMPOLINE_WITHOUT_CFI);
     else if (!place.module)
         conclude(search, CAUSE_CODE_WITHOUT_MODULE);
     else if (place.symbol && place.symbol->stub)
@@ -161,7 +162,8 @@ static void blame_tables(struct blame_search *search, uint64_t wrong)
     uint64_t sp;
     if (has_malformed_rule(row, wrong))
         conclude(search, CAUSE_MALFORMED_CFI);
-    else if (signal && is_restorer(place) && (!row->signal_frame || return_rule->kind < RULE_SAVED_AT))
+    else if (signal && is_restorer(place) &&
+             (!row->signal_frame || return_rule->kind < RULE_SAVED_AT))
         conclude(search, CAUSE_RESTORER_WITHOUT_CFI);
     else if (signal && return_rule->kind < RULE_SAVED_AT)
         conclude(search, CAUSE_TRAMPOLINE_WITHOUT_RULES);

@@ -74,8 +74,9 @@ static void name_tools(struct cell *cell, const struct reader *reader, const str
     FOR_EACH_VERSION (tool, &reader->head.tools)
         g_string_append_printf(names, "%s ", tool->name);
     cell->recorded_with = cell->source == SOURCE_LIVE ? intern_text(names->str) : NULL;
-    cell->walked_with = column->library
-        ? intern_printf("%s %s", column->library, column_library(column)->library) : NULL;
+    cell->walked_with =
+        column->library ? intern_printf("%s %s", column->library, column_library(column)->library)
+                        : NULL;
 }
 
 static void describe_recording(struct cell *cell, const struct reader *reader)

@@ -16,7 +16,7 @@ struct column_batch {
     GArray *retried;         /* the indexes of the examples' snapshots */
     GHashTable *sorts;       /* whether each was cured then */
     unsigned examples_done;
-    bool cold; /* the walks that are being made again are cold ones */
+    bool cold;               /* the walks that are being made again are cold ones */
     GHashTable *experiments; /* by a culprit's place, whether `zero-frame-pointer` held there */
     GError *error;
 };
@@ -32,14 +32,16 @@ static void hold(struct column_batch *work, const struct miss *miss, uint32_t in
         g_array_append_val(retried, index);
 }
 
-static bool confirm_cause(struct column_batch *work, struct verdict *fault, const struct replay *replay)
+static bool confirm_cause(struct column_batch *work, struct verdict *fault,
+                          const struct replay *replay)
 {
     if (fault->cause != CAUSE_ZERO_FRAME_POINTER)
         return true;
     void *place = GSIZE_TO_POINTER(instruction_key(replay, replay_place(replay, fault->culprit)));
     bool holds = g_hash_table_lookup(work->experiments, place);
     if (!g_hash_table_contains(work->experiments, place) &&
-        !test_zero_frame_pointer(fault, replay, work->column, &work->options->walk, &holds, &work->error))
+        !test_zero_frame_pointer(fault, replay, work->column, &work->options->walk, &holds,
+                                 &work->error))
         return false;
     g_hash_table_insert(work->experiments, place, GINT_TO_POINTER(holds));
     fault->cause = holds ? fault->cause : fault->otherwise;
@@ -89,8 +91,9 @@ static bool judge_again(void *argument, const struct replay *replay, const struc
     faults_find(work->faults, &verdict, exact, replay, walk, work->column,
                 work->options->walk.stack_size);
     for (; (miss = next_example(work)) && miss->number == replay->number; work->examples_done++)
-        g_hash_table_insert(work->sorts, sort_of_miss(miss),
-                            GINT_TO_POINTER((work->cold ? is_cured : recurs)(miss, work->faults, replay)));
+        g_hash_table_insert(
+            work->sorts, sort_of_miss(miss),
+            GINT_TO_POINTER((work->cold ? is_cured : recurs)(miss, work->faults, replay)));
     return miss;
 }
 
@@ -102,7 +105,8 @@ static bool sift_examples(struct column_batch *work, const struct arch *arch,
     options.chosen = cold ? work->retried : NULL;
     work->cold = cold;
     work->examples_done = 0;
-    if (work->examples->len && !walk_batch(work->column, arch, batch, &options, judge_again, work, error))
+    if (work->examples->len &&
+        !walk_batch(work->column, arch, batch, &options, judge_again, work, error))
         return false;
     unsigned kept = 0;
     FOR_EACH (const struct miss, miss, work->examples)
@@ -122,9 +126,11 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) experiments = g_hash_table_new(NULL, NULL);
-    struct column_batch work = {column, options, tally, faults, held, examples, retried, sorts, .experiments = experiments};
+    struct column_batch work = {
+        column, options, tally, faults, held, examples, retried, sorts, .experiments = experiments};
     bool fine = walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
-                pass_on(error, g_steal_pointer(&work.error)) && sift_examples(&work, arch, batch, true, error) &&
+                pass_on(error, g_steal_pointer(&work.error)) &&
+                sift_examples(&work, arch, batch, true, error) &&
                 sift_examples(&work, arch, batch, false, error);
     FOR_EACH (struct miss, miss, held) {
         if (g_hash_table_lookup(sorts, sort_of_miss(miss))) {

@@ -20,7 +20,8 @@ static bool misuses_link(const struct search *search)
 }
 
 /* Whether the frame's own record is in place, and leads to its true caller. */
-static bool has_record_in(const struct search *search, const struct snapshot *snapshot, size_t level)
+static bool has_record_in(const struct search *search, const struct snapshot *snapshot,
+                          size_t level)
 {
     const struct arch *arch = search->arch;
     const struct frame_record *record = &arch->frame_record;
@@ -55,7 +56,8 @@ static bool starts_with_link(const struct search *search)
 {
     const struct arch *arch = search->arch;
     return arch->frame_record.link_first && search->walk->depth > 1 &&
-           walk_register(search->walk, 1, arch->pc) == replay_frame(search->replay, 0)->registers[arch->link];
+           walk_register(search->walk, 1, arch->pc) ==
+               replay_frame(search->replay, 0)->registers[arch->link];
 }
 
 enum cause record_walk_cause(struct verdict *verdict, const struct replay *replay,
@@ -82,5 +84,6 @@ enum cause record_walk_cause(struct verdict *verdict, const struct replay *repla
     if (has_record_in(&search, &cut, failed) && starts_with_link(&search))
         return CAUSE_STALE_LINK_REGISTER;
     verdict->culprit = failed;
-    return has_record_in(&search, &cut, failed) ? CAUSE_WRONG_RECORD_STEP : CAUSE_OUTSIDE_STACK_COPY;
+    return has_record_in(&search, &cut, failed) ? CAUSE_WRONG_RECORD_STEP
+                                                : CAUSE_OUTSIDE_STACK_COPY;
 }

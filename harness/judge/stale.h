@@ -10,7 +10,8 @@
 #include "harness/judge/tally.h"
 
 /* Says that a cold walk could show something about this fault. */
-bool may_be_stale(const struct verdict *fault, const struct replay *replay, const struct walk *walk);
+bool may_be_stale(const struct verdict *fault, const struct replay *replay,
+                  const struct walk *walk);
 /* The same for all faults that one cold walk can speak for. */
 void *sort_of_miss(const struct miss *miss);
 /* Says that another walk of the fault's snapshot, which has these struct verdicts, has it too. */

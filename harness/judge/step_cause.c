@@ -1,7 +1,7 @@
 /*
  * A cause is named only where the step has what the cause speaks of, and the walk is as that fault
- * would leave it. Where several hold, the first in step_cause() is named. `wrong-step` is for a step
- * with nothing unusual, so it says that the row is plain.
+ * would leave it. Where several hold, the first in step_cause() is named. `wrong-step` is for a
+ * step with nothing unusual, so it says that the row is plain.
  */
 #include "harness/judge/step_cause.h"
 
@@ -63,12 +63,14 @@ static bool fits_next_row(const struct step *step)
     uint64_t address = frame->registers[pc] - step->context->bias, found;
     if (frame->kind != FRAME_CALLER || address != step->row->end)
         return false;
-    const struct module *module = module_at(step->replay->snapshot.modules, frame->registers[pc] - 1);
+    const struct module *module =
+        module_at(step->replay->snapshot.modules, frame->registers[pc] - 1);
     const struct cfi_row *next = cfi_row_at(module->file, address);
     if (!next || next->rules[pc].kind != RULE_SAVED_AT)
         return true;
     return !gives_what_is_needed(step, next) &&
-           (stops_here(step) || !cfi_recover(next, pc, step->context, &found) || reports(step, found));
+           (stops_here(step) || !cfi_recover(next, pc, step->context, &found) ||
+            reports(step, found));
 }
 
 /* The step before was a guess, or the walk began at this very address, with another row. */
@@ -77,8 +79,9 @@ static bool invites_wrong_lookup(const struct step *step)
     struct cfi_context unused;
     size_t level = step->verdict->culprit;
     int pc = step->arch->pc;
-    return level && (!true_frame_row(step->replay, level - 1, &unused) ||
-                     replay_frame(step->replay, 0)->registers[pc] == step->context->frame->registers[pc]);
+    return level &&
+           (!true_frame_row(step->replay, level - 1, &unused) ||
+            replay_frame(step->replay, 0)->registers[pc] == step->context->frame->registers[pc]);
 }
 
 static bool is_plain(const struct rule *rule)
@@ -154,7 +157,7 @@ static enum cause step_cause(const struct step *step)
     bool wrong_pc = !is_flaw(verdict->kind) || verdict->kind == KIND_OUTER_FRAMES;
     if (wrong_pc && step->caller->registers[step->arch->pc] == 0 && stops_here(step))
         return CAUSE_ZERO_PC;
-    if (replay_is_trampoline(step->replay, verdict->culprit))
+    if (replay_is_trampoline(step->replay, verdict->culprit) || step->row->signal_frame)
         return CAUSE_SIGNAL_FRAME_STEP;
     if (reads_vector_length(step))
         return CAUSE_VECTOR_LENGTH;
@@ -171,12 +174,18 @@ static enum cause step_cause(const struct step *step)
 void name_step_cause(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                      const struct cfi_context *context, uint64_t inputs)
 {
-    struct step step = {verdict, replay, walk, context->arch, verdict->row, context,
-                        replay_frame(replay, verdict->culprit + 1), inputs};
+    struct step step = {verdict,
+                        replay,
+                        walk,
+                        context->arch,
+                        verdict->row,
+                        context,
+                        replay_frame(replay, verdict->culprit + 1),
+                        inputs};
     verdict->cause = verdict->otherwise = step_cause(&step);
-    bool has_nothing_else = verdict->cause == CAUSE_WRONG_STEP ||
-                            verdict->cause == CAUSE_INTERRUPTED_FRAME_STEP ||
-                            (verdict->cause == CAUSE_RETURN_ADDRESS_LOOKUP && !invites_wrong_lookup(&step));
+    bool has_nothing_else =
+        verdict->cause == CAUSE_WRONG_STEP || verdict->cause == CAUSE_INTERRUPTED_FRAME_STEP ||
+        (verdict->cause == CAUSE_RETURN_ADDRESS_LOOKUP && !invites_wrong_lookup(&step));
     if (has_nothing_else && stops_at_zero_frame_pointer(&step))
         verdict->cause = CAUSE_ZERO_FRAME_POINTER;
 }

@@ -23,7 +23,8 @@ struct answer {
  */
 static inline bool column_votes(const struct column *column)
 {
-    return column_reads_cfi(column) && column->origin != ORIGIN_PERF && column->origin != ORIGIN_USER;
+    return column_reads_cfi(column) && column->origin != ORIGIN_PERF &&
+           column->origin != ORIGIN_USER;
 }
 
 /* With no truth, a cause is known only where perf falls behind its library. */

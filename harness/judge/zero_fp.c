@@ -3,7 +3,8 @@
 #include "harness/judge/attempt.h"
 #include "harness/recording/encoder.h"
 
-/* Puts a value where the rows find the frame pointer of a true frame. False if that is no one place. */
+/* Puts a value where the rows find the frame pointer of a true frame. False if that is no one
+ * place. */
 static bool change_frame_pointer(struct encoder *encoder, struct frame *innermost,
                                  const struct replay *replay, size_t level, uint64_t value)
 {
@@ -61,7 +62,8 @@ bool test_zero_frame_pointer(const struct verdict *verdict, const struct replay 
     batch.count = 1;
     batch.snapshots = altered;
     batch.truth = NULL;
-    g_autoptr(attempt) again = attempt_unjudged(column_library(column), arch, &batch, 0, options, error);
+    g_autoptr(attempt) again =
+        attempt_unjudged(column_library(column), arch, &batch, 0, options, error);
     *holds = again && again->walk.depth > dropped &&
              walk_register(&again->walk, dropped, arch->pc) ==
                  replay_frame(replay, dropped)->registers[arch->pc];

@@ -2,8 +2,9 @@
  * The experiment behind the cause `zero-frame-pointer`.
  *
  * Code without frame pointers often leaves that register at 0, so a walk that stops where the
- * caller's is 0 may have stopped for any reason. The snapshot is therefore walked again with another
- * value in that one place. The cause holds only if the walk then gets the frame that it had dropped.
+ * caller's is 0 may have stopped for any reason. The snapshot is therefore walked again with
+ * another value in that one place. The cause holds only if the walk then gets the frame that it had
+ * dropped.
  */
 #pragma once
 

@@ -106,7 +106,9 @@ static void print_changes(const struct cell *cell)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, 0);
-    print_line(cell->allowed ? COLOUR_GREEN : cell->changes ? COLOUR_RED : COLOUR_YELLOW,
+    print_line(cell->allowed   ? COLOUR_GREEN
+               : cell->changes ? COLOUR_RED
+                               : COLOUR_YELLOW,
                "  %s against the baseline:", status_names[cell->status]);
     FOR_EACH (const char, line, lines)
         print_line(COLOUR_NONE, "    %s", line);

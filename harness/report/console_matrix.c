@@ -79,7 +79,7 @@ static void print_totals(const GPtrArray *cells)
     printf("%" PRIu64 " cells:", totals.cells);
     for (int i = 0; i < CELL_STATUS_COUNT; i++)
         if (i != CELL_DRIFT || totals.statuses[i])
-        printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
+            printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
     printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged%s%s", totals.scores.snapshots,
            totals.scores.unjudged, reasons[0] ? ": " : "", reasons);
     if (totals.scores.flawed)
@@ -125,7 +125,8 @@ void print_matrix(const struct results *results)
         if (cell->status == CELL_DRIFT && drifted++ < MAX_DRIFTED)
             print_changed(cell);
     if (drifted > MAX_DRIFTED)
-        print_line(COLOUR_YELLOW, "--json lists the drift of %u more cells.", drifted - MAX_DRIFTED);
+        print_line(COLOUR_YELLOW, "--json lists the drift of %u more cells.",
+                   drifted - MAX_DRIFTED);
     FOR_EACH (const struct cell, cell, results->cells)
         if (cell_is_unexpected(cell))
             print_changed(cell);

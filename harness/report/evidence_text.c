@@ -47,7 +47,8 @@ static const char *unreadable_entry(const struct evidence *evidence)
     enum cfi_status status = cfi_status_at(module->file, evidence->address - module->bias, &opcode);
     if (status == CFI_UNKNOWN_OPCODE)
         return intern_printf("has the unknown opcode 0x%02x", opcode);
-    return status == CFI_MALFORMED ? intern_printf("is malformed at %s", cfi_opcode_name(opcode)) : NULL;
+    return status == CFI_MALFORMED ? intern_printf("is malformed at %s", cfi_opcode_name(opcode))
+                                   : NULL;
 }
 
 static void render_heading(struct screen *screen, const struct evidence *evidence)
@@ -66,8 +67,8 @@ static void render_heading(struct screen *screen, const struct evidence *evidenc
     else if (!place.module)
         screen_paragraph(screen, COLOUR_BOLD, 0, "%s: none, since the code is in no file", title);
     else if (unreadable_entry(evidence))
-        screen_paragraph(screen, COLOUR_BOLD, 0, "%s: its FDE in %s %s", title, place_module_name(place),
-                         unreadable_entry(evidence));
+        screen_paragraph(screen, COLOUR_BOLD, 0, "%s: its FDE in %s %s", title,
+                         place_module_name(place), unreadable_entry(evidence));
     else if (cfi_row_at(place.module->file, evidence->address - place.module->bias))
         screen_paragraph(screen, COLOUR_BOLD, 0,
                          "%s: none at pc - 1, where a return address is looked up", title);

@@ -123,9 +123,10 @@ static void render_votes(struct screen *screen, const struct disagreement *disag
                          choice->judged);
     screen_paragraph(screen, COLOUR_NONE, 0, "For the prevailing chain: %s. Against it: %s.",
                      with->len ? with->str : "none", against->len ? against->str : "none");
-    screen_paragraph(screen, COLOUR_DIM, 0,
-                     "libdw+, libunwind+ and cached share the assist layer, and count as one voice. "
-                     "A raw library has none in a step for which there is no CFI.");
+    screen_paragraph(
+        screen, COLOUR_DIM, 0,
+        "libdw+, libunwind+ and cached share the assist layer, and count as one voice. "
+        "A raw library has none in a step for which there is no CFI.");
 }
 
 static void render_disagreement(struct screen *screen, const struct explanation *explanation)

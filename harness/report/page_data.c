@@ -116,17 +116,18 @@ static json_t *pack_changes(const GPtrArray *changes)
 {
     json_t *packed = changes ? json_array() : NULL;
     FOR_EACH (const struct change, change, changes)
-        json_array_append_new(packed, json_pack("{ss sI sI ss*}", "entry", change->entry, "expected",
-                                                 (json_int_t)change->expected, "found",
-                                                 (json_int_t)change->found, "tool", change->tool));
+        json_array_append_new(packed, json_pack("{ss sI sI ss*}", "entry", change->entry,
+                                                "expected", (json_int_t)change->expected, "found",
+                                                (json_int_t)change->found, "tool", change->tool));
     return packed;
 }
 
 static void pack_rare(struct packer *packer, const struct cell *cell, size_t index)
 {
-    json_auto_t *rare = json_pack("{so* so* ss* ss* ss* ss*}", "changes", pack_changes(cell->changes), "drift", pack_changes(cell->drift), "reproduce",
-                                  cell->reproduce, "inspect", cell->inspect, "reproducer",
-                                  cell->reproducer, "explain", cell->arguments);
+    json_auto_t *rare =
+        json_pack("{so* so* ss* ss* ss* ss*}", "changes", pack_changes(cell->changes), "drift",
+                  pack_changes(cell->drift), "reproduce", cell->reproduce, "inspect", cell->inspect,
+                  "reproducer", cell->reproducer, "explain", cell->arguments);
     if (json_object_size(rare))
         json_array_append_new(packer->rare, json_pack("[IO]", (json_int_t)index, rare));
 }

@@ -69,8 +69,8 @@ static void add_list(GPtrArray *lines, const GPtrArray *list, unsigned skipped,
 static const char *describe_substitution(const void *item)
 {
     const struct substitution *substitution = item;
-    return intern_printf("The mirror no longer has %s %s, so set-up took %s.", substitution->package,
-                         substitution->locked, substitution->taken);
+    return intern_printf("The mirror no longer has %s %s, so set-up took %s.",
+                         substitution->package, substitution->locked, substitution->taken);
 }
 
 GPtrArray *summarise_drift(const struct results *results)
@@ -82,8 +82,12 @@ GPtrArray *summarise_drift(const struct results *results)
     FOR_EACH (const struct cell, cell, results->cells)
         cells += cell->drift != NULL;
     if (cells)
-        ADD_LINE(notes, "%" PRIu64 " cell%s drifted with those tools, which fails nothing. `ci/setup.sh --renew-lock` and "
-                 "--update-baseline pin them again.", cells, cells == 1 ? " has" : "s have");
+        ADD_LINE(
+            notes,
+            "%" PRIu64
+            " cell%s drifted with those tools, which fails nothing. `ci/setup.sh --renew-lock` and "
+            "--update-baseline pin them again.",
+            cells, cells == 1 ? " has" : "s have");
     return notes;
 }
 
@@ -155,8 +159,8 @@ static const char *describe_change(const void *item)
 {
     const struct change *change = item;
     return intern_printf("%s%s: %" PRIu64 ", and the baseline has %" PRIu64,
-                         change->tool ? intern_printf("drift with %s: ", change->tool) : "", change->entry,
-                         change->found, change->expected);
+                         change->tool ? intern_printf("drift with %s: ", change->tool) : "",
+                         change->entry, change->found, change->expected);
 }
 
 static const char *describe_mismatch(const void *item)

@@ -113,8 +113,11 @@ struct entry_parts baseline_entry_parts(const char *key)
     bool flaw = g_str_equal(name, ANY_FLAW) || g_strv_contains(kind_names + KIND_WRONG_SP, name);
     bool inherent = g_str_has_prefix(key, ANY " " ANY " ");
     return (struct entry_parts){intern_printf("%.*s", (int)(kind - key), key),
-                                flaw ? ENTRY_FLAW : ENTRY_MISMATCH, inherent,
- intern_printf("%.*s", (int)strcspn(key, " "), key), intern_text(name), cause_by_name(cause + 1)};
+                                flaw ? ENTRY_FLAW : ENTRY_MISMATCH,
+                                inherent,
+                                intern_printf("%.*s", (int)strcspn(key, " "), key),
+                                intern_text(name),
+                                cause_by_name(cause + 1)};
 }
 
 bool baseline_pins_entry(const struct baseline *baseline, const char *key)

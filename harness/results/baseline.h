@@ -38,9 +38,9 @@ enum entry_sort {
 struct entry_parts {
     const char *place; /* its module and function, interned */
     enum entry_sort sort;
-    bool inherent; /* in the method */
+    bool inherent;             /* in the method */
     const char *module, *kind; /* interned; these and the cause are set unless it is unjudged */
-    enum cause cause; /* CAUSE_COUNT if there is none of its name */
+    enum cause cause;          /* CAUSE_COUNT if there is none of its name */
 };
 
 struct entry_parts baseline_entry_parts(const char *key);

@@ -1,6 +1,7 @@
 #include "harness/results/cell.h"
 
-const char *const status_names[] = {"pass", "xfail", "skip", "fail", "xpass", "error", "drift", NULL};
+const char *const status_names[] = {"pass",  "xfail", "skip",  "fail",
+                                    "xpass", "error", "drift", NULL};
 const char *const source_names[] = {"live", "replay", NULL};
 const char *const kind_names[] = {
     "truncated",    "missing-frame", "extra-frame",    "wrong-frame", "crash",

@@ -92,7 +92,7 @@ struct change {
     const char *entry;
     uint64_t expected, found;
     bool has_first;
-    uint64_t first; /* that of the entry's worst mismatch or flaw */
+    uint64_t first;   /* that of the entry's worst mismatch or flaw */
     const char *tool; /* only for drift */
 };
 
@@ -121,7 +121,7 @@ struct cell {
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
     GPtrArray *changes;            /* those for the worse first */
-    GPtrArray *drift; /* struct change: those that come with a substituted tool */
+    GPtrArray *drift;              /* struct change: those that come with a substituted tool */
     const char *reproduce, *inspect, *reproducer; /* or NULL */
 
     const char *arguments; /* those of `explain`, unless they are just its name */

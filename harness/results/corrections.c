@@ -38,9 +38,11 @@ static bool may_be_corrected(enum cause then, enum cause now)
 
 static bool is_correction(const struct change *fallen, const struct change *risen)
 {
-    struct entry_parts then = baseline_entry_parts(fallen->entry), now = baseline_entry_parts(risen->entry);
+    struct entry_parts then = baseline_entry_parts(fallen->entry),
+                       now = baseline_entry_parts(risen->entry);
     return fallen->found < fallen->expected && risen->found > risen->expected &&
-           then.place == now.place && then.kind == now.kind && may_be_corrected(then.cause, now.cause);
+           then.place == now.place && then.kind == now.kind &&
+           may_be_corrected(then.cause, now.cause);
 }
 
 /*
@@ -71,7 +73,8 @@ void drop_corrections(struct cell *cell)
             groups_add(related, intern_printf("%s %s", parts.place, parts.kind), change);
     }
     FOR_EACH (const struct group, group, related->all)
-        FOR_EACH (struct change, change, could_be_the_same_walks(group->items) ? group->items : NULL) {
+        FOR_EACH (struct change, change,
+                  could_be_the_same_walks(group->items) ? group->items : NULL) {
             g_ptr_array_remove(cell->changes, change);
             g_free(change);
         }

@@ -37,7 +37,8 @@ static const char *substitute_among(const struct comparison *comparison, const c
     g_auto(GStrv) names = g_strsplit(candidates ? candidates : "", " ", -1);
     g_auto(GStrv) allowed = g_strsplit(used ? used : "", " ", -1);
     for (char **name = names; *name; name++)
-        if (g_strv_contains((const char *const *)allowed, *name) && is_substituted(comparison, *name))
+        if (g_strv_contains((const char *const *)allowed, *name) &&
+            is_substituted(comparison, *name))
             return intern_text(*name);
     return NULL;
 }
@@ -55,10 +56,12 @@ static const char *makers_of(const struct entry_parts *entry, const struct cell 
     if (g_pattern_match_simple("ld*.so.*", module) || g_pattern_match_simple("lib?.so.*", module))
         return "glibc";
     /* Every program has glibc's start-up code, and a static one has all of glibc. */
-    return g_str_equal(module, cell->test_case) ? COMPILERS " " LINKERS " glibc" : COMPILERS " " LINKERS;
+    return g_str_equal(module, cell->test_case) ? COMPILERS " " LINKERS " glibc"
+                                                : COMPILERS " " LINKERS;
 }
 
-/* These say nothing of what the fault is, so a new one is never taken for an old one that has moved. */
+/* These say nothing of what the fault is, so a new one is never taken for an old one that has
+ * moved. */
 static bool is_vague(enum cause cause)
 {
     return cause == CAUSE_WRONG_STEP || cause == CAUSE_WRONG_RESTORE || cause == CAUSE_CRASH ||
@@ -75,9 +78,9 @@ static const char *drifting_tool(const struct comparison *comparison, const stru
         if (library)
             return library;
     }
-    bool is_known = change->expected ||
-                    (!is_vague(entry.cause) && entry.cause < CAUSE_COUNT &&
-                     baseline_has_cause(comparison->baseline, cell->unwinder, entry.cause));
+    bool is_known =
+        change->expected || (!is_vague(entry.cause) && entry.cause < CAUSE_COUNT &&
+                             baseline_has_cause(comparison->baseline, cell->unwinder, entry.cause));
     return blame != BLAME_UNWINDER || is_known
                ? substitute_among(comparison, makers_of(&entry, cell), cell->recorded_with)
                : NULL;

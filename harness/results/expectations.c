@@ -82,7 +82,8 @@ static void add_change(struct cell *cell, const char *key, size_t expected, size
     FOR_EACH (const struct mismatch, mismatch, faults) {
         g_autofree char *own = baseline_entry_key(mismatch);
         if (g_str_equal(own, key) && !change->has_first)
-            *change = (struct change){change->entry, expected, found, true, .first = mismatch->first};
+            *change =
+                (struct change){change->entry, expected, found, true, .first = mismatch->first};
     }
 }
 
@@ -143,7 +144,8 @@ static void forget_changes(GPtrArray **changes)
     g_clear_pointer(changes, g_ptr_array_unref);
 }
 
-static void set_status(struct cell *cell, const struct baseline *baseline, const struct tools_used *tools, bool allow_fixes)
+static void set_status(struct cell *cell, const struct baseline *baseline,
+                       const struct tools_used *tools, bool allow_fixes)
 {
     bool old = baseline->format < BASELINE_VERSION;
     cell->unpinned = old && baseline->format < cell->since;

@@ -27,7 +27,9 @@ extern const struct field arch_versions_field, port_fields[];
     {"tools", MAP_AT(owner, tools.first.tools, struct tool_version, &tool_version_field)}, \
         {"tools_by_arch",                                                                  \
          MAP_AT(owner, tools.by_arch, struct arch_versions, &arch_versions_field)},        \
-    {"substituted", LIST_AT(owner, tools.substituted, struct substitution, substitution_fields), UNLESS_ZERO}, \
+        {"substituted",                                                                    \
+         LIST_AT(owner, tools.substituted, struct substitution, substitution_fields),      \
+         UNLESS_ZERO},                                                                     \
     {                                                                                      \
         "ports", LIST_AT(owner, tools.ports, struct port, port_fields),                    \
             ONLY_IF(owner, tools.has_ports)                                                \

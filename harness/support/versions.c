@@ -23,7 +23,9 @@ void substitutions_parse(GPtrArray **list, const char *fact)
     for (char **entry = entries; *entry; entry++) {
         g_auto(GStrv) words = g_strsplit(*entry, " ", -1);
         if (g_strv_length(words) == 3)
-            substitutions_add(list, &(struct substitution){intern_text(words[0]), intern_text(words[1]), intern_text(words[2])});
+            substitutions_add(list,
+                              &(struct substitution){intern_text(words[0]), intern_text(words[1]),
+                                                     intern_text(words[2])});
     }
 }
 

@@ -13,7 +13,8 @@ struct versions {
     GPtrArray *ports; /* the names of those that are stepwind's own ports */
 };
 
-/* A package that set-up took in another version than the locked one, which the mirror had dropped. */
+/* A package that set-up took in another version than the locked one, which the mirror had dropped.
+ */
 struct substitution {
     const char *package, *locked, *taken; /* interned */
 };

@@ -34,7 +34,8 @@ uint64_t cache_size(const char *name);
 /* A fact that set-up reported, such as `program` or `version`, or NULL. It is interned. */
 const char *tools_fact(struct tools *tools, const char *name, const struct arch *arch,
                        const char *key);
-/* Adds a struct substitution for each package of the components so far that isn't the locked one. */
+/* Adds a struct substitution for each package of the components so far that isn't the locked one.
+ */
 void tools_add_substitutions(struct tools *tools, GPtrArray **list);
 /* The path of cc, objdump or the like in a component's `bin`. */
 char *tools_program(struct tools *tools, const char *name, const struct arch *arch,

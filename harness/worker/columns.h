@@ -21,7 +21,7 @@ struct column {
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
     bool borrows_assist; /* it isn't behind that layer, but makes its unusual steps with it */
-    uint64_t since;                    /* the first format of baselines that knows it, or 0 */
+    uint64_t since;      /* the first format of baselines that knows it, or 0 */
 };
 
 /* Ends with one that has no name. */

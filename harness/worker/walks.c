@@ -59,7 +59,8 @@ static uint64_t depth_of(const struct replay *replay)
     uint64_t bytes = 0;
     FOR_EACH (const struct area, area, replay->snapshot.areas)
         bytes += area->end - area->start;
-    return replay->batch->truth ? replay_depth(replay) : bytes / (2 * replay->snapshot.arch->word_size);
+    return replay->batch->truth ? replay_depth(replay)
+                                : bytes / (2 * replay->snapshot.arch->word_size);
 }
 
 /* The depth of the snapshot that the worker is at. Only the watchdog learns it. */

@@ -91,13 +91,13 @@ prove_zero_frame_pointer() {
     [[ $arch != ppc64* ]] || return 0
     compile guest "$guests/tiny.c" "${tiny_flags[@]}" -fomit-frame-pointer
     record guest.swr guest
-    plant_in guest.swr leaf
+    plant_in guest.swr sized
     PLANTED_FAULT=zero-fp causes "$unwinders/planted.so" guest.swr
-    [[ $(<found) == 'leaf unwinder zero-frame-pointer' ]]
+    [[ $(<found) == 'sized unwinder zero-frame-pointer' ]]
     PLANTED_FAULT=zero-fp explains "$unwinders/planted.so" zero-frame-pointer guest.swr
     says 'Cause: zero-frame-pointer'
     PLANTED_FAULT=stop causes "$unwinders/planted.so" guest.swr
-    [[ $(<found) == 'leaf unwinder wrong-step' ]]
+    [[ $(<found) == 'sized unwinder wrong-step' ]]
     PLANTED_FAULT=stop explains "$unwinders/planted.so" wrong-step guest.swr
     says 'Cause: wrong-step'
 }

@@ -160,7 +160,9 @@ START_TEST(each_way_to_give_a_rule)
         {{DW_CFA_val_offset, RETURN_COLUMN, 4}, RULE_VALUE, -16},
         {{DW_CFA_val_offset_sf, RETURN_COLUMN, 0x7c}, RULE_VALUE, 16},
         {{DW_CFA_expression, RETURN_COLUMN, 2, DW_OP_lit5, DW_OP_minus}, RULE_SAVED_AT, -5},
-        {{DW_CFA_val_expression, RETURN_COLUMN, 3, DW_OP_const1s, 0xfd, DW_OP_plus}, RULE_VALUE, -3},
+        {{DW_CFA_val_expression, RETURN_COLUMN, 3, DW_OP_const1s, 0xfd, DW_OP_plus},
+         RULE_VALUE,
+         -3},
     };
     arch = architectures[_i];
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {

@@ -36,8 +36,7 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
     passes++;
     replay_init(&replay, arch, batch);
     while (replay_next(&replay, error)) {
-        struct walk walk = {WALK_ERROR,
-                            depth_of_walk(&replay, options->chosen),
+        struct walk walk = {WALK_ERROR, depth_of_walk(&replay, options->chosen),
                             .frame_words = FRAME_REGISTERS + 1};
         g_autofree uint64_t *words = g_new0(uint64_t, walk.depth * walk.frame_words);
         for (size_t level = 0; level < walk.depth; level++)
@@ -77,7 +76,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("cold caches");
     TCase *tests = tcase_create("judge");
-    tcase_add_loop_test(tests, a_miss_is_a_stale_cache_only_if_a_cold_walk_cures_it, 0, BEHAVIOUR_COUNT);
+    tcase_add_loop_test(tests, a_miss_is_a_stale_cache_only_if_a_cold_walk_cures_it, 0,
+                        BEHAVIOUR_COUNT);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -5,10 +5,11 @@
 #include "harness/results/results.h"
 #include "tests/unit/suite.h"
 
-#define BASELINE                                                                          \
-    "@format 2\n@tool gcc 14.2.0-19cross1\n@tool clang 19.1.7-3\n@tool glibc 2.41-11cross1\n" \
-    "@tool qemu 10.0.13\n@tool libunwind 1.8.1\n"                                         \
-    "other libunwind other f truncated zero-pc 1\nother libunwind other f truncated wrong-step 1\n"
+#define BASELINE                                                                                 \
+    "@format 2\n@tool gcc 14.2.0-19cross1\n@tool clang 19.1.7-3\n@tool glibc 2.41-11cross1\n"    \
+    "@tool qemu 10.0.13\n@tool libunwind 1.8.1\n"                                                \
+    "other libunwind other f truncated zero-pc 1\nother libunwind other f truncated wrong-step " \
+    "1\n"
 #define GLIBC "glibc", "2.41-12cross1", "libc6-arm64-cross 2.41-11cross1 2.41-12cross1"
 #define GCC "gcc", "14.3.0-1cross1", "gcc-14-cross 14.2.0-19cross1 14.3.0-1cross1"
 #define QEMU "qemu", "10.0.14", "src:qemu 1:10.0.13+ds-0+deb13u1 1:10.0.14+ds-1"
@@ -38,7 +39,8 @@ static const struct {
     {GCC, "own f truncated cfi-expression", 0, false},
     /* The cell wasn't built with this one. */
     {"clang", "19.1.8-1", "clang-19 1:19.1.7-3 1:19.1.8-1", "own f truncated wrong-cfa", 0, false},
-    /* The user's own build, another package, and a baseline that wasn't made with the locked one. */
+    /* The user's own build, another package, and a baseline that wasn't made with the locked one.
+     */
     {"libunwind", "1.9-pre", "src:libunwind 1.8.1-0.1 1.8.3-1", "own f crash crash", 0, false},
     {"libunwind", "1.8.3", "libc6 2.41-12 2.41-13", "own f crash crash", 0, false},
     {"libunwind", "1.8.3", "src:libunwind 1.8.10-1 1.8.3-1", "own f crash crash", 0, false},
@@ -59,8 +61,8 @@ START_TEST(a_change_is_drift_only_if_its_culprit_is_a_substitute)
     versions_set(arch_versions_of(&results->tools.by_arch, "arm64"), examples[_i].tool,
                  examples[_i].version);
     substitutions_parse(&results->tools.substituted, examples[_i].substituted);
-    struct change *change =
-        LIST_ADD(&cell->changes, struct change, examples[_i].entry, examples[_i].expected, .found = 3);
+    struct change *change = LIST_ADD(&cell->changes, struct change, examples[_i].entry,
+                                     examples[_i].expected, .found = 3);
     separate_drift(cell, baseline, &results->tools);
     ck_assert_uint_eq(list_length(cell->drift), examples[_i].drift);
     ck_assert_uint_eq(list_length(cell->changes), !examples[_i].drift);

@@ -50,7 +50,8 @@ START_TEST(the_columns_that_share_the_assist_layer_are_one_voice)
         const char *chain = examples[_i].chains[i];
         size_t depth = strcspn(chain, "!");
         g_ptr_array_add(columns, (void *)builtin_column(names[i]));
-        answers[i] = (struct answer){pcs[i], depth, .end = chain[depth] ? WALK_ERROR : WALK_OUTERMOST};
+        answers[i] =
+            (struct answer){pcs[i], depth, .end = chain[depth] ? WALK_ERROR : WALK_OUTERMOST};
         for (size_t level = 0; level < depth; level++)
             pcs[i][level] = (uint64_t)chain[level] * FRAME_DISTANCE + 4;
     }

@@ -38,9 +38,10 @@ enum fault {
     LINGER,
 };
 
-static const char *const fault_names[] = {
-    "none",  "drop",      "add",     "change", "stop",  "crash", "exit",      "spin", "read",
-    "stale", "registers", "overrun", "sp",     "float", "mark",  "end-error", "outer", "zero-fp", "linger"};
+static const char *const fault_names[] = {"none",      "drop",    "add",     "change", "stop",
+                                          "crash",     "exit",    "spin",    "read",   "stale",
+                                          "registers", "overrun", "sp",      "float",  "mark",
+                                          "end-error", "outer",   "zero-fp", "linger"};
 
 /* Beyond the window, in a walk from a function that main calls. */
 #define OUTER_LEVEL 3
@@ -154,7 +155,9 @@ static enum sw_end walk_stack(void *argument, const struct sw_walk *real)
     enum sw_end end = state->base->walk(state->base_state, &walk.public);
     while (fault == OVERRUN && real->report(real, real->registers, real->valid))
         continue;
-    return fault == STOP || (fault == ZERO_FP && walk.level == 2) ? SW_END_OUTERMOST : fault == END_ERROR ? SW_END_ERROR : end;
+    return fault == STOP || (fault == ZERO_FP && walk.level == 2) ? SW_END_OUTERMOST
+           : fault == END_ERROR                                   ? SW_END_ERROR
+                                                                  : end;
 }
 
 static void *create(const struct sw_target *target, const struct sw_module *modules, size_t count)
