@@ -7,8 +7,6 @@
 
 #include "unwind/code/part.h"
 
-#define CAUSE_MALFORMED_CFI CAUSE_NO_CFI              // TEMP
-#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE // TEMP
 #define MAX_CODE_SIZE (UINT64_C(256) << 20)
 #define BUDGET_PER_BYTE 16 /* a glibc needs about 1 */
 #define LEAST_BUDGET (1 << 22)

@@ -9,7 +9,6 @@
  */
 #include "harness/judge/rows.h"
 
-#define CAUSE_WRONG_SIGNING_STATE CAUSE_UNSTATED_RULE // TEMP
 #define CACHED_ROWS 1024
 
 /* A register with no rule keeps its value, as it does for libgcc. */
