@@ -290,6 +290,7 @@ fp_causes() {
 }
 
 @test "the bytes that follow a module's data in its file aren't taken for its .bss" {
-    stepwind run --arch arm64 --case longjmp --profile O2 --unwinder libdw+ --json result.json
-    holds result.json '.cells[0].mismatches | length > 0 and all(.kind == "truncated")'
+    stepwind run --arch arm64 --case longjmp --profile O2 --unwinder libdw --json result.json
+    holds result.json '.cells[0].mismatches | map(select(.cause == "wrong-cfa"))
+        | length > 0 and all(.kind == "truncated")'
 }
