@@ -73,6 +73,7 @@ static void prove(struct audit *audit, uint64_t entry, bool only_fills)
         return note(audit, entry, &(struct finding){entry, .doubt = DOUBT_TOO_LARGE}, only_fills);
     g_autoptr(proof) proof = proof_new(&audit->lone.program, entry, PROVE_ALL);
     audit->budget -= (int64_t)proof->cost;
+    only_fills &= !proof->is_called;
     FOR_EACH (const struct finding, finding, proof->findings)
         if (!only_fills || (finding->address >= proof->start && finding->address < proof->end))
             note(audit, entry, finding, only_fills);

@@ -248,11 +248,18 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
     return false;
 }
 
+/* No row can say that its caller was interrupted, and has a link register of its own. */
+static uint64_t doubted_in(const struct arch *arch, const struct finding *finding)
+{
+    return ((finding->wrong | finding->open) & ~arch->saved_floats) |
+           (finding->interrupted ? REGISTER_BIT(arch->pc) : 0);
+}
+
 static const struct finding *find_fault(struct program *program, const struct frame *frame)
 {
     uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
     const struct finding *finding = program_finding(program, program_entry(program, place), place);
-    return finding && (finding->wrong | finding->open) & ~program->arch->saved_floats &&
+    return finding && doubted_in(program->arch, finding) &&
                    (!finding->only_in_callee || frame->kind == FRAME_CALLER)
                ? finding
                : NULL;
@@ -261,7 +268,7 @@ static const struct finding *find_fault(struct program *program, const struct fr
 uint64_t doubted_rules(struct program *program, const struct frame *frame)
 {
     const struct finding *fault = find_fault(program, frame);
-    return fault ? fault->wrong | fault->open : 0;
+    return fault ? doubted_in(program->arch, fault) : 0;
 }
 
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out)
@@ -271,7 +278,7 @@ bool deduce_repair(struct program *program, const struct frame *frame, struct de
     if (!fault)
         return false;
     take_layout(program->arch, fault, out);
-    out->is_proved = fault->wrong & ~program->arch->saved_floats;
+    out->is_proved = fault->interrupted || fault->wrong & ~program->arch->saved_floats;
     if (!measure(&setting, out))
         return false;
     if (fault->interrupted)

@@ -125,16 +125,17 @@ static void choose_anchor(struct prover *prover)
     const struct flow *flow = prover->flow;
     const struct arch *arch = flow->program->arch;
     const struct claim *first = flow->entry->claim;
+    int link = find_link(flow);
     bool exits_agree = anchor_at_exits(prover);
     if (first && exits_agree && pops_what_was_pushed(&prover->anchor, arch))
         return;
-    if (first && !claim_is_for_entry(arch, first)) {
+    /* The exits of a helper that makes its caller's frame say nothing of the sp at the call. */
+    if (first && !claim_is_for_entry(arch, first) && link == arch->link) {
         if (!exits_agree)
             prover->doubt = DOUBT_UNKNOWN_ENTRY;
         if (!is_function_with_odd_row(prover))
             return;
     }
-    int link = find_link(flow);
     prover->proof->is_called = true;
     prover->anchor = anchor_at_entry(arch, link);
     /* The row names another register, and no return settles which it is. */
@@ -263,6 +264,7 @@ static void judge(void *argument, const struct node *node, const struct machine 
         !prover->anchor.from_exits && finding.open & place_registers(machine->arch))
         finding.layout = if_placed(machine->arch, keep_layout(prover, node, machine, finding.open));
     if (finding.conclusion == FOUND_WRONG ||
+        (prover->anchor.interrupted && prover->scope == PROVE_LAYOUTS) ||
         (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
     finding.interrupted = prover->anchor.interrupted;
