@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The cfi column and `stepwind audit`: that they find wrong rows, accuse no right one, and agree.
-# shellcheck disable=SC2016,SC2154 # awk and jq have the $s, and core.bash sets the variables
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # awk and jq have the $s, and each test has its variables
 
 load core
 

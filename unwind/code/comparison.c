@@ -9,13 +9,18 @@ struct anchor anchor_at_entry(const struct arch *arch, int link)
     return anchor;
 }
 
+static struct value sum_of(const struct machine *machine, struct value rule)
+{
+    return value_add(machine->arch, machine->registers[rule.root], value_displacement(rule), 1);
+}
+
 /* What an unwinder would get by a rule. */
 static struct value apply(const struct machine *machine, struct value rule)
 {
     const struct arch *arch = machine->arch;
     if (rule.origin != ORIGIN_REGISTER && rule.origin != ORIGIN_SLOT)
         return rule;
-    struct value sum = value_add(arch, machine->registers[rule.root], value_displacement(rule), 1);
+    struct value sum = sum_of(machine, rule);
     if (rule.origin == ORIGIN_REGISTER)
         return sum;
     if (!machine_is_on_stack(machine, sum) && !value_is_from(sum, arch->fp))
@@ -25,15 +30,16 @@ static struct value apply(const struct machine *machine, struct value rule)
 
 /* An address that the code computed may be the right one, by arithmetic that isn't followed. */
 static bool is_disproved(const struct anchor *anchor, const struct machine *machine, int index,
-                         struct value found)
+                         struct value rule, struct value found)
 {
     const struct arch *arch = machine->arch;
     struct value right = anchor->caller.registers[index];
     if (found.origin == ORIGIN_SLOT && machine->forgot)
         return false;
+    if (anchor->from_exits && index != arch->sp)
+        return rule.origin == ORIGIN_SLOT && machine_has_freed(machine, sum_of(machine, rule));
     if (anchor->from_exits)
-        return index == arch->sp && right.origin == ORIGIN_REGISTER &&
-               value_is_from(found, right.root);
+        return right.origin == ORIGIN_REGISTER && value_is_from(found, right.root);
     if (index == arch->sp)
         return found.origin == ORIGIN_REGISTER || found.origin == ORIGIN_CONSTANT;
     return found.origin != ORIGIN_UNKNOWN && !(anchor->unfollowed >> index & 1);
@@ -57,7 +63,7 @@ struct comparison compare_claim(const struct anchor *anchor, const struct claim 
             value_is_initial(rule, (int)index) ? machine->registers[index] : apply(machine, rule);
         if (found.origin < ORIGIN_CONSTANT ||
             !value_equals(value_unsigned(found), anchor->caller.registers[index]))
-            *(is_disproved(anchor, machine, (int)index, found) &&
+            *(is_disproved(anchor, machine, (int)index, rule, found) &&
                       !is_computed(arch, (int)index, rule, found)
                   ? &result.wrong
                   : &result.open) |= REGISTER_BIT(index);

@@ -224,7 +224,7 @@ static void read_inline_table(struct flow *flow, struct node *jump)
 /* riscv64's `jr t0` is a return only if t0 is as the caller left it. */
 static bool is_return(const struct machine *machine, const struct instruction *instruction)
 {
-    int link = instruction->link, usual = machine->arch->link;
+    int link = (int)instruction->link, usual = machine->arch->link;
     if (link == NO_REGISTER)
         return false;
     return value_is_initial(machine->registers[link], usual) ||

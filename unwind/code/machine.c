@@ -422,7 +422,7 @@ bool machine_learn_equal(struct machine *machine)
 {
     if (machine->compared[0] == NO_REGISTER || machine->compared[1] == NO_REGISTER)
         return true;
-    int sp = machine->arch->sp, other = machine->compared[machine->compared[0] == sp];
+    int sp = machine->arch->sp, other = (int)machine->compared[machine->compared[0] == sp];
     if (!machine_is_on_stack(machine, machine->registers[other]))
         return true;
     if (machine_is_on_stack(machine, machine->registers[sp]))
