@@ -179,8 +179,14 @@ static bool judge_fixtures(const struct plan *plan, const struct matrix_options 
     for (unsigned i = 0; i < plan->replayed->len && shard_index == 1 && random_count < 1; i++)
         if (!replayed_run(plan->replayed->pdata[i], case_globs, options, results, error))
             return false;
-    return shard || !results_are_all_skipped(results) ||
-           fail(error, STATUS_BAD_INPUT, "%sno fixture matches --case",
+    if (shard || !results_are_all_skipped(results))
+        return true;
+    FOR_EACH (const struct cell, cell, results->cells)
+        if (column_skip_reason(plan->tools, list_find(options->judge.columns, cell->unwinder),
+                               arch_by_name(cell->arch)))
+            return fail(error, STATUS_BAD_INPUT, "nothing was judged: %s is skipped: %s",
+                        cell->unwinder, cell->reason);
+    return fail(error, STATUS_BAD_INPUT, "%sno fixture matches --case",
                 replay_only ? "" : "nothing to run: every cell is skipped, and ");
 }
 

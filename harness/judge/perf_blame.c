@@ -115,16 +115,21 @@ static bool reads_unswapped(const struct comparison *comparison, const struct cf
            !(row->cfa.simple && row->rules[comparison->arch->pc].simple);
 }
 
-static enum cause libdw_path_cause(const struct comparison *comparison)
+static enum cause libdw_path_cause(const struct comparison *comparison, size_t *culprit)
 {
     size_t level = comparison->level;
     if (!module_of(comparison, level) && comparison->walk->depth == level)
         return CAUSE_PERF_CODE_WITHOUT_FILE;
     if (level && loses_flags(comparison))
         return CAUSE_PERF_ELF_FLAGS;
-    const struct cfi_row *row = level ? row_of(comparison, level - 1) : NULL;
-    if (row && needs_extra_register(comparison, row))
-        return CAUSE_PERF_VECTOR_LENGTH;
+    /* A lost CFA may show only at a later step, if the return address was still in a register. */
+    const struct cfi_row *row = NULL;
+    for (size_t earlier = 0; earlier < level; earlier++) {
+        if ((row = row_of(comparison, earlier)) && needs_extra_register(comparison, row)) {
+            *culprit = earlier;
+            return CAUSE_PERF_VECTOR_LENGTH;
+        }
+    }
     enum cause cause = misplacement(comparison);
     return cause == CAUSE_PERF_WRONG_INPUT && row && reads_unswapped(comparison, row)
                ? CAUSE_PERF_BYTE_ORDER
@@ -178,7 +183,7 @@ static enum cause cause_of(const struct comparison *comparison, size_t *culprit)
         return CAUSE_PERF_MAX_STACK;
     if (keeps_signature(comparison))
         return CAUSE_PERF_SIGNED_ADDRESS;
-    return comparison->libdw ? libdw_path_cause(comparison)
+    return comparison->libdw ? libdw_path_cause(comparison, culprit)
                              : libunwind_path_cause(comparison, culprit);
 }
 

@@ -15,12 +15,17 @@ setup_file() {
 
 needs_perf() { [[ -n $pinned ]] || skip "the mirror has no backports"; }
 
-# perf_chains FILE STYLE: each sample's addresses on a line, as perf itself prints them.
+# perf_chains FILE STYLE: for each sample, a line with the user's addresses as perf prints them.
 perf_chains() {
     PERF_CONFIG=/dev/null "$(fact "perf:$arch" program)" script -i "$1" --symfs "$1.root" \
-        --no-inline --unwind-style "$2" -F tid,ip 2>/dev/null |
-        awk '/^\t/ { if (length($1) < 16 || $1 !~ /^(ffff|c000)/) printf " %s", $1; next }
-             NF { printf "\n%s", NF > 1 ? " " $2 : "" } END { print "" }'
+        --no-inline --unwind-style "$2" -F tid,ip,dso 2>/dev/null |
+        awk '/^\t/ { if ($2 !~ /kernel/ && $1 != "0" && (length($1) < 16 || $1 !~ /^(ffff|c00)/)) printf " %s%s", $1, ($2 ~ /vdso/ ? "v" : ""); next }
+             NF && samples++ { print "" } END { print "" }'
+}
+
+# The kernel's own chain comes first in these files. perf's starts where the first address comes last.
+unwound() {
+    awk '{ for (i = NF; i > 1 && $i "" != $1 ""; i--); while (i > 1 && i <= NF) printf " %s", $(i++); print "" }'
 }
 
 # The first sample's header, and each mapping of a file or of the vDSO.
@@ -35,13 +40,16 @@ outline() {
 
 as_the_kernel() {
     local style
-    stepwind export "$kernel/pipe.data" --perf ours.data
-    for style in libdw libunwind; do
-        perf_chains "$kernel/pipe.data" "$style" >theirs
-        perf_chains ours.data "$style" | diff theirs -
-    done
-    (($(perf_chains ours.data libdw | awk 'NF > 3' | wc -l) > 5))
     stepwind export "$kernel/dwarf.data" --perf ours.data
+    for style in libunwind libdw; do
+        perf_chains "$kernel/dwarf.data" "$style" | unwound >theirs
+        perf_chains ours.data "$style" >ours
+        [[ $(wc -l <ours) == "$(wc -l <theirs)" ]]
+        # The kernel's file has no build id for its vDSO, so there perf takes that of the host.
+        paste -d '|' theirs ours | grep -v v >pairs
+        awk -F '|' '$1 != $2 { print; failed = 1 } END { exit failed }' pairs
+    done
+    (($(awk 'NF > 6' pairs | wc -l) > 20))
     diff <(outline "$kernel/dwarf.data") <(outline ours.data)
     outline ours.data | grep -q 'r-xp guest'
 }
@@ -62,7 +70,7 @@ shows() {
 
 @test "each of perf's known faults is named for what perf did" {
     needs_perf
-    shows perf-max-stack riscv64/stack-overflow/O2 libdw
+    shows perf-max-stack riscv64/recursion-deep/O0 libdw
     shows perf-signed-address arm64/qsort/O2 libdw
     shows perf-never-steps arm64/leaf/O2 libunwind
     shows perf-never-steps loongarch64/leaf/O2 libunwind
@@ -115,7 +123,14 @@ shows() {
     says 'perf has no libunwind path for csky'
     holds result.json '[.cells[].status] | sort == ["skip", "xfail"]'
     refuses 2 'no libunwind path for csky' check "$root/fixtures/replay/csky/leaf.swr" -u perf-libunwind
-    refuses 2 'skipped' run --replay --arch csky --case leaf --unwinder perf-libunwind
+    refuses 2 'no libunwind path for csky' run --replay --arch csky --case leaf --unwinder perf-libunwind
+}
+
+@test "a mirror with no backports skips perf, and says so" {
+    mkdir mirror
+    STEPWIND_CACHE=$PWD/cache STEPWIND_MIRROR=copy://$PWD/mirror \
+        run -0 stepwind run --replay --arch riscv64 --case leaf --unwinder perf-libdw,libdw
+    says 'perf-libdw is skipped: the mirror has no trixie-backports'
 }
 
 @test "a ready perf of the host's gives what the same one gives when set-up builds it" {
@@ -153,6 +168,7 @@ shows() {
 # One build has every fault of the next tests, and the environment chooses among them.
 plant_switches() {
     copy_perf_tree "$pinned" "$1"
+    sed -i '1a #include "sample.h"' "$1/tools/perf/util/unwind.c"
     insert_in "$1/tools/perf/util/unwind.c" unwind__get_entries \
         'if (getenv("AT") \&\& data->ip == strtoull(getenv("AT"), 0, 0)) while (getenv("HANG") || (abort(), 1)) continue;'
     insert_in "$1/tools/perf/util/perf-regs-arch/perf_regs_riscv.c" __perf_reg_ip_riscv \

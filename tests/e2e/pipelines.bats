@@ -45,6 +45,18 @@ covers_every_architecture() {
     grep '<testcase' "$(yq -r '."stepwind-merge".artifacts.reports.junit' "$gitlab")"
 }
 
+@test "the templates' line for perf runs in a checkout of Linux" {
+    local source line
+    source=$("$root/ci/setup.sh" linux-source | sed -n 's/^source=//p')
+    [[ -n $source ]] || skip "the mirror has no backports"
+    ln -s "$source"/* .
+    line=$(sed -n 's/^ *# - \(stepwind.*--linux.*\)/\1/p' "$gitlab")
+    grep -Fx "      # - run: $line" "$github"
+    TARGET=riscv64 bash -ec "$line --case plt --profile O2"
+    jq -e '[.cells[] | select(.snapshots > 0 and .settings == "--linux")] | length == 2' \
+        stepwind-results/riscv64.json
+}
+
 @test "the workflow passes actionlint" {
     command -v micromamba || skip "there is no micromamba"
     "$("$root/ci/setup.sh" conda-forge | sed -n 's/^prefix=//p')/bin/actionlint" "$github"

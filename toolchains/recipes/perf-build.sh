@@ -69,6 +69,7 @@ build_perf() {
     make_perf "$directory"/{source,objects,libraries} >made 2>errors || {
         cat made
         { grep -E -A3 'error:|\*\*\*|undefined' errors || cat errors; } | while IFS= read -r line; do
+            [[ ! $line =~ ^[a-z][^\ :]*:[0-9]+: ]] || line=$1/tools/perf/$line
             printf '%s\n' "${line//"$directory/source"/"$1"}"
         done
         return 1
