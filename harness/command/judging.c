@@ -204,10 +204,7 @@ bool column_counts(const struct column *column, const char *profile)
 GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    unsigned votes = 0;
-    FOR_EACH (const struct column, column, options->columns)
-        votes += column_votes(column);
-    for (const struct column *column = builtin_columns; votes < 2 && column->name; column++)
+    for (const struct column *column = builtin_columns; column->name; column++)
         if (column_votes(column) && !list_find(options->columns, column->name))
             g_ptr_array_add(others, (void *)column);
     columns_set_up(options->walk.tools, others, arch, NULL);

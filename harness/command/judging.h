@@ -35,5 +35,5 @@ GPtrArray *usable_columns(const struct judge_options *options, const struct arch
  * perf.data.
  */
 bool column_counts(const struct column *column, const char *profile);
-/* With no truth, it takes two DWARF unwinders to agree. If fewer were asked for, these vote too. */
+/* With no truth the same columns always vote. These are those of them that weren't asked for. */
 GPtrArray *choose_voters(const struct judge_options *options, const struct arch *arch);
