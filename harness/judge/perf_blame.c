@@ -80,13 +80,16 @@ static bool concerns_step(const struct comparison *comparison, const struct span
     return false;
 }
 
-static enum cause misplacement(const struct comparison *comparison)
+/* libdw guesses its way through a misplaced frame, and the damage may show only further out. */
+static enum cause misplacement(const struct comparison *comparison, size_t *culprit)
 {
     struct span span;
-    for (size_t level = 0; level <= comparison->level; level++)
-        if (perf_misplaces(comparison->snapshot, model_place(comparison, level), &span) &&
-            concerns_step(comparison, &span))
+    for (size_t level = 0; level <= comparison->level; level++) {
+        if (perf_misplaces(comparison->snapshot, model_place(comparison, level), &span)) {
+            *culprit = MIN(level, *culprit);
             return CAUSE_PERF_MODULE_BASE;
+        }
+    }
     FOR_EACH (const struct span, earlier, comparison->perf->misplaced)
         if (concerns_step(comparison, earlier))
             return CAUSE_PERF_LOST_MODULE;
@@ -130,7 +133,7 @@ static enum cause libdw_path_cause(const struct comparison *comparison, size_t *
             return CAUSE_PERF_VECTOR_LENGTH;
         }
     }
-    enum cause cause = misplacement(comparison);
+    enum cause cause = misplacement(comparison, culprit);
     return cause == CAUSE_PERF_WRONG_INPUT && row && reads_unswapped(comparison, row)
                ? CAUSE_PERF_BYTE_ORDER
                : cause;

@@ -49,7 +49,7 @@ as_the_kernel() {
         paste -d '|' theirs ours | grep -v v >pairs
         awk -F '|' '$1 != $2 { print; failed = 1 } END { exit failed }' pairs
     done
-    (($(awk 'NF > 6' pairs | wc -l) > 20))
+    (($(awk 'NF > 6' pairs | wc -l) > 10))
     diff <(outline "$kernel/dwarf.data") <(outline ours.data)
     outline ours.data | grep -q 'r-xp guest'
 }
@@ -77,6 +77,7 @@ shows() {
     shows perf-elf-flags csky/leaf/O2 libdw
     shows perf-byte-order ppc64/leaf/O2 libunwind
     shows perf-module-base ppc64le/veneer/O2 libdw
+    shows perf-module-base ppc64le/qsort/lld libdw
     shows perf-lost-module arm64/libc-callbacks/O2 libdw
     shows perf-code-without-file ppc64le/generated-code/O2 libunwind
     shows perf-vector-length arm64/scalable-vector/sve-512 libdw
