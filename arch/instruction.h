@@ -52,6 +52,11 @@ struct transfer {
     uint8_t count;
     int8_t registers[MAX_TRANSFERRED]; /* NO_REGISTER for a zero register */
 
+    /* The architecture's `saved_floats` that it moves whole, or 0. A pair's second is further on.
+     */
+    int8_t floats[2];
+    uint8_t float_distance;
+
     /* What else it moves, for a reader of disassembly. */
     int8_t other_general; /* a general register that is moved in part, or with an index */
     char bank[3];         /* the prefix of floating-point or vector registers, such as "fs" */
@@ -82,6 +87,7 @@ enum operation {
     OPERATION_ADD_32,   /* source + operand, in 32 bits with the sign extended */
     OPERATION_OR,       /* source | operand */
     OPERATION_INSERT,   /* the operand's low 16 bits, at the position that its other bits give */
+    OPERATION_ROTATE,   /* 32 bits, to the left by the operand */
     OPERATION_SCALE,    /* source * operand + index */
     OPERATION_MULTIPLY, /* source * index */
     OPERATION_VECTORS,  /* source + operand times the architecture's `vector_length` */
@@ -122,6 +128,7 @@ struct instruction {
     bool store_exclusive; /* closes one */
     bool vague;           /* `writes` may name a general register that it leaves alone */
     uint8_t equality;
+    int8_t float_result; /* one of the `saved_floats` that it surely changes, or 0 */
     struct transfer transfer;
     struct sum sum;
     struct formula formula;

@@ -204,6 +204,11 @@ static void decode_registers(struct instruction *out, uint32_t word)
     case 0x4820: /* lsli, and so mov */
         if (ry == R0)
             adds(out, rz, rx, 0);
+        else if (field(word, 25, 21) < 31)
+            computes(out, OPERATION_SCALE, rz, rx, NO_REGISTER, 1 << field(word, 25, 21));
+        break;
+    case 0x4900: /* rotli */
+        computes(out, OPERATION_ROTATE, rz, rx, NO_REGISTER, field(word, 25, 21));
         break;
     case 0x8800 ... 0xffe0: /* the multiplier's own registers */
         out->writes |= REGISTER_SPAN(HI, DCSR) | REGISTER_BIT(SR);

@@ -24,7 +24,7 @@ struct answer {
 static inline bool column_votes(const struct column *column)
 {
     return column_reads_cfi(column) && column->origin != ORIGIN_PERF &&
-           column->origin != ORIGIN_USER;
+           column->origin != ORIGIN_USER && column->origin != ORIGIN_JUDGE;
 }
 
 /* With no truth, a cause is known only where perf falls behind its library. */

@@ -21,14 +21,18 @@ const struct column builtin_columns[] = {
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
     {"libdw+", "libdw, helped over stubs, signal frames and code with no CFI", "libdw",
      ORIGIN_LIBRARY, "unwinder-libdw.so",
-     .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS, .assisted = true},
+     .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS, .assisted = true,
+     .improved_in = 2},
     {"libunwind+", "libunwind with the same help, and with .debug_frame", "libunwind",
      ORIGIN_SET_UP, "libunwind", .description.traits = ALL_TABLES | SW_KEEPS_REGISTERS,
-     .assisted = true},
+     .assisted = true, .improved_in = 2},
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
-     .back_end = "fp", .assisted = true},
+     .back_end = "fp", .assisted = true, .improved_in = 2},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
-     .back_end = "cached", .borrows_assist = true, .description.traits = ALL_TABLES},
+     .back_end = "cached", .borrows_assist = true, .description.traits = ALL_TABLES,
+     .improved_in = 2},
+    {"cfi", "No unwinder: each row that execution meets, held against the truth", NULL,
+     ORIGIN_JUDGE, "cfi", .description.traits = ALL_TABLES, .since = 2},
     {0},
 };
 
@@ -68,7 +72,8 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (const struct column *column = builtin_columns; !names[0] && column->name; column++)
-        g_ptr_array_add(chosen, (void *)column);
+        if (column->origin != ORIGIN_JUDGE)
+            g_ptr_array_add(chosen, (void *)column);
     for (char **name = names; *name; name++) {
         const struct column *column = find_column(*name, error);
         if (!column)

@@ -9,6 +9,7 @@ enum column_origin {
     ORIGIN_WORKER,  /* `back_end` names one that is built into the worker */
     ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
     ORIGIN_SET_UP,  /* a component, whose `adapter` set-up builds for each architecture */
+    ORIGIN_JUDGE,   /* no unwinder: the judge holds each row against the truth */
     ORIGIN_USER,    /* the path of the user's shared object */
     ORIGIN_PERF,    /* `perf script`, through the library whose column `back_end` names */
 };
@@ -20,8 +21,9 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
-    bool borrows_assist; /* it isn't behind that layer, but makes its unusual steps with it */
-    uint64_t since;      /* the first format of baselines that knows it, or 0 */
+    bool borrows_assist;  /* it isn't behind that layer, but makes its unusual steps with it */
+    uint64_t since;       /* the first format of baselines that knows it, or 0 */
+    uint64_t improved_in; /* baselines of an earlier format allow it fixes */
 };
 
 /* Ends with one that has no name. */
