@@ -279,7 +279,7 @@ void perf_blame(struct verdict *verdict, const struct replay *replay, const stru
     if (perf_departs(&replay->snapshot, walk, &departure) &&
         (dead ? !dead_alone
               : departure.total || (alone.agreed > verdict->agreed &&
-                                              (exact_alone || !is_vague(departure.cause))))) {
+                                    (exact_alone || !is_vague(departure.cause))))) {
         blame_departure(verdict, replay, &departure);
     } else if (dead || (alone.agreed >= verdict->agreed && !dead_alone)) {
         size_t agreed = verdict->agreed;
