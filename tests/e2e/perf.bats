@@ -6,7 +6,7 @@
 load imports
 load ../perf/tree.sh
 
-both=perf-libdw,perf-libunwind
+both='perf-libdw,perf-libunwind'
 
 setup_file() {
     pinned=$(fact linux-source source)
@@ -86,9 +86,9 @@ shows() {
     run -1 stepwind check riscv64/signal/kernel --unwinder perf-libunwind --json result.json
     holds result.json 'any(.cells[0].flaws[]; .cause == "perf-interrupted-address")'
     # A cause that no test of this file names has no scene.
-    for cause in $(sed -n 's/^\[\(perf-.*\)\]$/\1/p' "$root/results/causes.ini"); do
+    while read -r cause; do
         grep -qE "(shows |\")$cause\b" "$BATS_TEST_FILENAME"
-    done
+    done < <(sed -n 's/^\[\(perf-.*\)\]$/\1/p' "$root/results/causes.ini")
 }
 
 @test "a miss that the library has too is blamed as the library's is" {

@@ -68,9 +68,9 @@ sysroot_of() {
 # describe_perf ARCH NATIVE [EMULATOR...] PROGRAM: reports which paths it has for the target.
 describe_perf() {
     local program=${*: -1} options version libdw='' libunwind=''
-    options=$(PERF_CONFIG=/dev/null "${@:3}" version --build-options 2>&1 </dev/null) &&
-        version=$(sed -n 's/^perf version //p' <<<"$options") && [[ -n $version ]] ||
-        die "$program doesn't run as a perf: $options"
+    options=$(PERF_CONFIG=/dev/null "${@:3}" version --build-options 2>&1 </dev/null) || true
+    version=$(sed -n 's/^perf version //p' <<<"$options")
+    [[ -n $version ]] || die "$program doesn't run as a perf: $options"
     report program "$program"
     report version "$version"
     [[ $(elf_kind "$program") != ??02* ]] || report big-endian true
