@@ -2,9 +2,10 @@
 
 PREFIX ?= /usr/local
 # What the program reads or compiles as it runs, under the names that data_path() is given.
-INSTALLED_DATA += ci/setup.sh ci/host-packages.sh toolchains/recipes toolchains/ports \
+INSTALLED_DATA += ci/setup.sh ci/host-packages.sh toolchains/recipes toolchains/ports toolchains/sysroot.sh \
     toolchains/patches toolchains/versions.lock targets results/causes.ini $(wildcard results/baselines fixtures/replay) \
     unwind/libunwind.c unwind/unwinder.h
+INSTALLED_DATA += unwind/reproducer unwind/libdw.c unwind/compressed.h
 
 .PHONY: install uninstall deb
 # The paths reach the script through the environment, so that any character may be in them.

@@ -20,33 +20,21 @@ void excerpt_free(struct excerpt *excerpt)
     g_free(excerpt);
 }
 
+GArray *excerpt_modules(const struct excerpt *excerpt)
+{
+    GArray *kept = g_array_new(false, false, sizeof(struct module));
+    FOR_EACH (const struct module, module, excerpt->last->snapshot.modules)
+        if (g_ptr_array_find(excerpt->files, module->file, NULL))
+            g_array_append_vals(kept, module, 1);
+    return kept;
+}
+
 GArray *excerpt_earlier_numbers(const struct excerpt *excerpt)
 {
     GArray *numbers = g_array_new(false, false, sizeof(uint64_t));
     FOR_EACH (const uint32_t, index, excerpt->earlier)
         g_array_append_vals(numbers, &(uint64_t){excerpt->last->batch->first + *index}, 1);
     return numbers;
-}
-
-void encode_kept_modules(struct encoder *encoder, const GArray *modules, GPtrArray *files)
-{
-    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct mapped_file));
-    FOR_EACH (const struct module, module, modules) {
-        struct mapped_file mapped = {.bias = module->bias};
-        if (g_ptr_array_find(files, module->file, &mapped.file))
-            g_array_append_val(kept, mapped);
-    }
-    encode_modules(encoder, (struct mapped_file *)kept->data, kept->len);
-}
-
-void encode_visible_memory(struct encoder *encoder, const struct snapshot *snapshot)
-{
-    g_autoptr(GArray) visible = g_array_new(false, false, sizeof(struct area));
-    FOR_EACH (const struct area, area, snapshot->areas) {
-        struct area part = snapshot_visible(snapshot, area);
-        g_array_append_val(visible, part);
-    }
-    encode_areas(encoder, visible);
 }
 
 /* Each frame gets an id of its own. A reason for not judging goes on one more, which is no frame.
@@ -83,23 +71,36 @@ static void encode_whole(struct encoder *encoder, const struct replay *replay)
         encode_truth(encoder, truth);
 }
 
-bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)
+bool excerpt_for_each(const struct excerpt *excerpt, excerpt_visitor *visit, void *data,
+                      GError **error)
 {
     g_auto(replay) replay;
     replay_init(&replay, excerpt->last->snapshot.arch, excerpt->last->batch);
-    encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
     FOR_EACH (const uint32_t, kept, excerpt->earlier) {
         while (replay.done <= *kept)
             if (!replay_next(&replay, error))
                 return false;
-        encode_whole(encoder, &replay);
-        if (encoder->snapshots->len + encoder->chains->len > MAX_CHUNK_SIZE / 2)
-            return fail(error, STATUS_BAD_INPUT,
-                        "the snapshots that fill the unwinder's caches are too large to single "
-                        "out; `check --save` keeps them all");
+        if (!visit(data, &replay, error))
+            return false;
     }
-    encode_whole(encoder, excerpt->last);
+    return visit(data, excerpt->last, error);
+}
+
+static bool encode_next(void *argument, const struct replay *replay, GError **error)
+{
+    struct encoder *encoder = argument;
+    if (encoder->snapshots->len + encoder->chains->len > MAX_CHUNK_SIZE / 2)
+        return fail(error, STATUS_BAD_INPUT,
+                    "the snapshots that fill the unwinder's caches are too large to single "
+                    "out; `check --save` keeps them all");
+    encode_whole(encoder, replay);
     return true;
+}
+
+bool excerpt_encode(const struct excerpt *excerpt, struct encoder *encoder, GError **error)
+{
+    encode_kept_modules(encoder, excerpt->last->snapshot.modules, excerpt->files);
+    return excerpt_for_each(excerpt, encode_next, encoder, error);
 }
 
 /* The walk has the same pcs as the attempt's. */
@@ -122,6 +123,9 @@ bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *att
                         const struct walk_options *options, bool *reproduces, GError **error)
 {
     const struct arch *arch = excerpt->last->snapshot.arch;
+    /* A row's verdict owes nothing to earlier snapshots. */
+    if ((*reproduces = attempt->column->origin == ORIGIN_JUDGE))
+        return true;
     struct encoder encoder;
     encoder_init(&encoder, arch);
     bool encoded = excerpt_encode(excerpt, &encoder, error);

@@ -5,15 +5,16 @@
 #include "harness/worker/columns.h"
 
 #define MAX_MISMATCHES_SHOWN 12
+#define MAX_ELSEWHERE_SHOWN 4
 #define LINE_WIDTH 80
 
-static void print_mismatch(const struct mismatch *mismatch, bool blamed)
+static void print_mismatch(const struct mismatch *mismatch)
 {
     const struct mismatch_key *key = &mismatch->key;
     print_line(COLOUR_NONE, "  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64,
                mismatch->snapshots, key->function, key->module, kind_names[key->kind],
                mismatch->first);
-    if (blamed)
+    if (key->cause != CAUSE_DISAGREEMENT)
         printf("%13sblame: %s, cause: %s\n", "", blame_names[key->blame], cause_names[key->cause]);
 }
 
@@ -42,8 +43,8 @@ static void print_agreement(const struct cell *cell)
 
 static void print_lack_of_truth(const struct cell *cell)
 {
-    printf("There is no truth: each unwinder is compared with the chain that most of the\n"
-           "DWARF unwinders give, and all of them may be wrong.\n");
+    printf("There is no truth: each unwinder is compared with the chain that prevails\n"
+           "among libdw, libunwind and the assist layer, and all of them may be wrong.\n");
     FOR_EACH (const struct named_count, binary, cell->missing)
         print_line(COLOUR_YELLOW, "%" PRIu64 " chains are compared only up to %s: it is missing",
                    binary->count, binary->name);
@@ -54,6 +55,8 @@ static void print_counts(const struct cell *cell)
     print_share(cell, "exact");
     printf(", %" PRIu64 " of %" PRIu64 " instructions)", cell->scores.exact_instructions,
            cell->scores.instructions);
+    if (cell->scores.repaired)
+        printf(", %" PRIu64 " by repairing wrong CFI", cell->scores.repaired);
     if (cell->scores.flawed)
         printf(", %" PRIu64 " flawed", cell->scores.flawed);
     if (cell->scores.unjudged)
@@ -76,11 +79,26 @@ static void print_unjudged(const struct cell *cell)
         print_line(COLOUR_NONE, "  Nobody is blamed for those. inspect: %s", cell->inspect);
 }
 
+/* perf is shown even where it doesn't set the status, and its low share wants a reason. */
+static void print_causes(const struct cell *cell)
+{
+    g_autoptr(groups) causes = groups_new();
+    FOR_EACH (const struct mismatch, mismatch, cell->mismatches)
+        groups_add(causes, cause_names[mismatch->key.cause], mismatch);
+    FOR_EACH (const struct group, cause, causes->all) {
+        uint64_t snapshots = 0;
+        FOR_EACH (const struct mismatch, mismatch, cause->items)
+            snapshots += mismatch->snapshots;
+        if (cause_by_name(cause->name) != CAUSE_DISAGREEMENT)
+            print_line(COLOUR_NONE, "  %9" PRIu64 "  %s", snapshots, cause->name);
+    }
+}
+
 static void print_faults(const struct cell *cell)
 {
     g_autoptr(GPtrArray) faults = cell_faults(cell);
     for (unsigned i = 0; i < MIN(faults->len, MAX_MISMATCHES_SHOWN); i++)
-        print_mismatch(faults->pdata[i], !cell->compared);
+        print_mismatch(faults->pdata[i]);
     if (faults->len > MAX_MISMATCHES_SHOWN)
         printf("  and %u more culprits, which --json lists\n", faults->len - MAX_MISMATCHES_SHOWN);
     if (cell->inspect && !cell->losses)
@@ -91,12 +109,38 @@ static void print_changes(const struct cell *cell)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, 0);
-    print_line(cell->allowed ? COLOUR_GREEN : COLOUR_RED,
+    print_line(cell->allowed   ? COLOUR_GREEN
+               : cell->changes ? COLOUR_RED
+                               : COLOUR_YELLOW,
                "  %s against the baseline:", status_names[cell->status]);
     FOR_EACH (const char, line, lines)
         print_line(COLOUR_NONE, "    %s", line);
     if (cell->inspect)
         print_line(COLOUR_NONE, "  inspect: %s", cell->inspect);
+}
+
+static void print_elsewhere(const struct cell *cell)
+{
+    printf("  These don't set the status:\n");
+    for (unsigned i = 0; i < MIN(cell->elsewhere->len, MAX_ELSEWHERE_SHOWN); i++) {
+        const struct mismatch *fault = cell->elsewhere->pdata[i];
+        print_line(COLOUR_DIM, "  %9" PRIu64 "  %s (%s): %s", fault->snapshots, fault->key.function,
+                   fault->key.module, cause_names[fault->key.cause]);
+    }
+    if (cell->elsewhere->len > MAX_ELSEWHERE_SHOWN)
+        printf("  and %u more, which --json lists\n", cell->elsewhere->len - MAX_ELSEWHERE_SHOWN);
+}
+
+static void print_scope(const struct cell *cell)
+{
+    if (cell->elsewhere)
+        print_elsewhere(cell);
+    FOR_EACH (const struct module_coverage, part, cell->coverage)
+        print_line(COLOUR_NONE,
+                   "  Ran in %s: %" PRIu64 " of %" PRIu64 " functions, %" PRIu64 " of %" PRIu64
+                   " instructions",
+                   part->module, part->functions_run, part->functions, part->instructions_run,
+                   part->instructions);
 }
 
 static void print_cell(const struct cell *cell)
@@ -108,10 +152,12 @@ static void print_cell(const struct cell *cell)
     else
         print_line(COLOUR_NONE, "%s: %s", status_names[cell->status],
                    cell->reason ? cell->reason : "");
-    if (cell->changes)
+    if (cell->changes || cell->drift)
         return print_changes(cell);
     /* What is expected of frame pointers would only bury the rest. */
     const struct column *builtin = builtin_column(cell->unwinder);
+    if (cell->status == CELL_XFAIL && builtin && builtin->origin == ORIGIN_PERF)
+        print_causes(cell);
     bool pointers = builtin && !column_reads_cfi(builtin);
     if (cell_is_unexpected(cell) ? cell_is_judged(cell) || !pointers
                                  : cell->status == CELL_PASS && !pointers)
@@ -129,8 +175,10 @@ void print_cells(const struct results *results)
     }
     if (first && first->compared)
         print_lack_of_truth(first);
-    FOR_EACH (const struct cell, cell, results->cells)
+    FOR_EACH (const struct cell, cell, results->cells) {
         print_cell(cell);
+        print_scope(cell);
+    }
     g_autoptr(groups) arches = CELLS_BY(arch, results->cells);
     FOR_EACH (const struct group, arch, arches->all)
         if (((const struct cell *)arch->items->pdata[0])->unjudged_by_reason)
@@ -162,4 +210,7 @@ void print_tools(const struct results *results)
                 print_line(COLOUR_NONE, "%s: %s %s", own->arch, tool->name, tool->version);
         }
     }
+    g_autoptr(GPtrArray) drift = summarise_drift(results);
+    FOR_EACH (const char, note, drift)
+        print_line(COLOUR_YELLOW, "%s", note);
 }

@@ -1,11 +1,12 @@
 #include "harness/results/cell.h"
 
-const char *const status_names[] = {"pass", "xfail", "skip", "fail", "xpass", "error", NULL};
+const char *const status_names[] = {"pass",  "xfail", "skip",  "fail",
+                                    "xpass", "error", "drift", NULL};
 const char *const source_names[] = {"live", "replay", NULL};
 const char *const kind_names[] = {
-    "truncated",    "missing-frame", "extra-frame",    "wrong-frame", "crash",
-    "hang",         "wrong-sp",      "wrong-register", "wrong-float", "wrong-mark",
-    "outer-frames", "error-at-end",  "overrun",        "loop",        NULL};
+    "truncated",    "missing-frame", "extra-frame", "wrong-frame",    "wrong-row",   "no-row",
+    "crash",        "hang",          "wrong-sp",    "wrong-register", "wrong-float", "wrong-mark",
+    "outer-frames", "error-at-end",  "overrun",     "loop",           NULL};
 
 bool fails_alone(const struct mismatch_key *key)
 {
@@ -39,8 +40,12 @@ char *cell_headline(const struct cell *cell)
     const char *flawed = cell->scores.flawed
                              ? intern_printf(", %" PRIu64 " of them flawed", cell->scores.flawed)
                              : "";
-    return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s%s", share,
-                           cell->scores.exact, cell->scores.snapshots, flawed,
+    const char *repaired =
+        cell->scores.repaired
+            ? intern_printf(", %" PRIu64 " by repairing wrong CFI", cell->scores.repaired)
+            : "";
+    return g_strdup_printf("%s exact (%" PRIu64 " of %" PRIu64 " snapshots)%s%s%s", share,
+                           cell->scores.exact, cell->scores.snapshots, repaired, flawed,
                            cell->source == SOURCE_REPLAY ? ", replayed" : "");
 }
 
@@ -86,6 +91,8 @@ void scores_add(struct scores *sum, const struct scores *more)
     sum->snapshots += more->snapshots;
     sum->exact += more->exact;
     sum->flawed += more->flawed;
+    sum->repaired += more->repaired;
+    sum->repaired_steps += more->repaired_steps;
     sum->unjudged += more->unjudged;
     sum->instructions += more->instructions;
     sum->exact_instructions += more->exact_instructions;
@@ -119,4 +126,13 @@ char *percentage(uint64_t part, uint64_t whole)
         return g_strdup(whole ? "100%" : "-");
     unsigned hundredths = MIN((unsigned)((long double)part * 10000 / whole), 9999);
     return g_strdup_printf("%u.%02u%%", hundredths / 100, hundredths % 100);
+}
+
+enum cell_status cell_status_alone(const struct cell *cell)
+{
+    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    FOR_EACH (const struct mismatch, fault, faults)
+        if (fails_alone(&fault->key))
+            return CELL_FAIL;
+    return cell->scores.exact == cell->scores.snapshots ? CELL_PASS : CELL_XFAIL;
 }

@@ -1,6 +1,7 @@
 /* The one reader and the one writer of results as JSON. */
 #include "harness/results/results.h"
 
+#include "harness/results/audited.h"
 #include "harness/results/benchmark.h"
 #include "harness/support/files.h"
 
@@ -31,11 +32,21 @@ static const struct field loss_fields[] = {
     {0},
 };
 
+static const struct field coverage_fields[] = {
+    {"module", TEXT_AT(struct module_coverage, module), REQUIRED},
+    {"functions", COUNT_AT(struct module_coverage, functions)},
+    {"functions_run", COUNT_AT(struct module_coverage, functions_run)},
+    {"instructions", COUNT_AT(struct module_coverage, instructions)},
+    {"instructions_run", COUNT_AT(struct module_coverage, instructions_run)},
+    {0},
+};
+
 static const struct field change_fields[] = {
     {"entry", TEXT_AT(struct change, entry), REQUIRED},
     {"expected", COUNT_AT(struct change, expected), REQUIRED},
     {"found", COUNT_AT(struct change, found), REQUIRED},
     {"first", COUNT_AT(struct change, first), ONLY_IF(struct change, has_first)},
+    {"tool", TEXT_AT(struct change, tool)},
     {0},
 };
 
@@ -79,9 +90,15 @@ static const struct field cell_fields[] = {
     {"losses", LIST_AT(struct cell, losses, struct loss, loss_fields), UNLESS_ZERO, .noun = "loss"},
     {"mismatches", LIST_AT(struct cell, mismatches, struct mismatch, mismatch_fields),
      .noun = "mismatch"},
+    {"repaired", COUNT_AT(struct cell, scores.repaired), UNLESS_ZERO},
+    {"repaired_steps", COUNT_AT(struct cell, scores.repaired_steps), UNLESS_ZERO},
     {"flawed", COUNT_AT(struct cell, scores.flawed), IF(has_flaws)},
     {"flaws", LIST_AT(struct cell, flaws, struct mismatch, mismatch_fields), IF(has_flaws),
      .noun = "flaw"},
+    {"elsewhere", LIST_AT(struct cell, elsewhere, struct mismatch, mismatch_fields), UNLESS_ZERO,
+     .noun = "mismatch"},
+    {"coverage", LIST_AT(struct cell, coverage, struct module_coverage, coverage_fields),
+     UNLESS_ZERO, .noun = "module"},
     {"instructions", COUNT_AT(struct cell, scores.instructions), IF(has_scores)},
     {"exact_instructions", COUNT_AT(struct cell, scores.exact_instructions), IF(has_scores)},
     {"instructions_by_cause", COUNTS_AT(instructions_by_cause), IF(has_scores)},
@@ -103,6 +120,7 @@ static const struct field cell_fields[] = {
     {"unpinned", FLAG_AT(struct cell, unpinned), UNLESS_ZERO},
     {"allowed", FLAG_AT(struct cell, allowed), UNLESS_ZERO},
     {"changes", LIST_AT(struct cell, changes, struct change, change_fields), UNLESS_ZERO},
+    {"drift", LIST_AT(struct cell, drift, struct change, change_fields), UNLESS_ZERO},
     {"checked", FLAG_AT(struct cell, checked), UNLESS_ZERO},
     {"arguments", TEXT_AT(struct cell, arguments)},
     {"reproducer", TEXT_AT(struct cell, reproducer)},
@@ -121,6 +139,8 @@ static const struct field shard_fields[] = {
 static const struct field results_fields[] = {
     {"format", COUNT_AT(struct results, format)},
     TOOLS_USED_FIELDS(struct results),
+    {"files", LIST_AT(struct results, files, struct audited_file, audited_fields), UNLESS_ZERO,
+     .noun = "file"},
     {"cells", LIST_AT(struct results, cells, struct cell, cell_fields),
      ONLY_IF(struct results, has_cells), .noun = "cell"},
     {"baseline_tools",
@@ -146,6 +166,7 @@ void results_free(struct results *results)
 void results_append(struct results *results, struct results *more)
 {
     list_take(&results->cells, &more->cells);
+    list_take(&results->files, &more->files);
     tools_used_merge(&results->tools, &more->tools);
     FOR_EACH (const struct arch_versions, then, more->baseline_tools)
         versions_set_all(arch_versions_of(&results->baseline_tools, then->arch), &then->versions);

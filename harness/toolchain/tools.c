@@ -4,6 +4,7 @@
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
+#include "harness/support/versions.h"
 
 #include <gio/gio.h>
 #include <unistd.h>
@@ -50,6 +51,10 @@ static bool run_script(struct tools *tools, const GPtrArray *components, bool on
         arguments_add(arguments, "--jobs", jobs, NULL);
     if (tools->libunwind)
         arguments_add(arguments, "--libunwind", tools->libunwind, NULL);
+    if (tools->linux_tree)
+        arguments_add(arguments, "--linux", tools->linux_tree, NULL);
+    if (tools->perf_program)
+        arguments_add(arguments, "--perf-program", tools->perf_program, NULL);
     unsigned fixed = arguments->len;
     FOR_EACH (const char, component, components)
         if (!g_key_file_has_group(tools->facts, component))
@@ -122,6 +127,16 @@ const char *tools_fact(struct tools *tools, const char *name, const struct arch 
     g_autofree char *fact =
         tools->facts ? g_key_file_get_string(tools->facts, component, key, NULL) : NULL;
     return g_intern_string(fact);
+}
+
+void tools_add_substitutions(struct tools *tools, GPtrArray **list)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tools->lock);
+    g_auto(GStrv) components = tools->facts ? g_key_file_get_groups(tools->facts, NULL) : NULL;
+    for (char **component = components; component && *component; component++) {
+        g_autofree char *fact = g_key_file_get_value(tools->facts, *component, "substituted", NULL);
+        substitutions_parse(list, fact);
+    }
 }
 
 char *tools_program(struct tools *tools, const char *name, const struct arch *arch,

@@ -6,8 +6,9 @@
 
 /* What set-up has reported so far, and its options. Start from zeros. Threads may share it. */
 struct tools {
-    int jobs;              /* or 0 for set-up's own default */
-    const char *libunwind; /* the user's source tree, or NULL */
+    int jobs;                              /* or 0 for set-up's own default */
+    const char *libunwind;                 /* the user's source tree, or NULL */
+    const char *linux_tree, *perf_program; /* the user's, or NULL */
     GMutex lock;
     GKeyFile *facts; /* a group for each component */
 };
@@ -33,6 +34,9 @@ uint64_t cache_size(const char *name);
 /* A fact that set-up reported, such as `program` or `version`, or NULL. It is interned. */
 const char *tools_fact(struct tools *tools, const char *name, const struct arch *arch,
                        const char *key);
+/* Adds a struct substitution for each package of the components so far that isn't the locked one.
+ */
+void tools_add_substitutions(struct tools *tools, GPtrArray **list);
 /* The path of cc, objdump or the like in a component's `bin`. */
 char *tools_program(struct tools *tools, const char *name, const struct arch *arch,
                     const char *program);

@@ -8,6 +8,10 @@
 #define ALL_TABLES (SW_READS_EH_FRAME | SW_READS_DEBUG_FRAME)
 
 const struct column builtin_columns[] = {
+    {"perf-libdw", "Linux's perf script, through libdw", "perf-script", ORIGIN_PERF, "libdw",
+     .description.traits = ALL_TABLES | SW_USES_LIBDW, .since = 2},
+    {"perf-libunwind", "Linux's perf script, through libunwind", "perf-script", ORIGIN_PERF,
+     "libunwind", .description.traits = SW_READS_EH_FRAME, .since = 2},
     {"libdw", "elfutils' libdw, attached as perf attaches it", "libdw", ORIGIN_LIBRARY,
      "unwinder-libdw.so", .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS},
     {"libunwind", "libunwind's remote API, with its global cache", "libunwind", ORIGIN_SET_UP,
@@ -17,14 +21,18 @@ const struct column builtin_columns[] = {
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
     {"libdw+", "libdw, helped over stubs, signal frames and code with no CFI", "libdw",
      ORIGIN_LIBRARY, "unwinder-libdw.so",
-     .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS, .assisted = true},
+     .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS, .assisted = true,
+     .improved_in = 2},
     {"libunwind+", "libunwind with the same help, and with .debug_frame", "libunwind",
      ORIGIN_SET_UP, "libunwind", .description.traits = ALL_TABLES | SW_KEEPS_REGISTERS,
-     .assisted = true},
+     .assisted = true, .improved_in = 2},
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
-     .back_end = "fp", .assisted = true},
+     .back_end = "fp", .assisted = true, .improved_in = 2},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
-     .back_end = "cached", .description.traits = ALL_TABLES},
+     .back_end = "cached", .borrows_assist = true, .description.traits = ALL_TABLES,
+     .improved_in = 2},
+    {"cfi", "No unwinder: each row that execution meets, held against the truth", NULL,
+     ORIGIN_JUDGE, "cfi", .description.traits = ALL_TABLES, .since = 2},
     {0},
 };
 
@@ -64,7 +72,8 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (const struct column *column = builtin_columns; !names[0] && column->name; column++)
-        g_ptr_array_add(chosen, (void *)column);
+        if (column->origin != ORIGIN_JUDGE)
+            g_ptr_array_add(chosen, (void *)column);
     for (char **name = names; *name; name++) {
         const struct column *column = find_column(*name, error);
         if (!column)
@@ -76,12 +85,27 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
     return g_steal_pointer(&chosen);
 }
 
+const struct column *column_library(const struct column *column)
+{
+    return column->origin == ORIGIN_PERF ? builtin_column(column->back_end) : column;
+}
+
+static const char *component_of(const struct column *column)
+{
+    return column->origin == ORIGIN_PERF     ? "perf"
+           : column->origin == ORIGIN_SET_UP ? column->back_end
+                                             : NULL;
+}
+
 void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components)
 {
-    FOR_EACH (const struct column, column, columns)
-        if (column->origin == ORIGIN_SET_UP)
-            components_add(components, column->back_end, arch);
+    FOR_EACH (const struct column, column, columns) {
+        if (component_of(column))
+            components_add(components, component_of(column), arch);
+        if (component_of(column_library(column)))
+            components_add(components, component_of(column_library(column)), arch);
+    }
 }
 
 bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct arch *arch,
@@ -92,8 +116,22 @@ bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct 
     return tools_set_up(tools, components, error);
 }
 
+const char *column_skip_reason(struct tools *tools, const struct column *column,
+                               const struct arch *arch)
+{
+    const char *component = component_of(column);
+    const char *reason = component ? tools_fact(tools, component, arch, "skip") : NULL;
+    return reason || !component
+               ? reason
+               : tools_fact(tools, component, arch, intern_printf("skip-%s", column->name));
+}
+
 char *column_back_end(struct tools *tools, const struct column *column, const struct arch *arch)
 {
+    if (column_skip_reason(tools, column, arch))
+        return NULL;
+    if (column->origin == ORIGIN_PERF)
+        return g_strdup(tools_fact(tools, "perf", arch, "program"));
     if (column->origin == ORIGIN_SET_UP)
         return g_strdup(tools_fact(tools, column->back_end, arch, "adapter"));
     return column->origin == ORIGIN_LIBRARY ? library_path(column->back_end)

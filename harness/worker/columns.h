@@ -9,7 +9,9 @@ enum column_origin {
     ORIGIN_WORKER,  /* `back_end` names one that is built into the worker */
     ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
     ORIGIN_SET_UP,  /* a component, whose `adapter` set-up builds for each architecture */
+    ORIGIN_JUDGE,   /* no unwinder: the judge holds each row against the truth */
     ORIGIN_USER,    /* the path of the user's shared object */
+    ORIGIN_PERF,    /* `perf script`, through the library whose column `back_end` names */
 };
 
 struct column {
@@ -19,7 +21,9 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
-    uint64_t since;                    /* the first format of baselines that knows it, or 0 */
+    bool borrows_assist;  /* it isn't behind that layer, but makes its unusual steps with it */
+    uint64_t since;       /* the first format of baselines that knows it, or 0 */
+    uint64_t improved_in; /* baselines of an earlier format allow it fixes */
 };
 
 /* Ends with one that has no name. */
@@ -27,9 +31,18 @@ extern const struct column builtin_columns[];
 /* NULL if there is none of this name. */
 const struct column *builtin_column(const char *name);
 
+/* The column of the library behind one of perf's. Any other is its own. */
+const struct column *column_library(const struct column *column);
+
 static inline bool column_reads_cfi(const struct column *column)
 {
     return column->description.traits & SW_READS_EH_FRAME;
+}
+
+/* Such columns are right and wrong together. */
+static inline bool column_shares_assist(const struct column *column)
+{
+    return column->assisted || column->borrows_assist;
 }
 
 /* How much of the stack it sees, as in struct snapshot, given what the user asked for. */
@@ -47,5 +60,8 @@ void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components);
 bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct arch *arch,
                     GError **error);
+/* Why set-up says that the column can't be had for this architecture, or NULL. It is interned. */
+const char *column_skip_reason(struct tools *tools, const struct column *column,
+                               const struct arch *arch);
 /* What a worker loads, or NULL if set-up hasn't provided it. */
 char *column_back_end(struct tools *tools, const struct column *column, const struct arch *arch);

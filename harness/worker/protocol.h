@@ -92,9 +92,12 @@ struct worker_memory {
 /* A frame's mark lies in the top bits of its FRAME_VALID, and is 0 if the unwinder gave none. */
 #define MARK_SHIFT 61
 #define MARK_IS_ONE 4
+#define MARK_REPAIRED (UINT64_C(1) << (MARK_SHIFT - 1)) /* the bit below it */
 
 static inline uint64_t frame_mark(unsigned kinds, bool is_one)
 {
+    if (kinds == SW_FRAME_REPAIRED)
+        return is_one ? MARK_REPAIRED : 0;
     return (uint64_t)((kinds & (MARK_IS_ONE - 1)) | (is_one ? MARK_IS_ONE : 0)) << MARK_SHIFT;
 }
 
@@ -106,6 +109,14 @@ static inline uint64_t walked_registers(const struct arch *arch)
 static inline size_t frame_words(const struct arch *arch)
 {
     return FRAME_REGISTERS + __builtin_popcountll(walked_registers(arch));
+}
+
+/* Where each walked register lies in a frame's words. That of one which isn't valid holds junk. */
+static inline void frame_positions(const struct arch *arch, uint8_t positions[MAX_REGISTERS])
+{
+    uint8_t position = FRAME_REGISTERS;
+    FOR_EACH_REGISTER (index, walked_registers(arch))
+        positions[index] = position++;
 }
 
 /* These move all the bytes or fail. */

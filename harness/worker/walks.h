@@ -14,11 +14,18 @@ struct walk {
     const uint64_t *words;
     size_t frame_words;
     uint8_t positions[MAX_REGISTERS]; /* of each reported register in a frame's words */
+    const struct perf_walk *perf;     /* only in a walk of perf's */
 };
 
 static inline uint64_t walk_valid(const struct walk *walk, size_t level)
 {
-    return walk->words[level * walk->frame_words + FRAME_VALID] & (REGISTER_BIT(MARK_SHIFT) - 1);
+    return walk->words[level * walk->frame_words + FRAME_VALID] & (MARK_REPAIRED - 1);
+}
+
+/* The unwinder says that it didn't follow this frame's row. */
+static inline bool walk_repaired(const struct walk *walk, size_t level)
+{
+    return walk->words[level * walk->frame_words + FRAME_VALID] & MARK_REPAIRED;
 }
 
 /* The `enum sw_frame_kind`s that the unwinder spoke of, with MARK_IS_ONE if it said yes. */
@@ -40,7 +47,7 @@ static inline uint64_t walk_register(const struct walk *walk, size_t level, size
 
 struct walk_options {
     uint64_t stack_size; /* as in struct snapshot; if 0, each column has its own view */
-    double timeout;      /* seconds of processor time for one walk */
+    double timeout;      /* seconds of processor time for one walk; a deep stack gets more */
     /* If not NULL, only the snapshots with these rising uint32_t indexes, each with cold caches. */
     const GArray *chosen;
     struct tools *tools;      /* which has the back ends that set-up builds */
