@@ -166,6 +166,15 @@ shows() {
     refuses 3 'name it with --perf-program' check "$leaf" --linux old
 }
 
+# As libunwind's master has done, by dropping a member of unw_dyn_info_t.
+@test "perf is compiled for the structures of the libunwind that it runs with" {
+    needs_perf
+    cp -r "$(fact libunwind:riscv64 tree)" libunwind
+    sed -i 's/^\( *\)unw_word_t start_ip;/\1unw_word_t spare[2];\n&/' libunwind/include/libunwind-dynamic.h
+    grep -q spare libunwind/include/libunwind-dynamic.h
+    stepwind check "$root/fixtures/replay/riscv64/recursion.swr" --unwinder perf-libunwind --libunwind libunwind
+}
+
 # One build has every fault of the next tests, and the environment chooses among them.
 plant_switches() {
     copy_perf_tree "$pinned" "$1"

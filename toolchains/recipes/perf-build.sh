@@ -61,14 +61,27 @@ perf_work() {
     echo "$(work_root)/$name"
 }
 
-# build_perf TREE INPUTS
+# Prints the names of libunwind's headers that perf includes.
+perf_headers() { printf 'libunwind-%s.h\n' common dynamic "${perf_ports[@]}"; }
+
+# update_libraries COPY HEADERS: libunwind's structures change between versions, so perf must have
+# the headers of the one that it will run with. Only a header that differs gets a new time.
+update_libraries() {
+    local header
+    [[ -e $1/.done ]] || { mkdir -p "$1" && cp -a "$perf_libraries"/* "$1" && touch "$1/.done"; }
+    while read -r header; do
+        cmp -s {"$2","$1/include"}/"$header" || cp {"$2","$1/include"}/"$header"
+    done < <(perf_headers)
+}
+
+# build_perf TREE INPUTS HEADERS
 build_perf() {
     local lock directory line
     directory=$(perf_work)
     mkdir -p "$directory"
     exec {lock}>"$directory/lock"
     flock "$lock"
-    cp -aT "$perf_libraries" "$directory/libraries"
+    update_libraries "$directory/libraries" "$3"
     update_copy "$1" "$directory/source" "${2:-$(cd "$1" && list_perf_inputs)}" ||
         die "$linux_setting changed while it was being copied"
     # With this, perf needs neither git nor the rest of the kernel's Makefile to name itself.
@@ -88,11 +101,10 @@ build_perf() {
     patchelf --set-rpath '$ORIGIN/lib' "$out/perf"
 }
 
-# Sets $perf_build to a stage that holds `perf`, and $perf_tree to its source. Both are empty if the
-# mirror has no source.
+# find_perf_build [HEADERS]: sets $perf_build to a stage that holds `perf`, and $perf_tree to its
+# source. HEADERS has those of another libunwind than the pinned one.
 find_perf_build() {
-    local inputs='' pinned
-    perf_build=''
+    local inputs='' pinned headers sums
     if [[ -n $linux_tree ]]; then
         perf_tree=$(realpath -m -- "$linux_tree")
         [[ -f $perf_tree/tools/perf/Makefile.perf && -f $perf_tree/Makefile ]] ||
@@ -104,10 +116,11 @@ find_perf_build() {
     else
         find_pinned_linux
         perf_tree=$linux_source pinned=${staged##*/}
-        [[ -n $perf_tree ]] || return 0
     fi
     find_perf_libraries
-    stage perf "$(digest "${inputs:-$pinned}" "${perf_libraries##*/}" "$perf_cflags" -- \
-        toolchains/recipes/perf-build.sh)" "building perf" build_perf "$perf_tree" "$inputs"
+    headers=${1:-$perf_libraries/include}
+    sums=$(cd "$headers" && perf_headers | xargs sha256sum)
+    stage perf "$(digest "${inputs:-$pinned}" "${perf_libraries##*/}" "$perf_cflags" "$sums" -- \
+        toolchains/recipes/perf-build.sh)" "building perf" build_perf "$perf_tree" "$inputs" "$headers"
     perf_build=$staged
 }

@@ -7,20 +7,11 @@ perf_program_setting=STEPWIND_PERF_PROGRAM=$perf_program
 
 perf_has_port() { [[ " ${perf_ports[*]} " == *" $port "* ]]; }
 
-# cursor_size INCLUDE_DIRECTORY: perf makes room for a cursor itself, by the headers that it had.
-cursor_size() {
-    printf '#include <stdio.h>\nint main(void) { printf("%%zu", sizeof(unw_cursor_t)); }\n' |
-        cc "${port_flags[@]}" -I"$1" -include "libunwind-$port.h" -x c - -o cursor-size
-    ./cursor-size
-}
-
 # link_for_perf LIBUNWIND_STAGE: puts that libunwind in the place of its port's stub.
 link_for_perf() {
     local names cflags
     mapfile -t names < <(grep -aoE "_U${port}_[a-z_0-9]+" "$out/perf" | sort -u)
     ((${#names[@]})) || return 0
-    (($(cursor_size "$1/include") <= $(cursor_size "$perf_libraries/include"))) ||
-        touch "$out/larger-cursor"
     mapfile -t cflags < <(xargs -r printf '%s\n' <<<"$libunwind_cflags")
     echo "{ global: _U${port}_*; local: *; };" >exported
     rm "$out/lib/libunwind-$port.so"
@@ -85,8 +76,6 @@ describe_perf() {
         libunwind='this perf is built without libunwind'
     elif [[ -z $2 ]] && ! grep -qaF "_U${port}_create_addr_space" "$program"; then
         libunwind="this perf is built without libunwind for $1"
-    elif [[ -e ${program%/*}/larger-cursor ]]; then
-        libunwind="this libunwind's cursor is larger than the one that perf is built for"
     fi
     if grep -qaF unwind-style "$program"; then
         report chooses-path true
@@ -128,8 +117,8 @@ setup_perf() {
         setup_ready_perf "$1"
         return
     fi
-    find_perf_build
-    if [[ -z $perf_build ]]; then
+    [[ -n $linux_tree ]] || find_pinned_linux
+    if [[ -z $linux_tree && -z $linux_source ]]; then
         report skip "the mirror has no $suite-backports, which perf's source comes from"
         return
     fi
@@ -137,6 +126,7 @@ setup_perf() {
         libunwind_library "$1"
         library=$staged
     fi
+    find_perf_build "${libunwind_tree:+${library:+$library/include}}"
     stage "perf-$1" "$(digest "${perf_build##*/}" "${library##*/}" -- toolchains/recipes/perf.sh)" \
         "linking perf for $1" assemble_perf "$library"
     report source "$perf_tree"
