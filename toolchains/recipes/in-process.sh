@@ -1,0 +1,148 @@
+# shellcheck shell=bash
+# The replayers: unwind/replayer/, linked for a target with each of the in-process unwinders.
+
+llvm_libunwind_version=22
+# The user's compiler, as a command, and where it is run. `--cc` sets it.
+own_compiler=''
+own_compiler_directory=$PWD
+
+# Sets $guest_gcc to the pinned compiler's stage, and $emulator to the QEMU that runs a replayer.
+find_replayer_tools() {
+    local facts
+    describe_target "$1"
+    facts=$(setup_gcc "$1")
+    guest_gcc=$(sed -n 's/^bin=//p' <<<"$facts") libgcc_version=$(sed -n 's/^gcc=//p' <<<"$facts")
+    guest_gcc=${guest_gcc//\\\\/\\}
+    if declare -F "setup_qemu_$1" >/dev/null; then
+        facts=$("setup_qemu_$1" "$1")
+    else
+        facts=$(setup_qemu "$1")
+    fi
+    emulator=$(sed -n 's/^program=//p' <<<"$facts")
+    emulator=${emulator//\\\\/\\}
+    compiler=("$guest_gcc/cc")
+}
+
+replayer_key() {
+    digest "$@" -- toolchains/recipes/in-process.sh unwind/replayer unwind/unwinder.h
+}
+
+# link_replayer DRIVER VERSION ARGUMENT...: a static program, at an address that few others use.
+link_replayer() {
+    local wrapped=(_dl_find_object dl_iterate_phdr dlsym open sigprocmask __register_frame_info)
+    (cd "$own_compiler_directory" &&
+        "${compiler[@]}" -std=gnu11 -O2 -g -Wall -Wextra -D_GNU_SOURCE -U_FORTIFY_SOURCE -I"$root" \
+            "-DLIBRARY_VERSION=\"${2//[\"\\]/}\"" "$root"/unwind/replayer/{main,modules,"$1"}.c \
+            "${@:3}" -static -no-pie -pthread -Wl,--eh-frame-hdr,-Ttext-segment=0x70000000 \
+            "${wrapped[@]/#/-Wl,--wrap=}" -o "$out/replayer")
+}
+
+report_replayer() {
+    report adapter "$staged/replayer"
+    report emulator "$emulator"
+    report version "$1"
+}
+
+ask_own_compiler() { (cd "$own_compiler_directory" && "${compiler[@]}" "$@"); }
+
+# A compiler that serves for the cases may still lack static libraries.
+link_own_libgcc() {
+    link_replayer backtrace "$libgcc_version" -DLIBGCC=1 2>"$out/complaint" || rm -f "$out/replayer"
+}
+
+setup_own_libgcc() {
+    local archive
+    # xargs splits words as a shell would, and expands nothing.
+    mapfile -t compiler < <(xargs printf '%s\n' <<<"$own_compiler")
+    archive=$(ask_own_compiler -print-file-name=libgcc_eh.a) || die "can't run --cc $own_compiler"
+    if [[ ! -f $archive ]]; then
+        report skip "the compiler of --cc has no libgcc_eh.a"
+        return
+    fi
+    libgcc_version=$(ask_own_compiler --version | sed -n 1p)
+    stage "libgcc-own-$1" \
+        "$(replayer_key "${compiler[@]}" "$libgcc_version" "$(sha256sum <"$archive")")" \
+        "linking the libgcc of --cc for $1" link_own_libgcc
+    if [[ -e $staged/replayer ]]; then
+        report_replayer "$libgcc_version"
+    else
+        report skip "the compiler of --cc can't link a static program: see $staged/complaint"
+    fi
+}
+
+setup_libgcc() {
+    find_replayer_tools "$1"
+    if [[ -n $own_compiler ]]; then
+        setup_own_libgcc "$1"
+        return
+    fi
+    stage "libgcc-$1" "$(replayer_key "$guest_gcc")" "linking libgcc's replayer for $1" \
+        link_replayer backtrace "$libgcc_version" -DLIBGCC=1
+    report_replayer "$libgcc_version"
+}
+
+build_local_libunwind() {
+    local debug_frame=0
+    # configure splits CC at spaces, which the cache's path may have.
+    export PATH=$PWD/bin:$PATH
+    mkdir bin
+    ln -s "$guest_gcc/cc" "bin/$triplet-gcc"
+    configure_libunwind "local-$1-$(digest "$guest_gcc")" --host="$triplet" "CC=$triplet-gcc" \
+        --disable-{coredump,ptrace,setjmp}
+    make_libunwind libunwind.la
+    ! grep -q 'define CONFIG_DEBUG_FRAME' "$tree_build/include/config.h" || debug_frame=1
+    libunwind_version >"$out/version"
+    # shellcheck disable=SC2086 # the user's flags are several words
+    link_replayer libunwind "$(<"$out/version")" "-DREADS_DEBUG_FRAME=$debug_frame" \
+        $libunwind_cflags -isystem "$tree_build/include" -isystem "$tree_source/include" \
+        "$tree_build/src/.libs/libunwind.a"
+}
+
+setup_libunwind_local() {
+    find_libunwind_tree
+    if [[ $1 == csky && ! -d $tree/src/csky ]]; then
+        report skip "libunwind has no port for $1, and stepwind's own is for remote use only"
+        return
+    fi
+    find_replayer_tools "$1"
+    stage "libunwind-local-$1" "$(replayer_key "$guest_gcc" "$tree_digest")" \
+        "building libunwind for use on $1" build_local_libunwind "$1"
+    report_replayer "$(<"$staged/version")"
+}
+
+fetch_llvm_libunwind() {
+    unpack_source "$out" "llvm-toolchain-$llvm_libunwind_version" \
+        --wildcards --no-wildcards-match-slash '*/libunwind/'{include,src}
+    echo "$source_version" >"$out/version"
+}
+
+# build_llvm_libunwind SOURCE_STAGE: with the flags that its CMakeLists.txt gives by default on Linux.
+build_llvm_libunwind() {
+    local source=$1/libunwind/src
+    local flags=(-c -O2 -g -funwind-tables -D_DEBUG -D_LIBUNWIND_IS_NATIVE_ONLY
+        -D_LIBUNWIND_HAVE_GETAUXVAL -I"$1/libunwind/include")
+    "$guest_gcc/c++" "${flags[@]}" -std=c++17 -fno-exceptions -fno-rtti "$source/libunwind.cpp"
+    "$guest_gcc/cc" "${flags[@]}" -std=c99 -fexceptions "$source"/UnwindLevel1{,-gcc-ext}.c
+    "$guest_gcc/cc" "${flags[@]}" "$source"/UnwindRegisters{Restore,Save}.S
+    ar qcS "$out/libunwind.a" ./*.o
+}
+
+setup_llvm_libunwind() {
+    local source library version
+    if [[ $1 == csky ]]; then
+        report skip "LLVM's libunwind has no port for $1"
+        return
+    fi
+    find_replayer_tools "$1"
+    stage llvm-libunwind-source "$(digest "$(declare -f fetch_llvm_libunwind)")" \
+        "fetching LLVM's libunwind" fetch_llvm_libunwind
+    source=$staged version=$(<"$staged/version")
+    stage "llvm-libunwind-$1" "$(digest "$source" "$guest_gcc" "$(declare -f build_llvm_libunwind)")" \
+        "building LLVM's libunwind for $1" build_llvm_libunwind "$source"
+    library=$staged/libunwind.a
+    stage "llvm-replayer-$1" "$(replayer_key "$library")" "linking LLVM's replayer for $1" \
+        link_replayer backtrace "$version" -DLIBGCC=0 \
+        -Wl,--whole-archive "$library" -Wl,--no-whole-archive
+    report_replayer "$version"
+    report archive "$library"
+}
