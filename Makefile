@@ -29,7 +29,7 @@ libraries_in = -Wl,-rpath,'$$ORIGIN/$1'
 quietly = $(if $(V),,@echo '  $1 $@';)
 
 ENTRIES := harness/command/main.c harness/worker/main.c harness/capture/qemu/plugin.c
-ADAPTERS := unwind/libdw.c unwind/libunwind.c
+ADAPTERS := unwind/libdw.c unwind/libunwind.c $(wildcard unwind/replayer/*.c)
 LIBRARY := $(filter-out $(ENTRIES) $(ADAPTERS),$(wildcard arch/*.c arch/*/*.c unwind/*.c unwind/*/*.c harness/*/*.c \
     harness/*/*/*.c))
 PRODUCT := $(BUILD)/stepwind $(addprefix $(BUILD)/lib/,stepwind-worker capture.so unwinder-libdw.so)

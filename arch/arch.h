@@ -16,6 +16,7 @@ struct arch;
 #define SYSCALL_ARGUMENTS 6
 #define MOVE_SIZE 4
 #define CORE_NOTE_WORDS 5
+#define CPU_MODEL_SIZE 64
 
 struct arch_register {
     const char *name;      /* as disassembly shows it */
@@ -111,6 +112,19 @@ struct extension {
     bool (*is_in_section)(const void *bytes, size_t size);
 };
 
+/* What it takes to run an unwinder on the target itself, as if in the recorded process. */
+struct in_process {
+    int pc_column; /* a DWARF column for the interrupted pc, which is no general register's */
+    /* Only where CFI can read the length of vectors: its register, and a -cpu that has it. */
+    int vector_length;
+    void (*name_cpu)(uint64_t length, char model[CPU_MODEL_SIZE]);
+    /* Only where return addresses can be signed. */
+    uint64_t signature_mask;                /* as QEMU has it */
+    uint32_t signature_checks[2];           /* the instructions with which unwinders check one */
+    int checked_register;                   /* and what they check */
+    bool (*signs_as_usual)(const char *cpu); /* this -cpu signs as QEMU's default does */
+};
+
 /*
  * To add an instruction set (docs/porting.md has the sources, the tools and the tests):
  *
@@ -151,6 +165,7 @@ struct arch {
     struct signal_frame signal_frame;
     struct syscall_abi syscall;
     struct core_layout core;
+    struct in_process in_process;
 
     unsigned instruction_alignment;
     /* An instruction's size, from its first `instruction_alignment` bytes. Optional if fixed. */

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Puts tools in the cache, and prints where they are as a key file with a group for each.
 #
-#   ci/setup.sh [--jobs N] [--libunwind DIR] [--if-ready] COMPONENT...
+#   ci/setup.sh [--jobs N] [--libunwind DIR] [--cc COMMAND] [--if-ready] COMPONENT...
 #
 #   --jobs N          parallel jobs in each build; the default is STEPWIND_JOBS, or all processors
 #   --libunwind DIR   the libunwind source to build; the default is STEPWIND_LIBUNWIND, or Debian's
+#   --cc COMMAND      the compiler whose libgcc is tested; the default is the pinned one
 #   --if-ready        builds nothing, and fails if a component is not in the cache
 #
 # The components are elfutils, qemu-header, lld, mold, csmith and torture, and for each architecture
@@ -39,7 +40,7 @@ setup_component() {
 
 usage() {
     say "$1"
-    say "usage: $0 [--jobs N] [--libunwind DIR] [--if-ready] COMPONENT..."
+    say "usage: $0 [--jobs N] [--libunwind DIR] [--cc COMMAND] [--if-ready] COMPONENT..."
     exit 2
 }
 
@@ -54,6 +55,10 @@ while [[ ${1:-} == -* ]]; do
     --libunwind)
         [[ -n ${2:-} ]] || usage "--libunwind needs a directory"
         libunwind_tree=$2 libunwind_setting="--libunwind $2"
+        ;;
+    --cc)
+        [[ -n ${2:-} ]] || usage "--cc needs a command"
+        own_compiler=$2
         ;;
     --if-ready) if_ready=yes words=1 ;;
     *) usage "no such option: $1" ;;

@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 # What the program reads or compiles as it runs, under the names that data_path() is given.
 INSTALLED_DATA += ci/setup.sh ci/host-packages.sh toolchains/recipes toolchains/ports \
     toolchains/patches targets results/causes.ini $(wildcard results/baselines fixtures/replay) \
-    unwind/libunwind.c unwind/unwinder.h
+    unwind/libunwind.c unwind/replayer unwind/unwinder.h
 
 .PHONY: install uninstall deb
 # The paths reach the script through the environment, so that any character may be in them.

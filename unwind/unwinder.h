@@ -33,6 +33,8 @@ struct sw_target {
     uint64_t callee_saved;
     /* The one that is being created, for unwinders that share their functions. */
     const struct sw_unwinder *unwinder;
+    /* The floating-point registers that calls preserve. Each value is the low 64 bits. */
+    uint64_t saved_floats;
 };
 
 /* An ELF file in the program's address space. The vDSO is one too. */
@@ -47,6 +49,12 @@ struct sw_module {
     size_t debug_image_size;
 };
 
+/* The frames of a signal. Any other is a caller, whose pc is a return address. */
+enum sw_frame_kind {
+    SW_FRAME_TRAMPOLINE = 1 << 0,  /* where the handler returns to */
+    SW_FRAME_INTERRUPTED = 1 << 1, /* that one's caller, and the frame that the walk starts in */
+};
+
 /* One walk: where it starts, the memory that it may read, and where its frames go. */
 struct sw_walk {
     const uint64_t *registers;
@@ -57,7 +65,8 @@ struct sw_walk {
     bool (*read_word)(const struct sw_walk *walk, uint64_t address, uint64_t *value);
     /*
      * Reports the next frame, starting with the one that the walk starts in. The pc must be valid;
-     * sp, the link register and the callee-saved registers should be, where they are known.
+     * sp, the link register, the callee-saved registers and the saved floats may be, and are
+     * then judged.
      * Returns false when the walk must stop.
      */
     bool (*report)(const struct sw_walk *walk, const uint64_t *registers, uint64_t valid);
@@ -67,6 +76,11 @@ struct sw_walk {
      */
     const uint8_t *stack;
     uint64_t stack_start, stack_size;
+    /*
+     * Says whether the frame just reported is one of these `enum sw_frame_kind`s. An unwinder
+     * needn't call it, and it is NULL when nobody wants to know.
+     */
+    void (*mark)(const struct sw_walk *walk, unsigned kinds, bool is_one);
 };
 
 /* Does what `read_word` does, from the copy of the stack where it can. */
@@ -109,6 +123,7 @@ enum sw_trait {
     SW_NEEDS_EH_FRAME_HDR = 1 << 2, /* it can't search an .eh_frame that has none */
     SW_KNOWS_TRAMPOLINES = 1 << 3,  /* by their code, and so needs no CFI for them */
     SW_USES_LIBDW = 1 << 4, /* so --libdw gives it the user's build, in place of the pinned one */
+    SW_KEEPS_REGISTERS = 1 << 8, /* so to stop reporting sp or a callee-saved one is a flaw */
 };
 
 struct sw_description {

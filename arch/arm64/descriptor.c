@@ -1,6 +1,7 @@
 #include "arch/arm64/isa.h"
 
 #include <elf.h>
+#include <stdio.h>
 
 #define X(number)                                                     \
     {                                                                 \
@@ -41,6 +42,17 @@ static const struct core_note core_notes[] = {
     {NT_ARM_PAC_MASK, PAC_MASK, .offset = 8, .size = 8, .hwcap = 1 << 30, fill_pac_note},
 };
 
+static void name_cpu(uint64_t granules, char model[CPU_MODEL_SIZE])
+{
+    if (granules && granules <= 32 && granules % 2 == 0)
+        snprintf(model, CPU_MODEL_SIZE, "max,sve-default-vector-length=%d", 8 * (int)granules);
+}
+
+static bool signs_as_usual(const char *cpu)
+{
+    return strncmp(cpu, "max", 3) == 0 && !strstr(cpu, "pauth");
+}
+
 static uint32_t encode_move(int to, int from)
 {
     return 0xaa0003e0 | from << 16 | to;
@@ -75,6 +87,13 @@ const struct arch arch_arm64 = {
                      .minimum_size = 1120},
     .syscall = {X8, {0, 1, 2, 3, 4, 5}, 0, GENERIC_SYSCALLS, .instruction = 0xd4000001},
     .core = {.words = 34, .notes = core_notes, .note_count = COUNT_OF(core_notes)},
+    .in_process = {.pc_column = 32,
+                   .vector_length = VG,
+                   .name_cpu = name_cpu,
+                   .signature_mask = UINT64_C(0x7f) << 48,
+                   .signature_checks = {0xd503219f, 0xd50321df}, /* autia1716, autib1716 */
+                   .checked_register = X17,
+                   .signs_as_usual = signs_as_usual},
     .instruction_alignment = 4,
     .decode = arm64_decode,
     .encode_move = encode_move,

@@ -87,6 +87,7 @@ const struct arch arch_csky = {
                 GENERIC_SYSCALLS,
                 .instruction = 0x2020c000},
     .core = {.words = 36, .slot = core_slot},
+    .in_process.pc_column = 32,
     .instruction_alignment = 2,
     .instruction_size = csky_instruction_size,
     .decode = csky_decode,

@@ -56,6 +56,7 @@ const struct arch arch_loongarch64 = {
                      .minimum_size = 576},
     .syscall = {A7, {A0, A1, A2, A3, A4, A5}, A0, GENERIC_SYSCALLS, .instruction = 0x002b0000},
     .core = {.words = 45, .slot = core_slot},
+    .in_process.pc_column = 64,
     .instruction_alignment = 4,
     .decode = loongarch64_decode,
     .encode_move = encode_move,

@@ -65,6 +65,7 @@ static uint32_t encode_move(int to, int from)
                 .rt_sigsuspend = 178, .clone = 120, .fork = 2, .vfork = 189,                     \
                 .instruction = 0x44000002, .error_register = CR, .error_mask = 1 << 28},         \
     .core = {.words = 48},                                                                       \
+    .in_process.pc_column = 67,                                                                  \
     .instruction_alignment = 4,                                                                  \
     .instruction_size = ppc64_instruction_size,                                                  \
     .decode = ppc64_decode,                                                                      \

@@ -1,6 +1,7 @@
 #include "arch/riscv64/isa.h"
 
 #include <elf.h>
+#include <stdio.h>
 
 #define X(number, name, perf_name)                       \
     {                                                    \
@@ -33,6 +34,12 @@ static size_t fill_vector_note(uint64_t length, uint64_t words[CORE_NOTE_WORDS])
 
 static const struct core_note vector_note = {VECTOR_NOTE, VLENB, .offset = 32, .size = 8,
                                              .fill = fill_vector_note};
+
+static void name_cpu(uint64_t bytes, char model[CPU_MODEL_SIZE])
+{
+    if (bytes >= 16 && bytes <= 128 && !(bytes & (bytes - 1)))
+        snprintf(model, CPU_MODEL_SIZE, "rv64,v=true,vext_spec=v1.0,vlen=%d", 8 * (int)bytes);
+}
 
 static uint32_t encode_move(int to, int from)
 {
@@ -70,6 +77,7 @@ const struct arch arch_riscv64 = {
                      .minimum_size = 816},
     .syscall = {A7, {A0, A1, A2, A3, A4, A5}, A0, GENERIC_SYSCALLS, .instruction = 0x00000073},
     .core = {.words = 32, .notes = &vector_note, .note_count = 1},
+    .in_process = {.pc_column = 64, .vector_length = VLENB, .name_cpu = name_cpu},
     .instruction_alignment = 2,
     .instruction_size = riscv64_instruction_size,
     .decode = riscv64_decode,

@@ -138,6 +138,10 @@ static bool create_recording(const struct capture_request *request, const char *
     head.stride = MAX(request->stride, 1);
     head.capture = source;
     head.emulated = emulated;
+    if (!request->remote) {
+        const char *model = choose_cpu(request).model;
+        head.cpu = model ? model : DEFAULT_CPU;
+    }
     return recording_create(request->recording, request->arch, &head, error);
 }
 

@@ -67,6 +67,7 @@ bool judging_options(struct tools *tools, struct judge_options *options, GError 
     struct judging_flags *flags = &judging_flags;
     tools->jobs = MAX(flags->jobs, 0);
     tools->libunwind = flags->libunwind;
+    tools->compiler = guest_flags.compiler;
     if (flags->jobs == INT_MIN)
         flags->jobs = (int)g_get_num_processors();
     else if (flags->jobs < 1 || flags->jobs > MAX_JOBS)
@@ -151,7 +152,7 @@ GPtrArray *choose_voters(const struct judge_options *options, const struct arch 
     FOR_EACH (const struct column, column, options->columns)
         votes += column_reads_cfi(column);
     for (const struct column *column = builtin_columns; votes < 2 && column->name; column++)
-        if (column_reads_cfi(column) && !list_find(options->columns, column->name))
+        if (column_reads_cfi(column) && !column->in_process && !list_find(options->columns, column->name))
             g_ptr_array_add(others, (void *)column);
     columns_set_up(options->walk.tools, others, arch, NULL);
     return those_set_up(options->walk.tools, others, arch);

@@ -66,6 +66,8 @@ struct batch {
     uint64_t offset; /* in the file */
     bool emulated;   /* the vDSO and the signal frames are QEMU's, and not a kernel's */
     bool version_1;  /* its truth has no ids or amendments */
+    /* The version of QEMU that signed its return addresses with the usual keys, or NULL. */
+    const char *signer;
     GBytes *snapshots;
     GBytes *truth;          /* or NULL */
     GPtrArray *files;       /* struct elf_file, by number */

@@ -33,6 +33,7 @@ bool head_parse(struct head *head, const struct arch **arch, GBytes *json)
         .test_case = json_text_at(object, "case"),
         .profile = json_text_at(object, "profile"),
         .capture = json_text_at(object, "capture"),
+        .cpu = json_text_at(object, "cpu"),
         .stride = MAX(json_integer_at(object, "stride"), 0),
         .emulated = json_is_true(json_object_get(object, "emulated")),
         .has_seed = json_is_integer(json_object_get(object, "seed")),
@@ -72,6 +73,7 @@ char *head_json(const struct head *head, const struct arch *arch)
     json_set_text(object, "case", head->test_case);
     json_set_text(object, "profile", head->profile);
     json_set_text(object, "capture", head->capture);
+    json_set_text(object, "cpu", head->cpu);
     json_set_text(object, "imported_from", head->imported_from);
     json_set_text(object, "damage", head->damage);
     FOR_EACH_VERSION (tool, &head->tools)
@@ -100,6 +102,14 @@ void head_clear(struct head *head)
     versions_clear(&head->tools);
     g_clear_pointer(&head->excerpt, g_array_unref);
     json_decref(head->parsed);
+}
+
+const char *head_signer(const struct head *head, const struct arch *arch)
+{
+    bool (*signs_as_usual)(const char *cpu) = arch->in_process.signs_as_usual;
+    bool usual = signs_as_usual && head->cpu &&
+                 (g_str_equal(head->cpu, DEFAULT_CPU) || signs_as_usual(head->cpu));
+    return usual ? g_intern_string(versions_get(&head->tools, "qemu")) : NULL;
 }
 
 char *tail_parse_ending(GBytes *json)

@@ -5,11 +5,16 @@
 #include "harness/support/guest_ending.h"
 #include "harness/support/versions.h"
 
+#define DEFAULT_CPU "default"
+/* QEMU's -seed, which also decides the keys that sign return addresses. */
+#define GUEST_SEED "1"
+
 /* Any string may be NULL. A head that is being filled in borrows its strings. */
 struct head {
     const char *program, *test_case, *profile;
     struct versions tools;
     const char *capture; /* "plugin" or "gdb" */
+    const char *cpu;     /* QEMU's -cpu or DEFAULT_CPU, if stepwind started QEMU with GUEST_SEED */
     uint64_t stride;     /* or 0 */
     bool emulated;       /* the vDSO and the signal frames are QEMU's, and not a kernel's */
     bool has_seed;
@@ -26,6 +31,9 @@ bool head_parse(struct head *head, const struct arch **arch, GBytes *json);
 char *head_json(const struct head *head, const struct arch *arch);
 void head_clear(struct head *head);
 AUTO_CLEARED(head, head_clear)
+
+/* As in struct batch. It is interned. */
+const char *head_signer(const struct head *head, const struct arch *arch);
 
 static inline const char *head_program(const struct head *head, const char *fallback)
 {

@@ -320,6 +320,7 @@ struct batch *reader_next(struct reader *reader, GError **error)
     }
     reader->next_snapshot = batch->first + batch->count;
     batch->emulated = reader->head.emulated;
+    batch->signer = head_signer(&reader->head, reader->arch);
     batch->version_1 = reader->version_1;
     batch->amendments = g_hash_table_ref(reader->amendments);
     batch->files = g_ptr_array_copy(reader->files, share_file, NULL);

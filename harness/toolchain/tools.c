@@ -50,6 +50,8 @@ static bool run_script(struct tools *tools, const GPtrArray *components, bool on
         arguments_add(arguments, "--jobs", jobs, NULL);
     if (tools->libunwind)
         arguments_add(arguments, "--libunwind", tools->libunwind, NULL);
+    if (tools->compiler)
+        arguments_add(arguments, "--cc", tools->compiler, NULL);
     unsigned fixed = arguments->len;
     FOR_EACH (const char, component, components)
         if (!g_key_file_has_group(tools->facts, component))

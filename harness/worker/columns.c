@@ -23,6 +23,17 @@ const struct column builtin_columns[] = {
      .back_end = "fp", .assisted = true},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
      .back_end = "cached", .description.traits = ALL_TABLES},
+    {"libgcc", "GCC's _Unwind_Backtrace, on the target", "libgcc", ORIGIN_SET_UP, "libgcc",
+     .description.traits = SW_READS_EH_FRAME | SW_KNOWS_TRAMPOLINES, .in_process = true,
+     .since = 2},
+    {"libunwind-local", "libunwind's unw_step and unw_backtrace, on the target", "libunwind",
+     ORIGIN_SET_UP, "libunwind-local",
+     .description.traits = SW_READS_EH_FRAME | SW_KNOWS_TRAMPOLINES, .in_process = true,
+     .since = 2},
+    {"llvm-libunwind", "LLVM's _Unwind_Backtrace, on the target", "llvm-libunwind", ORIGIN_SET_UP,
+     "llvm-libunwind",
+     .description.traits = SW_READS_EH_FRAME | SW_NEEDS_EH_FRAME_HDR | SW_KNOWS_TRAMPOLINES,
+     .in_process = true, .since = 2},
     {0},
 };
 
@@ -61,9 +72,13 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
 {
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (const struct column *column = builtin_columns; !names[0] && column->name; column++)
-        g_ptr_array_add(chosen, (void *)column);
+    bool all = g_strv_contains((const char *const *)names, "all");
+    for (const struct column *column = builtin_columns; column->name; column++)
+        if (all || (!names[0] && !column->in_process))
+            g_ptr_array_add(chosen, (void *)column);
     for (char **name = names; *name; name++) {
+        if (g_str_equal(*name, "all"))
+            continue;
         const struct column *column = find_column(*name, error);
         if (!column)
             return NULL;

@@ -4,7 +4,7 @@
 #include "harness/toolchain/tools.h"
 #include "unwind/unwinder.h"
 
-/* Where a column's code comes from. Each runs on the host, in a worker of its own. */
+/* Where a column's code comes from. Each runs in a worker of its own. */
 enum column_origin {
     ORIGIN_WORKER,  /* `back_end` names one that is built into the worker */
     ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
@@ -19,6 +19,7 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
+    bool in_process; /* its `adapter` is a replayer, which runs on the target, under QEMU */
     uint64_t since;                    /* the first format of baselines that knows it, or 0 */
 };
 
@@ -39,7 +40,8 @@ static inline uint64_t column_stack_size(const struct column *column, uint64_t a
 }
 
 /*
- * Chooses by names, or by paths of shared objects; no names choose all that are built in. Returns
+ * Chooses by names, or by paths of shared objects; "all" is all that are built in, and no names are
+ * those of them that run on the host. Returns
  * const struct column pointers that stay valid.
  */
 GPtrArray *columns_choose(char *const *lists, GError **error);

@@ -2,6 +2,7 @@
 #include "harness/recording/replay.h"
 #include "harness/worker/back_end.h"
 #include "harness/worker/protocol.h"
+#include "harness/worker/replayer.h"
 #include "harness/worker/timed_walks.h"
 #include "unwind/walk.h"
 
@@ -20,6 +21,7 @@ struct worker {
     struct snapshot_walk walk; /* first, so that the unwinder's pointer leads here */
     const struct arch *arch;
     const struct sw_unwinder *unwinder;
+    struct replayer *replayer;         /* in place of `unwinder`, for an in-process column */
     const struct sw_variant *variants; /* or NULL */
     struct timed_walks *timed;
     struct worker_memory *memory;
@@ -123,27 +125,62 @@ static enum walk_end walk_stack(struct worker *worker, const struct snapshot *sn
     }
     snapshot_walk_start(&worker->walk, snapshot);
     set_budgets(worker, snapshot);
-    worker->last_sp = worker->repeats = 0;
     enum sw_end end = worker->unwinder->walk(worker->walker->state, &worker->walk.public);
-    if (worker->record->end == WALK_ENDLESS)
-        return WALK_ENDLESS;
     return end == SW_END_OUTERMOST ? WALK_OUTERMOST : WALK_ERROR;
+}
+
+static void begin_record(struct worker *worker, const struct replay *replay)
+{
+    struct worker_memory *memory = worker->memory;
+    worker->record = (void *)(memory->records + memory->used);
+    *worker->record = (struct walk_record){.index = replay->done - 1, .end = WALK_CRASH};
+    worker->last_sp = worker->repeats = 0;
+    memory->progress++;
+    memory->walking = true;
+}
+
+static void end_record(struct worker *worker, enum walk_end end)
+{
+    struct walk_record *record = worker->record;
+    record->end = record->end == WALK_ENDLESS ? WALK_ENDLESS : end;
+    worker->memory->walking = false;
+    worker->memory->used +=
+        sizeof(*record) + record->frame_count * worker->frame_words * sizeof(uint64_t);
 }
 
 static void walk_snapshot(struct worker *worker, const struct replay *replay, bool cold)
 {
-    struct worker_memory *memory = worker->memory;
-    struct walk_record *record = worker->record = (void *)(memory->records + memory->used);
-    *record = (struct walk_record){replay->done - 1, WALK_CRASH, 0};
-    memory->progress++;
-    memory->walking = true;
+    begin_record(worker, replay);
     if (cold || replay->modules_changed)
         g_clear_pointer(&worker->walker, walker_free);
     if (!worker->walker)
         start_walker(worker, &replay->snapshot);
-    record->end = walk_stack(worker, &replay->snapshot);
-    memory->walking = false;
-    memory->used += sizeof(*record) + record->frame_count * worker->frame_words * sizeof(uint64_t);
+    end_record(worker, walk_stack(worker, &replay->snapshot));
+}
+
+static void replay_snapshot(struct worker *worker, const struct replay *replay,
+                            const struct replay_request *request)
+{
+    struct replay_result result;
+    GError *error = NULL;
+    begin_record(worker, replay);
+    snapshot_walk_start(&worker->walk, &replay->snapshot);
+    set_budgets(worker, &replay->snapshot);
+    if (!replayer_walk(worker->replayer, request, &result, &error))
+        give_up(worker, error);
+    worker->record->traits = result.traits;
+    worker->record->follows = result.has_trace;
+    end_record(worker, result.end);
+    if (!result.has_trace)
+        return;
+
+    uint64_t registers[MAX_REGISTERS];
+    begin_record(worker, replay);
+    FOR_EACH (const uint64_t, pc, result.trace) {
+        registers[worker->arch->pc] = *pc;
+        on_frame(&worker->walk.public, registers, REGISTER_BIT(worker->arch->pc));
+    }
+    end_record(worker, result.trace_end);
 }
 
 static bool hand_over(struct worker *worker)
@@ -178,14 +215,23 @@ static void serve_batch(struct worker *worker, const struct request *request)
     replay.snapshot.stack_size = request->stack_size;
     worker->memory->used = 0;
     worker->memory->started++;
+    struct replay_request replaying = {&replay.snapshot,        &worker->walk.public,
+                                       request->timeout,        .cold = request->chosen,
+                                       .new_modules = true, .same_keys = request->same_keys};
     for (uint32_t next = 0;
          (!request->chosen || next < request->chosen) && replay_next(&replay, 0);) {
         uint32_t index = replay.done - 1;
+        replaying.new_modules |= replay.modules_changed;
         if (request->chosen && index != chosen[next])
             continue;
         next++;
-        if (index >= request->start)
+        if (index < request->start)
+            continue;
+        if (worker->replayer)
+            replay_snapshot(worker, &replay, &replaying);
+        else
             walk_snapshot(worker, &replay, request->chosen);
+        replaying.new_modules = false;
         if (worker->memory->used >= WORKER_FULL_AT && !hand_over(worker))
             break;
     }
@@ -252,10 +298,32 @@ static const void *optional_symbol(const char *path, const char *name)
     return object ? dlsym(object, name) : NULL;
 }
 
+/* These return the library's version. */
+static const char *load_replayer(struct worker *worker, const char *program, const char *emulator)
+{
+    GError *error = NULL;
+    worker->replayer = replayer_new(worker->arch, emulator, program, &error);
+    if (!worker->replayer)
+        give_up(worker, error);
+    return replayer_version(worker->replayer);
+}
+
+static const char *load_unwinder(struct worker *worker, const char *back_end, bool assisted)
+{
+    GError *error = NULL;
+    worker->unwinder = back_end_load(back_end, assisted, &error);
+    if (!worker->unwinder)
+        give_up(worker, error);
+    worker->variants = assisted ? NULL : optional_symbol(back_end, "stepwind_variants");
+    const struct sw_description *description = optional_symbol(back_end, "stepwind_description");
+    if ((worker->memory->described = description))
+        worker->memory->description = *description;
+    return worker->unwinder->version();
+}
+
 int main(int argc, char **argv)
 {
     static struct worker worker = {.walk = {.public.report = on_frame, .exhausted = on_exhausted}};
-    GError *error = NULL;
     worker.memory = mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_NORESERVE, WORKER_MEMORY, 0);
     worker.arch = argc < 3 ? NULL : arch_by_name(argv[1]);
@@ -264,17 +332,12 @@ int main(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    worker.unwinder = back_end_load(argv[2], argc > 3, &error);
-    if (!worker.unwinder)
-        give_up(&worker, error);
-    worker.variants = argc > 3 ? NULL : optional_symbol(argv[2], "stepwind_variants");
-    const struct sw_description *description = optional_symbol(argv[2], "stepwind_description");
-    if ((worker.memory->described = description))
-        worker.memory->description = *description;
+    const char *version = argc > 4 ? load_replayer(&worker, argv[2], argv[4])
+                                   : load_unwinder(&worker, argv[2], argc > 3);
     worker.files = g_ptr_array_new();
     worker.reported = reported_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);
-    g_strlcpy(worker.memory->text, worker.unwinder->version(), sizeof(worker.memory->text));
+    g_strlcpy(worker.memory->text, version, sizeof(worker.memory->text));
     reply(REPLY_READY);
     for (;;) {
         g_autofree struct request *request = receive(sizeof(*request));

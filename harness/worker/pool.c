@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define MAX_IDLE_PER_CORE 10
+#define MAX_IDLE_PER_CORE 14
 #define MAX_BYTES_HELD ((size_t)256 << 20)
 #define START_MILLISECONDS 60000
 
@@ -54,7 +54,11 @@ static bool spawn(struct worker_process *worker, const struct walk_options *walk
             mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ, MAP_SHARED | MAP_NORESERVE, memory, 0);
     worker->socket = sockets[0];
     const char *arguments[] = {program, worker->arch->name, back_end,
-                               worker->column->assisted ? "assisted" : NULL, NULL};
+                               worker->column->assisted ? "assisted" : NULL, NULL, NULL};
+    if (worker->column->in_process) {
+        arguments[3] = "under";
+        arguments[4] = tools_fact(walk->tools, worker->column->back_end, worker->arch, "emulator");
+    }
     g_auto(GStrv) environment =
         walk->library_path && worker->column->description.traits & SW_USES_LIBDW
             ? g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", walk->library_path, true)

@@ -25,6 +25,7 @@ void worker_destroy(struct worker_process *worker);
 enum outcome {
     OUTCOME_FULL,
     OUTCOME_DONE,
+    OUTCOME_FAILED, /* its text says why */
     OUTCOME_DIED,
     OUTCOME_STUCK,
 };

@@ -3,6 +3,7 @@
  * shared memory, where the frames of a walk that crashed can still be read. No truth is ever sent.
  *
  *   stepwind-worker ARCH BACK_END [assisted]
+ *   stepwind-worker ARCH REPLAYER under QEMU
  */
 #pragma once
 
@@ -35,6 +36,9 @@ struct request {
     uint32_t variant; /* from 1, or 0 for the unwinder as it is */
     uint64_t size;    /* of the content or the batch, or the least nanoseconds to time */
     uint64_t stack_size;
+    /* For an in-process column, as in struct replay_request. */
+    double timeout;
+    uint64_t same_keys;
 };
 
 /* One byte. */
@@ -59,6 +63,8 @@ struct walk_record {
     uint32_t index; /* of its snapshot in the batch */
     uint32_t end;
     uint64_t frame_count;
+    uint32_t traits;  /* that the column has for this walk, beyond its own */
+    uint32_t follows; /* the next record is the same snapshot's, from the library's fast path */
     uint64_t words[];
 };
 

@@ -5,7 +5,7 @@
 #include "unwind/snapshot.h"
 
 /* The value of QEMU's -R with which a 64-bit replayer keeps clear of the recorded memory. */
-#define REPLAYER_ADDRESS_SPACE "2T"
+#define REPLAYER_ADDRESS_SPACE "2048G"
 
 struct replayed_memory;
 

@@ -1,5 +1,6 @@
 #include "harness/worker/replayer.h"
 
+#include "harness/recording/head.h"
 #include "harness/support/process.h"
 #include "harness/worker/replayed_memory.h"
 
@@ -288,7 +289,7 @@ bool replayer_walk(struct replayer *replayer, const struct replay_request *reque
     if (message == MESSAGE_REFUSED)
         return refused(replayer, error);
 
-    *result = (struct replay_result){end_of(mailbox->end, message), traits_of(replayer)};
+    *result = (struct replay_result){.end = end_of(mailbox->end, message), .traits = traits_of(replayer)};
     if (wanted && mailbox->trace_room)
         read_trace(replayer, message, result);
     if (result->end >= WALK_HANG || result->trace_end >= WALK_HANG)

@@ -68,8 +68,10 @@ enum outcome worker_await(const struct worker_process *worker, double timeout)
         }
     }
     uint8_t answer;
-    if (!receive_all(worker->socket, &answer, 1) || answer == REPLY_FAILED)
+    if (!receive_all(worker->socket, &answer, 1))
         return OUTCOME_DIED;
+    if (answer == REPLY_FAILED)
+        return worker->column->in_process ? OUTCOME_FAILED : OUTCOME_DIED;
     return answer == REPLY_FULL ? OUTCOME_FULL : OUTCOME_DONE;
 }
 

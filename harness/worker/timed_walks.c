@@ -114,7 +114,7 @@ static inline void walk_sample(const struct timed_walks *timed, unsigned index, 
     memory->progress++;
     bool ended = state && timed->unwinder->walk(state, &sample->walk.public) == SW_END_OUTERMOST;
     *record = (struct walk_record){index, ended ? WALK_OUTERMOST : WALK_ERROR,
-                                   sample->next - record->words};
+                                   .frame_count = sample->next - record->words};
     memory->used = (uint8_t *)sample->next - memory->records;
     memory->timing.walks++;
     memory->timing.frames += record->frame_count;

@@ -16,25 +16,62 @@ struct batch_walk {
 };
 
 /* An unwinder can scribble on the shared memory, so nothing in it is trusted. */
+static bool read_record(struct batch_walk *batch_walk, size_t *offset, struct walk *walk,
+                        GError **error)
+{
+    const volatile struct walk_record *record =
+        (const volatile void *)(batch_walk->worker->memory->records + *offset);
+    walk->depth = record->frame_count;
+    walk->end = MIN(record->end, WALK_CRASH);
+    walk->traits = record->traits;
+    walk->words = (const uint64_t *)record->words;
+    *offset += sizeof(*record) + walk->depth * walk->frame_words * sizeof(uint64_t);
+    return (walk->depth <= MAX_WALK_FRAMES && *offset < WORKER_MEMORY_SIZE - WORKER_FULL_AT) ||
+           fail(error, STATUS_BROKEN_TOOLS, "%s has overwritten its worker's results",
+                batch_walk->worker->column->name);
+}
+
+static bool has_true_pcs(const struct replay *replay, const struct walk *walk)
+{
+    size_t depth = replay_judged_depth(replay);
+    int pc = replay->snapshot.arch->pc;
+    bool same = walk->end < WALK_HANG && walk->depth >= depth;
+    for (size_t level = 0; same && level < depth; level++)
+        same = walk_register(walk, level, pc) == replay_frame(replay, level)->registers[pc];
+    return same;
+}
+
+/* A library with two ways to walk is exact only if both are. Its ordinary way is judged first. */
+static const struct walk *worse_of(const struct replay *replay, const struct walk *ordinary,
+                                   const struct walk *fast)
+{
+    return replay->batch->truth && has_true_pcs(replay, ordinary) && !has_true_pcs(replay, fast)
+               ? fast
+               : ordinary;
+}
+
 static bool deliver(struct batch_walk *batch_walk, size_t *offset, const enum walk_end *end,
                     GError **error)
 {
     const volatile struct walk_record *record =
         (const volatile void *)(batch_walk->worker->memory->records + *offset);
-    struct walk *walk = &batch_walk->walk;
+    struct walk walk = batch_walk->walk, fast = walk;
     uint32_t index = record->index;
-    walk->depth = record->frame_count;
-    walk->end = end ? *end : MIN(record->end, WALK_CRASH);
-    walk->words = (const uint64_t *)record->words;
-    if (index < batch_walk->replay.done || index >= batch_walk->batch->count ||
-        walk->depth > MAX_WALK_FRAMES)
+    fast.fast_path = !end && record->follows && batch_walk->worker->column->in_process;
+    if (index < batch_walk->replay.done || index >= batch_walk->batch->count)
         return fail(error, STATUS_BROKEN_TOOLS, "%s has overwritten its worker's results",
                     batch_walk->worker->column->name);
+    if (!read_record(batch_walk, offset, &walk, error) ||
+        (fast.fast_path && !read_record(batch_walk, offset, &fast, error)))
+        return false;
+    if (end)
+        walk.end = *end;
     while (batch_walk->replay.done <= index)
         if (!replay_next(&batch_walk->replay, error))
             return false;
-    batch_walk->stopped = !batch_walk->visit(batch_walk->data, &batch_walk->replay, walk);
-    *offset += sizeof(*record) + walk->depth * walk->frame_words * sizeof(uint64_t);
+    const struct replay *replay = &batch_walk->replay;
+    batch_walk->stopped = !batch_walk->visit(
+        batch_walk->data, replay, fast.fast_path ? worse_of(replay, &walk, &fast) : &walk);
     return true;
 }
 
@@ -50,6 +87,15 @@ static bool deliver_all(struct batch_walk *batch_walk, enum outcome outcome, GEr
            offset >= WORKER_FULL_AT || deliver(batch_walk, &offset, &end, error);
 }
 
+static bool has_same_keys(const struct batch_walk *batch_walk)
+{
+    const struct worker_process *worker = batch_walk->worker;
+    const char *signer = batch_walk->batch->signer;
+    return signer && worker->column->in_process &&
+           signer == tools_fact(batch_walk->options->tools, worker->column->back_end, worker->arch,
+                                "qemu");
+}
+
 /* Sets `finished` unless the worker was lost, in which case another takes over. */
 static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **error)
 {
@@ -57,11 +103,16 @@ static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **e
     enum outcome outcome = OUTCOME_FULL;
     struct request request = {
         REQUEST_WALK, .start = batch_walk->replay.done,
-        .stack_size = column_stack_size(worker->column, batch_walk->options->stack_size)};
+        .stack_size = column_stack_size(worker->column, batch_walk->options->stack_size),
+        .timeout = batch_walk->options->timeout, .same_keys = has_same_keys(batch_walk)};
     if (!worker_send_batch(worker, request, batch_walk->batch, batch_walk->options->chosen))
         return true;
     while (outcome == OUTCOME_FULL) {
         outcome = worker_await(worker, batch_walk->options->timeout);
+        if (outcome == OUTCOME_FAILED) {
+            g_autofree char *text = worker_text(worker);
+            return fail(error, STATUS_BAD_INPUT, "%s: %s", worker->column->name, text);
+        }
         if (outcome >= OUTCOME_DIED)
             process_kill(&worker->process);
         /* Until it has read the request, a worker's memory holds its last batch. */

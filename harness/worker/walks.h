@@ -13,6 +13,8 @@ struct walk {
     size_t depth;
     const uint64_t *words;
     size_t frame_words;
+    unsigned traits; /* that the column has for this walk, beyond its own */
+    bool fast_path;  /* it is from the library's fast path, and its ordinary walk was exact */
     uint8_t positions[MAX_REGISTERS]; /* of each reported register in a frame's words */
 };
 

@@ -6,21 +6,18 @@ llvm_libunwind_version=22
 own_compiler=''
 own_compiler_directory=$PWD
 
-# Sets $guest_gcc to the pinned compiler's stage, and $emulator to the QEMU that runs a replayer.
+# fact_in KEY FACTS: the value that `report` was given.
+fact_in() { sed -n "s/\\\\\\\\/\\\\/g; s/^$1=//p" <<<"$2"; }
+
+# Sets $guest_gcc to the directory of the pinned compilers, and $qemu_facts to what QEMU reports.
 find_replayer_tools() {
-    local facts
+    local facts setup=setup_qemu
     describe_target "$1"
     facts=$(setup_gcc "$1")
-    guest_gcc=$(sed -n 's/^bin=//p' <<<"$facts") libgcc_version=$(sed -n 's/^gcc=//p' <<<"$facts")
-    guest_gcc=${guest_gcc//\\\\/\\}
-    if declare -F "setup_qemu_$1" >/dev/null; then
-        facts=$("setup_qemu_$1" "$1")
-    else
-        facts=$(setup_qemu "$1")
-    fi
-    emulator=$(sed -n 's/^program=//p' <<<"$facts")
-    emulator=${emulator//\\\\/\\}
+    guest_gcc=$(fact_in bin "$facts") libgcc_version=$(fact_in gcc "$facts")
     compiler=("$guest_gcc/cc")
+    ! declare -F "setup_qemu_$1" >/dev/null || setup=setup_qemu_$1
+    qemu_facts=$("$setup" "$1")
 }
 
 replayer_key() {
@@ -39,7 +36,8 @@ link_replayer() {
 
 report_replayer() {
     report adapter "$staged/replayer"
-    report emulator "$emulator"
+    report emulator "$(fact_in program "$qemu_facts")"
+    report qemu "$(fact_in version "$qemu_facts")"
     report version "$1"
 }
 
