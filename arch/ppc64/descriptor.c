@@ -53,6 +53,7 @@ static uint32_t encode_move(int to, int from)
     .cfi.also_unchanged = REGISTER_BIT(2) | REGISTER_BIT(13), /* the TOC and thread pointers */  \
     .red_zone = 288,                                                                             \
     .linkage_area = 24,                                                                          \
+    .traceback_tables = true,                                                                    \
     .uses_descriptors = uses_descriptors,                                                        \
     .local_entry = local_entry,                                                                  \
     .frame_record = {.pointer = SP, .previous = 0, .return_address = 16, .alignment = 8,         \

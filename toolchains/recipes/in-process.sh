@@ -30,7 +30,7 @@ link_replayer() {
     (cd "$own_compiler_directory" &&
         "${compiler[@]}" -std=gnu11 -O2 -g -Wall -Wextra -D_GNU_SOURCE -U_FORTIFY_SOURCE -I"$root" \
             "-DLIBRARY_VERSION=\"${2//[\"\\]/}\"" "$root"/unwind/replayer/{main,modules,"$1"}.c \
-            "${@:3}" -static -no-pie -pthread -Wl,--eh-frame-hdr,-Ttext-segment=0x70000000 \
+            "${@:3}" -static -no-pie -pthread -Wl,--eh-frame-hdr,-z,norelro,-Ttext-segment=0x70000000 \
             "${wrapped[@]/#/-Wl,--wrap=}" -o "$out/replayer")
 }
 

@@ -55,7 +55,7 @@ static void trace(size_t room)
 
 void library_walk(void)
 {
-    unw_cursor_t cursor;
+    static unw_cursor_t cursor; /* zeroed, since arm64's port leaves a part of it unset */
     size_t room = SPARE_FRAMES;
     int stepped =
         unw_init_local2(&cursor, (void *)MAILBOX->context, UNW_INIT_SIGNAL_FRAME) < 0 ? -1 : 1;

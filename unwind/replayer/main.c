@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define LIBRARY_FILES 8
+#define LIBRARY_STACK (64 << 10)
 /* With 32 bits, the recorded program's memory lies where the library's mappings would. */
 #define LIBRARY_MAPPINGS (sizeof(void *) == 8 ? (size_t)UINT32_MAX * 16 + 16 : 0)
 
@@ -30,13 +31,12 @@ struct lasting {
     size_t mapped;
     /* How the process was before the first walk. */
     int first_file;
-    char *first_mapping, *heap_end;
+    char *first_mapping, *data_start, *heap_end;
     _Alignas(16) char stack[2 << 20];
     char data[8 << 20];
 };
 
 static struct lasting *const lasting = (struct lasting *)REPLAYER_PRIVATE;
-extern char __data_start[];
 
 static uint8_t exchange(uint8_t message)
 {
@@ -120,23 +120,36 @@ int __wrap_sigprocmask(int how, const sigset_t *set, sigset_t *old)
     return 0;
 }
 
+static char *find_own_data(void)
+{
+    struct dl_phdr_info own = modules_replayer();
+    while (own.dlpi_phdr->p_type != PT_LOAD || !(own.dlpi_phdr->p_flags & PF_W))
+        own.dlpi_phdr++;
+    return (char *)own.dlpi_phdr->p_vaddr;
+}
+
 static void remember_process(void)
 {
     close(lasting->first_file = dup(STDIN_FILENO));
     lasting->first_mapping = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    lasting->data_start = find_own_data();
     lasting->heap_end = (char *)syscall(SYS_brk, 0);
-    if ((size_t)(lasting->heap_end - __data_start) > sizeof(lasting->data))
+    size_t size = lasting->heap_end - lasting->data_start;
+    if (size > sizeof(lasting->data))
         refuse("the library has too much data");
-    memcpy(lasting->data, __data_start, lasting->heap_end - __data_start);
+    memcpy(lasting->data, lasting->data_start, size);
 }
 
-static void restore_process(void)
+/* The stack is cleared too, or a variable that the library never sets would depend on the past. */
+__attribute__((noinline)) static void restore_process(void)
 {
+    char stack[LIBRARY_STACK];
+    explicit_bzero(stack, sizeof(stack));
     for (int i = 0; i < LIBRARY_FILES; i++)
         close(lasting->first_file + i);
     munmap(lasting->first_mapping, LIBRARY_MAPPINGS);
     syscall(SYS_brk, lasting->heap_end);
-    memcpy(__data_start, lasting->data, lasting->heap_end - __data_start);
+    memcpy(lasting->data_start, lasting->data, lasting->heap_end - lasting->data_start);
 }
 
 static void walk(void)

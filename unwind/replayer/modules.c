@@ -51,6 +51,14 @@ void modules_unmap(void)
     munmap((void *)REPLAYER_END, number(MAILBOX->target.memory_end) - REPLAYER_END);
 }
 
+struct dl_phdr_info modules_replayer(void)
+{
+    return (struct dl_phdr_info){
+        .dlpi_name = "",
+        .dlpi_phdr = (const void *)((const char *)&__ehdr_start + __ehdr_start.e_phoff),
+        .dlpi_phnum = __ehdr_start.e_phnum};
+}
+
 void modules_add_own(const void *start, const void *end, const void *eh_frame_hdr)
 {
     own_headers[0] = (ElfW(Phdr)){.p_type = PT_LOAD,
@@ -76,10 +84,7 @@ static struct dl_phdr_info module_info(size_t index)
                                      .dlpi_phnum = number(module->header_count)};
     if (index + 1 < module_count())
         return (struct dl_phdr_info){.dlpi_name = "", .dlpi_phdr = own_headers, .dlpi_phnum = 2};
-    return (struct dl_phdr_info){
-        .dlpi_name = "",
-        .dlpi_phdr = (const void *)((const char *)&__ehdr_start + __ehdr_start.e_phoff),
-        .dlpi_phnum = __ehdr_start.e_phnum};
+    return modules_replayer();
 }
 
 int __wrap_dl_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)

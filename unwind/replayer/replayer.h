@@ -32,6 +32,8 @@ _Noreturn void refuse(const char *reason);
 
 /* modules.c */
 
+/* The replayer itself. */
+struct dl_phdr_info modules_replayer(void);
 /* A range of the replayer's own code, whose tables are these and not the linker's. */
 void modules_add_own(const void *start, const void *end, const void *eh_frame_hdr);
 /* Makes the mappings from this index on. */
