@@ -114,29 +114,31 @@ fetch_llvm_libunwind() {
     echo "$source_version" >"$out/version"
 }
 
-# build_llvm_libunwind SOURCE_STAGE: with the flags that its CMakeLists.txt gives by default on Linux.
+# build_llvm_libunwind SOURCE_STAGE CLANG_DIRECTORY: with the flags that its CMakeLists.txt gives by
+# default on Linux. By clang, as its packages are: GCC's build can't check a signed address.
 build_llvm_libunwind() {
     local source=$1/libunwind/src
     local flags=(-c -O2 -g -funwind-tables -D_DEBUG -D_LIBUNWIND_IS_NATIVE_ONLY
         -D_LIBUNWIND_HAVE_GETAUXVAL -I"$1/libunwind/include")
-    "$guest_gcc/c++" "${flags[@]}" -std=c++17 -fno-exceptions -fno-rtti "$source/libunwind.cpp"
-    "$guest_gcc/cc" "${flags[@]}" -std=c99 -fexceptions "$source"/UnwindLevel1{,-gcc-ext}.c
-    "$guest_gcc/cc" "${flags[@]}" "$source"/UnwindRegisters{Restore,Save}.S
+    "$2/c++" "${flags[@]}" -std=c++17 -fno-exceptions -fno-rtti "$source/libunwind.cpp"
+    "$2/cc" "${flags[@]}" -std=c99 -fexceptions "$source"/UnwindLevel1{,-gcc-ext}.c
+    "$2/cc" "${flags[@]}" "$source"/UnwindRegisters{Restore,Save}.S
     ar qcS "$out/libunwind.a" ./*.o
 }
 
 setup_llvm_libunwind() {
-    local source library version
+    local source library version clang
     if [[ $1 == csky ]]; then
         report skip "LLVM's libunwind has no port for $1"
         return
     fi
     find_replayer_tools "$1"
+    clang=$(fact_in bin "$(setup_clang "$1")")
     stage llvm-libunwind-source "$(digest "$(declare -f fetch_llvm_libunwind)")" \
         "fetching LLVM's libunwind" fetch_llvm_libunwind
     source=$staged version=$(<"$staged/version")
-    stage "llvm-libunwind-$1" "$(digest "$source" "$guest_gcc" "$(declare -f build_llvm_libunwind)")" \
-        "building LLVM's libunwind for $1" build_llvm_libunwind "$source"
+    stage "llvm-libunwind-$1" "$(digest "$source" "$clang" "$(declare -f build_llvm_libunwind)")" \
+        "building LLVM's libunwind for $1" build_llvm_libunwind "$source" "$clang"
     library=$staged/libunwind.a
     stage "llvm-replayer-$1" "$(replayer_key "$library")" "linking LLVM's replayer for $1" \
         link_replayer backtrace "$version" -DLIBGCC=0 \
