@@ -5,12 +5,14 @@
 #include "harness/worker/replayed_memory.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
-#define WATCH_MILLISECONDS 20
+#define WATCH_MILLISECONDS 4
+#define SLOW_SECONDS 0.01
 #define START_SECONDS 20
 
 /* In place of a message. */
@@ -65,26 +67,27 @@ static double processor_seconds(pid_t process)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static int await_message(const struct replayer *replayer, double timeout)
+/* The socket has a time limit of its own, which saves a call of poll() for every walk. */
+static int await_message(const struct replayer *replayer, double timeout, bool walking)
 {
     double start = -1;
     uint8_t message;
-    /* The socket's own time limit saves a call of poll() for every walk. */
     while (errno = 0, !receive_all(replayer->socket, &message, 1)) {
         if (errno != EAGAIN)
             return REPLAYER_DIED;
         double now = processor_seconds(replayer->process.id);
-        if (start < 0)
-            start = now;
-        else if (now - start > timeout)
+        start = start < 0 ? now : start;
+        if (now - start > timeout)
             return REPLAYER_STUCK;
+        if (walking && now - start > SLOW_SECONDS)
+            kill(replayer->process.id, LOOP_SIGNAL);
     }
     return message;
 }
 
 static int exchange(const struct replayer *replayer, uint8_t message, double timeout)
 {
-    return send_all(replayer->socket, &message, 1) ? await_message(replayer, timeout)
+    return send_all(replayer->socket, &message, 1) ? await_message(replayer, timeout, true)
                                                    : REPLAYER_DIED;
 }
 
@@ -136,7 +139,7 @@ static bool start(struct replayer *replayer, GError **error)
     bool started =
         process_start(&replayer->process, (const char **)command->pdata, &options, error);
     close(sockets[1]);
-    int message = started ? await_message(replayer, START_SECONDS) : REPLAYER_DIED;
+    int message = started ? await_message(replayer, START_SECONDS, false) : REPLAYER_DIED;
     if (!started || message == MESSAGE_DONE)
         return started;
     return message == MESSAGE_REFUSED
@@ -248,6 +251,8 @@ static enum walk_end end_of(uint64_t stored, int message)
 {
     if (le64toh(stored) == END_UNFINISHED)
         return message == REPLAYER_STUCK ? WALK_HANG : WALK_CRASH;
+    if (le64toh(stored) == END_LOOP)
+        return WALK_HANG;
     return le64toh(stored) == END_OUTERMOST ? WALK_OUTERMOST : WALK_ERROR;
 }
 

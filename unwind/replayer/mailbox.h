@@ -23,6 +23,9 @@ enum {
 /* A module's file is called MODULE_DIRECTORY/INDEX/NAME. */
 #define MODULE_DIRECTORY "/replayed/"
 
+/* Has the replayer see whether the library is in a state that it has been in before. */
+#define LOOP_SIGNAL SIGALRM
+
 #define MAILBOX_NONE UINT64_MAX
 #define MAILBOX_REGISTERS 64
 /* In place of a register: whether the frame is of the kind that the library can tell. */
@@ -52,6 +55,7 @@ enum mailbox_end {
     END_UNFINISHED,
     END_OUTERMOST,
     END_ERROR,
+    END_LOOP,
 };
 
 struct mailbox_register {

@@ -10,6 +10,7 @@
 #include "unwind/replayer/replayer.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define MAX_STATES 256
 #define LIBRARY_FILES 8
 #define LIBRARY_STACK (64 << 10)
 /* With 32 bits, the recorded program's memory lies where the library's mappings would. */
@@ -29,6 +31,8 @@ struct lasting {
     sigjmp_buf crashed, unreadable;
     volatile bool walking, reading;
     size_t mapped;
+    uint64_t states[MAX_STATES]; /* that LOOP_SIGNAL has found since the last frame */
+    volatile size_t state_count;
     /* How the process was before the first walk. */
     int first_file;
     char *first_mapping, *data_start, *heap_end;
@@ -78,6 +82,7 @@ static void read_frame(register_reader *read, void *frame, struct mailbox_frame 
 bool report_frame(register_reader *read, void *frame)
 {
     size_t count = number(MAILBOX->frame_count);
+    lasting->state_count = 0;
     read_frame(read, frame, &MAILBOX->frames[count]);
     MAILBOX->frame_count = htole64(++count);
     return count < MAILBOX_FRAMES || exchange(MESSAGE_FULL) == MESSAGE_MORE;
@@ -113,11 +118,55 @@ static void on_fault(int signal, siginfo_t *info, void *context)
         siglongjmp(lasting->reading ? lasting->unreadable : lasting->crashed, 1);
 }
 
+static uint64_t digest(uint64_t sum, const void *start, const void *end)
+{
+    for (const uintptr_t *word = start; word < (const uintptr_t *)end; word++)
+        sum = (sum ^ sum >> 29 ^ *word) * UINT64_C(0x9e3779b97f4a7c15);
+    return sum;
+}
+
+/*
+ * Finds most hangs long before the time limit, and with no guess: if the library comes back to the
+ * same registers, stack and data, it will do so for ever. It must have been seen elsewhere between
+ * the two, or it may not have run at all.
+ */
+static void look_for_loop(int signal, siginfo_t *info, void *context)
+{
+    const struct mailbox_target *target = &MAILBOX->target;
+    size_t count = lasting->state_count;
+    (void)signal, (void)info;
+    if (!lasting->walking || count == MAX_STATES)
+        return;
+    uint64_t state = digest(0, lasting->data_start, lasting->heap_end);
+    state = digest(state, (void *)*context_register(context, target->sp), lasting->data);
+    for (size_t i = 0; i < number(target->register_count); i++) {
+        const uintptr_t *saved = context_register(context, htole64(i));
+        if (target->registers[i].offset != MAILBOX_NONE)
+            state = digest(state, saved, saved + 1);
+    }
+    if (count && lasting->states[count - 1] == state)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (lasting->states[i] == state) {
+            *(MAILBOX->trace_room ? &MAILBOX->trace_end : &MAILBOX->end) = htole64(END_LOOP);
+            siglongjmp(lasting->crashed, 1);
+        }
+    }
+    lasting->states[lasting->state_count++] = state;
+}
+
 /* No signal comes that a library need hold off, and a blocked fault would end the process. */
 int __wrap_sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
     (void)how, (void)set, (void)old;
     return 0;
+}
+
+static void unblock_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
 }
 
 static char *find_own_data(void)
@@ -163,13 +212,16 @@ static void walk(void)
     }
     modules_map(lasting->mapped);
     lasting->mapped = number(MAILBOX->mapping_count);
-    lasting->walking = true;
+    lasting->state_count = 0;
     if (!sigsetjmp(lasting->crashed, false)) {
+        lasting->walking = true;
         if (flags & WALK_COLD)
             library_meet_modules();
         library_walk();
+    } else {
+        unblock_signals();
     }
-    lasting->walking = false;
+    lasting->walking = lasting->reading = false;
 }
 
 static void serve(int signal)
@@ -199,6 +251,10 @@ int main(void)
     struct sigaction fault = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER};
     for (size_t i = 0; i < sizeof(faults) / sizeof(*faults); i++)
         sigaction(faults[i], &fault, NULL);
+    /* A handler returns through the vDSO, which with 32 bits has to make room. */
+    struct sigaction look = {.sa_sigaction = look_for_loop, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(LOOP_SIGNAL, sizeof(void *) == 8 ? &look : &(struct sigaction){.sa_handler = SIG_IGN},
+              NULL);
     sigaltstack(&(stack_t){.ss_sp = lasting->stack, .ss_size = sizeof(lasting->stack)}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = serve, .sa_flags = SA_ONSTACK}, NULL);
     raise(SIGUSR1);
