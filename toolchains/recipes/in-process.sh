@@ -90,10 +90,11 @@ build_local_libunwind() {
     make_libunwind libunwind.la
     ! grep -q 'define CONFIG_DEBUG_FRAME' "$tree_build/include/config.h" || debug_frame=1
     libunwind_version >"$out/version"
+    cp "$tree_build/src/.libs/libunwind.a" "$out"
+    cp -r "$tree_source/include" "$tree_build/include" "$out"
     # shellcheck disable=SC2086 # the user's flags are several words
     link_replayer libunwind "$(<"$out/version")" "-DREADS_DEBUG_FRAME=$debug_frame" \
-        $libunwind_cflags -isystem "$tree_build/include" -isystem "$tree_source/include" \
-        "$tree_build/src/.libs/libunwind.a"
+        $libunwind_cflags -isystem "$out/include" "$out/libunwind.a"
 }
 
 setup_libunwind_local() {
@@ -106,6 +107,8 @@ setup_libunwind_local() {
     stage "libunwind-local-$1" "$(replayer_key "$guest_gcc" "$tree_digest")" \
         "building libunwind for use on $1" build_local_libunwind "$1"
     report_replayer "$(<"$staged/version")"
+    report archive "$staged/libunwind.a"
+    report include "$staged/include"
 }
 
 fetch_llvm_libunwind() {
@@ -118,12 +121,12 @@ fetch_llvm_libunwind() {
 # default on Linux. By clang, as its packages are: GCC's build can't check a signed address.
 build_llvm_libunwind() {
     local source=$1/libunwind/src
-    local flags=(-c -O2 -g -funwind-tables -D_DEBUG -D_LIBUNWIND_IS_NATIVE_ONLY
+    local flags=(-c -O2 -g -fPIC -funwind-tables -D_DEBUG -D_LIBUNWIND_IS_NATIVE_ONLY
         -D_LIBUNWIND_HAVE_GETAUXVAL -I"$1/libunwind/include")
     "$2/c++" "${flags[@]}" -std=c++17 -fno-exceptions -fno-rtti "$source/libunwind.cpp"
     "$2/cc" "${flags[@]}" -std=c99 -fexceptions "$source"/UnwindLevel1{,-gcc-ext}.c
     "$2/cc" "${flags[@]}" "$source"/UnwindRegisters{Restore,Save}.S
-    ar qcS "$out/libunwind.a" ./*.o
+    ar qcs "$out/libunwind.a" ./*.o
 }
 
 setup_llvm_libunwind() {

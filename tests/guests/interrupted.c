@@ -1,0 +1,150 @@
+/*
+ * A program that takes its own callchain from a real signal, to hold replays against.
+ *
+ * With no argument it only runs workload(). With one, it reads addresses from standard input. For
+ * each, a child puts an illegal instruction there and runs workload(). The handler puts the code
+ * back and prints what the library finds: the address, "step" or "trace", and the pcs.
+ *
+ * -DLIBUNWIND selects libunwind's API in place of _Unwind_Backtrace. -DRED_ZONE is the ABI's.
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "machine.h"
+
+#define MAX_FRAMES 16
+/* Zeros are illegal everywhere, and where this is 2 an instruction may be as short. */
+#if defined(__riscv) || defined(__csky__)
+#define ILLEGAL_SIZE 2
+#else
+#define ILLEGAL_SIZE 4
+#endif
+
+static char *patched, original[ILLEGAL_SIZE];
+
+static int compare(const void *left, const void *right)
+{
+    volatile char frame[*(const int *)left + 1];
+    frame[0] = 0;
+    return *(const int *)left - *(const int *)right + getpid() * frame[0];
+}
+
+__attribute__((noipa)) int workload(void)
+{
+    int numbers[] = {3, 1, 2};
+    qsort(numbers, 3, sizeof(*numbers), compare);
+    return numbers[0] - 1;
+}
+
+#ifdef LIBUNWIND
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
+static void print_chain(ucontext_t *context)
+{
+    static unw_cursor_t cursor;
+    void *pcs[MAX_FRAMES];
+    unw_word_t pc;
+    int count = 0;
+    unw_init_local2(&cursor, (void *)context, UNW_INIT_SIGNAL_FRAME);
+    do {
+        unw_get_reg(&cursor, UNW_REG_IP, &pc);
+        dprintf(1, " %lx", (long)pc);
+    } while (++count < MAX_FRAMES && unw_step(&cursor) > 0);
+
+    dprintf(1, "\n%lx trace", (long)patched);
+    count = unw_backtrace2(pcs, count + 4 < MAX_FRAMES ? count + 4 : MAX_FRAMES, (void *)context,
+                           UNW_INIT_SIGNAL_FRAME);
+    for (int i = 0; i < count; i++)
+        dprintf(1, " %lx", (long)pcs[i] + (i && (long)pcs[i] % 2));
+}
+#else
+#include <unwind.h>
+
+/* The first three are this file's two and the trampoline. */
+static int count = -3;
+
+static _Unwind_Reason_Code print_frame(struct _Unwind_Context *context, void *unused)
+{
+    (void)unused;
+    if (count++ >= 0 && _Unwind_GetIP(context))
+        dprintf(1, " %lx", (long)_Unwind_GetIP(context));
+    return count < MAX_FRAMES ? _URC_NO_REASON : _URC_NORMAL_STOP;
+}
+
+__attribute__((noipa)) static void print_chain(ucontext_t *context)
+{
+    (void)context;
+    _Unwind_Backtrace(print_frame, NULL);
+    __asm__ volatile("");
+}
+
+#ifdef __loongarch__
+/* The CFI of QEMU's trampoline is wrong here. Linux's has none, and is then known by its code. */
+static void hide_tables_of_vdso(void)
+{
+    struct dl_find_object vdso;
+    _dl_find_object((void *)getauxval(AT_SYSINFO_EHDR), &vdso);
+    mprotect(vdso.dlfo_map_start, 1, PROT_READ | PROT_WRITE | PROT_EXEC);
+    int32_t *header = vdso.dlfo_eh_frame;
+    *(uint32_t *)((char *)&header[1] + header[1]) = header[2] = 0;
+}
+#define hide_tables_of_vdso hide_tables_of_vdso
+#endif
+#endif
+
+static void handler(int signal, siginfo_t *info, void *argument)
+{
+    ucontext_t *context = argument;
+    (void)signal, (void)info;
+    memcpy(patched, original, ILLEGAL_SIZE);
+    /* A signal on the same stack would overwrite this, and no snapshot holds it. */
+    memset((char *)CONTEXT_SP(context) - RED_ZONE - 4096, 0, 4096);
+    print_chain(context);
+    _exit(0);
+}
+
+/* Returns only in a child. */
+static void interrupt_each(void)
+{
+    static char stack[1 << 18];
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof(stack)}, NULL);
+    sigaction(SIGILL, &action, NULL);
+    sigaction(SIGTRAP, &action, NULL);
+#ifdef hide_tables_of_vdso
+    hide_tables_of_vdso();
+#endif
+    for (int status; scanf("%p", (void **)&patched) == 1;) {
+        dprintf(1, "%lx step", (long)patched);
+        if (fork() == 0) {
+            mprotect((void *)((uintptr_t)patched & -4096), 4096, PROT_READ | PROT_WRITE | PROT_EXEC);
+            memcpy(original, patched, ILLEGAL_SIZE);
+            memcpy(patched, "\0\0\0", ILLEGAL_SIZE);
+            return;
+        }
+        wait(&status);
+        dprintf(1, status ? " crash\n" : "\n");
+    }
+    exit(0);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc > 1)
+        interrupt_each();
+    volatile int result = workload();
+    _exit(result);
+}
