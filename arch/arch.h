@@ -11,7 +11,7 @@
 
 struct arch;
 
-#define MAX_REGISTERS 40
+#define MAX_REGISTERS 57
 #define NO_NUMBER (-1)
 #define SYSCALL_ARGUMENTS 6
 #define MOVE_SIZE 4
@@ -137,7 +137,8 @@ struct in_process {
 struct arch {
     const char *name;
     const char *const *aliases; /* ends with NULL */
-    const char *perf_machine;   /* its name in a perf.data file */
+    const char *perf_machine;   /* the name in a perf.data file that every perf knows it by */
+    const char *linux_machine;  /* what uname says, where that is another */
     uint16_t elf_machine;
     uint8_t word_size;
     bool big_endian;
@@ -148,10 +149,14 @@ struct arch {
     /* In perf_regs order, then the extras. Recordings rely on it: only ever append. */
     const struct arch_register *registers;
     int register_count;
+    int perf_register_count; /* how many Linux puts in every sample */
     int pc, sp, fp, link;
     int pac_mask; /* the bits of a return address that hold its signature, or NO_REGISTER */
     uint64_t callee_saved;
-    int vector_length; /* the register by which a frame's size can vary, or 0 */
+    /* The floating-point registers that calls preserve, of which the table has the low 64 bits. */
+    uint64_t saved_floats;
+    const char *float_banks; /* the letters that may start their `gdb_name`, if there are several */
+    int vector_length;       /* the register by which a frame's size can vary, or 0 */
 
     unsigned red_zone;     /* bytes below sp that a function may use */
     unsigned linkage_area; /* bytes of its caller's frame where a function may save registers */
@@ -174,6 +179,8 @@ struct arch {
     unsigned (*instruction_size)(const struct arch *arch, const uint8_t *bytes);
     /* Fills in an instruction whose address and size are set, and which so far does nothing. */
     void (*decode)(const struct arch *arch, const uint8_t *bytes, struct instruction *out);
+    /* Never fewer than those of `saved_floats` that an instruction can change. Only with those. */
+    uint64_t (*floats_written)(const struct arch *arch, const uint8_t *bytes, unsigned size);
     const struct extension *extension; /* optional */
     /*
      * An instruction of MOVE_SIZE bytes that copies a general register, or `error_register`, as
@@ -189,12 +196,19 @@ struct arch {
 /* Ends with NULL. */
 extern const struct arch *const architectures[];
 
+static inline const char *arch_machine(const struct arch *arch)
+{
+    return arch->linux_machine ? arch->linux_machine : arch->perf_machine;
+}
+
 /* Accepts any alias or GNU triplet, in any letter case. Returns NULL for anything else. */
 const struct arch *arch_by_name(const char *name);
 const struct arch *arch_by_elf(uint16_t machine, unsigned word_size, bool big_endian);
 
 int arch_register_by_dwarf(const struct arch *arch, int dwarf);
 
+/* Stubs differ in whether they call a register by its number or by its use. */
+int arch_register_by_gdb_name(const struct arch *arch, const char *name);
 /* Where a signal frame saves a register, or -1. */
 int arch_signal_slot(const struct arch *arch, int index);
 

@@ -17,7 +17,8 @@ static const uint8_t searchable_header[] = {1, 0x1b, 0x03, 0x3b};
 enum {
     FDE_COUNT_OFFSET = 8,
     TABLE_OFFSET = 12,
-    TABLE_ENTRY_SIZE = 8
+    TABLE_ENTRY_SIZE = 8,
+    REGISTER_NUMBERS = 128
 };
 
 /* Rules. The default is 128. */
@@ -29,7 +30,10 @@ struct state {
     size_t module_count;
     unw_addr_space_t space;
     const struct sw_walk *walk;
+    uint8_t
+        indexes[REGISTER_NUMBERS]; /* of the target's registers plus one, by libunwind's numbers */
     bool resized;
+    int float_words; /* how many it has read of the float in question, or -1 if there is none */
 };
 
 static const struct sw_module *module_at(const struct state *state, uint64_t address)
@@ -68,9 +72,12 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
 static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                       void *argument)
 {
-    const struct state *state = argument;
+    struct state *state = argument;
     uint64_t word;
     (void)space;
+    /* Only a float's low word is wanted, and on arm64 libunwind 1.8.1 has no room for the next. */
+    if (state->float_words >= 0 && state->float_words++)
+        return 0;
     if (write || !sw_read_word(state->target, state->walk, address, &word))
         return -UNW_EINVAL;
     *value = word;
@@ -82,13 +89,22 @@ static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *v
 {
     const struct state *state = argument;
     (void)space;
-    for (int i = 0; i < state->target->register_count && !write; i++) {
-        if (state->target->registers[i].libunwind == number && state->walk->valid >> i & 1) {
-            *value = state->walk->registers[i];
-            return 0;
-        }
-    }
-    return -UNW_EBADREG;
+    int index = number >= 0 && number < REGISTER_NUMBERS ? state->indexes[number] - 1 : -1;
+    if (write || index < 0 || !(state->walk->valid >> index & 1))
+        return -UNW_EBADREG;
+    *value = state->walk->registers[index];
+    return 0;
+}
+
+/* perf refuses this. No step asks, so answering changes no chain. */
+static int access_fpreg(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
+                        void *argument)
+{
+    unw_word_t bits;
+    int status = access_reg(space, number, &bits, write, argument);
+    if (status == 0)
+        memcpy(memset(value, 0, sizeof(*value)), &bits, sizeof(bits));
+    return status;
 }
 
 #ifdef LIBUNWIND_HAS_PTRAUTH
@@ -109,12 +125,6 @@ static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *info, void 
 static int get_dyn_info_list_addr(unw_addr_space_t space, unw_word_t *address, void *argument)
 {
     return -UNW_ENOINFO;
-}
-
-static int access_fpreg(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
-                        void *argument)
-{
-    return -UNW_EINVAL;
 }
 
 static int get_proc_name(unw_addr_space_t space, unw_word_t address, char *buffer, size_t size,
@@ -142,11 +152,15 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
     if (!state)
         return NULL;
     /* Byte order 0 is the one that this build was made for. */
-    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0)};
+    *state = (struct state){target, modules, count, .space = unw_create_addr_space(&accessors, 0),
+                            .float_words = -1};
     if (!state->space) {
         free(state);
         return NULL;
     }
+    for (int i = 0; i < target->register_count; i++)
+        if (target->registers[i].libunwind >= 0)
+            state->indexes[target->registers[i].libunwind] = i + 1;
     unw_set_caching_policy(state->space, UNW_CACHE_GLOBAL);
     return state;
 }
@@ -183,7 +197,19 @@ static void destroy(void *argument)
     free(state);
 }
 
-static bool report(const struct state *state, unw_cursor_t *cursor)
+static bool get_float(struct state *state, unw_cursor_t *cursor, int number, uint64_t *bits)
+{
+    unw_fpreg_t value;
+    /* So that a value which libunwind never stores is the same every time, and wrong. */
+    memset(&value, 0x55, sizeof(value));
+    state->float_words = 0;
+    bool known = number >= 0 && unw_get_fpreg(cursor, number, &value) == 0;
+    state->float_words = -1;
+    memcpy(bits, &value, sizeof(unw_word_t));
+    return known;
+}
+
+static bool report(struct state *state, unw_cursor_t *cursor)
 {
     const struct sw_target *target = state->target;
     uint64_t registers[SW_MAX_REGISTERS], valid = 0;
@@ -201,7 +227,17 @@ static bool report(const struct state *state, unw_cursor_t *cursor)
             valid |= UINT64_C(1) << i;
         }
     }
-    return state->walk->report(state->walk, registers, valid);
+    for (wanted = target->saved_floats & state->walk->valid & ~state->walk->ignored; wanted;
+         wanted &= wanted - 1) {
+        int i = __builtin_ctzll(wanted);
+        valid |= (uint64_t)get_float(state, cursor, target->registers[i].libunwind, &registers[i])
+                 << i;
+    }
+    if (!state->walk->report(state->walk, registers, valid))
+        return false;
+    if (state->walk->mark)
+        state->walk->mark(state->walk, SW_FRAME_TRAMPOLINE, unw_is_signal_frame(cursor) > 0);
+    return true;
 }
 
 static enum sw_end walk_stack(void *argument, const struct sw_walk *walk)

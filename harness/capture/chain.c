@@ -53,6 +53,7 @@ struct activation *chain_push(struct chain *chain, const struct frame *caller)
     activation->link = NO_REGISTER;
     activation->gap = chain->depth > 1 ? activation[-1].gap : 0;
     activation->signal_sp = activation->saved = activation->rewritten_at = 0;
+    activation->copied = activation->overwritten = 0;
     activation->slot_count = 0;
     return activation;
 }

@@ -38,6 +38,8 @@ void switch_pop(struct shadow_stack *stack, size_t depth, const struct frame *no
         coroutines_drop_copy(stack->coroutines, chain);
         chain->copied_depth = 0;
     }
+    if (depth < chain->depth)
+        preserved_settle(stack, now);
     chain_truncate(chain, depth);
     chain_follow_sp(chain, now->registers[stack->guest->arch->sp], SP_ADJUSTED);
 }
@@ -93,6 +95,7 @@ void switch_context(struct shadow_stack *stack, struct chain *chain, size_t dept
     stack->switch_length = switch_length(stack);
     if (stack->chain->depth && stack->approach.sp_origin < SP_REPLACED)
         excuse_rewriting(stack, stack->chain->depth - 1);
+    preserved_abandon(stack);
     if (chain != stack->chain) {
         suspend(stack);
         stack->chain = chain;

@@ -1,27 +1,52 @@
 #include "harness/judge/attempt.h"
 
+#include "harness/judge/flaws.h"
+#include "harness/judge/stale.h"
 #include "harness/judge/tally.h"
+#include "harness/worker/perf_walks.h"
 
 struct capture {
     uint32_t index;
     struct walk *walk;
 };
 
+static struct walk copy_walk(const struct walk *walk)
+{
+    struct walk copy = *walk;
+    copy.words = g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    if (walk->perf) {
+        struct perf_walk *perf = g_memdup2(walk->perf, sizeof(*perf));
+        perf->alone = copy_walk(&perf->alone);
+        perf->misplaced = g_array_copy(perf->misplaced);
+        copy.perf = perf;
+    }
+    return copy;
+}
+
 static bool keep_walk(void *argument, const struct replay *replay, const struct walk *walk)
 {
     struct capture *capture = argument;
     if (replay->done - 1 < capture->index)
         return true;
-    *capture->walk = *walk;
-    capture->walk->words =
-        g_memdup2(walk->words, walk->depth * walk->frame_words * sizeof(*walk->words));
+    *capture->walk = copy_walk(walk);
     return false;
+}
+
+static void free_walk(const struct walk *copy)
+{
+    if (copy->perf) {
+        free_walk(&copy->perf->alone);
+        g_array_unref(copy->perf->misplaced);
+    }
+    g_free((void *)copy->perf);
+    g_free((void *)copy->words);
 }
 
 void attempt_free(void *argument)
 {
     struct attempt *attempt = argument;
-    g_free((void *)attempt->walk.words);
+    free_walk(&attempt->walk);
+    g_clear_pointer(&attempt->faults, g_array_unref);
     g_free(attempt);
 }
 
@@ -48,30 +73,47 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
         return attempt;
     attempt->judged = true;
     attempt->exact = verdict_compare(&attempt->verdict, replay, &attempt->walk);
-    if (!attempt->exact)
-        verdict_blame(&attempt->verdict, replay, &attempt->walk, column, options->stack_size);
+    attempt->faults = g_array_new(false, false, sizeof(struct verdict));
+    faults_find(attempt->faults, &attempt->verdict, attempt->exact, replay, &attempt->walk, column,
+                options->stack_size);
     return attempt;
 }
 
 static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
                                    const struct walk_options *options, GError **error)
 {
-    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error);
-    if (!warm || !attempt_is_wrong(warm) || warm->verdict.blame != BLAME_UNWINDER ||
-        warm->walk.end >= WALK_HANG)
-        return g_steal_pointer(&warm);
-
+    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error), cold = NULL;
     g_autoptr(GArray) alone = g_array_new(false, false, sizeof(uint32_t));
     uint32_t index = replay->done - 1;
     struct walk_options cold_options = *options;
     cold_options.chosen = g_array_append_val(alone, index);
-    g_autoptr(attempt) cold = judged_attempt(column, replay, &cold_options, error);
-    if (!cold)
-        return NULL;
-    if (cold->exact ||
-        miss_of(replay, &cold->verdict).address != miss_of(replay, &warm->verdict).address)
-        warm->verdict.cause = CAUSE_STALE_CACHE;
+    FOR_EACH (struct verdict, fault, warm ? warm->faults : NULL) {
+        struct miss miss = miss_of(replay, fault);
+        bool doubtful = may_be_stale(fault, &warm->walk);
+        if (doubtful && !cold && !(cold = judged_attempt(column, replay, &cold_options, error)))
+            return NULL;
+        if (doubtful && is_cured(&miss, cold->faults, replay)) {
+            fault->cause = CAUSE_STALE_CACHE;
+            fault->blame = BLAME_UNWINDER;
+        }
+        if (!warm->wrong && (warm->wrong = fails_alone(&miss.key)))
+            warm->verdict = *fault;
+    }
     return g_steal_pointer(&warm);
+}
+
+void attempt_choose_fault(struct attempt *attempt, const struct replay *replay,
+                          const struct mismatch_key *key)
+{
+    FOR_EACH (const struct verdict, fault, key ? attempt->faults : NULL) {
+        struct miss miss = miss_of(replay, fault);
+        if (miss.key.kind == key->kind && miss.key.cause == key->cause &&
+            miss.key.function == key->function) {
+            attempt->verdict = *fault;
+            attempt->wrong = true;
+            return;
+        }
+    }
 }
 
 GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,

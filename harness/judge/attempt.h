@@ -8,6 +8,9 @@ struct attempt {
     struct walk walk; /* it owns the words */
     /* The rest means nothing unless `judged`. */
     bool judged, exact;
+    GArray *faults; /* struct verdict: its mismatch, or its flaws */
+    /* The fault in question, if it is `wrong`. At first that is the first to fail a cell alone. */
+    bool wrong;
     struct verdict verdict;
 };
 
@@ -21,12 +24,15 @@ GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
 struct attempt *attempt_unjudged(const struct column *column, const struct arch *arch,
                                  const struct batch *batch, uint32_t index,
                                  const struct walk_options *options, GError **error);
+/* Makes the fault with this key, if it has one, the one in question. The key may be NULL. */
+void attempt_choose_fault(struct attempt *attempt, const struct replay *replay,
+                          const struct mismatch_key *key);
 void attempt_free(void *attempt);
 AUTO_FREED(attempt, attempt_free)
 
 static inline bool attempt_is_wrong(const struct attempt *attempt)
 {
-    return attempt->judged && !attempt->exact;
+    return attempt->wrong;
 }
 
 /* They have the same pcs throughout. */

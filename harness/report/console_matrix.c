@@ -71,6 +71,8 @@ static void print_totals(const GPtrArray *cells)
 {
     struct totals totals = cells_total(cells);
     const char *reasons = describe_unjudged(cells);
+    if (totals.allowed)
+        print_line(COLOUR_GREEN, "%s", describe_allowed(&totals));
     if (totals.old_baseline)
         print_line(COLOUR_YELLOW, "%s", describe_old_baselines(&totals));
     printf("%" PRIu64 " cells:", totals.cells);
@@ -78,9 +80,29 @@ static void print_totals(const GPtrArray *cells)
         printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);
     printf("\n%" PRIu64 " walks judged, and %" PRIu64 " unjudged%s%s", totals.scores.snapshots,
            totals.scores.unjudged, reasons[0] ? ": " : "", reasons);
+    if (totals.scores.flawed)
+        printf("; %" PRIu64 " exact ones have a flaw", totals.scores.flawed);
     if (totals.strided)
         printf("; %" PRIu64 " cells use a stride", totals.strided);
     printf("\n");
+}
+
+/* A column that an architecture lacks altogether is only a dash in the grid. */
+static void print_absent_columns(const GPtrArray *cells)
+{
+    g_autoptr(groups) arches = CELLS_BY(arch, cells), notes = groups_new();
+    FOR_EACH (const struct group, arch, arches->all) {
+        const struct cell *judged = NULL;
+        FOR_EACH (const struct cell, cell, arch->items)
+            judged = cell_is_judged(cell) ? cell : judged;
+        FOR_EACH (const struct cell, cell, judged ? arch->items : NULL)
+            if (cell->status == CELL_SKIP && cell->test_case == judged->test_case &&
+                cell->profile == judged->profile)
+                groups_add(notes, intern_printf("%s is skipped: %s", cell->unwinder, cell->reason),
+                           cell);
+    }
+    FOR_EACH (const struct group, note, notes->all)
+        print_line(COLOUR_YELLOW, "%s", note->name);
 }
 
 void print_matrix(const struct results *results)
@@ -102,5 +124,6 @@ void print_matrix(const struct results *results)
     print_tools(results);
     FOR_EACH (const char, note, ports)
         print_line(COLOUR_NONE, "%s", note);
+    print_absent_columns(results->cells);
     print_totals(results->cells);
 }

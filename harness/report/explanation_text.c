@@ -8,21 +8,33 @@ static const char *const blame_meanings[] = {
     [BLAME_NO_TABLES] = "nothing describes this instruction",
     [BLAME_EMULATOR] = "QEMU's vDSO or signal frame, which a kernel would not show",
     [BLAME_METHOD] = "inherent in this way of unwinding",
-    [BLAME_PROGRAM] = "the program has hidden its own caller",
+    [BLAME_PROGRAM] = "the program has hidden or faked a caller",
+    [BLAME_PERF] = "the library alone gets this right, and perf does not",
     [BLAME_UNKNOWN] = "not explained, so perhaps a fault of stepwind's",
 };
 
 static const char *outcome_text(const struct attempt *attempt)
 {
     static const char *const verbs[] = {
-        [KIND_TRUNCATED] = "stops short of",  [KIND_MISSING_FRAME] = "misses",
-        [KIND_EXTRA_FRAME] = "adds an extra", [KIND_WRONG_FRAME] = "gives a wrong",
-        [KIND_CRASH] = "crashes before",      [KIND_HANG] = "hangs before"};
+        [KIND_TRUNCATED] = "stops short of",
+        [KIND_MISSING_FRAME] = "misses",
+        [KIND_EXTRA_FRAME] = "adds an extra",
+        [KIND_WRONG_FRAME] = "gives a wrong",
+        [KIND_CRASH] = "crashes before",
+        [KIND_HANG] = "hangs before",
+        [KIND_WRONG_SP] = "is exact, but has a wrong sp in",
+        [KIND_WRONG_REGISTER] = "is exact, but has a wrong register in",
+        [KIND_WRONG_FLOAT] = "is exact, but has a wrong floating-point register in",
+        [KIND_WRONG_MARK] = "is exact, but puts a wrong mark on",
+        [KIND_OUTER_FRAMES] = "is exact in the window, but loses",
+        [KIND_ERROR_AT_END] = "is exact, but reports an error in place of",
+        [KIND_OVERRUN] = "is exact, but runs past the end of the stack from",
+        [KIND_LOOP] = "is exact, but goes in circles from"};
     const char *name = attempt->column->name;
     if (!attempt_is_wrong(attempt))
         return intern_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
     return intern_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],
-                         attempt->verdict.agreed);
+                         attempt->exact ? attempt->verdict.shown : attempt->verdict.agreed);
 }
 
 static void render_title(struct screen *screen, const struct position *position,
@@ -52,6 +64,17 @@ static void render_others(struct screen *screen, const GPtrArray *attempts,
                          exact->len && wrong->len ? ". " : "", wrong->str);
 }
 
+static void render_other_flaws(struct screen *screen, const struct replay *replay,
+                               const struct attempt *attempt)
+{
+    const struct verdict *shown = attempt->wrong ? &attempt->verdict : NULL;
+    FOR_EACH (const struct verdict, flaw, attempt->exact ? attempt->faults : NULL)
+        if (!shown || flaw->kind != shown->kind || flaw->culprit != shown->culprit)
+            screen_paragraph(screen, COLOUR_NONE, 0, "%s flaw: %s in %s, with the cause %s.",
+                             shown ? "Another" : "It has a", kind_names[flaw->kind],
+                             miss_of(replay, flaw).key.function, cause_names[flaw->cause]);
+}
+
 static void render_summary(struct screen *screen, const struct explanation *explanation)
 {
     const struct choice *choice = explanation->request.choice;
@@ -64,6 +87,7 @@ static void render_summary(struct screen *screen, const struct explanation *expl
         screen_paragraph(screen, COLOUR_NONE, 0,
                          "This culprit and cause account for %" PRIu64 " of %" PRIu64 " snapshots.",
                          choice->alike, choice->judged);
+    render_other_flaws(screen, &explanation->request.position->replay, attempt);
     if (attempt->judged)
         render_others(screen, explanation->attempts, attempt);
     else if (loss->reason)
@@ -116,7 +140,8 @@ static void render_disagreement(struct screen *screen, const struct explanation 
     screen_paragraph(
         screen, COLOUR_NONE, 0,
         "There is no truth in this input, so the unwinders are only compared with each "
-        "other, and nothing is blamed.");
+        "other%s.",
+        index >= 0 && disagreement->answers[index].departs ? "" : ", and nothing is blamed");
     if (disagreement->missing)
         screen_paragraph(screen, COLOUR_YELLOW, 0,
                          "Nothing is compared beyond %s, which is missing.", disagreement->missing);
@@ -138,16 +163,35 @@ static void render_history(struct screen *screen, const GArray *history)
                      history->len > 1 ? "s" : "", numbers->str);
 }
 
+static void render_cause(struct screen *screen, enum blame blame, enum cause cause)
+{
+    g_autofree char *component = cause_text(cause, "component");
+    g_autofree char *account = cause_text(cause, "explanation");
+    screen_paragraph(screen, COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[blame],
+                     blame_meanings[blame]);
+    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[cause],
+                     component ? " At fault: " : "", component ? component : "",
+                     component ? "." : "", account ? account : "");
+}
+
+/* perf can be held against its own library, even with no truth. */
+static void render_departure(struct screen *screen, const struct disagreement *disagreement)
+{
+    int index = disagreement->dissenting;
+    enum cause cause = index < 0 ? CAUSE_DISAGREEMENT : answer_cause(&disagreement->answers[index]);
+    if (cause == CAUSE_DISAGREEMENT)
+        return;
+    g_autofree char *advice = cause_text(cause, "advice");
+    screen_newline(screen);
+    render_cause(screen, cause_blame(cause), cause);
+    if (advice)
+        screen_paragraph(screen, COLOUR_NONE, 2, "%s", advice);
+}
+
 static void render_blame(struct screen *screen, const struct explanation *explanation)
 {
     const struct verdict *verdict = &explanation->attempt->verdict;
-    g_autofree char *component = cause_text(verdict->cause, "component");
-    g_autofree char *account = cause_text(verdict->cause, "explanation");
-    screen_paragraph(screen, COLOUR_BOLD, 0, "Blame: %s (%s)", blame_names[verdict->blame],
-                     blame_meanings[verdict->blame]);
-    screen_paragraph(screen, COLOUR_NONE, 2, "Cause: %s.%s%s%s %s", cause_names[verdict->cause],
-                     component ? " At fault: " : "", component ? component : "",
-                     component ? "." : "", account ? account : "");
+    render_cause(screen, verdict->blame, verdict->cause);
     if (explanation->history)
         render_history(screen, explanation->history);
     if (explanation->concerns_emulator && verdict->blame != BLAME_EMULATOR)
@@ -175,6 +219,8 @@ void render_explanation(struct screen *screen, const struct explanation *explana
         screen_newline(screen);
         render_blame(screen, explanation);
     }
+    if (explanation->disagreement)
+        render_departure(screen, explanation->disagreement);
 }
 
 /* Breaks lines between words, in the way that a shell reads back. */

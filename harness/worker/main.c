@@ -29,6 +29,7 @@ struct worker {
     struct walker *walker;
     uint64_t reported;
     size_t frame_words;
+    uint8_t positions[MAX_REGISTERS];
 
     struct walk_record *record;
     uint64_t frame_limit, last_pc, last_sp;
@@ -72,11 +73,10 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     if (record->end == WALK_ENDLESS || !(valid >> arch->pc & 1))
         return false;
     uint64_t *words = record->words + record->frame_count * worker->frame_words;
-    uint64_t *value = words + FRAME_REGISTERS;
     words[FRAME_VALID] = valid & worker->reported;
     words[FRAME_REACH] = worker->walk.highest_read - walk->registers[arch->sp];
-    FOR_EACH_REGISTER (index, worker->reported)
-        *value++ = valid >> index & 1 ? registers[index] : 0;
+    FOR_EACH_REGISTER (index, valid & worker->reported)
+        words[worker->positions[index]] = registers[index];
 
     uint64_t pc = registers[arch->pc], sp = valid >> arch->sp & 1 ? registers[arch->sp] : 0;
     worker->repeats =
@@ -88,6 +88,17 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     if (++record->frame_count == worker->frame_limit || worker->repeats == 2)
         record->end = WALK_ENDLESS;
     return record->end != WALK_ENDLESS;
+}
+
+/* An unwinder that wraps another may pass on a copy of the walk, with this function still in it. */
+static const struct worker *marking_worker;
+
+static void on_mark(G_GNUC_UNUSED const struct sw_walk *walk, unsigned kinds, bool is_one)
+{
+    struct walk_record *record = marking_worker->record;
+    if (record->frame_count)
+        record->words[(record->frame_count - 1) * marking_worker->frame_words + FRAME_VALID] |=
+            frame_mark(kinds, is_one);
 }
 
 static void set_budgets(struct worker *worker, const struct snapshot *snapshot)
@@ -323,7 +334,8 @@ static const char *load_unwinder(struct worker *worker, const char *back_end, bo
 
 int main(int argc, char **argv)
 {
-    static struct worker worker = {.walk = {.public.report = on_frame, .exhausted = on_exhausted}};
+    static struct worker worker = {
+        .walk = {.public = {.report = on_frame, .mark = on_mark}, .exhausted = on_exhausted}};
     worker.memory = mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_NORESERVE, WORKER_MEMORY, 0);
     worker.arch = argc < 3 ? NULL : arch_by_name(argv[1]);
@@ -334,9 +346,11 @@ int main(int argc, char **argv)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     const char *version = argc > 4 ? load_replayer(&worker, argv[2], argv[4])
                                    : load_unwinder(&worker, argv[2], argc > 3);
+    marking_worker = &worker;
     worker.files = g_ptr_array_new();
-    worker.reported = reported_registers(worker.arch);
+    worker.reported = walked_registers(worker.arch);
     worker.frame_words = frame_words(worker.arch);
+    frame_positions(worker.arch, worker.positions);
     g_strlcpy(worker.memory->text, version, sizeof(worker.memory->text));
     reply(REPLY_READY);
     for (;;) {

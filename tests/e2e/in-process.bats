@@ -23,8 +23,8 @@ replays_as_signal() {
     # It finds the worker and set-up beside itself.
     cp "$build/tests/tools/print-first-walks" . && ln -sf "$build"/{data,lib} .
     ./print-first-walks interrupted.swr "$1" >replayed
-    # These options give it the addresses that it was recorded at.
-    local options=(-s 8388608 -L "$(fact "gcc:$arch" sysroot)")
+    # These options give it the addresses and the keys that it was recorded at.
+    local options=(-seed 1 -s 8388608 -L "$(fact "gcc:$arch" sysroot)")
     [[ $arch == csky ]] || options+=(-R 64G)
     cut -d ' ' -f 1 replayed | (ulimit -c 0 &&
         env -i "$(fact "qemu:$arch" program)" "${options[@]}" ./interrupted each >real 2>/dev/null)

@@ -89,8 +89,11 @@ __attribute__((noipa)) static void print_chain(ucontext_t *context)
     __asm__ volatile("");
 }
 
-#ifdef __loongarch__
-/* The CFI of QEMU's trampoline is wrong here. Linux's has none, and is then known by its code. */
+/*
+ * The libraries then know the trampoline by its code. On loongarch64 QEMU's CFI for it is wrong, and
+ * on arm64 LLVM's search for some runs off the end of the vDSO's tables.
+ */
+#if defined(__loongarch__) || defined(__aarch64__)
 static void hide_tables_of_vdso(void)
 {
     struct dl_find_object vdso;
@@ -140,11 +143,20 @@ static void interrupt_each(void)
     exit(0);
 }
 
+/* A wrong step may read a slot that nothing has written yet. */
+__attribute__((noipa)) static void clear_stack(void)
+{
+    volatile long words[1024];
+    for (size_t i = 0; i < sizeof(words) / sizeof(*words); i++)
+        words[i] = 0;
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
     if (argc > 1)
         interrupt_each();
+    clear_stack();
     volatile int result = workload();
     _exit(result);
 }
