@@ -167,7 +167,7 @@ static enum status bench(struct invocation *invocation, GError **error)
 
     g_autoptr(GPtrArray) timed = g_ptr_array_new();
     FOR_EACH (struct column, column, judge.columns) {
-        if (column->origin != ORIGIN_PERF)
+        if (column->origin != ORIGIN_PERF && !column->in_process)
             g_ptr_array_add(timed, column);
         else if (column_counts(column, NULL))
             return fail(error, STATUS_BAD_INPUT,

@@ -13,7 +13,7 @@ static GPtrArray *chosen;
 
 const GOptionEntry judging_entries[] = {
     {"unwinder", 'u', 0, G_OPTION_ARG_FILENAME_ARRAY, &judging_flags.columns,
-     "Unwinders by name, or your own as ./FILE.so", "U,.."},
+     "Unwinders by name, all, or your own as ./FILE.so", "U,.."},
     {"stack-size", 0, 0, G_OPTION_ARG_INT64, &judging_flags.stack_size,
      "Give unwinders N bytes from sp upward, as perf does", "N"},
     {"libdw", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libdw,

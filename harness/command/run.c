@@ -255,8 +255,11 @@ static enum status run(struct invocation *invocation, GError **error)
     const GOptionEntry *tables[] = {entries, baseline_options, guest_entries, judging_entries,
                                     NULL};
     struct judge_options judge;
-    if (!parse_options(invocation, tables, NULL, error) ||
-        !judging_options(invocation->tools, &judge, error) || !check_flags(error))
+    if (!parse_options(invocation, tables, NULL, error))
+        return STATUS_BAD_INPUT;
+    if (!judging_flags.columns && lists_have_all(profile_names))
+        judging_flags.columns = g_strsplit("all", ",", 0);
+    if (!judging_options(invocation->tools, &judge, error) || !check_flags(error))
         return STATUS_BAD_INPUT;
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
     g_auto(plan) plan = {.tools = invocation->tools};

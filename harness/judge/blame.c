@@ -9,6 +9,7 @@
  * the tables are at fault. If it does, either the unwinder had those registers and misused the row,
  * or an earlier step lost one, and the same question is put to that step about that register.
  */
+#include "harness/judge/in_process_blame.h"
 #include "harness/judge/perf_blame.h"
 #include "harness/judge/verdict.h"
 
@@ -396,7 +397,7 @@ static struct blame_search search_of(struct verdict *verdict, const struct repla
                                  replay,
                                  walk,
                                  replay->snapshot.arch,
-                                 column->description.traits,
+                                 column->description.traits | walk->traits,
                                  .stack_size = column_stack_size(column, stack_size)};
 }
 
@@ -406,6 +407,8 @@ void verdict_blame_step(struct verdict *verdict, const struct replay *replay,
     struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
     while (examine_step(&search))
         verdict->culprit--;
+    if (column->in_process)
+        in_process_refine(verdict, replay, walk);
 }
 
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
@@ -413,6 +416,8 @@ void verdict_blame(struct verdict *verdict, const struct replay *replay, const s
 {
     if (walk->perf)
         return perf_blame(verdict, replay, walk);
+    if (column->in_process)
+        return in_process_blame(verdict, replay, walk, column, stack_size);
     struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
     verdict->culprit = MAX(verdict->agreed, 1) - 1;
     verdict->needed = REGISTER_BIT(search.arch->pc);

@@ -20,7 +20,7 @@ struct answer {
 /* perf's chain is its library's over again, or worse, so it has no vote. */
 static inline bool column_votes(const struct column *column)
 {
-    return column_reads_cfi(column) && column->origin != ORIGIN_PERF;
+    return column_reads_cfi(column) && column->origin != ORIGIN_PERF && !column->in_process;
 }
 
 /* With no truth, a cause is known only where perf falls behind its library. */

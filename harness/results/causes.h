@@ -53,6 +53,10 @@ enum blame {
     X(WRONG_RESTORE, "wrong-restore", UNWINDER, false)                                \
     X(SIGNAL_MARK, "signal-mark", UNWINDER, true)                                     \
     X(END_OF_STACK, "end-of-stack", UNWINDER, false)                                  \
+    X(OMITTED_FRAME, "omitted-frame", UNWINDER, false)                                \
+    X(CRASH_WITHOUT_CFI, "crash-without-cfi", UNWINDER, false)                        \
+    X(FAST_PATH, "fast-path", UNWINDER, false)                                        \
+    X(FAST_PATH_SIGNATURE, "fast-path-signature", UNWINDER, false)                    \
     X(NO_FIRST_FRAME, "no-first-frame", UNWINDER, false)                              \
     X(CRASH, "crash", UNWINDER, false)                                                \
     X(HANG, "hang", UNWINDER, false)                                                  \

@@ -72,11 +72,17 @@ static const struct column *find_column(const char *name, GError **error)
     return builtin_column(name);
 }
 
+bool lists_have_all(char *const *lists)
+{
+    g_auto(GStrv) names = split_lists(lists);
+    return g_strv_contains((const char *const *)names, "all");
+}
+
 GPtrArray *columns_choose(char *const *lists, GError **error)
 {
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    bool all = g_strv_contains((const char *const *)names, "all");
+    bool all = lists_have_all(lists);
     for (const struct column *column = builtin_columns; column->name; column++)
         if (all || (!names[0] && !column->in_process))
             g_ptr_array_add(chosen, (void *)column);

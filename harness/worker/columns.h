@@ -49,6 +49,8 @@ static inline uint64_t column_stack_size(const struct column *column, uint64_t a
  * those of them that run on the host. Returns const struct column pointers that stay valid.
  */
 GPtrArray *columns_choose(char *const *lists, GError **error);
+/* Whether lists of names have "all". Every profile goes with every column, unless some are named. */
+bool lists_have_all(char *const *lists);
 void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components);
 bool columns_set_up(struct tools *tools, const GPtrArray *columns, const struct arch *arch,

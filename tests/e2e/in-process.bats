@@ -9,9 +9,10 @@ build_interrupted() {
     local flags=(-DRED_ZONE=0)
     [[ $arch != ppc64* ]] || flags=(-DRED_ZONE=288)
     case $1 in
-    libunwind-local) flags+=(-DLIBUNWIND -isystem "$(fact "$1:$arch" include)") ;&
-    llvm-libunwind) flags+=("$(fact "$1:$arch" archive)") ;;
+    libunwind-local) flags+=(-DLIBUNWIND -isystem "$(fact "$1:$arch" include)") ;;
+    llvm-libunwind) flags+=(-DLLVM) ;;
     esac
+    [[ $1 == libgcc ]] || flags+=("$(fact "$1:$arch" archive)")
     compile interrupted "$guests/interrupted.c" "${flags[@]}"
 }
 

@@ -20,7 +20,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "machine.h"
+#include "assembly.h"
 
 #define MAX_FRAMES 16
 /* Zeros are illegal everywhere, and where this is 2 an instruction may be as short. */
@@ -73,6 +73,7 @@ static void print_chain(ucontext_t *context)
 
 /* The first three are this file's two and the trampoline. */
 static int count = -3;
+SHARED_WITH_ASSEMBLY void print_chain(ucontext_t *context);
 
 static _Unwind_Reason_Code print_frame(struct _Unwind_Context *context, void *unused)
 {
@@ -82,12 +83,33 @@ static _Unwind_Reason_Code print_frame(struct _Unwind_Context *context, void *un
     return count < MAX_FRAMES ? _URC_NO_REASON : _URC_NORMAL_STOP;
 }
 
-__attribute__((noipa)) static void print_chain(ucontext_t *context)
+__attribute__((noipa)) void print_chain(ucontext_t *context)
 {
     (void)context;
     _Unwind_Backtrace(print_frame, NULL);
     __asm__ volatile("");
 }
+
+/*
+ * libgcc on csky, and LLVM on ppc64, can't step over any trampoline. There the handler goes through
+ * a frame whose CFI says that its caller's registers are in the signal's ucontext_t.
+ */
+#if defined(__csky__) || (defined(__powerpc64__) && defined(LLVM))
+#ifdef __csky__
+#define RULES                                                                                    \
+    ".cfi_return_column 36\n .cfi_offset 36, 28\n .cfi_offset 15, 24\n .cfi_offset 14, 36\n" \
+    ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13\n .cfi_offset \\n, 44 + 4 * \\n\n .endr\n"
+#else
+#define RULES                                                                 \
+    ".cfi_return_column 67\n .cfi_offset 67, 488\n .cfi_offset 65, 520\n" \
+    ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,28,29,30,31\n .cfi_offset \\n, 232 + 8 * \\n\n .endr\n"
+#endif
+SHARED_WITH_ASSEMBLY void print_from_context(ucontext_t *context);
+__asm__(BEGIN(print_from_context) GROW MOVE(SAVED, ARGUMENT)
+        ".cfi_signal_frame\n .cfi_def_cfa " TEXT(SAVED_COLUMN) ", 0\n" RULES CALL(print_chain)
+        END(print_from_context));
+#define print_chain(context) (count++, print_from_context(context))
+#endif
 
 /*
  * The libraries then know the trampoline by its code. On loongarch64 QEMU's CFI for it is wrong, and
