@@ -1,8 +1,9 @@
 #include "harness/judge/attempt.h"
 
 #include "harness/judge/flaws.h"
+#include "harness/judge/rows.h"
 #include "harness/judge/stale.h"
-#include "harness/judge/tally.h"
+#include "harness/judge/zero_fp.h"
 #include "harness/worker/perf_walks.h"
 
 struct capture {
@@ -79,23 +80,49 @@ static struct attempt *judged_attempt(const struct column *column, const struct 
     return attempt;
 }
 
-static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
-                                   const struct walk_options *options, GError **error)
+/* Its walk is empty. */
+static struct attempt *attempt_of_rows(const struct column *column, const struct replay *replay)
 {
-    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error), cold = NULL;
+    struct attempt *attempt =
+        NEW(struct attempt, column, .judged = replay->batch->truth && !replay->truth.unjudged,
+            .faults = g_array_new(false, false, sizeof(struct verdict)));
+    attempt->exact = attempt->judged && judge_rows(&attempt->verdict, replay);
+    attempt->wrong = attempt->judged && !attempt->exact;
+    g_array_append_vals(attempt->faults, &attempt->verdict, attempt->wrong);
+    return attempt;
+}
+
+/* Sets `stale`. Fails only if the unwinder can't be run. */
+static bool test_caches(const struct miss *miss, const struct column *column,
+                        const struct replay *replay, const struct walk_options *options,
+                        bool *stale, GError **error)
+{
     g_autoptr(GArray) alone = g_array_new(false, false, sizeof(uint32_t));
     uint32_t index = replay->done - 1;
     struct walk_options cold_options = *options;
     cold_options.chosen = g_array_append_val(alone, index);
+    g_autoptr(attempt) cold = judged_attempt(column, replay, &cold_options, error);
+    if (!cold || !is_cured(miss, cold->faults, replay))
+        return cold;
+    g_autoptr(attempt) again = judged_attempt(column, replay, options, error);
+    *stale = again && recurs(miss, again->faults, replay);
+    return again;
+}
+
+static struct attempt *attempt_new(const struct column *column, const struct replay *replay,
+                                   const struct walk_options *options, GError **error)
+{
+    g_autoptr(attempt) warm = judged_attempt(column, replay, options, error);
     FOR_EACH (struct verdict, fault, warm ? warm->faults : NULL) {
         struct miss miss = miss_of(replay, fault);
-        bool doubtful = may_be_stale(fault, &warm->walk);
-        if (doubtful && !cold && !(cold = judged_attempt(column, replay, &cold_options, error)))
+        bool holds = true, stale = false;
+        if ((fault->cause == CAUSE_ZERO_FRAME_POINTER &&
+             !test_zero_frame_pointer(fault, replay, column, options, &holds, error)) ||
+            (may_be_stale(fault, replay, &warm->walk) &&
+             !test_caches(&miss, column, replay, options, &stale, error)))
             return NULL;
-        if (doubtful && is_cured(&miss, cold->faults, replay)) {
-            fault->cause = CAUSE_STALE_CACHE;
-            fault->blame = BLAME_UNWINDER;
-        }
+        fault->cause = stale ? CAUSE_STALE_CACHE : holds ? fault->cause : fault->otherwise;
+        fault->blame = stale ? BLAME_UNWINDER : fault->blame;
         if (!warm->wrong && (warm->wrong = fails_alone(&miss.key)))
             warm->verdict = *fault;
     }
@@ -121,7 +148,10 @@ GPtrArray *attempts_new(const GPtrArray *columns, const struct replay *replay,
 {
     g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func(attempt_free);
     for (unsigned i = 0; i < columns->len; i++) {
-        struct attempt *attempt = attempt_new(columns->pdata[i], replay, options, error);
+        const struct column *column = columns->pdata[i];
+        struct attempt *attempt = column->origin == ORIGIN_JUDGE
+                                      ? attempt_of_rows(column, replay)
+                                      : attempt_new(column, replay, options, error);
         if (!attempt)
             return NULL;
         g_ptr_array_add(attempts, attempt);

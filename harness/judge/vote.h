@@ -17,10 +17,14 @@ struct answer {
     struct departure departure;
 };
 
-/* perf's chain is its library's over again, or worse, so it has no vote. */
+/*
+ * perf's chain is its library's over again, or worse, so it has no vote. Nor has the user's own
+ * unwinder, so that naming one changes no other's verdict, or one that runs on the target.
+ */
 static inline bool column_votes(const struct column *column)
 {
-    return column_reads_cfi(column) && column->origin != ORIGIN_PERF && !column->in_process;
+    return column_reads_cfi(column) && column->origin != ORIGIN_PERF &&
+           column->origin != ORIGIN_USER && column->origin != ORIGIN_JUDGE && !column->in_process;
 }
 
 /* With no truth, a cause is known only where perf falls behind its library. */
@@ -40,7 +44,7 @@ struct vote {
     const struct replay *replay;
     const struct note *note;
     const struct answer *answers; /* one for each unwinder */
-    /* The chain that most of the DWARF unwinders give; NULL if there was nothing to compare. */
+    /* The chain that prevails, as voices.h describes; NULL if there was nothing to compare. */
     const struct answer *prevailing;
     const char *missing; /* the path of a missing binary where the comparison stops, or NULL */
 };

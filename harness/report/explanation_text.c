@@ -31,6 +31,11 @@ static const char *outcome_text(const struct attempt *attempt)
         [KIND_OVERRUN] = "is exact, but runs past the end of the stack from",
         [KIND_LOOP] = "is exact, but goes in circles from"};
     const char *name = attempt->column->name;
+    if (attempt->column->origin == ORIGIN_JUDGE && attempt->judged)
+        return attempt->exact ? "the row is right"
+               : attempt->verdict.row
+                   ? intern_printf("the row of frame %zu is wrong", attempt->verdict.culprit)
+                   : "no row covers it";
     if (!attempt_is_wrong(attempt))
         return intern_printf("%s is %s", name, attempt->judged ? "exact" : "not judged");
     return intern_printf("%s %s frame %zu", name, verbs[attempt->verdict.kind],
@@ -123,6 +128,10 @@ static void render_votes(struct screen *screen, const struct disagreement *disag
                          choice->judged);
     screen_paragraph(screen, COLOUR_NONE, 0, "For the prevailing chain: %s. Against it: %s.",
                      with->len ? with->str : "none", against->len ? against->str : "none");
+    screen_paragraph(
+        screen, COLOUR_DIM, 0,
+        "libdw+, libunwind+ and cached share the assist layer, and count as one voice. "
+        "A raw library has none in a step for which there is no CFI.");
 }
 
 static void render_disagreement(struct screen *screen, const struct explanation *explanation)

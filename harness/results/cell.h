@@ -15,6 +15,7 @@ enum cell_status {
     CELL_FAIL,
     CELL_XPASS,
     CELL_ERROR,
+    CELL_DRIFT, /* it differs from its baseline only as results/drift.h describes */
     CELL_STATUS_COUNT,
 };
 
@@ -28,6 +29,8 @@ enum mismatch_kind {
     KIND_MISSING_FRAME,
     KIND_EXTRA_FRAME,
     KIND_WRONG_FRAME,
+    KIND_WRONG_ROW, /* these two are the cfi column's */
+    KIND_NO_ROW,
     KIND_CRASH,
     KIND_HANG,
     /* The rest are flaws, which an exact walk may have. */
@@ -91,7 +94,8 @@ struct change {
     const char *entry;
     uint64_t expected, found;
     bool has_first;
-    uint64_t first; /* that of the entry's worst mismatch or flaw */
+    uint64_t first;   /* that of the entry's worst mismatch or flaw */
+    const char *tool; /* only for drift */
 };
 
 struct named_count {
@@ -102,10 +106,17 @@ struct named_count {
 /* The counts that add up over cells. With no truth, `exact` counts agreement. */
 struct scores {
     uint64_t snapshots, exact, unjudged;
-    uint64_t flawed; /* among the exact */
+    uint64_t flawed;                   /* among the exact */
+    uint64_t repaired, repaired_steps; /* likewise: the walks that overruled a row, and how often */
     uint64_t instructions, exact_instructions;
     uint64_t frames, right_sp, right_registers; /* among the callers that were found */
     uint64_t endings[ENDING_COUNT];
+};
+
+/* How much of one module ran in the window. */
+struct module_coverage {
+    const char *module;
+    uint64_t functions, functions_run, instructions, instructions_run;
 };
 
 struct cell {
@@ -116,9 +127,12 @@ struct cell {
     struct scores scores;
     GPtrArray *mismatches;         /* the worst first */
     GPtrArray *flaws;              /* likewise */
+    GPtrArray *elsewhere;          /* either kind, in code that doesn't set the status */
+    GPtrArray *coverage;           /* struct module_coverage, of the code that does */
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
     GPtrArray *changes;            /* those for the worse first */
+    GPtrArray *drift;              /* struct change: those that come with a substituted tool */
     const char *reproduce, *inspect, *reproducer; /* or NULL */
 
     const char *arguments; /* those of `explain`, unless they are just its name */
@@ -132,8 +146,12 @@ struct cell {
     uint64_t stride, seed, stack_size, code_bytes;
     struct guest_ending *guest; /* or NULL */
 
+    /* The names of its tools, between spaces, or NULL. They aren't written out. */
+    const char *recorded_with, *walked_with;
+
     const char *settings;  /* the options of `run` that bear on it, or NULL for none */
     uint64_t since;        /* the first format of baselines that knows all of its name, or 0 */
+    uint64_t improved_in;  /* as in struct column */
     uint64_t old_baseline; /* its baseline's format, if that is not the current one */
     bool unpinned;         /* that format is older than `since`, so nothing is expected of it */
 
@@ -156,6 +174,9 @@ static inline bool cell_is_unexpected(const struct cell *cell)
 
 /* Its mismatches and then its flaws, in an array that borrows them. */
 GPtrArray *cell_faults(const struct cell *cell);
+
+/* What its faults make of a cell that has no baseline. */
+enum cell_status cell_status_alone(const struct cell *cell);
 
 /* ARCH/CASE/PROFILE/UNWINDER */
 const char *cell_title(const struct cell *cell);

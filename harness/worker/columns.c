@@ -22,14 +22,16 @@ const struct column builtin_columns[] = {
     {"fp", "The kernel's frame-pointer walk", .back_end = "fp"},
     {"libdw+", "libdw, helped over stubs, signal frames and code with no CFI", "libdw",
      ORIGIN_LIBRARY, "unwinder-libdw.so",
-     .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS, .assisted = true},
+     .description.traits = ALL_TABLES | SW_USES_LIBDW | SW_KEEPS_REGISTERS, .assisted = true,
+     .improved_in = 2},
     {"libunwind+", "libunwind with the same help, and with .debug_frame", "libunwind",
      ORIGIN_SET_UP, "libunwind", .description.traits = ALL_TABLES | SW_KEEPS_REGISTERS,
-     .assisted = true},
+     .assisted = true, .improved_in = 2},
     {"fp+", "The frame-pointer walk, with perf's corrections for the link register",
-     .back_end = "fp", .assisted = true},
+     .back_end = "fp", .assisted = true, .improved_in = 2},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
-     .back_end = "cached", .description.traits = ALL_TABLES},
+     .back_end = "cached", .borrows_assist = true, .description.traits = ALL_TABLES,
+     .improved_in = 2},
     {"libgcc", "GCC's _Unwind_Backtrace, on the target", "libgcc", ORIGIN_SET_UP, "libgcc",
      .description.traits = ON_TARGET, .in_process = true, .looks_ahead = true, .since = 2},
     {"libunwind-local", "libunwind's unw_step and unw_backtrace, on the target", "libunwind",
@@ -38,6 +40,8 @@ const struct column builtin_columns[] = {
     {"llvm-libunwind", "LLVM's _Unwind_Backtrace, on the target", "llvm-libunwind", ORIGIN_SET_UP,
      "llvm-libunwind", .description.traits = ON_TARGET | SW_NEEDS_EH_FRAME_HDR, .in_process = true,
      .looks_ahead = true, .since = 2},
+    {"cfi", "No unwinder: each row that execution meets, held against the truth", NULL,
+     ORIGIN_JUDGE, "cfi", .description.traits = ALL_TABLES, .since = 2},
     {0},
 };
 
@@ -84,7 +88,7 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     bool all = lists_have_all(lists);
     for (const struct column *column = builtin_columns; column->name; column++)
-        if (all || (!names[0] && !column->in_process))
+        if (all || (!names[0] && !column->in_process && column->origin != ORIGIN_JUDGE))
             g_ptr_array_add(chosen, (void *)column);
     for (char **name = names; *name; name++) {
         if (g_str_equal(*name, "all"))

@@ -9,6 +9,7 @@ enum column_origin {
     ORIGIN_WORKER,  /* `back_end` names one that is built into the worker */
     ORIGIN_LIBRARY, /* a shared object that is installed with stepwind */
     ORIGIN_SET_UP,  /* a component, whose `adapter` set-up builds for each architecture */
+    ORIGIN_JUDGE,   /* no unwinder: the judge holds each row against the truth */
     ORIGIN_USER,    /* the path of the user's shared object */
     ORIGIN_PERF,    /* `perf script`, through the library whose column `back_end` names */
 };
@@ -22,7 +23,9 @@ struct column {
     bool assisted;                     /* it runs behind the assist layer */
     bool in_process; /* its `adapter` is a replayer, which runs on the target, under QEMU */
     bool looks_ahead; /* it reports a frame only after it has looked for that frame's CFI */
-    uint64_t since;                    /* the first format of baselines that knows it, or 0 */
+    bool borrows_assist;  /* it isn't behind that layer, but makes its unusual steps with it */
+    uint64_t since;       /* the first format of baselines that knows it, or 0 */
+    uint64_t improved_in; /* baselines of an earlier format allow it fixes */
 };
 
 /* Ends with one that has no name. */
@@ -36,6 +39,12 @@ const struct column *column_library(const struct column *column);
 static inline bool column_reads_cfi(const struct column *column)
 {
     return column->description.traits & SW_READS_EH_FRAME;
+}
+
+/* Such columns are right and wrong together. */
+static inline bool column_shares_assist(const struct column *column)
+{
+    return column->assisted || column->borrows_assist;
 }
 
 /* How much of the stack it sees, as in struct snapshot, given what the user asked for. */
