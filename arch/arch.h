@@ -119,9 +119,9 @@ struct in_process {
     int vector_length;
     void (*name_cpu)(uint64_t length, char model[CPU_MODEL_SIZE]);
     /* Only where return addresses can be signed. */
-    uint64_t signature_mask;                /* as QEMU has it */
-    uint32_t signature_checks[2];           /* the instructions with which unwinders check one */
-    int checked_register;                   /* and what they check */
+    uint64_t signature_mask;                 /* as QEMU has it */
+    uint32_t signature_checks[2];            /* the instructions with which unwinders check one */
+    int checked_register;                    /* and what they check */
     bool (*signs_as_usual)(const char *cpu); /* this -cpu signs as QEMU's default does */
 };
 

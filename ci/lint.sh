@@ -44,6 +44,11 @@ lint_file() {
         lint_host_code "$@" -isystem "$(fact libunwind:arm64 include)" -DUNW_REMOTE_ONLY \
             -DLIBUNWIND_HAS_PTRAUTH '-DLIBUNWIND_VERSION=""' || status=1
         ;;
+    unwind/replayer/*.c)
+        "$(fact gcc:arm64 bin)/cc" -I. -isystem "$(fact libunwind:arm64 include)" -D_GNU_SOURCE \
+            -DLIBGCC=1 -DREADS_DEBUG_FRAME=1 '-DLIBRARY_VERSION=""' -Wall -Wextra -Werror \
+            -fsyntax-only "$1" || status=1
+        ;;
     arch/*.c | unwind/*.c | harness/*.c | examples/*.c) lint_host_code "$@" || status=1 ;;
     tests/unit/*.c | tests/tools/*.c | tests/unwinders/*.c | tests/fuzz/*.c)
         lint_host_code "$@" || status=1

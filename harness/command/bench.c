@@ -171,8 +171,10 @@ static enum status bench(struct invocation *invocation, GError **error)
             g_ptr_array_add(timed, column);
         else if (column_counts(column, NULL))
             return fail(error, STATUS_BAD_INPUT,
-                        column->in_process ? "%s runs under QEMU, where its speed says nothing"
- : "%s is a whole program, and its walks can't be timed apart", column->name);
+                        column->in_process
+                            ? "%s runs under QEMU, where its speed says nothing"
+                            : "%s is a whole program, and its walks can't be timed apart",
+                        column->name);
     }
     struct timing_options options = {timed, judge.walk, rounds};
     g_auto(benchmark) results = benchmark_start(&options);

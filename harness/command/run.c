@@ -16,6 +16,7 @@
 #define MAX_SHARDS 4096
 #define MAX_RANDOM_PROGRAMS 1000000
 
+static bool every_column; /* none was named, and every profile was */
 static char **case_globs, **profile_names;
 static char *json_path, *keep_directory, *shard;
 static gboolean replay_only, excerpts;
@@ -245,7 +246,8 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
                                      guest_flags.timeout,
                                      finishing.random ? random_record : job_record,
                                      finish_job,
-                                     &finishing};
+                                     &finishing,
+                                     every_column};
     if (!prepare(plan, expectations, judge->columns, error))
         return STATUS_BROKEN_TOOLS;
 
@@ -263,7 +265,8 @@ static enum status run(struct invocation *invocation, GError **error)
     struct judge_options judge;
     if (!parse_options(invocation, tables, NULL, error))
         return STATUS_BAD_INPUT;
-    if (!judging_flags.columns && lists_have_all(profile_names))
+    every_column = !judging_flags.columns && lists_have_all(profile_names);
+    if (every_column)
         judging_flags.columns = g_strsplit("all", ",", 0);
     if (!judging_options(invocation->tools, &judge, error) || !check_flags(error))
         return STATUS_BAD_INPUT;

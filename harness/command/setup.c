@@ -25,7 +25,8 @@ static const GOptionEntry entries[] = {
 static void add_components(GPtrArray *components, const struct arch *arch,
                            const GPtrArray *profiles)
 {
-    g_autoptr(GPtrArray) columns = columns_choose((char *[]){lists_have_all(profile_names) ? "all" : NULL, NULL}, NULL);
+    g_autoptr(GPtrArray) columns =
+        columns_choose((char *[]){lists_have_all(profile_names) ? "all" : NULL, NULL}, NULL);
     FOR_EACH (const struct profile, profile, profiles) {
         g_autofree char *skipped = profile_value(profile, "skip", arch);
         if (!skipped && profile_concerns(profile, arch))

@@ -74,7 +74,9 @@ static void blame_next_step(struct verdict *verdict, const struct replay *replay
     size_t size = walk->depth * walk->frame_words;
     g_autofree uint64_t *words = g_new0(uint64_t, size + walk->frame_words);
     struct walk longer = *walk;
-    longer.words = memcpy(words, walk->words, size * sizeof(*words));
+    if (size)
+        memcpy(words, walk->words, size * sizeof(*words));
+    longer.words = words;
     longer.depth++;
     words[size + FRAME_VALID] = frame->valid & walked_registers(replay->snapshot.arch);
     FOR_EACH_REGISTER (index, words[size + FRAME_VALID])

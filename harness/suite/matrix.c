@@ -68,6 +68,11 @@ static bool run_job(const struct job *job, const struct matrix_options *options,
                     const struct cell *name, struct results *results, GError **error)
 {
     struct judge_options judge = options->judge;
+    g_autoptr(GPtrArray) running = g_ptr_array_new(), spared = g_ptr_array_new();
+    bool sparing = options->sparing && !profile_runs_in_process(job->profile, name->test_case);
+    FOR_EACH (struct column, column, judge.columns)
+        g_ptr_array_add(sparing && column->in_process ? spared : running, column);
+    judge.columns = running;
     judge.jobs = 1;
     g_autofree char *directory = scratch_directory(error);
     if (!directory)
@@ -77,6 +82,8 @@ static bool run_job(const struct job *job, const struct matrix_options *options,
     g_autoptr(reader) reader = path ? reader_open(path, error) : NULL;
     bool judged = reader && cells_judge(results, name, reader, &judge, error) &&
                   options->finish(options->finish_data, results, path, error);
+    cells_add_unjudged(results, name, spared, CELL_SKIP,
+                       "an in-process unwinder is slow, and runs here only if --unwinder names it");
     remove_tree(directory);
     return judged;
 }

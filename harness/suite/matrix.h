@@ -14,6 +14,7 @@ struct matrix_options {
     /* Sees each job's cells while its recording still exists. Several may run at once. */
     bool (*finish)(void *data, struct results *results, const char *recording, GError **error);
     void *finish_data;
+    bool sparing; /* the in-process columns, which are slow, run only where a profile asks */
 };
 
 /*

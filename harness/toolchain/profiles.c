@@ -15,6 +15,7 @@ static const struct {
     {"qemu", NULL},
     {"cases", NULL},
     {"quick-tags", NULL},
+    {"in-process", NULL},
     {"since", (const char *const[]){"1", "2", NULL}},
     {"quick", (const char *const[]){"true", "false", NULL}},
     {"replayed", (const char *const[]){"true", "false", NULL}},
@@ -60,6 +61,15 @@ GStrv profile_list(const struct profile *profile, const char *key)
     if (list && g_str_has_suffix(list, ";"))
         list[strlen(list) - 1] = '\0';
     return split_lists((char *[]){list ? g_strdelimit(list, ";", ',') : NULL, NULL});
+}
+
+bool profile_runs_in_process(const struct profile *profile, const char *test_case)
+{
+    g_auto(GStrv) globs = profile_list(profile, "in-process");
+    for (char **glob = globs; *glob; glob++)
+        if (g_pattern_match_simple(*glob, test_case))
+            return true;
+    return false;
 }
 
 bool profile_takes(const struct profile *profile, const char *test_case)

@@ -9,7 +9,7 @@ struct tools {
     int jobs;                              /* or 0 for set-up's own default */
     const char *libunwind;                 /* the user's source tree, or NULL */
     const char *linux_tree, *perf_program; /* the user's, or NULL */
-    const char *compiler;  /* the user's command, whose libgcc is tested, or NULL */
+    const char *compiler;                  /* the user's command, whose libgcc is tested, or NULL */
     GMutex lock;
     GKeyFile *facts; /* a group for each component */
 };

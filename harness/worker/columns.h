@@ -21,8 +21,8 @@ struct column {
     const char *back_end;
     struct sw_description description; /* what it reads and sees, and so how it is blamed */
     bool assisted;                     /* it runs behind the assist layer */
-    bool in_process; /* its `adapter` is a replayer, which runs on the target, under QEMU */
-    bool looks_ahead; /* it reports a frame only after it has looked for that frame's CFI */
+    bool in_process;      /* its `adapter` is a replayer, which runs on the target, under QEMU */
+    bool looks_ahead;     /* it reports a frame only after it has looked for that frame's CFI */
     bool borrows_assist;  /* it isn't behind that layer, but makes its unusual steps with it */
     uint64_t since;       /* the first format of baselines that knows it, or 0 */
     uint64_t improved_in; /* baselines of an earlier format allow it fixes */
@@ -58,7 +58,8 @@ static inline uint64_t column_stack_size(const struct column *column, uint64_t a
  * those of them that run on the host. Returns const struct column pointers that stay valid.
  */
 GPtrArray *columns_choose(char *const *lists, GError **error);
-/* Whether lists of names have "all". Every profile goes with every column, unless some are named. */
+/* Whether lists of names have "all". Every profile goes with every column, unless some are named.
+ */
 bool lists_have_all(char *const *lists);
 void columns_add_components(const GPtrArray *columns, const struct arch *arch,
                             GPtrArray *components);

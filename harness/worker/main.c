@@ -226,8 +226,8 @@ static void serve_batch(struct worker *worker, const struct request *request)
     replay.snapshot.stack_size = request->stack_size;
     worker->memory->used = 0;
     worker->memory->started++;
-    struct replay_request replaying = {&replay.snapshot,        &worker->walk.public,
-                                       request->timeout,        .cold = request->chosen,
+    struct replay_request replaying = {&replay.snapshot,    &worker->walk.public,
+                                       request->timeout,    .cold = request->chosen,
                                        .new_modules = true, .same_keys = request->same_keys};
     for (uint32_t next = 0;
          (!request->chosen || next < request->chosen) && replay_next(&replay, 0);) {

@@ -57,8 +57,9 @@ static bool spawn(struct worker_process *worker, const struct walk_options *walk
         worker->memory =
             mmap(NULL, WORKER_MEMORY_SIZE, PROT_READ, MAP_SHARED | MAP_NORESERVE, memory, 0);
     worker->socket = sockets[0];
-    const char *arguments[] = {program, worker->arch->name, back_end,
-                               worker->column->assisted ? "assisted" : NULL, NULL, NULL};
+    const char *arguments[] = {program,  worker->arch->name,
+                               back_end, worker->column->assisted ? "assisted" : NULL,
+                               NULL,     NULL};
     if (worker->column->in_process) {
         arguments[3] = "under";
         arguments[4] = tools_fact(walk->tools, worker->column->back_end, worker->arch, "emulator");

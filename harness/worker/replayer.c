@@ -266,9 +266,10 @@ static void read_trace(struct replayer *replayer, int message, struct replay_res
             replayed_memory_swap(replayer->memory, le64toh(mailbox->trace[i]));
     result->trace = trace;
     result->trace_end = end_of(mailbox->trace_end, message);
-    result->has_trace = result->trace_end >= WALK_HANG ||
-                        count != MIN(replayer->pcs->len, le64toh(mailbox->trace_room)) ||
-                        (count && memcmp(trace->data, replayer->pcs->data, count * sizeof(uint64_t)));
+    result->has_trace =
+        result->trace_end >= WALK_HANG ||
+        count != MIN(replayer->pcs->len, le64toh(mailbox->trace_room)) ||
+        (count && memcmp(trace->data, replayer->pcs->data, count * sizeof(uint64_t)));
 }
 
 static unsigned traits_of(const struct replayer *replayer)
@@ -294,7 +295,8 @@ bool replayer_walk(struct replayer *replayer, const struct replay_request *reque
     if (message == MESSAGE_REFUSED)
         return refused(replayer, error);
 
-    *result = (struct replay_result){.end = end_of(mailbox->end, message), .traits = traits_of(replayer)};
+    *result =
+        (struct replay_result){.end = end_of(mailbox->end, message), .traits = traits_of(replayer)};
     if (wanted && mailbox->trace_room)
         read_trace(replayer, message, result);
     if (result->end >= WALK_HANG || result->trace_end >= WALK_HANG)

@@ -96,24 +96,24 @@ __attribute__((noipa)) void print_chain(ucontext_t *context)
  */
 #if defined(__csky__) || (defined(__powerpc64__) && defined(LLVM))
 #ifdef __csky__
-#define RULES                                                                                    \
+#define RULES                                                                                \
     ".cfi_return_column 36\n .cfi_offset 36, 28\n .cfi_offset 15, 24\n .cfi_offset 14, 36\n" \
     ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13\n .cfi_offset \\n, 44 + 4 * \\n\n .endr\n"
 #else
-#define RULES                                                                 \
+#define RULES                                                             \
     ".cfi_return_column 67\n .cfi_offset 67, 488\n .cfi_offset 65, 520\n" \
     ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,28,29,30,31\n .cfi_offset \\n, 232 + 8 * \\n\n .endr\n"
 #endif
 SHARED_WITH_ASSEMBLY void print_from_context(ucontext_t *context);
-__asm__(BEGIN(print_from_context) GROW MOVE(SAVED, ARGUMENT)
-        ".cfi_signal_frame\n .cfi_def_cfa " TEXT(SAVED_COLUMN) ", 0\n" RULES CALL(print_chain)
-        END(print_from_context));
+__asm__(BEGIN(print_from_context)
+            GROW MOVE(SAVED, ARGUMENT) ".cfi_signal_frame\n .cfi_def_cfa " TEXT(
+                SAVED_COLUMN) ", 0\n" RULES CALL(print_chain) END(print_from_context));
 #define print_chain(context) (count++, print_from_context(context))
 #endif
 
 /*
- * The libraries then know the trampoline by its code. On loongarch64 QEMU's CFI for it is wrong, and
- * on arm64 LLVM's search for some runs off the end of the vDSO's tables.
+ * The libraries then know the trampoline by its code. On loongarch64 QEMU's CFI for it is wrong,
+ * and on arm64 LLVM's search for some runs off the end of the vDSO's tables.
  */
 #if defined(__loongarch__) || defined(__aarch64__)
 static void hide_tables_of_vdso(void)
@@ -154,7 +154,8 @@ static void interrupt_each(void)
     for (int status; scanf("%p", (void **)&patched) == 1;) {
         dprintf(1, "%lx step", (long)patched);
         if (fork() == 0) {
-            mprotect((void *)((uintptr_t)patched & -4096), 4096, PROT_READ | PROT_WRITE | PROT_EXEC);
+            mprotect((void *)((uintptr_t)patched & -4096), 4096,
+                     PROT_READ | PROT_WRITE | PROT_EXEC);
             memcpy(original, patched, ILLEGAL_SIZE);
             memcpy(patched, "\0\0\0", ILLEGAL_SIZE);
             return;

@@ -376,6 +376,19 @@ static size_t arrange_unwinder(enum cause cause)
     case CAUSE_WRONG_STEP: /* the damage shows a frame later than the step that did it */
         lose_frame_pointer();
         break;
+    case CAUSE_OMITTED_FRAME:
+    case CAUSE_CRASH_WITHOUT_CFI:
+        column = *builtin_column("llvm-libunwind");
+        described[DEPTH - 1] = false;
+        walk_to(DEPTH - 1, cause == CAUSE_OMITTED_FRAME ? WALK_OUTERMOST : WALK_CRASH);
+        return DEPTH - 1;
+    case CAUSE_FAST_PATH:
+    case CAUSE_FAST_PATH_SIGNATURE:
+        column = *builtin_column("libunwind-local");
+        walk_to(2, WALK_OUTERMOST);
+        walk.fast_path = true;
+        *reported(1, arch->pc) ^= UINT64_C(1) << (cause == CAUSE_FAST_PATH ? 8 : 50);
+        break;
     case CAUSE_NO_FIRST_FRAME:
         walk_to(0, WALK_ERROR);
         break;
@@ -608,6 +621,26 @@ START_TEST(the_row_of_the_function_before_a_restorer_is_not_blamed)
     ck_assert_int_eq(judge().cause, CAUSE_WRONG_RETURN_ADDRESS_RULE);
 }
 
+START_TEST(a_crash_in_the_process_is_blamed_by_the_step_that_it_came_in)
+{
+    column = *builtin_column("libgcc");
+    walk_to(2, WALK_CRASH);
+    ck_assert_int_eq(judge().cause, CAUSE_CRASH);
+    rows[1].rules[arch->pc] = rule(RULE_SAVED_AT, arch->sp, 0);
+    ck_assert_int_eq(judge().kind, KIND_CRASH);
+    ck_assert_int_eq(judge().blame, BLAME_TABLES);
+    ck_assert_uint_eq(judge().culprit, 1);
+}
+
+START_TEST(a_frame_that_is_left_out_for_want_of_cfi_is_the_culprit)
+{
+    column = *builtin_column("llvm-libunwind");
+    described[1] = false;
+    walk_to(1, WALK_OUTERMOST);
+    ck_assert_int_eq(judge().cause, CAUSE_NO_CFI);
+    ck_assert_uint_eq(judge().culprit, 1);
+}
+
 START_TEST(a_record_beyond_the_copy_is_not_a_missing_one)
 {
     use_frame_pointers();
@@ -656,6 +689,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_expression_for_any_register_makes_a_row_not_plain);
     tcase_add_test(tests, a_malformed_expression_does_not_say_that_there_is_no_caller);
     tcase_add_test(tests, the_row_of_the_function_before_a_restorer_is_not_blamed);
+    tcase_add_test(tests, a_crash_in_the_process_is_blamed_by_the_step_that_it_came_in);
+    tcase_add_test(tests, a_frame_that_is_left_out_for_want_of_cfi_is_the_culprit);
     tcase_add_test(tests, a_record_beyond_the_copy_is_not_a_missing_one);
     tcase_add_test(tests, a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong);
     tcase_add_test(tests, no_row_is_blamed_for_a_register_that_the_callee_does_not_keep);

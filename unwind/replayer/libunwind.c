@@ -21,9 +21,7 @@ void library_start(void)
     MAILBOX->traits = htole64(READS_DEBUG_FRAME ? SW_READS_DEBUG_FRAME : 0);
 }
 
-void library_meet_modules(void)
-{
-}
+void library_meet_modules(void) {}
 
 static bool read_register(void *cursor, unsigned index, uintptr_t *value)
 {

@@ -46,9 +46,9 @@ enum mailbox_message {
 };
 
 enum mailbox_flag {
-    WALK_COLD = 1 << 0,           /* the library first forgets all that it has learnt */
-    WALK_NEW_MODULES = 1 << 1,    /* only with WALK_COLD; every earlier mapping goes too */
-    WALK_ANY_SIGNATURE = 1 << 2,  /* return addresses were signed with keys that it lacks */
+    WALK_COLD = 1 << 0,          /* the library first forgets all that it has learnt */
+    WALK_NEW_MODULES = 1 << 1,   /* only with WALK_COLD; every earlier mapping goes too */
+    WALK_ANY_SIGNATURE = 1 << 2, /* return addresses were signed with keys that it lacks */
 };
 
 enum mailbox_end {
@@ -95,7 +95,7 @@ struct mailbox {
     struct mailbox_target target;
     uint64_t worker_id;
     /* From the replayer, as it starts. */
-    char text[256]; /* the library's version */
+    char text[256];            /* the library's version */
     uint64_t traits;           /* the `enum sw_trait`s that depend on how it was built */
     uint64_t marked_kind;      /* the `enum sw_frame_kind` that it can tell */
     uint64_t registers_tables; /* it is the one that gets `registered_tables` */

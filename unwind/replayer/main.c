@@ -60,15 +60,16 @@ void refuse(const char *reason)
 static void read_frame(register_reader *read, void *frame, struct mailbox_frame *out)
 {
     const struct mailbox_target *target = &MAILBOX->target;
-    volatile uint64_t valid = 0, left = le64toh(target->callee_saved) | UINT64_C(1) << MAILBOX_MARK |
-                                        UINT64_C(1) << number(target->pc) |
-                                        UINT64_C(1) << number(target->sp) |
-                                        UINT64_C(1) << number(target->link);
+    volatile uint64_t valid = 0,
+                      left = le64toh(target->callee_saved) | UINT64_C(1) << MAILBOX_MARK |
+                             UINT64_C(1) << number(target->pc) | UINT64_C(1) << number(target->sp) |
+                             UINT64_C(1) << number(target->link);
     sigsetjmp(lasting->unreadable, false);
     lasting->reading = true;
-    while (left) {
-        unsigned index = __builtin_ctzll(left);
+    for (unsigned index = 0; left; index++) {
         uintptr_t value;
+        while (!(left >> index & 1))
+            index++;
         left &= left - 1;
         if (read(frame, index, &value)) {
             out->registers[index] = htole64(value);

@@ -64,8 +64,8 @@ void modules_add_own(const void *start, const void *end, const void *eh_frame_hd
     own_headers[0] = (ElfW(Phdr)){.p_type = PT_LOAD,
                                   .p_vaddr = (uintptr_t)start,
                                   .p_memsz = (const char *)end - (const char *)start};
-    own_headers[1] = (ElfW(Phdr)){
-        .p_type = PT_GNU_EH_FRAME, .p_vaddr = (uintptr_t)eh_frame_hdr, .p_memsz = 20};
+    own_headers[1] =
+        (ElfW(Phdr)){.p_type = PT_GNU_EH_FRAME, .p_vaddr = (uintptr_t)eh_frame_hdr, .p_memsz = 20};
 }
 
 static size_t module_count(void)
@@ -102,7 +102,7 @@ int __wrap_dl_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), 
 }
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
-static const ElfW(Phdr) *tables_header(const struct dl_phdr_info *info)
+static const ElfW(Phdr) * tables_header(const struct dl_phdr_info *info)
 {
     for (size_t i = 0; i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)

@@ -9,8 +9,8 @@ GPtrArray *qemu_command(const struct capture_request *request, const char *progr
                         const char *name, const char *option, const char *value)
 {
     GPtrArray *command = arguments_new();
-    arguments_add(command, request->emulator, "-seed", GUEST_SEED, "-s", G_STRINGIFY(GUEST_STACK_BYTES),
-                  "-0", name, NULL);
+    arguments_add(command, request->emulator, "-seed", GUEST_SEED, "-s",
+                  G_STRINGIFY(GUEST_STACK_BYTES), "-0", name, NULL);
     if (request->arch->word_size == 8)
         arguments_add(command, "-R", "64G", NULL);
     if (request->sysroot)
