@@ -119,7 +119,9 @@ static struct cfi_section find_debug_frame(struct elf_file *file)
 {
     Dwarf_Addr bias = 0;
     Dwarf *dwarf = dwfl_module_getdwarf(elf_file_dwfl(file), &bias);
-    return cfi_section_find(bias ? NULL : dwarf_getelf(dwarf), false);
+    struct cfi_section section = cfi_section_find(dwarf_getelf(dwarf), false);
+    section.bias = bias;
+    return section;
 }
 
 const struct cfi_section *cfi_find_entry(struct elf_file *file, uint64_t address,

@@ -75,7 +75,7 @@ static uint64_t read_operand(const struct cfi_section *section, const struct cfi
     case '1' ... '8':
         return cursor_integer(cursor, kind - '0') * cie->code_alignment_factor;
     case 'a':
-        return cfi_read_pointer(section, cursor, entry->encoding, 0);
+        return cfi_read_pointer(section, cursor, entry->encoding, 0) + section->bias;
     case 'u':
         return cursor_number(cursor) * cie->data_alignment_factor;
     case '-':

@@ -24,7 +24,7 @@ static struct cfi_section section_at(const struct elf_file *file, uint64_t addre
 {
     *data = (Elf_Data){0};
     data->d_buf = address ? (void *)elf_file_bytes(file, address, &data->d_size) : NULL;
-    return (struct cfi_section){data, g_bytes_get_data(file->image, NULL), address, true, file};
+    return (struct cfi_section){data, g_bytes_get_data(file->image, NULL), address, true, .file = file};
 }
 
 struct cfi_section cfi_section_header(const struct elf_file *file, Elf_Data *data)
@@ -138,6 +138,7 @@ bool cfi_section_entry(const struct cfi_section *section, Dwarf_Off offset, stru
     struct cursor cursor = cfi_section_cursor(section, fde.fde.start, fde.fde.end);
     entry->start = cfi_read_pointer(section, &cursor, entry->encoding, 0);
     uint64_t size = cfi_read_pointer(section, &cursor, entry->encoding & FORMAT_BITS, 0);
+    entry->start += entry->start ? section->bias : 0;
     entry->end = entry->start + (cursor.failed ? 0 : size);
     if (cie.cie.augmentation[0] == 'z')
         cursor_bytes(&cursor, cursor_number(&cursor));

@@ -10,6 +10,7 @@ struct cfi_section {
     uint64_t address;
     bool eh_frame;
     const struct elf_file *file; /* where indirect pointers lead; may be NULL */
+    uint64_t bias; /* from its addresses to the file's, where a debug file has others */
 };
 
 /* An FDE and its CIE. Start with all of it zero. */

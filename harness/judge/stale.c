@@ -28,11 +28,18 @@ bool recurs(const struct miss *miss, const GArray *faults, const struct replay *
     return false;
 }
 
+/* The chains may part at the same frame for another reason, once an earlier step is right. */
+static bool is_further(const struct verdict *mismatch, const struct miss *miss)
+{
+    return mismatch->agreed != miss->agreed ? mismatch->agreed > miss->agreed
+                                            : mismatch->culprit > miss->culprit;
+}
+
 bool is_cured(const struct miss *miss, const GArray *faults, const struct replay *replay)
 {
     /* A walk that isn't exact shows no flaws. */
     FOR_EACH (const struct verdict, fault, faults)
-        if (!is_flaw(fault->kind) && (is_flaw(miss->key.kind) || fault->agreed <= miss->agreed))
+        if (!is_flaw(fault->kind) && (is_flaw(miss->key.kind) || !is_further(fault, miss)))
             return false;
     return !recurs(miss, faults, replay);
 }

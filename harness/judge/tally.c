@@ -126,6 +126,7 @@ struct miss miss_of(const struct replay *replay, const struct verdict *verdict)
                 g_intern_string(place_module_name(place)),
                 g_intern_string(place_function_name(place))},
         .agreed = verdict->agreed,
+        .culprit = verdict->culprit,
         .number = replay->number,
         .instruction = instruction_key(replay, is_flaw(verdict->kind) ? pc : snapshot_pc(snapshot)),
         .outer = verdict->culprit > 0,

@@ -21,7 +21,7 @@ struct tally {
 /* One mismatch or flaw, in a form that outlives its snapshot. */
 struct miss {
     struct mismatch_key key;
-    size_t agreed; /* how many frames of the walk are right */
+    size_t agreed, culprit; /* as in its verdict */
     uint64_t number, instruction, address;
     bool outer;
 };

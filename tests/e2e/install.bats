@@ -33,6 +33,9 @@ setup_file() {
     "$root/ci/setup.sh" qemu:riscv64 libunwind:riscv64 | sed -nE 's/^(program|include)=//p' |
         while IFS= read -r path; do
             cp -R "${path%/*}" "$top/home/.cache/stepwind"
+            # A stage may be asked for by a second name, and QEMU's key has that of its source.
+            find "${path%/*/*}" -maxdepth 1 \( -lname "$(basename "${path%/*}")" -o -name 'qemu-source-*' \) \
+                -exec cp -RPn -t "$top/home/.cache/stepwind" {} +
         done
     ((EUID)) || chown -R nobody "$top/home"
 }
