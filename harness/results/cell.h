@@ -29,6 +29,8 @@ enum mismatch_kind {
     KIND_MISSING_FRAME,
     KIND_EXTRA_FRAME,
     KIND_WRONG_FRAME,
+    KIND_WRONG_ROW, /* these two are the cfi column's */
+    KIND_NO_ROW,
     KIND_CRASH,
     KIND_HANG,
     /* The rest are flaws, which an exact walk may have. */
@@ -104,10 +106,17 @@ struct named_count {
 /* The counts that add up over cells. With no truth, `exact` counts agreement. */
 struct scores {
     uint64_t snapshots, exact, unjudged;
-    uint64_t flawed; /* among the exact */
+    uint64_t flawed;                   /* among the exact */
+    uint64_t repaired, repaired_steps; /* likewise: the walks that overruled a row, and how often */
     uint64_t instructions, exact_instructions;
     uint64_t frames, right_sp, right_registers; /* among the callers that were found */
     uint64_t endings[ENDING_COUNT];
+};
+
+/* How much of one module ran in the window. */
+struct module_coverage {
+    const char *module;
+    uint64_t functions, functions_run, instructions, instructions_run;
 };
 
 struct cell {
@@ -118,6 +127,8 @@ struct cell {
     struct scores scores;
     GPtrArray *mismatches;         /* the worst first */
     GPtrArray *flaws;              /* likewise */
+    GPtrArray *elsewhere;          /* either kind, in code that doesn't set the status */
+    GPtrArray *coverage;           /* struct module_coverage, of the code that does */
     GPtrArray *unjudged_by_reason; /* struct named_count */
     GPtrArray *losses;             /* the earliest first; a cell that has any is an error */
     GPtrArray *changes;            /* those for the worse first */
@@ -140,6 +151,7 @@ struct cell {
 
     const char *settings;  /* the options of `run` that bear on it, or NULL for none */
     uint64_t since;        /* the first format of baselines that knows all of its name, or 0 */
+    uint64_t improved_in;  /* as in struct column */
     uint64_t old_baseline; /* its baseline's format, if that is not the current one */
     bool unpinned;         /* that format is older than `since`, so nothing is expected of it */
 
@@ -162,6 +174,9 @@ static inline bool cell_is_unexpected(const struct cell *cell)
 
 /* Its mismatches and then its flaws, in an array that borrows them. */
 GPtrArray *cell_faults(const struct cell *cell);
+
+/* What its faults make of a cell that has no baseline. */
+enum cell_status cell_status_alone(const struct cell *cell);
 
 /* ARCH/CASE/PROFILE/UNWINDER */
 const char *cell_title(const struct cell *cell);

@@ -148,6 +148,7 @@ static void set_status(struct cell *cell, const struct baseline *baseline,
                        const struct tools_used *tools, bool allow_fixes)
 {
     bool old = baseline->format < BASELINE_VERSION;
+    allow_fixes |= baseline->format < cell->improved_in;
     cell->unpinned = old && baseline->format < cell->since;
     cell->old_baseline = old && (cell->unpinned || !cell->has_seed) ? baseline->format : 0;
     forget_changes(&cell->changes);

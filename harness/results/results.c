@@ -1,6 +1,7 @@
 /* The one reader and the one writer of results as JSON. */
 #include "harness/results/results.h"
 
+#include "harness/results/audited.h"
 #include "harness/results/benchmark.h"
 #include "harness/support/files.h"
 
@@ -28,6 +29,15 @@ static const struct field loss_fields[] = {
     {"address", ADDRESS_AT(struct loss, address), REQUIRED},
     {"snapshots", COUNT_AT(struct loss, snapshots), REQUIRED},
     {"first", COUNT_AT(struct loss, first), REQUIRED},
+    {0},
+};
+
+static const struct field coverage_fields[] = {
+    {"module", TEXT_AT(struct module_coverage, module), REQUIRED},
+    {"functions", COUNT_AT(struct module_coverage, functions)},
+    {"functions_run", COUNT_AT(struct module_coverage, functions_run)},
+    {"instructions", COUNT_AT(struct module_coverage, instructions)},
+    {"instructions_run", COUNT_AT(struct module_coverage, instructions_run)},
     {0},
 };
 
@@ -80,9 +90,15 @@ static const struct field cell_fields[] = {
     {"losses", LIST_AT(struct cell, losses, struct loss, loss_fields), UNLESS_ZERO, .noun = "loss"},
     {"mismatches", LIST_AT(struct cell, mismatches, struct mismatch, mismatch_fields),
      .noun = "mismatch"},
+    {"repaired", COUNT_AT(struct cell, scores.repaired), UNLESS_ZERO},
+    {"repaired_steps", COUNT_AT(struct cell, scores.repaired_steps), UNLESS_ZERO},
     {"flawed", COUNT_AT(struct cell, scores.flawed), IF(has_flaws)},
     {"flaws", LIST_AT(struct cell, flaws, struct mismatch, mismatch_fields), IF(has_flaws),
      .noun = "flaw"},
+    {"elsewhere", LIST_AT(struct cell, elsewhere, struct mismatch, mismatch_fields), UNLESS_ZERO,
+     .noun = "mismatch"},
+    {"coverage", LIST_AT(struct cell, coverage, struct module_coverage, coverage_fields),
+     UNLESS_ZERO, .noun = "module"},
     {"instructions", COUNT_AT(struct cell, scores.instructions), IF(has_scores)},
     {"exact_instructions", COUNT_AT(struct cell, scores.exact_instructions), IF(has_scores)},
     {"instructions_by_cause", COUNTS_AT(instructions_by_cause), IF(has_scores)},
@@ -123,6 +139,8 @@ static const struct field shard_fields[] = {
 static const struct field results_fields[] = {
     {"format", COUNT_AT(struct results, format)},
     TOOLS_USED_FIELDS(struct results),
+    {"files", LIST_AT(struct results, files, struct audited_file, audited_fields), UNLESS_ZERO,
+     .noun = "file"},
     {"cells", LIST_AT(struct results, cells, struct cell, cell_fields),
      ONLY_IF(struct results, has_cells), .noun = "cell"},
     {"baseline_tools",
@@ -148,6 +166,7 @@ void results_free(struct results *results)
 void results_append(struct results *results, struct results *more)
 {
     list_take(&results->cells, &more->cells);
+    list_take(&results->files, &more->files);
     tools_used_merge(&results->tools, &more->tools);
     FOR_EACH (const struct arch_versions, then, more->baseline_tools)
         versions_set_all(arch_versions_of(&results->baseline_tools, then->arch), &then->versions);

@@ -3,11 +3,15 @@
  * example, a PLT stub has no row on most targets, and libdw then loses the stub's caller.
  *
  * So each step is chosen here. In a signal trampoline it follows the kernel's layout. With a row
- * whose result follows a call, it is the library's. Otherwise it comes from code analysis.
+ * that the code doesn't disprove, and whose result follows a call, it is the library's. Otherwise
+ * it comes from code analysis.
  */
 #include "unwind/assist/step.h"
 
-#include "unwind/assist/code.h"
+#include "unwind/code/deduction.h"
+#include "unwind/code/first_frames.h"
+
+#include <dwarf.h>
 
 /* A step may fail to raise sp this often: at leaves, and where it moves to another stack. */
 #define MAX_STALLS 1024
@@ -22,26 +26,12 @@ struct frame interrupted_frame(const struct arch *arch, const uint64_t *register
     return frame;
 }
 
-static void set_register(struct frame *frame, int index, bool known, uint64_t value)
-{
-    frame->registers[index] = known ? value : 0;
-    frame->valid = (frame->valid & ~REGISTER_BIT(index)) | (uint64_t)known << index;
-}
-
-/*
- * Registers that calls don't preserve keep their values, since the caller's row may need one: a
- * ppc64 function has its return address in r0 while a helper saves it.
- */
 static bool step_by_code(struct program *program, struct frame *frame)
 {
-    const struct arch *arch = program->arch;
     struct deduction deduction;
     if (!deduce_caller(program, frame, &deduction))
         return false;
-    FOR_EACH_REGISTER (index, reported_registers(arch))
-        set_register(frame, (int)index, deduction.registers[index].known,
-                     deduction.registers[index].number);
-    frame->kind = FRAME_CALLER;
+    *frame = deduction.caller;
     return true;
 }
 
@@ -58,12 +48,6 @@ static bool recover(const struct cfi_row *row, const struct cfi_context *context
     return true;
 }
 
-static bool marks_outermost(const struct arch *arch, const struct cfi_row *row)
-{
-    return row->rules[arch->pc].kind == RULE_UNDEFINED &&
-           (row->return_column == arch->link || row->return_column == NO_REGISTER);
-}
-
 static struct frame apply_row(const struct program *program, const struct cfi_row *row,
                               const struct frame *frame)
 {
@@ -75,7 +59,7 @@ static struct frame apply_row(const struct program *program, const struct cfi_ro
         if ((row->rules[i].kind >= RULE_SAVED_AT && !(program->arch->saved_floats >> i & 1)) ||
             i == program->arch->pc) {
             bool known = recover(row, &context, i, &value);
-            set_register(&caller, i, known, value);
+            frame_set(&caller, i, known, value);
         }
     }
     return caller;
@@ -84,16 +68,18 @@ static struct frame apply_row(const struct program *program, const struct cfi_ro
 /*
  * Rows that a library is known to misapply: libdw fails on a return column other than the link
  * register; libunwind fails on value expressions and on the vector length, and takes a register's
- * new value where another's rule needs the old one.
+ * new value where another's rule needs the old one. Each lacks some of the rare opcodes and forms.
  */
 static bool is_ordinary(const struct arch *arch, const struct cfi_row *row)
 {
-    bool ordinary = row->cfa.simple && row->return_column == arch->link;
+    bool ordinary = row->cfa.simple && row->return_column == arch->link && !row->rare_opcodes &&
+                    !row->rare_forms &&
+                    (!row->signing.count || row->signing.operations[0].atom == DW_OP_constu);
     FOR_EACH_REGISTER (index, arch->callee_saved | REGISTER_BIT(arch->pc)) {
         const struct rule *rule = &row->rules[index];
+        ordinary &= rule->simple;
         if (rule->kind != RULE_VALUE)
             continue;
-        ordinary &= rule->simple;
         FOR_EACH_REGISTER (source, rule->reads)
             ordinary &= row->rules[source].kind < RULE_SAVED_AT;
     }
@@ -125,13 +111,26 @@ static bool contradicts_itself(const struct arch *arch, const struct cfi_row *ro
     return row->cfa.reads == REGISTER_BIT(arch->fp) && row->rules[arch->fp].kind < RULE_SAVED_AT;
 }
 
+static bool have_same_place(const struct arch *arch, const struct frame *one,
+                            const struct frame *other)
+{
+    return one->registers[arch->pc] == other->registers[arch->pc] &&
+           one->registers[arch->sp] == other->registers[arch->sp];
+}
+
 static enum step step_by_row(struct program *program, struct library *library,
                              const struct cfi_row *row, struct frame *frame)
 {
     const struct arch *arch = program->arch;
-    if (marks_outermost(arch, row))
-        return STEP_OUTERMOST;
     struct frame caller = apply_row(program, row, frame);
+    struct deduction repair;
+    if (deduce_repair(program, frame, &repair) &&
+        (repair.is_proved || !have_same_place(arch, &repair.caller, &caller))) {
+        *frame = repair.caller;
+        return STEP_REPAIRED;
+    }
+    if (cfi_marks_outermost(arch, row))
+        return STEP_OUTERMOST;
     bool applies = frame_has(&caller, arch->pc) && frame_has(&caller, arch->sp);
     uint64_t pc = caller.registers[arch->pc];
 
@@ -144,7 +143,7 @@ static enum step step_by_row(struct program *program, struct library *library,
     /* Code analysis replaces a row that gives no return address, or that contradicts itself. */
     bool credible = applies && (row->signal_frame || is_return_address(program, pc));
     if ((!credible || contradicts_itself(arch, row)) && step_by_code(program, frame))
-        return STEP_TAKEN;
+        return STEP_REPAIRED;
     /* The library isn't asked about a row that can't be applied, since it would guess. */
     if (!applies)
         return STEP_FAILED;
@@ -168,9 +167,12 @@ enum step assisted_step(struct program *program, struct library *library, struct
                    ? STEP_TAKEN
                    : STEP_FAILED;
 
+    if (is_first_frame(program, frame))
+        return STEP_OUTERMOST;
+
     /* The call overwrote the link register, unless it linked another. */
     if (frame->kind == FRAME_CALLER && frame_strip(arch, frame, frame->registers[arch->link]) == pc)
-        set_register(frame, arch->link, false, 0);
+        frame_set(frame, arch->link, false, 0);
     const struct cfi_row *row = program_row(program, frame_place(frame->kind, pc));
     if (row)
         return step_by_row(program, library, row, frame);
@@ -206,7 +208,9 @@ enum sw_end assisted_walk(struct program *program, struct library *library, uint
             break;
         uint64_t pc = frame.registers[arch->pc], sp = frame.registers[arch->sp];
         enum step step = assisted_step(program, library, &frame);
-        if (step != STEP_TAKEN)
+        if (step == STEP_REPAIRED && walk->mark && level + 1 >= skipped)
+            walk->mark(walk, SW_FRAME_REPAIRED, true);
+        if (!step_was_taken(step))
             return step == STEP_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
         uint64_t caller_sp = frame.registers[arch->sp];
         if ((caller_sp == sp && frame.registers[arch->pc] == pc && level > 0) ||
