@@ -24,7 +24,8 @@ static struct cfi_section section_at(const struct elf_file *file, uint64_t addre
 {
     *data = (Elf_Data){0};
     data->d_buf = address ? (void *)elf_file_bytes(file, address, &data->d_size) : NULL;
-    return (struct cfi_section){data, g_bytes_get_data(file->image, NULL), address, true, .file = file};
+    return (struct cfi_section){data, g_bytes_get_data(file->image, NULL), address, true,
+                                .file = file};
 }
 
 struct cfi_section cfi_section_header(const struct elf_file *file, Elf_Data *data)

@@ -405,7 +405,8 @@ struct evidence *evidence_of_row(const struct snapshot *snapshot, uint64_t addre
         add_rule(evidence, name_of(arch, (int)index), rule_text(arch, evidence->row, (int)index));
     const struct rule *signing = &evidence->row->signing;
     if (signing->count && signing->operations[0].atom == DW_OP_constu)
-        add_rule(evidence, "signing state", signing->operations[0].number ? "signed" : "not signed");
+        add_rule(evidence, "signing state",
+                 signing->operations[0].number ? "signed" : "not signed");
     else if (signing->count)
         add_rule(evidence, "signing state", expression_text(arch, signing));
     return evidence;

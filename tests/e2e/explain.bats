@@ -190,7 +190,7 @@ finds_the_culprit() {
 
 @test "a perf.data gets both chains and the code, but no marks and no blame" {
     kernel=$root/fixtures/kernel/arm64
-    stepwind explain "$kernel/dwarf.data" --sysroot "$kernel/root" >page
+    stepwind explain "$kernel/dwarf.data" --sysroot "$kernel/root" --unwinder libdw >page
     shows 'There is no truth'
     shows '^ +the prevailing chain +libdw$'
     shows '^Code of __kernel_rt_sigreturn'

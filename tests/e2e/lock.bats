@@ -125,7 +125,8 @@ release() {
 
 lock_all_at() {
     lock "alone trixie library $1-1" "closure trixie library $1-1" "closure trixie tool 1:$1-1" \
-        "foreign trixie/s390x program $1-1" "source trixie src:code $1-1"
+        "foreign trixie/s390x program $1-1" "kernel trixie/s390x src:code $1-1" \
+        "source trixie src:code $1-1"
 }
 
 @test "the locked version is taken, of a package, its dependencies, a source and a foreign package" {

@@ -95,7 +95,9 @@ has_backports() {
 offered_versions() {
     local package binaries=()
     for package; do
-        if [[ $package == src:* ]]; then
+        if [[ $package == src:* && -n $foreign_arch ]]; then
+            from_index "${backports:-$suite}" offered_now "$package"
+        elif [[ $package == src:* ]]; then
             private_apt apt-cache showsrc --only-source "${package#src:}" |
                 sed -n "s/^Version: /$package /p"
         else

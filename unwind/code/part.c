@@ -40,7 +40,8 @@ static GArray *read_call_sites(const struct elf_file *file, uint64_t bias, uint6
     Elf_Data data = {0};
     if (!address || !(data.d_buf = (void *)elf_file_bytes(file, address, &data.d_size)))
         return NULL;
-    struct cfi_section table = {&data, g_bytes_get_data(file->image, NULL), address, true, file};
+    struct cfi_section table = {&data, g_bytes_get_data(file->image, NULL), address, true,
+                                .file = file};
     struct cursor cursor = {data.d_buf, data.d_size, .big_endian = file->arch->big_endian};
     unsigned encoding = cursor_integer(&cursor, 1);
     uint64_t pads =
