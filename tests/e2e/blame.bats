@@ -20,7 +20,7 @@ explains() {
 
 @test "a signing state that comes late is the tables' fault, in whichever way it is stated" {
     arch=arm64
-    compile guest "$guests/odd-cfi.c" -DSIGNING
+    compile guest "$guests/odd-cfi.c"
     causes libdw guest --save guest.swr
     grep -x 'negated_late tables wrong-signing-state' found
     grep -x 'stated_late tables wrong-signing-state' found

@@ -18,7 +18,8 @@ FUNCTION(unremembered, "", DWARF_BYTES("0x0b"), "");
 /* DW_OP_push_object_address has no meaning in CFI. */
 FUNCTION(bad_expression, "", DWARF_BYTES(DW_CFA_EXPRESSION(LINK_COLUMN, 1) ", 0x97"), "");
 #define ALL(value) (unknown_opcode(value) + unremembered(value) + bad_expression(value))
-#elif defined(SIGNING)
+#else
+/* arm64 only: paciasp and autiasp. */
 #define SIGN "hint 25\n"
 #define AUTHENTICATE "hint 29\n"
 #define NEGATE ".cfi_negate_ra_state\n"
