@@ -49,10 +49,10 @@ static char *parse_time(char *line, uint64_t *number)
 }
 
 /*
- * A sample is its time, a line for each frame, and an empty line. Where perf has given up on the
- * chain, the sample's own address follows its time, and that line is all.
+ * It takes the text. A sample is its time, a line for each frame, and an empty line. Where perf has
+ * given up on the chain, the sample's own address follows its time, and that line is all.
  */
-struct perf_output *perf_output_parse(GString *text)
+static struct perf_output *perf_output_parse(GString *text)
 {
     struct perf_output *output =
         NEW(struct perf_output, g_array_new(false, false, sizeof(struct printed_sample)),

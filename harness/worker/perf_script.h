@@ -61,6 +61,3 @@ GPtrArray *perf_command(const struct perf_request *request);
 struct perf_output *perf_script(const struct perf_request *request, GError **error);
 void perf_output_free(struct perf_output *output);
 AUTO_FREED(perf_output, perf_output_free)
-
-/* Reads text as `perf script -F time,ip,dso` prints it. It takes the text. */
-struct perf_output *perf_output_parse(GString *text);

@@ -55,7 +55,7 @@ AUTO_CLEARED(perf_batch, perf_batch_clear)
 
 /*
  * Sample 0 needs no unwinding. It shows that perf reads the file at all, and whether it prints
- * addresses, as 7.3 does, or offsets in the binary, as 6.12 does.
+ * addresses, as 7.3 does, or offsets in the binary, as 6.1 does.
  */
 static bool add_probe(struct perf_batch *work, struct perf_writer *writer,
                       const struct snapshot *snapshot, struct perf_sample_id id, GError **error)

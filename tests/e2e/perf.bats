@@ -142,8 +142,12 @@ shows() {
     holds result.json 'all(.cells[]; .snapshots > 100 and .settings == "--perf-program")'
 }
 
-@test "the target's own perf runs under QEMU, and its offsets are read as addresses" {
+@test "the target's own perf runs under QEMU, whether it prints addresses or offsets" {
     local program
+    # This is 6.1, with libunwind and offsets, where the mirror lacks what 6.12 needs.
+    run -1 stepwind check ppc64le/qsort/O2 --unwinder "$both" --json result.json \
+        --perf-program "$(fact foreign-perf:ppc64le root)/usr/bin/perf"
+    holds result.json '[.cells[].mismatches[]?.cause] | unique == ["plt-stub"]'
     program=$(fact foreign-perf:arm64 root)/usr/bin/perf
     run -0 stepwind check "$root/fixtures/replay/arm64/recursion.swr" --unwinder "$both" \
         --perf-program "$program" --json result.json
