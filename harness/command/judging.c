@@ -99,6 +99,7 @@ bool judging_options(struct tools *tools, struct judge_options *options, GError 
     struct judging_flags *flags = &judging_flags;
     tools->jobs = MAX(flags->jobs, 0);
     tools->libunwind = flags->libunwind;
+    tools->compiler = guest_flags.compiler;
     tools->linux_tree = flags->linux_tree;
     tools->perf_program = flags->perf_program;
     if (flags->jobs == INT_MIN)

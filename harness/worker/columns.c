@@ -6,6 +6,7 @@
 #include "harness/support/process.h"
 
 #define ALL_TABLES (SW_READS_EH_FRAME | SW_READS_DEBUG_FRAME)
+#define ON_TARGET (SW_READS_EH_FRAME | SW_KNOWS_TRAMPOLINES | SW_KEEPS_REGISTERS)
 
 const struct column builtin_columns[] = {
     {"perf-libdw", "Linux's perf script, through libdw", "perf-script", ORIGIN_PERF, "libdw",
@@ -29,6 +30,14 @@ const struct column builtin_columns[] = {
      .back_end = "fp", .assisted = true},
     {"cached", "Stepwind's own: each row of CFI is reduced once to a rule, and kept",
      .back_end = "cached", .description.traits = ALL_TABLES},
+    {"libgcc", "GCC's _Unwind_Backtrace, on the target", "libgcc", ORIGIN_SET_UP, "libgcc",
+     .description.traits = ON_TARGET, .in_process = true, .looks_ahead = true, .since = 2},
+    {"libunwind-local", "libunwind's unw_step and unw_backtrace, on the target", "libunwind",
+     ORIGIN_SET_UP, "libunwind-local", .description.traits = ON_TARGET, .in_process = true,
+     .since = 2},
+    {"llvm-libunwind", "LLVM's _Unwind_Backtrace, on the target", "llvm-libunwind", ORIGIN_SET_UP,
+     "llvm-libunwind", .description.traits = ON_TARGET | SW_NEEDS_EH_FRAME_HDR, .in_process = true,
+     .looks_ahead = true, .since = 2},
     {0},
 };
 
@@ -67,9 +76,13 @@ GPtrArray *columns_choose(char *const *lists, GError **error)
 {
     g_auto(GStrv) names = split_lists(lists);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (const struct column *column = builtin_columns; !names[0] && column->name; column++)
-        g_ptr_array_add(chosen, (void *)column);
+    bool all = g_strv_contains((const char *const *)names, "all");
+    for (const struct column *column = builtin_columns; column->name; column++)
+        if (all || (!names[0] && !column->in_process))
+            g_ptr_array_add(chosen, (void *)column);
     for (char **name = names; *name; name++) {
+        if (g_str_equal(*name, "all"))
+            continue;
         const struct column *column = find_column(*name, error);
         if (!column)
             return NULL;
