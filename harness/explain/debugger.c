@@ -15,7 +15,7 @@ void build_for_debugging(void)
 static GPtrArray *find_gdb(const struct debugging *debugging, const char *command, GError **error)
 {
     g_autoptr(GPtrArray) words = arguments_new(), components = arguments_new();
-    g_autofree char *found = g_find_program_in_path("gdb");
+    g_autofree char *found = g_find_program_in_path(debugging->target.id ? "gdb-multiarch" : "gdb");
     components_add(components, "core-readers", NULL);
     if (!arguments_add_text(words, command, error))
         return NULL;
@@ -52,6 +52,13 @@ static bool run_gdb(const struct debugging *debugging, const char *command, GErr
     return started && (!process.status || fail(error, STATUS_BROKEN_TOOLS, "gdb %s", ending));
 }
 
+static bool prepare(struct debugging *debugging, GError **error)
+{
+    if (debugging->column->origin == ORIGIN_PERF)
+        return prepare_perf(debugging, error);
+    return (debugging->column->in_process ? prepare_in_process : prepare_library)(debugging, error);
+}
+
 bool debug_walk(const struct test *test, const char *command, GError **error)
 {
     g_autofree char *directory = scratch_directory(error);
@@ -64,8 +71,8 @@ bool debug_walk(const struct test *test, const char *command, GError **error)
                                   directory,
                                   .script = script,
                                   program};
-    bool perf = debugging.column->origin == ORIGIN_PERF;
-    return directory && write_test(test, directory, &debugging.earlier, error) &&
-           (perf ? prepare_perf : prepare_library)(&debugging, error) &&
-           run_gdb(&debugging, command, error);
+    bool done = directory && write_test(test, directory, &debugging.earlier, error) &&
+                prepare(&debugging, error) && run_gdb(&debugging, command, error);
+    process_kill(&debugging.target);
+    return done;
 }

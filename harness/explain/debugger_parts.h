@@ -18,4 +18,5 @@ struct debugging {
 
 /* Each fills in the script and the program, for one kind of column. */
 bool prepare_library(struct debugging *debugging, GError **error);
+bool prepare_in_process(struct debugging *debugging, GError **error);
 bool prepare_perf(struct debugging *debugging, GError **error);

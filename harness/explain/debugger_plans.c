@@ -8,6 +8,11 @@
 #include "harness/explain/debugger_parts.h"
 #include "harness/worker/perf_script.h"
 
+#include <unistd.h>
+
+#define GDB_SOCKET "gdb.socket"
+#define WATCH_SECONDS 0.02
+
 /* Appends a space and a word, as gdb's commands read it. */
 static void append_word(GString *script, const char *word)
 {
@@ -131,4 +136,54 @@ bool prepare_perf(struct debugging *debugging, GError **error)
         debugging->directory, request.program.chooses_path ? request.style : "unwind",
         debugging->earlier);
     return true;
+}
+
+/* The test starts the column's own replayer under QEMU, which waits for gdb. */
+static bool start_replayer(struct debugging *debugging, const char *socket, GError **error)
+{
+    const char *name = debugging->column->back_end, *directory = debugging->directory;
+    const char *compile[] = {"cc", "-D_GNU_SOURCE", "main.c", "snapshot.c", "saved.c", "adapter.c", "-o", "test", NULL};
+    const char *link[] = {"ln", "-s", fact_of(debugging, name, "adapter"), "replayer", NULL};
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GDB_SOCKET", GDB_SOCKET, true);
+    environment = g_environ_setenv(environment, "QEMU", fact_of(debugging, name, "emulator"), true);
+    struct process_options options = {directory, environment, .output = "-"};
+    if (!run_tool(compile, directory, STATUS_BROKEN_TOOLS, error) ||
+        !run_tool(link, directory, STATUS_BROKEN_TOOLS, error) ||
+        !process_start(&debugging->target, (const char *[]){"./test", NULL}, &options, error))
+        return false;
+    while (access(socket, F_OK) != 0)
+        if (process_wait(&debugging->target, WATCH_SECONDS))
+            return fail(error, STATUS_BROKEN_TOOLS, "QEMU ended before gdb could attach");
+    return true;
+}
+
+/* A pattern, since libunwind's names have the target's in them. */
+static const char *next_in_process(const struct debugging *debugging)
+{
+    if (debugging->test->attempt->walk.fast_path)
+        return "^_UL.*_tdep_trace$";
+    if (g_str_equal(debugging->column->library, "libunwind"))
+        return concerns_mark(debugging) ? "^_UL.*_is_signal_frame$" : "^_UL[a-z0-9]*_step$";
+    return g_str_equal(debugging->column->library, "libgcc") ? "^uw_update_context" : "^__unw_step";
+}
+
+/* The replayer calls library_walk() for each walk, and report_frame() for each frame. */
+bool prepare_in_process(struct debugging *debugging, GError **error)
+{
+    const char *name = debugging->column->back_end;
+    const struct walk *walk = &debugging->test->attempt->walk;
+    GString *script = debugging->script;
+    g_autofree char *socket = g_build_filename(debugging->directory, GDB_SOCKET, NULL);
+    arguments_add(debugging->program, fact_of(debugging, name, "adapter"), NULL);
+    show_sources(debugging, fact_of(debugging, name, "source"), fact_of(debugging, name, "tree"));
+    g_string_append_printf(script,
+                           "handle SIGUSR1 SIGILL nostop noprint pass\ntarget remote %s\n"
+                           "tbreak library_walk\nignore $bpnum %u\ncontinue\n",
+                           socket, debugging->earlier);
+    if (walk->depth && !walk->fast_path)
+        g_string_append_printf(script, "tbreak report_frame\nignore $bpnum %zu\ncontinue\n",
+                               MIN(test_culprit(debugging->test), walk->depth - 1));
+    if (walk->depth || walk->fast_path)
+        g_string_append_printf(script, "rbreak %s\ncontinue\ndelete\n", next_in_process(debugging));
+    return start_replayer(debugging, socket, error);
 }

@@ -14,6 +14,8 @@ static const struct test_form *form_of(const struct column *column)
         return &own_test_form;
     if (column->origin == ORIGIN_PERF)
         return &perf_test_form;
+    if (column->in_process)
+        return &in_process_test_form;
     if (column->assisted)
         return NULL;
     return g_strcmp0(column->library, "libdw") == 0       ? &libdw_test_form

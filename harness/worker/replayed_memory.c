@@ -87,6 +87,18 @@ uint64_t replayed_memory_swap(const struct replayed_memory *memory, uint64_t val
     return value;
 }
 
+GArray *replayed_memory_swaps(const struct replayed_memory *memory)
+{
+    GArray *swaps = g_array_new(false, false, sizeof(struct swap));
+    uint64_t mask = UINT64_MAX << ZONE_BITS & ~memory->arch->in_process.signature_mask;
+    for (uint64_t low = 1; low < LOW_ZONES; low++) {
+        struct swap swap = {mask, low << ZONE_BITS, memory->zones[low] << ZONE_BITS};
+        if (swap.other && swap.other != swap.one)
+            g_array_append_val(swaps, swap);
+    }
+    return swaps;
+}
+
 static bool give_zone(struct replayed_memory *memory, uint64_t zone)
 {
     for (uint64_t low = 0; low < LOW_ZONES; low++)

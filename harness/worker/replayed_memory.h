@@ -20,5 +20,13 @@ bool replayed_memory_set_areas(struct replayed_memory *memory, const struct snap
                                GError **error);
 /* Turns a recorded value into the replayer's, and the replayer's back. Most stay as they are. */
 uint64_t replayed_memory_swap(const struct replayed_memory *memory, uint64_t value);
+
+/* Values that have `one` under the mask change places with those that have `other`. */
+struct swap {
+    uint64_t mask, one, other;
+};
+
+/* struct swap: all that replayed_memory_swap() now does. */
+GArray *replayed_memory_swaps(const struct replayed_memory *memory);
 /* Says that some module has no .eh_frame_hdr, and gives its tables to libgcc as it starts. */
 bool replayed_memory_has_registered_tables(const struct replayed_memory *memory);

@@ -105,7 +105,7 @@ static bool refused(const struct replayer *replayer, GError **error)
 }
 
 /* The seed is the one that guests are recorded with, so that the keys for signing are theirs. */
-static GPtrArray *command_of(const struct replayer *replayer)
+GPtrArray *replayer_command(const struct replayer *replayer)
 {
     GPtrArray *command = arguments_new();
     arguments_add(command, replayer->emulator, "-seed", GUEST_SEED, NULL);
@@ -119,7 +119,7 @@ static GPtrArray *command_of(const struct replayer *replayer)
 
 static bool start(struct replayer *replayer, GError **error)
 {
-    g_autoptr(GPtrArray) command = command_of(replayer);
+    g_autoptr(GPtrArray) command = replayer_command(replayer);
     const char *level = g_getenv("UNW_DEBUG_LEVEL");
     g_auto(GStrv) environment =
         level ? g_environ_setenv(NULL, "UNW_DEBUG_LEVEL", level, true) : g_new0(char *, 1);
@@ -218,6 +218,17 @@ static bool prepare(struct replayer *replayer, const struct replay_request *requ
     replayer->flags = 0;
     g_array_set_size(replayer->pcs, 0);
     return true;
+}
+
+const struct mailbox *replayer_prepare(struct replayer *replayer,
+                                       const struct replay_request *request, GError **error)
+{
+    return prepare(replayer, request, error) ? replayer->mailbox : NULL;
+}
+
+GArray *replayer_swaps(const struct replayer *replayer)
+{
+    return replayed_memory_swaps(replayer->memory);
 }
 
 static bool pass_on_frame(struct replayer *replayer, const struct mailbox_frame *frame,

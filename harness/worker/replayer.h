@@ -5,7 +5,7 @@
 #pragma once
 
 #include "harness/worker/protocol.h"
-#include "unwind/snapshot.h"
+#include "harness/worker/replayed_memory.h"
 
 struct replayer;
 
@@ -34,3 +34,13 @@ struct replay_result {
 /* A crash or a hang is a result. It fails only if the snapshot can't be replayed. */
 bool replayer_walk(struct replayer *replayer, const struct replay_request *request,
                    struct replay_result *result, GError **error);
+
+/* For a test that does the worker's part without stepwind. */
+
+/* Fills the mailbox as for a walk, and makes none. The files that it names are this process's. */
+const struct mailbox *replayer_prepare(struct replayer *replayer,
+                                       const struct replay_request *request, GError **error);
+/* QEMU, its options for the last snapshot, and the program. */
+GPtrArray *replayer_command(const struct replayer *replayer);
+/* As replayed_memory_swaps(). */
+GArray *replayer_swaps(const struct replayer *replayer);

@@ -81,3 +81,19 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     [[ $output == *'libunwind__get_entries (cb='*") at $source/tools/perf/util/"* ]]
     says "$(fact libunwind:riscv64 tree)/src/riscv/Gstep.c:"
 }
+
+@test "it stops in an in-process library, under QEMU, at the culprit's frame" {
+    export STEPWIND_LIBUNWIND_CFLAGS='-O2 -g'
+    stepwind export arm64/noreturn/O2 -u libunwind-local --cause stale-cache --test same
+    local level
+    level=$(sed -n 's/^const size_t culprit = \(.*\);/\1/p' same/snapshot.c)
+    ((level > 0))
+    debug 'printf "pc=%#lx\n", ((struct cursor *)cursor)->dwarf.ip;frame' \
+        arm64/noreturn/O2 -u libunwind-local --cause stale-cache
+    says "$(fact libunwind-local:arm64 tree)/src/aarch64/Gstep.c:"
+    says "pc=$(grep -o '^    {0x[0-9a-f]*, "' same/snapshot.c | sed -n "$((level + 1))s/.*{\(.*\),.*/\1/p")"
+    debug 'frame' riscv64/qsort/O2 -u libgcc --snapshot 200
+    [[ $output == *'#0 '*uw_update_context* ]]
+    debug 'frame' riscv64/qsort/O2 -u llvm-libunwind --snapshot 200
+    [[ $output == *'#0 '*__unw_step* ]]
+}

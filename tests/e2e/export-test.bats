@@ -12,7 +12,7 @@ alone() { PATH=${PATH#"$build:"} "$@"; }
 libdw_fails_and_passes() {
     local prefix
     prefix=$(fact elfutils prefix)
-    stepwind export "$arch/plt/O2" -u libdw --cause plt-stub --test "$arch wrong"
+    stepwind export "$arch/no-cfi/O2" -u libdw --cause no-cfi --test "$arch wrong"
     run -1 alone "$arch wrong/run.sh" "$prefix"
     says WRONG
     stepwind export "$arch/qsort/O2" -u libdw --snapshot 200 --test "$arch right"
@@ -113,4 +113,30 @@ shows() {
     run -1 alone right/run.sh "$(fact perf:riscv64 program)"
     says 'WRONG: it should be 0x10'
     run -125 alone right/run.sh ./absent
+}
+
+# in_process ARCH DIRECTORY ARGUMENT...: runs a test with set-up's compiler and QEMU.
+in_process() {
+    ln -sf "$(fact "gcc:$1" bin)/cc" "$BATS_TEST_TMPDIR/target-cc"
+    PATH=$BATS_TEST_TMPDIR:$PATH TARGET_CC=target-cc QEMU=$(fact "qemu:$1" program) \
+        "$2/run.sh" "${@:3}"
+}
+
+@test "an in-process library's test is built for the target, and walks as the column does" {
+    stepwind export riscv64/plt/O2 -u libgcc --cause plt-stub --test wrong
+    run -1 in_process riscv64 wrong
+    says 'WRONG: the walk ends'
+    stepwind export ppc64/qsort/O2 -u llvm-libunwind --snapshot 200 --test big-endian
+    run -0 in_process ppc64 big-endian "$(fact llvm-libunwind:ppc64 archive)"
+    [[ $output == *'main+0x'*'The walk is right.' ]]
+    # Linux's addresses are beyond those that QEMU can give.
+    stepwind export arm64/signal/kernel -u libgcc --snapshot 40 --test moved
+    run -0 in_process arm64 moved
+    [[ $output == *'main+0x'* ]]
+}
+
+@test "libunwind-local's test builds the user's tree for the target" {
+    stepwind export arm64/noreturn/O2 -u libunwind-local --cause stale-cache --test stale
+    CFLAGS=-O0 run -1 in_process arm64 stale "$(fact libunwind-local:arm64 tree)"
+    says WRONG
 }

@@ -26,18 +26,17 @@ replayer_key() {
 
 # link_replayer DRIVER VERSION ARGUMENT...: a static program, at an address that few others use.
 link_replayer() {
-    local wrapped=(_dl_find_object dl_iterate_phdr dlsym open sigprocmask __register_frame_info)
     (cd "$own_compiler_directory" &&
-        "${compiler[@]}" -std=gnu11 -O2 -g -Wall -Wextra -D_GNU_SOURCE -U_FORTIFY_SOURCE -I"$root" \
-            "-DLIBRARY_VERSION=\"${2//[\"\\]/}\"" "$root"/unwind/replayer/{main,modules,"$1"}.c \
-            "${@:3}" -static -no-pie -pthread -Wl,--eh-frame-hdr,-z,norelro,-Ttext-segment=0x70000000 \
-            "${wrapped[@]/#/-Wl,--wrap=}" -o "$out/replayer")
+        "${compiler[@]}" -O2 -g -Wall -Wextra -I"$root" "-DLIBRARY_VERSION=\"${2//[\"\\]/}\"" \
+            "$root"/unwind/replayer/{main,modules,"$1"}.c "${@:3}" "@$root/unwind/replayer/flags" \
+            -o "$out/replayer")
 }
 
 report_replayer() {
     report adapter "$staged/replayer"
     report emulator "$(fact_in program "$qemu_facts")"
     report qemu "$(fact_in version "$qemu_facts")"
+    report triplet "$triplet"
     report version "$1"
 }
 
@@ -109,6 +108,9 @@ setup_libunwind_local() {
     report_replayer "$(<"$staged/version")"
     report archive "$staged/libunwind.a"
     report include "$staged/include"
+    locate_libunwind_build local
+    report source "$tree_source"
+    report tree "$tree"
 }
 
 fetch_llvm_libunwind() {
