@@ -4,10 +4,11 @@
 
 #define FLAGS_VARIABLE "STEPWIND_LIBUNWIND_CFLAGS"
 
+/* Not -O0, at which libunwind's code for resuming on arm64 doesn't compile. */
 void build_for_debugging(void)
 {
     const char *flags = g_getenv(FLAGS_VARIABLE);
-    g_autofree char *more = g_strconcat(flags && flags[0] ? flags : "-O0", " -g3", NULL);
+    g_autofree char *more = g_strconcat(flags && flags[0] ? flags : "-Og", " -g3", NULL);
     if (!flags || !g_regex_match_simple("(^|\\s)-g", flags, G_REGEX_RAW, 0))
         g_setenv(FLAGS_VARIABLE, more, true);
 }

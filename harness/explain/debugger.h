@@ -5,7 +5,7 @@
 
 /*
  * Has set-up build libunwind from here on with debug information: with the user's flags, or
- * else with no optimisation. Call it before anything is set up.
+ * else with little optimisation. Call it before anything is set up.
  */
 void build_for_debugging(void);
 

@@ -38,7 +38,7 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     [[ $output =~ snapshot\ ([0-9]+)\ goes\ wrong ]]
     mend_libunwind 'my tree'
     debug 'continue' "${options[@]}" --snapshot "${BASH_REMATCH[1]}"
-    says 'The walk is right.'
+    [[ $output == *$'\n#1 '*' main+0x'* && $output != *register-rule* ]]
 }
 
 @test "it stops in an unwinder of one's own, and at its crash or hang" {

@@ -137,6 +137,6 @@ in_process() {
 
 @test "libunwind-local's test builds the user's tree for the target" {
     stepwind export arm64/noreturn/O2 -u libunwind-local --cause stale-cache --test stale
-    CFLAGS=-O0 run -1 in_process arm64 stale "$(fact libunwind-local:arm64 tree)"
+    CFLAGS=-Og run -1 in_process arm64 stale "$(fact libunwind-local:arm64 tree)"
     says WRONG
 }

@@ -18,7 +18,7 @@ configure_tree() {
         -o -name '*.o' -o -name .dirstamp -o -name stamp-h1 \) -delete
     (cd libunwind/source && AUTOMAKE='automake --foreign' autoreconf -i -W none) \
         >libunwind/configure.log 2>&1 &&
-        (cd libunwind/build && ../source/configure CFLAGS="${CFLAGS:--g}" CXX=no \
+        (cd libunwind/build && ../source/configure CFLAGS="${CFLAGS:--Og -g}" CXX=no \
             --disable-{tests,documentation,shared,minidebuginfo,zlibdebuginfo} "${@:2}") \
             >>libunwind/configure.log 2>&1 && return
     tail libunwind/configure.log >&2
