@@ -142,7 +142,8 @@ bool prepare_perf(struct debugging *debugging, GError **error)
 static bool start_replayer(struct debugging *debugging, const char *socket, GError **error)
 {
     const char *name = debugging->column->back_end, *directory = debugging->directory;
-    const char *compile[] = {"cc", "-D_GNU_SOURCE", "main.c", "snapshot.c", "saved.c", "adapter.c", "-o", "test", NULL};
+    const char *compile[] = {"cc", "-D_GNU_SOURCE", "main.c", "snapshot.c", "saved.c", "adapter.c",
+                             "-o", "test",          NULL};
     const char *link[] = {"ln", "-s", fact_of(debugging, name, "adapter"), "replayer", NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GDB_SOCKET", GDB_SOCKET, true);
     environment = g_environ_setenv(environment, "QEMU", fact_of(debugging, name, "emulator"), true);

@@ -1,6 +1,6 @@
 /*
- * The test of a library that unwinds its own process: the column's own replayer, and what its worker
- * would give that for each walk. unwind/reproducer/in_process.c stands in for the worker.
+ * The test of a library that unwinds its own process: the column's own replayer, and what its
+ * worker would give that for each walk. unwind/reproducer/in_process.c stands in for the worker.
  */
 #include "harness/export/test_parts.h"
 #include "harness/support/process.h"
@@ -22,7 +22,8 @@ static bool save_bytes(const struct saving *saving, GString *rows, const void *b
 {
     g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA1, bytes, size);
     g_autofree char *name = g_strdup_printf("files/%.12s", digest);
-    g_string_append_printf(rows, "    {%zu, \"%s\", %zu, %" PRIu64 "},\n", saving->walk, name, size, last);
+    g_string_append_printf(rows, "    {%zu, \"%s\", %zu, %" PRIu64 "},\n", saving->walk, name, size,
+                           last);
     return write_test_file(saving->directory, name, bytes, size, error);
 }
 
@@ -37,7 +38,8 @@ static bool save_descriptor(const struct saving *saving, uint64_t stored, GError
                 : fail(error, STATUS_BROKEN_TOOLS, "can't read a replayer's memory");
 }
 
-static bool save_descriptors(const struct saving *saving, const struct mailbox *mailbox, GError **error)
+static bool save_descriptors(const struct saving *saving, const struct mailbox *mailbox,
+                             GError **error)
 {
     g_hash_table_remove_all(saving->saved);
     bool saved = save_descriptor(saving, mailbox->maps_file, error);
@@ -74,10 +76,12 @@ static bool save_walk(void *argument, const struct replay *replay, GError **erro
     struct saving *saving = argument;
     struct snapshot snapshot = replay->snapshot;
     snapshot.modules = saving->modules;
-    snapshot.stack_size = column_stack_size(saving->test->attempt->column, saving->test->options->stack_size);
-    const struct mailbox *mailbox =
-        replayer_prepare(saving->replayer, &(struct replay_request){&snapshot, .same_keys = false}, error);
-    bool saved = mailbox && save_descriptors(saving, mailbox, error) && save_mailbox(saving, mailbox, error);
+    snapshot.stack_size =
+        column_stack_size(saving->test->attempt->column, saving->test->options->stack_size);
+    const struct mailbox *mailbox = replayer_prepare(
+        saving->replayer, &(struct replay_request){&snapshot, .same_keys = false}, error);
+    bool saved =
+        mailbox && save_descriptors(saving, mailbox, error) && save_mailbox(saving, mailbox, error);
     saving->walk++;
     return saved;
 }
@@ -95,8 +99,8 @@ static bool write_tables(const struct saving *saving, GError **error)
                     saving->test->attempt->walk.fast_path ? "true" : "false", saving->files->str,
                     saving->parts->str);
     FOR_EACH (const struct swap, swap, swaps)
-        g_string_append_printf(source, "    {0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 "},\n", swap->mask,
-                               swap->one, swap->other);
+        g_string_append_printf(source, "    {0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 "},\n",
+                               swap->mask, swap->one, swap->other);
     g_string_append(source, "    {0},\n};\n\nconst char *const qemu_options[] = {");
     for (unsigned i = 1; i + 1 < command->len; i++) {
         append_c_string(source, command->pdata[i]);
@@ -108,19 +112,22 @@ static bool write_tables(const struct saving *saving, GError **error)
 
 static const char *replayer_fact(const struct test *test, const char *key)
 {
-    return tools_fact(test->options->tools, test->attempt->column->back_end, test->position->reader->arch, key);
+    return tools_fact(test->options->tools, test->attempt->column->back_end,
+                      test->position->reader->arch, key);
 }
 
-static bool write_saved(const struct test *test, const struct excerpt *excerpt, const char *directory,
-                        GError **error)
+static bool write_saved(const struct test *test, const struct excerpt *excerpt,
+                        const char *directory, GError **error)
 {
     g_autoptr(GArray) modules = excerpt_modules(excerpt);
     g_autoptr(GString) files = g_string_new(NULL), parts = g_string_new(NULL);
     g_autoptr(GHashTable) saved = g_hash_table_new(NULL, NULL);
-    struct replayer *replayer = replayer_new(test->position->reader->arch, replayer_fact(test, "emulator"),
-                                             replayer_fact(test, "adapter"), error);
+    struct replayer *replayer =
+        replayer_new(test->position->reader->arch, replayer_fact(test, "emulator"),
+                     replayer_fact(test, "adapter"), error);
     struct saving saving = {test, directory, replayer, modules, files, parts, saved, 0};
-    return replayer && excerpt_for_each(excerpt, save_walk, &saving, error) && write_tables(&saving, error);
+    return replayer && excerpt_for_each(excerpt, save_walk, &saving, error) &&
+           write_tables(&saving, error);
 }
 
 static bool copy_sources(const char *directory, bool local, GError **error)
@@ -133,7 +140,8 @@ static bool copy_sources(const char *directory, bool local, GError **error)
         {"unwind/replayer/replayer.h", "replayer.h"},
         {"unwind/replayer/mailbox.h", "mailbox.h"},
         {"unwind/replayer/flags", "flags"},
-        {local ? "unwind/replayer/libunwind.c" : "unwind/replayer/backtrace.c", local ? "local.c" : "backtrace.c"},
+        {local ? "unwind/replayer/libunwind.c" : "unwind/replayer/backtrace.c",
+         local ? "local.c" : "backtrace.c"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         if (!copy_test_source(sources[i][0], directory, sources[i][1], error))
@@ -146,8 +154,9 @@ static bool write_in_process(const struct test *test, const struct excerpt *exce
 {
     const struct column *column = test->attempt->column;
     g_autofree char *emulator = g_path_get_basename(replayer_fact(test, "emulator"));
-    g_autofree char *settings = g_strdup_printf("library=%s\ntriplet=%s\nemulator=%s\n", column->back_end,
-                                                replayer_fact(test, "triplet"), emulator);
+    g_autofree char *settings =
+        g_strdup_printf("library=%s\ntriplet=%s\nemulator=%s\n", column->back_end,
+                        replayer_fact(test, "triplet"), emulator);
     /* The modules are among the saved files. */
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     struct excerpt bare = {excerpt->last, excerpt->earlier, none};

@@ -167,8 +167,8 @@ static struct range rounded(uint64_t start, uint64_t size, uint64_t unit)
     return (struct range){start & -unit, (start + size + unit - 1) & -unit};
 }
 
-static bool map_segments(struct replayed_memory *memory, const struct module *module,
-                         uint64_t file, const char *path, GString *maps, GError **error)
+static bool map_segments(struct replayed_memory *memory, const struct module *module, uint64_t file,
+                         const char *path, GString *maps, GError **error)
 {
     FOR_EACH (const struct segment, segment, module->file->segments) {
         uint64_t address = segment->address + module->bias;
@@ -365,7 +365,8 @@ bool replayed_memory_set_areas(struct replayed_memory *memory, const struct snap
     FOR_EACH (const struct area, area, snapshot->areas) {
         struct area part = snapshot_visible(snapshot, area);
         struct range range = {part.start, part.end};
-        if (range.start < range.end && !cover(memory, snapshot->modules, with_margins(range), error))
+        if (range.start < range.end &&
+            !cover(memory, snapshot->modules, with_margins(range), error))
             return false;
         g_array_append_val(memory->written, range);
     }

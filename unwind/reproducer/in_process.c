@@ -51,14 +51,17 @@ static void restore_walk(void)
             dup2(out_of_the_way(memfd_create(saved->path, 0)), saved->descriptor);
         int file = out_of_the_way(open(saved->path, O_RDONLY));
         lseek(saved->descriptor, 0, SEEK_SET);
-        require(sendfile(saved->descriptor, file, NULL, saved->size) == (ssize_t)saved->size, "read files/");
+        require(sendfile(saved->descriptor, file, NULL, saved->size) == (ssize_t)saved->size,
+                "read files/");
         close(file);
     }
     for (const struct saved_part *part = saved_parts; part->path; part++) {
         FILE *file = part->walk == walks ? fopen(part->path, "re") : NULL;
         require(part->walk != walks ||
-                    (file && fread((char *)mailbox + part->offset, 1, part->size, file) == part->size &&
-                     fclose(file) == 0), "read files/");
+                    (file &&
+                     fread((char *)mailbox + part->offset, 1, part->size, file) == part->size &&
+                     fclose(file) == 0),
+                "read files/");
     }
     mailbox->worker_id = htole64(getpid());
 }
@@ -105,7 +108,8 @@ static void *create(const struct sw_target *unused, const struct sw_module *list
     (void)unused, (void)list, (void)count;
     mailbox = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     require(mailbox != MAP_FAILED && ftruncate(memory, sizeof(*mailbox)) == 0 &&
-                socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0, "share memory");
+                socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0,
+            "share memory");
     channel = out_of_the_way(sockets[0]);
     int other = out_of_the_way(sockets[1]);
     restore_walk();
@@ -170,8 +174,10 @@ static enum sw_end walk_stack(void *state, const struct sw_walk *walk)
     /* main.c takes these for a hang and a crash. */
     if (++walks == snapshot_count && (end == END_LOOP || end == END_UNFINISHED))
         (void)raise(end == END_LOOP || WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGKILL
-                        ? SIGVTALRM : SIGSEGV);
+                        ? SIGVTALRM
+                        : SIGSEGV);
     return end == END_OUTERMOST ? SW_END_OUTERMOST : SW_END_ERROR;
 }
 
-const struct sw_unwinder stepwind_unwinder = {SW_UNWINDER_ABI, .create = create, .walk = walk_stack};
+const struct sw_unwinder stepwind_unwinder = {SW_UNWINDER_ABI, .create = create,
+                                              .walk = walk_stack};
