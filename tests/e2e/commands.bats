@@ -287,3 +287,16 @@ interrupt_judging() {
     iconv -f utf-8 -t utf-16 plain.ini >wide.ini
     refuses 2 'wide.ini' list --profiles wide.ini
 }
+
+@test "a profile whose compiler set-up can't provide is skipped, with the reason" {
+    mkdir -p copy/data/ci
+    cp -a "$build"/{stepwind,lib} copy
+    ln -s "$root"/{targets,results,fixtures} copy/data
+    # shellcheck disable=SC2016 # the script expands it
+    printf '%s\n' 'printf "[clang-22:arm64]\nskip=the mirror has none\n"' \
+        "exec ${root@Q}"'/ci/setup.sh "${@/clang-22:/gcc:}"' >copy/data/ci/setup.sh
+    run -0 copy/stepwind run -a arm64 -c leaf -p O2,clang-22 -u libdw --json result.json
+    holds result.json '.cells | map([.status, .reason]) == [["pass", null], ["skip", "the mirror has none"]]'
+    run -3 copy/stepwind explain arm64/leaf/clang-22
+    says 'the mirror has none'
+}

@@ -47,7 +47,7 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     says 'tests/unwinders/planted.c:'
     PLANTED_FAULT=crash debug 'continue' guest.swr -u "$unwinders/planted.so"
     says 'received signal SIGSEGV'
-    PLANTED_FAULT=read debug 'continue' guest.swr -u "$unwinders/planted.so" --walk-timeout 1
+    PLANTED_FAULT='read' debug 'continue' guest.swr -u "$unwinders/planted.so" --walk-timeout 1
     says 'received signal SIGVTALRM'
 }
 

@@ -222,6 +222,16 @@ ENTRIES
     [[ $output == *"can't read the index of trixie-backports"* ]]
 }
 
+@test "clang 22 is skipped where the mirror has none" {
+    cp "$BATS_TEST_DIRNAME"/../../toolchains/recipes/{clang-22,clang-linkers,targets}.sh \
+        project/toolchains/recipes
+    release 1.0
+    package tool 1:2.0-1~bpo1
+    publish trixie-backports
+    run -0 setup_sh clang-22:arm64
+    [[ $output == *'skip=the Debian mirror has no clang-22'* && $output != *bin=* ]]
+}
+
 @test "a mirror that isn't signed is refused" {
     release 1.0
     SIGNED=yes run -3 setup_sh alone
