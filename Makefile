@@ -41,7 +41,7 @@ TEST_UNWINDERS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/unwinders/*.c))
 all: $(PRODUCT) $(BUILD)/include/stepwind/unwinder.h
 
 # The build keeps its own copy of the pinned libdw, so that it outlives the cache.
-$(BUILD)/prepared: toolchains/build-inputs.sh toolchains/recipes/elfutils.sh
+$(BUILD)/prepared: toolchains/build-inputs.sh toolchains/recipes/elfutils.sh toolchains/versions.lock
 	@ci/host-packages.sh build
 	@toolchains/build-inputs.sh $(BUILD)
 	@ln -sfnr . $(BUILD)/data
@@ -129,6 +129,7 @@ format:
 clean:
 	rm -rf $(BUILD)
 
+include tests/audit/audit.mk
 include fixtures/fixtures.mk packaging/install.mk results/publish.mk tests/bench/bench.mk \
     tests/fuzz/fuzz.mk tests/perf/perf.mk tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \
     toolchains/syscall-table/syscall-table.mk

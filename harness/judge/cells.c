@@ -1,7 +1,10 @@
 #include "harness/judge/cells.h"
 
 #include "harness/judge/agreement.h"
+#include "harness/judge/modules.h"
 #include "harness/worker/pool.h"
+
+#include <libdw-substituted.h>
 
 static struct cell *add_cell(struct results *results, const struct cell *name,
                              const struct column *column, enum cell_status status,
@@ -10,7 +13,7 @@ static struct cell *add_cell(struct results *results, const struct cell *name,
     return LIST_ADD(&results->cells, struct cell, intern_text(name->arch),
                     intern_text(name->test_case), intern_text(name->profile),
                     intern_text(column->name), name->source, status, .reason = intern_text(reason),
-                    .since = MAX(name->since, column->since));
+                    .since = MAX(name->since, column->since), column->improved_in);
 }
 
 void cells_add_unjudged(struct results *results, const struct cell *name, const GPtrArray *columns,
@@ -42,10 +45,8 @@ static struct cell *add_tallied_cell(struct results *results, const struct cell 
     struct cell *cell = add_cell(results, name, column, failure ? CELL_ERROR : CELL_PASS,
                                  failure ? failure->message : NULL);
     tally_describe(tally, cell);
-    g_autoptr(GPtrArray) faults = cell_faults(cell);
-    FOR_EACH (const struct mismatch, fault, failure ? NULL : faults)
-        if (fails_alone(&fault->key))
-            cell->status = CELL_FAIL;
+    if (!failure)
+        cell->status = cell_status_alone(cell);
     if (cell->losses && !failure) {
         cell->status = CELL_ERROR;
         cell->reason = describe_loss(cell->losses->pdata[0]);
@@ -60,6 +61,21 @@ static void add_tools(struct results *results, const struct reader *reader,
     versions_set_all(&versions, &reader->head.tools);
     workers_add_versions(&versions, options->columns, reader->arch, &options->walk);
     tools_used_add(&results->tools, reader->arch->name, &versions);
+    tools_add_substitutions(options->walk.tools, &results->tools.substituted);
+    if (!options->walk.library_path)
+        substitutions_parse(&results->tools.substituted, LIBDW_SUBSTITUTED);
+}
+
+/* A recording that is replayed owes nothing to today's compiler or emulator. */
+static void name_tools(struct cell *cell, const struct reader *reader, const struct column *column)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    FOR_EACH_VERSION (tool, &reader->head.tools)
+        g_string_append_printf(names, "%s ", tool->name);
+    cell->recorded_with = cell->source == SOURCE_LIVE ? intern_text(names->str) : NULL;
+    cell->walked_with =
+        column->library ? intern_printf("%s %s", column->library, column_library(column)->library)
+                        : NULL;
 }
 
 static void describe_recording(struct cell *cell, const struct reader *reader)
@@ -94,6 +110,8 @@ static bool judge_present(struct results *results, const struct cell *name, stru
         !first->scores.snapshots && !first->losses->len)
         g_set_error(&failure, STEPWIND_ERROR, STATUS_BAD_INPUT, "%s: no snapshot to judge",
                     reader->name);
+    for (unsigned i = 0; i < tallies->len && !failure; i++)
+        check_modules_ran(options, options->columns->pdata[i], reader, tallies->pdata[i], &failure);
     if (failure && reader->lacks_amendments) {
         g_autofree char *cause = failure->message;
         failure->message = g_strconcat(
@@ -102,11 +120,14 @@ static bool judge_present(struct results *results, const struct cell *name, stru
     for (unsigned i = 0; i < tallies->len; i++) {
         const struct column *column = options->columns->pdata[i];
         struct cell *cell = add_tallied_cell(results, name, column, tallies->pdata[i], failure);
+        cell_narrow(cell, options, column, reader, tallies->pdata[i]);
         cell->has_scores = cell->has_flaws = true;
-        if (!(cell->has_frames = column_reads_cfi(column) && column->origin != ORIGIN_PERF))
+        if (!(cell->has_frames = column_reads_cfi(column) && column->origin != ORIGIN_PERF &&
+                                 column->origin != ORIGIN_JUDGE))
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
         describe_recording(cell, reader);
+        name_tools(cell, reader, column);
         if (cell_is_judged(cell) && (cell->reason = left_out(reader->guest)))
             cell->status = CELL_ERROR;
     }

@@ -103,7 +103,7 @@ static void blame_look_ahead(struct verdict *verdict, const struct replay *repla
     bool absent = is_out_of_reach(row, replay, level, column->description.traits | walk->traits);
     bool plain = verdict->cause == CAUSE_WRONG_STEP || verdict->cause == CAUSE_NO_FIRST_FRAME;
     bool last = level + 1 == replay_depth(replay) || level + 1 == replay_judged_depth(replay);
-    if (absent && walk->end == WALK_CRASH && (plain || verdict->cause == CAUSE_ZERO_FRAME_POINTER))
+    if (absent && walk->end == WALK_CRASH && plain)
         accuse(verdict, replay, level, CAUSE_CRASH_WITHOUT_CFI);
     else if (absent && walk->end < WALK_HANG && last)
         accuse(verdict, replay, level, CAUSE_OMITTED_FRAME);

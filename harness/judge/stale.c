@@ -2,12 +2,13 @@
 
 #include "harness/worker/perf_walks.h"
 
-bool may_be_stale(const struct verdict *fault, const struct walk *walk)
+bool may_be_stale(const struct verdict *fault, const struct replay *replay, const struct walk *walk)
 {
     /* The cache of the libunwind in perf needn't hold what that of the library alone does. */
     bool in_perf = fault->cause == CAUSE_PERF_WRONG_INPUT &&
                    !(walk->perf->library->description.traits & SW_USES_LIBDW);
-    return (fault->blame == BLAME_UNWINDER || in_perf) && walk->end < WALK_HANG;
+    return (fault->blame == BLAME_UNWINDER || in_perf) && walk->end < WALK_HANG &&
+           replay->done > 1 && !replay->modules_changed;
 }
 
 void *sort_of_miss(const struct miss *miss)
@@ -17,14 +18,21 @@ void *sort_of_miss(const struct miss *miss)
                             miss->address);
 }
 
-bool is_cured(const struct miss *miss, const GArray *cold_faults, const struct replay *replay)
+bool recurs(const struct miss *miss, const GArray *faults, const struct replay *replay)
 {
-    FOR_EACH (const struct verdict, fault, cold_faults) {
-        struct miss cold = miss_of(replay, fault);
-        /* A walk that isn't exact shows no flaws. */
-        if (sort_of_miss(&cold) == sort_of_miss(miss) ||
-            (is_flaw(miss->key.kind) && !is_flaw(fault->kind)))
-            return false;
+    FOR_EACH (const struct verdict, fault, faults) {
+        struct miss again = miss_of(replay, fault);
+        if (sort_of_miss(&again) == sort_of_miss(miss))
+            return true;
     }
-    return true;
+    return false;
+}
+
+bool is_cured(const struct miss *miss, const GArray *faults, const struct replay *replay)
+{
+    /* A walk that isn't exact shows no flaws. */
+    FOR_EACH (const struct verdict, fault, faults)
+        if (!is_flaw(fault->kind) && (is_flaw(miss->key.kind) || fault->agreed <= miss->agreed))
+            return false;
+    return !recurs(miss, faults, replay);
 }

@@ -21,7 +21,13 @@ struct walk {
 
 static inline uint64_t walk_valid(const struct walk *walk, size_t level)
 {
-    return walk->words[level * walk->frame_words + FRAME_VALID] & (REGISTER_BIT(MARK_SHIFT) - 1);
+    return walk->words[level * walk->frame_words + FRAME_VALID] & (MARK_REPAIRED - 1);
+}
+
+/* The unwinder says that it didn't follow this frame's row. */
+static inline bool walk_repaired(const struct walk *walk, size_t level)
+{
+    return walk->words[level * walk->frame_words + FRAME_VALID] & MARK_REPAIRED;
 }
 
 /* The `enum sw_frame_kind`s that the unwinder spoke of, with MARK_IS_ONE if it said yes. */
@@ -43,7 +49,7 @@ static inline uint64_t walk_register(const struct walk *walk, size_t level, size
 
 struct walk_options {
     uint64_t stack_size; /* as in struct snapshot; if 0, each column has its own view */
-    double timeout;      /* seconds of processor time for one walk */
+    double timeout;      /* seconds of processor time for one walk; a deep stack gets more */
     /* If not NULL, only the snapshots with these rising uint32_t indexes, each with cold caches. */
     const GArray *chosen;
     struct tools *tools;      /* which has the back ends that set-up builds */
