@@ -4,9 +4,8 @@
 #
 #   ./run.sh DIR [CONFIGURE_OPTION...]
 #
-# DIR is libunwind's source tree, which is only read. A second run rebuilds what has changed in it;
-# remove libunwind/ after a change of its build files, the options or CFLAGS. The status is 0 if the
-# walk is right, 1 if it is wrong, and 125 if there is none.
+# DIR is libunwind's source tree, which is only read. A second run rebuilds what has changed in it.
+# CFLAGS is used. The status is 0 if the walk is right, 1 if it is wrong, and 125 if there is none.
 # shellcheck disable=SC2154 # settings.sh sets the variables
 set -euo pipefail
 trap 'exit 125' ERR

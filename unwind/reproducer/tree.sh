@@ -1,14 +1,22 @@
 # shellcheck shell=bash
 
-# configure_tree DIR OPTION...: configures libunwind/build, unless that has been done for DIR.
+# describe_build DIR OPTION...: all that configuring depends on, and which sources there are.
+describe_build() {
+    printf '%s\n' "$@" "${CFLAGS:-}"
+    find "$1"/{include,src} -name '*.[chS]' | sort
+    find "$1"/{configure.ac,include,src} \( -name '*.a[cm]' -o -name '*.h.in' \) -exec cksum {} + | sort
+}
+
+# configure_tree DIR OPTION...: configures libunwind/build, unless that has been done.
 # libunwind/source has links to DIR's files, but not to what a build in DIR has left there.
 configure_tree() {
-    local template
-    [[ ! -e libunwind/build/Makefile || $(<libunwind/tree) != "$1" ]] || return 0
+    local template description
     [[ -e $1/include/libunwind.h.in ]] || { echo "$1 is not libunwind's source" >&2 && exit 125; }
+    description=$(describe_build "$@")
+    [[ ! -e libunwind/build/Makefile || $(<libunwind/description) != "$description" ]] || return 0
     rm -rf libunwind
     mkdir -p libunwind/{source/m4,build}
-    echo "$1" >libunwind/tree
+    echo "$description" >libunwind/description
     cp -Rs "$1"/{configure.ac,Makefile.am,doc,include,src,tests} libunwind/source
     [[ ! -e $1/acinclude.m4 ]] || cp "$1/acinclude.m4" libunwind/source
     find libunwind/source -name '*.in' | while IFS= read -r template; do
