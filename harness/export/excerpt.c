@@ -130,7 +130,15 @@ bool excerpt_reproduces(const struct excerpt *excerpt, const struct attempt *att
     encoder_init(&encoder, arch);
     bool encoded = excerpt_encode(excerpt, &encoder, error);
     g_autoptr(GBytes) snapshots = g_bytes_new(encoder.snapshots->str, encoder.snapshots->len);
-    struct batch batch = {.count = encoder.count, .snapshots = snapshots, .files = excerpt->files};
+    /* Of a library with two ways to walk, the truth decides which walk is in question. */
+    const struct batch *whole = excerpt->last->batch;
+    g_autoptr(GBytes) truth =
+        encoded && whole->truth && attempt->column->in_process ? encoder_truth(&encoder) : NULL;
+    struct batch batch = {.count = encoder.count,
+                          .signer = whole->signer,
+                          .snapshots = snapshots,
+                          .truth = truth,
+                          .files = excerpt->files};
     encoder_clear(&encoder);
     g_autoptr(attempt) again =
         encoded ? attempt_unjudged(attempt->column, arch, &batch, batch.count - 1, options, error)

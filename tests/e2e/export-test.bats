@@ -135,8 +135,14 @@ in_process() {
     [[ $output == *'main+0x'* ]]
 }
 
-@test "libunwind-local's test builds the user's tree for the target" {
+@test "libunwind-local's test builds the user's tree for the target, and shows either way to walk" {
     stepwind export arm64/noreturn/O2 -u libunwind-local --cause stale-cache --test stale
-    CFLAGS=-Og run -1 in_process arm64 stale "$(fact libunwind-local:arm64 tree)"
+    run -1 in_process arm64 stale "$(fact libunwind-local:arm64 tree)"
     says WRONG
+    stepwind export arm64/qsort/O2 -u libunwind-local --cause fast-path-signature --test fast
+    mv stale/libunwind fast
+    run -1 in_process arm64 fast "$(fact libunwind-local:arm64 tree)"
+    says WRONG
+    sed -i 's/fast_path = true/fast_path = false/' fast/saved.c
+    run -0 in_process arm64 fast "$(fact libunwind-local:arm64 tree)"
 }
