@@ -102,6 +102,13 @@ static int exchange(uint8_t message)
     return send(channel, &message, 1, MSG_NOSIGNAL) == 1 ? receive() : -1;
 }
 
+/* The replayer ends once the socket is closed, and gdb then sees an ordinary exit. */
+static void end_replayer(void)
+{
+    close(channel);
+    wait(NULL);
+}
+
 static void *create(const struct sw_target *unused, const struct sw_module *list, size_t count)
 {
     int sockets[2], memory = out_of_the_way(memfd_create("mailbox", 0));
@@ -118,6 +125,7 @@ static void *create(const struct sw_target *unused, const struct sw_module *list
         run_replayer(other, memory);
     close(other);
     require(receive() == MESSAGE_DONE, "start the replayer");
+    (void)atexit(end_replayer);
     return mailbox;
 }
 
