@@ -4,11 +4,19 @@
 #include "unwind/code/proof.h"
 #include "unwind/code/stretches.h"
 
+/* By its file, and not by the name that it was run under, which may be a link's. */
+static bool is_program(const struct reader *reader, const char *module)
+{
+    FOR_EACH (const struct elf_file, file, reader->files)
+        if (g_str_equal(file->name, module) && !file->vdso && !elf_file_is_library(file))
+            return true;
+    return false;
+}
+
 static bool is_chosen(const struct judge_options *options, const struct reader *reader,
                       const char *module)
 {
-    return options->modules ? matches_any(options->modules, module)
-                            : g_str_equal(module, head_program(&reader->head, ""));
+    return options->modules ? matches_any(options->modules, module) : is_program(reader, module);
 }
 
 static bool is_narrowed(const struct judge_options *options, const struct column *column)

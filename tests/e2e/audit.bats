@@ -177,6 +177,13 @@ decides_libraries() {
     refuses 2 'cfi is no unwinder' show "${program[@]}"
 }
 
+@test "a program that is run through a link is still the program" {
+    compile real "$guests/audited.c"
+    ln -s real link
+    run -0 stepwind check link --unwinder cfi
+    says 'Ran in real: '
+}
+
 @test "coverage is exact for a function that is half run" {
     printf '%s\n' '.globl _start' '.type _start,@function' '_start: .cfi_startproc' '.cfi_undefined ra' \
         'jal half' 'li a7,93' ecall .cfi_endproc '.type half,@function' 'half: .cfi_startproc' 'li a0,0' \
