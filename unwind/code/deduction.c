@@ -16,6 +16,7 @@
 
 enum {
     MAX_STUB_SIZE = 48,
+    MAX_PROLOGUE_LENGTH = 32,
     MAX_TRAMPOLINE_DISTANCE = 1 << 20,
 };
 
@@ -265,10 +266,34 @@ static const struct finding *find_fault(struct program *program, const struct fr
                : NULL;
 }
 
-uint64_t doubted_rules(struct program *program, const struct frame *frame)
+/* Says whether the instructions that a function starts with make the frame that a row describes. */
+static bool prologue_fits(struct program *program, uint64_t place, uint64_t registers)
 {
+    const struct arch *arch = program->arch;
+    g_autofree struct claim *claim = claim_new(program, place);
+    struct anchor anchor = anchor_at_entry(arch, arch->link);
+    struct setting setting = setting_new(program, NULL);
+    struct machine machine;
+    struct instruction next;
+    if (!claim || claim->outermost || claim->layout.registers[arch->pc].origin != ORIGIN_SLOT)
+        return false;
+    machine_start(&machine, &setting, program_entry(program, place));
+    for (int i = 0; i < MAX_PROLOGUE_LENGTH && program_decode(program, machine.pc, &next); i++) {
+        if (next.class != INSTRUCTION_PLAIN && !next.conditional)
+            break;
+        machine_execute(&machine, &next);
+    }
+    struct comparison found = compare_claim(&anchor, claim, &machine);
+    return !((found.wrong | found.open) & registers);
+}
+
+bool is_row_doubted(struct program *program, const struct frame *frame, uint64_t registers)
+{
+    uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
+    if (frame->kind == FRAME_CALLER && prologue_fits(program, place, registers))
+        return false;
     const struct finding *fault = find_fault(program, frame);
-    return fault ? doubted_in(program->arch, fault) : 0;
+    return fault && doubted_in(program->arch, fault) & registers;
 }
 
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out)

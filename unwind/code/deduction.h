@@ -15,8 +15,11 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
 /* Says whether that has failed here for a reason that no other registers or stack could mend. */
 bool is_dead_end(const struct program *program, const struct frame *frame);
 
-/* The registers that the code locates for a frame, and that its row doesn't provably give. */
-uint64_t doubted_rules(struct program *program, const struct frame *frame);
+/*
+ * Says whether the code casts doubt on the rule for one of these registers. To be quick, it doesn't
+ * prove a caller's function if that function's prologue makes the frame that the row describes.
+ */
+bool is_row_doubted(struct program *program, const struct frame *frame, uint64_t registers);
 /*
  * Like deduce_caller(), for a frame that has a row, if the code doesn't bear that row out. Returns
  * false if it does, or if it doesn't show where the caller's pc and sp are.
