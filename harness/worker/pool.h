@@ -27,6 +27,7 @@ void workers_dismiss(void);
 enum outcome {
     OUTCOME_FULL,
     OUTCOME_DONE,
+    OUTCOME_FAILED, /* its text says why */
     OUTCOME_DIED,
     OUTCOME_STUCK,
 };

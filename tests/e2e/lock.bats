@@ -125,7 +125,8 @@ release() {
 
 lock_all_at() {
     lock "alone trixie library $1-1" "closure trixie library $1-1" "closure trixie tool 1:$1-1" \
-        "foreign trixie/s390x program $1-1" "source trixie src:code $1-1"
+        "foreign trixie/s390x program $1-1" "kernel trixie/s390x src:code $1-1" \
+        "source trixie src:code $1-1"
 }
 
 @test "the locked version is taken, of a package, its dependencies, a source and a foreign package" {
@@ -220,6 +221,16 @@ ENTRIES
     new_machine
     STEPWIND_MIRROR=unheard-of:///debian run -3 setup_sh backport
     [[ $output == *"can't read the index of trixie-backports"* ]]
+}
+
+@test "clang 22 is skipped where the mirror has none" {
+    cp "$BATS_TEST_DIRNAME"/../../toolchains/recipes/{clang-22,clang-linkers,targets}.sh \
+        project/toolchains/recipes
+    release 1.0
+    package tool 1:2.0-1~bpo1
+    publish trixie-backports
+    run -0 setup_sh clang-22:arm64
+    [[ $output == *'skip=the Debian mirror has no clang-22'* && $output != *bin=* ]]
 }
 
 @test "a mirror that isn't signed is refused" {

@@ -176,7 +176,7 @@ START_TEST(each_way_to_give_a_rule)
 START_TEST(each_form_of_address)
 {
     arch = architectures[_i];
-    for (uint8_t encoding = 0; encoding < 2 * DW_EH_PE_pcrel; encoding++) {
+    for (unsigned encoding = 0; encoding < 2 * DW_EH_PE_pcrel; encoding++) {
         if ((encoding & (DW_EH_PE_signed - 1)) > DW_EH_PE_udata8)
             continue;
         forge_encoded(encoding, BYTES(DW_CFA_def_cfa_offset, 16));
