@@ -34,8 +34,11 @@ BEFORE_WINDOW void replace_vdso(void)
     memcpy(trampoline, code, sizeof(code));
 }
 
+/* With a large frame here, a wrong offset in the signal frame still leads to memory that is read. */
 static DISTINCT void handler(HANDLER_PARAMETERS)
 {
+    char below[2048];
+    ESCAPE(below);
     system_call(SYS_exit_group, 0, 0, 0, 0);
 }
 
