@@ -30,3 +30,12 @@ caught() { grep -P ":$1\tcaught\t.*$2" <<<"$output"; }
     caught def_cfa_offset_sf-off-by-one cfa_def_cfa_offset_sf
     caught wrong-and op_and
 }
+
+@test "a drawn sample has as many mutants as were asked for, and each is caught or has a reason" {
+    local name verdict mutants=$root/tests/mutants
+    plant libdw --count 5
+    [[ $(grep -cv uncompiled <<<"$output") == 5 && $output == *caught* ]]
+    while read -r name verdict _; do
+        [[ $verdict != survived ]] || grep -F "$name" "$mutants/survivors.tsv"
+    done <<<"$output"
+}

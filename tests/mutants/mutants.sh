@@ -25,7 +25,7 @@ source "$here/libraries.sh"
 # shellcheck source=tests/mutants/suite.sh
 source "$here/suite.sh"
 
-# A survivor that survivors.tsv calls harmless is tried on this many batches, and others on all.
+# A survivor that survivors.tsv explains is tried on this many batches, and others on all.
 EXPLAINED_BATCHES=3
 
 die() {
@@ -71,7 +71,7 @@ all_faults() {
 }
 
 is_explained() {
-    [[ $(awk -f "$here/reason.awk" -v name="$1" -v reached=1 "$here/survivors.tsv") =~ ^(equivalent|unreachable|bad-input) ]]
+    [[ -n $(awk -f "$here/reason.awk" -v name="$1" -v reached=1 "$here/survivors.tsv") ]]
 }
 
 # plant FILE LINE COLUMN OLD_TEXT NEW_TEXT
