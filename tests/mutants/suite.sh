@@ -11,7 +11,7 @@ declare -A part_cases=(
     [dwarf]='dwarf-opcodes,dwarf-expressions,dwarf-entries,dwarf-*-pointers'
     [registers]='distinct-registers,signal-any-register,dwarf-sign[ai]*,null-call,signal-[vw]*'
     [stubs]='plt*,no-cfi*,noreturn,own-start,dwarf-*-table,dwarf-debug-frame,cfi-register'
-    [others]='dwarf-absolute-header,record-without-cfi,undefined-*,short-stub,compressed-zlib'
+    [others]='dwarf-absolute-header,record-without-cfi,undefined-*,short-stub,own-start-*,compressed-zlib'
 )
 
 # Prints ARCH/PART for every batch, in the order in which to run them.
