@@ -317,7 +317,7 @@ void verdict_blame_step(struct verdict *verdict, const struct replay *replay,
     while (examine_step(&search))
         verdict->culprit--;
     if (column->in_process)
-        in_process_refine(verdict, replay, walk);
+        in_process_refine(verdict, replay, walk, column, stack_size);
 }
 
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,

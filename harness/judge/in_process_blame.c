@@ -54,15 +54,33 @@ static bool uses_row_before(const struct verdict *verdict, const struct replay *
     return wrong;
 }
 
-void in_process_refine(struct verdict *verdict, const struct replay *replay,
-                       const struct walk *walk)
+/* Each of these libraries has code for the kernel's trampoline, and so needs only its sp. */
+static void blame_trampoline(struct verdict *verdict, const struct replay *replay,
+                             const struct walk *walk, const struct column *column,
+                             uint64_t stack_size)
 {
-    if (verdict->blame == BLAME_UNWINDER && uses_row_before(verdict, replay, walk))
+    int sp = replay->snapshot.arch->sp;
+    size_t level = verdict->culprit;
+    if (!(walk_valid(walk, level) >> sp & 1) ||
+        walk_register(walk, level, sp) == replay_frame(replay, level)->registers[sp])
+        return conclude(verdict, CAUSE_SIGNAL_FRAME_STEP);
+    verdict->culprit--;
+    verdict->needed = REGISTER_BIT(sp);
+    verdict_blame_step(verdict, replay, walk, column, stack_size);
+}
+
+void in_process_refine(struct verdict *verdict, const struct replay *replay,
+                       const struct walk *walk, const struct column *column, uint64_t stack_size)
+{
+    /* Only one that looks ahead can have made a wrong step, and not show where that led. */
+    bool stepped = verdict->culprit + 1 < walk->depth ||
+                   (column->looks_ahead && verdict->cause != CAUSE_RARE_CFI_OPCODE &&
+                    verdict->cause != CAUSE_RARE_CFI_FORM);
+    if (verdict->blame == BLAME_UNWINDER && stepped && uses_row_before(verdict, replay, walk))
         conclude(verdict, CAUSE_INTERRUPTED_FRAME_STEP);
-    /* Each of these libraries has code for the kernel's trampoline, and so needs no CFI for it. */
     else if (verdict->cause == CAUSE_TRAMPOLINE_WITHOUT_CFI && verdict->culprit < walk->depth &&
              replay_frame(replay, verdict->culprit)->kind == FRAME_TRAMPOLINE)
-        conclude(verdict, CAUSE_SIGNAL_FRAME_STEP);
+        blame_trampoline(verdict, replay, walk, column, stack_size);
 }
 
 /* Blames the step through the first frame that the walk lacks, as if it had reported that one. */
@@ -105,7 +123,8 @@ static void blame_look_ahead(struct verdict *verdict, const struct replay *repla
     bool absent = is_out_of_reach(row, replay, level, column->description.traits | walk->traits);
     bool plain = verdict->cause == CAUSE_WRONG_STEP || verdict->cause == CAUSE_NO_FIRST_FRAME;
     bool last = level + 1 == replay_depth(replay) || level + 1 == replay_judged_depth(replay);
-    if (absent && walk->end == WALK_CRASH && plain)
+    if (absent && walk->end == WALK_CRASH && verdict->cause != CAUSE_INTERRUPTED_FRAME_STEP &&
+        verdict->cause != CAUSE_SIGNAL_FRAME_STEP)
         accuse(verdict, replay, level, CAUSE_CRASH_WITHOUT_CFI);
     else if (absent && walk->end < WALK_HANG && last)
         accuse(verdict, replay, level, CAUSE_OMITTED_FRAME);
@@ -143,7 +162,7 @@ void in_process_blame(struct verdict *verdict, const struct replay *replay, cons
         verdict->kind = walk->end >= WALK_HANG ? KIND_TRUNCATED : kind;
         verdict_blame(verdict, replay, walk, &usual, stack_size);
         verdict->kind = kind;
-        in_process_refine(verdict, replay, walk);
+        in_process_refine(verdict, replay, walk, column, stack_size);
     }
     if (verdict->blame != BLAME_UNWINDER || walk->depth > verdict->agreed)
         return;

@@ -8,4 +8,4 @@ void in_process_blame(struct verdict *verdict, const struct replay *replay, cons
                       const struct column *column, uint64_t stack_size);
 /* Gives a better cause, if it has evidence of one, to a step that has been blamed as any other. */
 void in_process_refine(struct verdict *verdict, const struct replay *replay,
-                       const struct walk *walk);
+                       const struct walk *walk, const struct column *column, uint64_t stack_size);

@@ -21,6 +21,7 @@ reproduce() {
 @test "libunwind's findings reproduce" { reproduce libunwind unwinder; }
 @test "libdw's findings reproduce" { reproduce libdw unwinder; }
 @test "the rare forms of CFI reproduce" { reproduce Rare unwinder; }
+@test "the in-process findings reproduce" { reproduce In-process unwinder; }
 @test "GCC's findings reproduce" { reproduce GCC tables; }
 @test "clang's findings reproduce" { reproduce clang tables; }
 @test "glibc's findings reproduce" { libc=$(fact real-programs:arm64 sysroot) reproduce glibc tables; }

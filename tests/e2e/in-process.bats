@@ -46,3 +46,75 @@ replays_as_signal() {
 @test "llvm-libunwind's replay gives the chain that a real signal gives" {
     for_each_arch replays_as_signal llvm-libunwind
 }
+
+# judge ARCH CASE PROFILE COLUMN ARGUMENT...: leaves ./result.json, whatever the baselines say of it.
+judge() {
+    stepwind run --arch "$1" --case "$2" --profile "$3" --unwinder "$4" --json result.json "${@:5}" \
+        >/dev/null || (($? == 1))
+}
+
+# has KIND BLAME CAUSE
+has() {
+    holds result.json "any(.cells[].mismatches[]?; [.kind, .blame, .cause] == [\"$1\", \"$2\", \"$3\"])"
+}
+
+@test "a library that has no port for a target is skipped there, with the reason" {
+    judge csky leaf O2 libgcc,libunwind-local,llvm-libunwind
+    holds result.json '.cells | map(.status == "skip") == [false, true, true]'
+    holds result.json '.cells[1:] | all(.reason | test("no port for csky"))'
+}
+
+@test "a crash that wrong tables lead to is a result, and is blamed on them" {
+    judge riscv64 lazy-binding O2 libgcc,libdw
+    has crash tables wrong-cfa
+    holds result.json '.cells[0].exact == .cells[1].exact and .cells[0].exact > 0'
+}
+
+@test "unw_backtrace's fast path is judged, and its hang is a result" {
+    judge arm64 signal O2 libunwind-local
+    has hang unwinder fast-path
+    has wrong-frame unwinder fast-path-signature
+}
+
+@test "signatures are checked with the recording's keys, and taken on trust from a kernel" {
+    judge arm64 signed-return pac-b-leaf libgcc,libdw,llvm-libunwind
+    holds result.json '.cells[0].exact == .cells[1].exact and .cells[0].exact > 0'
+    has crash unwinder interrupted-frame-step
+    # Its stack lies above what QEMU can map, too.
+    judge arm64 signal-leaf kernel libgcc,cached
+    holds result.json '.cells[1].exact - .cells[0].exact | . >= 0 and . < 5'
+}
+
+@test "the library runs with the recording's length of vectors" {
+    judge arm64 scalable-vector sve-128 libgcc
+    holds result.json '.cells[0] | .exact > 0 and all(.mismatches[]; .blame != "unwinder")'
+}
+
+@test "libgcc has the tables that a static program registers" {
+    compile plain "$root/targets/recursion.c" -static -fno-pie -no-pie -Wl,--no-eh-frame-hdr
+    stepwind check plain --unwinder libgcc --json result.json >/dev/null || (($? == 1))
+    holds result.json '.cells[0] | .exact == .snapshots and .exact > 0'
+}
+
+@test "libgcc is that of --cc" {
+    local cc
+    cc=$(fact "gcc:$arch" bin)/cc
+    # This compiler's libgcc finds no tables for any program but the replayer.
+    cat >blind.c <<'END'
+const void *__real__Unwind_Find_FDE(void *pc, void *bases);
+const void *__wrap__Unwind_Find_FDE(void *pc, void *bases)
+{
+    return (unsigned long)pc >> 28 == 7 ? __real__Unwind_Find_FDE(pc, bases) : 0;
+}
+END
+    judge "$arch" recursion O2 libgcc
+    holds result.json '.cells[0] | .exact == .snapshots'
+    judge "$arch" recursion O2 libgcc --cc "'$cc' '$PWD/blind.c' -Wl,--wrap=_Unwind_Find_FDE"
+    holds result.json '.cells[0] | .exact == 0 and .snapshots > 0'
+}
+
+@test "every profile brings every column, and the slow ones run where a profile asks" {
+    stepwind run --arch "$arch" --case leaf --profile all --json result.json >/dev/null || (($? == 1))
+    holds result.json '[.cells[] | select(.unwinder == "libgcc" and .status != "skip") | .profile]
+        | index("O2") and (index("O0") | not)'
+}
