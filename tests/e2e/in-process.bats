@@ -28,7 +28,7 @@ replays_as_signal() {
     local options=(-seed 1 -s 8388608 -L "$(fact "gcc:$arch" sysroot)")
     [[ $arch == csky ]] || options+=(-R 64G)
     cut -d ' ' -f 1 replayed | (ulimit -c 0 &&
-        env -i "$(fact "qemu:$arch" program)" "${options[@]}" ./interrupted each >real 2>/dev/null)
+        timeout 300 env -i "$(fact "qemu:$arch" program)" "${options[@]}" ./interrupted each >real 2>/dev/null)
     (($(wc -l <replayed) > 100))
     # Some chain leads from the comparison through libc, and on to main.
     awk 'NF > 8 { found = 1 } END { exit !found }' real
@@ -60,8 +60,8 @@ has() {
 
 @test "a library that has no port for a target is skipped there, with the reason" {
     judge csky leaf O2 libgcc,libunwind-local,llvm-libunwind
-    holds result.json '.cells | map(.status == "skip") == [false, true, true]'
-    holds result.json '.cells[1:] | all(.reason | test("no port for csky"))'
+    holds result.json '[.cells[] | select(.status != "skip") | .unwinder] == ["libgcc"]'
+    holds result.json '[.cells[].reason | strings | test("no port for csky")] == [true, true]'
 }
 
 @test "a crash that wrong tables lead to is a result, and is blamed on them" {

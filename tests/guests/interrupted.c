@@ -87,7 +87,7 @@ __attribute__((noipa)) void print_chain(ucontext_t *context)
 {
     (void)context;
     _Unwind_Backtrace(print_frame, NULL);
-    __asm__ volatile("");
+    _exit(0);
 }
 
 /*
@@ -179,7 +179,10 @@ int main(int argc, char **argv)
     (void)argv;
     if (argc > 1)
         interrupt_each();
+    /* A signature depends on sp, which the arguments must therefore not move. */
+    volatile char padding[((uintptr_t)__builtin_frame_address(0) & 0xffff) + 0x10000];
+    padding[0] = 0;
     clear_stack();
-    volatile int result = workload();
+    volatile int result = workload() + padding[0];
     _exit(result);
 }

@@ -39,7 +39,7 @@ static bool read_register(void *cursor, unsigned index, uintptr_t *value)
     return true;
 }
 
-/* Before 1.8.2 the fast path gives a return address less one. No instruction is at an odd one. */
+/* In 1.8 the fast path gives a return address less one. No instruction is at an odd one. */
 static void trace(size_t room)
 {
     static void *pcs[MAILBOX_TRACED];
