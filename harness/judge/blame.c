@@ -9,21 +9,11 @@
  * the tables are at fault. If it does, either the unwinder had those registers and misused the row,
  * or an earlier step lost one, and the same question is put to that step about that register.
  */
+#include "harness/judge/blame_search.h"
 #include "harness/judge/perf_blame.h"
 #include "harness/judge/record_blame.h"
 #include "harness/judge/step_cause.h"
-#include "harness/judge/verdict.h"
 #include "unwind/cfi_lookup.h"
-
-struct blame_search {
-    struct verdict *verdict;
-    const struct replay *replay;
-    const struct walk *walk;
-    const struct arch *arch;
-    unsigned traits;
-    uint64_t stack_size;
-    struct cfi_context context;
-};
 
 static bool read_snapshot(const void *snapshot, uint64_t address, size_t size, uint64_t *value)
 {
@@ -42,7 +32,7 @@ const struct cfi_row *true_frame_row(const struct replay *replay, size_t level,
     return module ? cfi_row_at(module->file, address - module->bias) : NULL;
 }
 
-static void conclude(struct blame_search *search, enum cause cause)
+void conclude(struct blame_search *search, enum cause cause)
 {
     search->verdict->blame = cause_blame(cause);
     search->verdict->cause = cause;
@@ -53,7 +43,7 @@ static bool steps_over_signal(const struct blame_search *search, size_t level)
     return replay_is_trampoline(search->replay, level);
 }
 
-static struct place culprit_place(const struct blame_search *search)
+struct place culprit_place(const struct blame_search *search)
 {
     return place_of(search->replay->snapshot.modules,
                     replay_place(search->replay, search->verdict->culprit));
@@ -98,7 +88,7 @@ static enum cfi_status culprit_status(const struct blame_search *search)
     return module ? cfi_status_at(module->file, address - module->bias, &unused) : CFI_ABSENT;
 }
 
-static void blame_absence(struct blame_search *search)
+void blame_absence(struct blame_search *search)
 {
     struct place place = culprit_place(search);
     enum cfi_status status = culprit_status(search);
@@ -181,7 +171,7 @@ static void blame_tables(struct blame_search *search, uint64_t wrong)
                                                : CAUSE_WRONG_REGISTER_RULE);
 }
 
-static uint64_t inputs_of(const struct blame_search *search)
+uint64_t inputs_of(const struct blame_search *search)
 {
     const struct cfi_row *row = search->verdict->row;
     uint64_t inputs = 0;
@@ -190,8 +180,7 @@ static uint64_t inputs_of(const struct blame_search *search)
     return inputs;
 }
 
-/* Which of these registers the unwinder reported wrongly, or not at all, in the culprit's frame. */
-static uint64_t lost_before(const struct blame_search *search, uint64_t inputs)
+uint64_t lost_before(const struct blame_search *search, uint64_t inputs)
 {
     size_t level = search->verdict->culprit;
     const struct frame *frame = replay_frame(search->replay, level);
@@ -225,7 +214,7 @@ static bool needs_bytes_outside_copy(const struct blame_search *search)
     return cut.stack_size && contradicted(search, &context);
 }
 
-static bool is_beyond_library(struct blame_search *search)
+bool is_beyond_library(struct blame_search *search)
 {
     const struct cfi_row *row = search->verdict->row;
     struct place place = culprit_place(search);
@@ -297,9 +286,9 @@ static bool meets_replacement(const struct blame_search *search)
             walk_register(search->walk, level, search->arch->pc) == caller->replacement);
 }
 
-static struct blame_search search_of(struct verdict *verdict, const struct replay *replay,
-                                     const struct walk *walk, const struct column *column,
-                                     uint64_t stack_size)
+struct blame_search search_of(struct verdict *verdict, const struct replay *replay,
+                              const struct walk *walk, const struct column *column,
+                              uint64_t stack_size)
 {
     return (struct blame_search){verdict,
                                  replay,
@@ -348,77 +337,4 @@ void verdict_blame_row(struct verdict *verdict, const struct replay *replay)
         blame_absence(&search);
     else
         blame_tables(&search, verdict->needed);
-}
-
-/* By an undefined return address, or one of zero. */
-static bool marks_end(const struct cfi_row *row, const struct cfi_context *context)
-{
-    uint64_t address;
-    return row->rules[context->arch->pc].kind == RULE_UNDEFINED ||
-           (cfi_recover(row, context->arch->pc, context, &address) && !address);
-}
-
-static bool end_is_outside_copy(const struct blame_search *search)
-{
-    struct snapshot cut = search->replay->snapshot;
-    struct cfi_context context = search->context;
-    cut.stack_size = search->stack_size;
-    context.memory = &cut;
-    return !marks_end(search->verdict->row, &context);
-}
-
-void verdict_blame_end(struct verdict *verdict, const struct replay *replay,
-                       const struct walk *walk, const struct column *column, uint64_t stack_size)
-{
-    if (walk->perf)
-        return perf_blame_end(verdict, replay, walk);
-    struct blame_search search = search_of(verdict, replay, walk, column, stack_size);
-    verdict->culprit = replay_depth(replay) - 1;
-    verdict->needed = REGISTER_BIT(search.arch->pc);
-    verdict->row = true_frame_row(replay, verdict->culprit, &search.context);
-    if (!column_reads_cfi(column))
-        return conclude(&search, CAUSE_RECORD_PAST_END);
-    if (!verdict->row)
-        return blame_absence(&search);
-    if (!marks_end(verdict->row, &search.context))
-        return conclude(&search, CAUSE_UNMARKED_END);
-    if (end_is_outside_copy(&search))
-        return conclude(&search, CAUSE_OUTSIDE_STACK_COPY);
-    if (is_beyond_library(&search))
-        return;
-    uint64_t inputs = inputs_of(&search);
-    uint64_t lost = verdict->culprit && inputs ? lost_before(&search, inputs) : 0;
-    if (!lost)
-        return conclude(&search, CAUSE_END_OF_STACK);
-    verdict->needed = lost;
-    verdict->culprit--;
-    verdict_blame_step(verdict, replay, walk, column, stack_size);
-}
-
-/* An unwinder learns of a signal from the trampoline's row, unless it knows the code. */
-void verdict_blame_mark(struct verdict *verdict, const struct replay *replay,
-                        const struct walk *walk, const struct column *column)
-{
-    if (walk->perf)
-        return perf_blame_mark(verdict, replay, walk);
-    struct blame_search search = search_of(verdict, replay, walk, column, 0);
-    size_t level = verdict->shown;
-    bool follows_signal = level && walk_mark(walk, level) & SW_FRAME_INTERRUPTED &&
-                          !steps_over_signal(&search, level);
-    const struct cfi_row *own = true_frame_row(replay, level, &search.context);
-    verdict->culprit = level - (follows_signal && !(own && own->signal_frame));
-    verdict->needed = 0;
-    verdict->row = true_frame_row(replay, verdict->culprit, &search.context);
-    bool signal = steps_over_signal(&search, verdict->culprit);
-    struct place place = culprit_place(&search);
-    bool emulated = place.module && place.module->file->vdso && replay->batch->emulated;
-    if (signal == (verdict->row && verdict->row->signal_frame) ||
-        (signal && search.traits & SW_KNOWS_TRAMPOLINES)) {
-        verdict->culprit = signal ? verdict->culprit : level;
-        conclude(&search, CAUSE_SIGNAL_MARK);
-    } else if (!verdict->row) {
-        blame_absence(&search);
-    } else {
-        conclude(&search, emulated ? CAUSE_EMULATOR_VDSO_CFI : CAUSE_WRONG_SIGNAL_FLAG);
-    }
 }
