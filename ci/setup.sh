@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Puts tools in the cache, and prints where they are as a key file with a group for each.
 #
-#   ci/setup.sh [--jobs N] [--libunwind DIR] [--if-ready] [--lock] COMPONENT...
+#   ci/setup.sh [--jobs N] [--libunwind DIR] [--cc COMMAND] [--if-ready] [--lock] COMPONENT...
 #   ci/setup.sh --renew-lock
 #
 #   --jobs N          parallel jobs in each build; the default is STEPWIND_JOBS, or all processors
 #   --libunwind DIR   the libunwind source to build; the default is STEPWIND_LIBUNWIND, or Debian's
+#   --cc COMMAND      the compiler whose libgcc is tested; the default is the pinned one
 #   --linux DIR       the Linux source whose perf is built; the default is STEPWIND_LINUX, or Debian's
 #   --perf-program PATH   a ready perf, in place of that; the default is STEPWIND_PERF_PROGRAM
 #   --if-ready        builds nothing, and fails if a component is not in the cache
@@ -47,7 +48,7 @@ setup_component() {
 
 usage() {
     say "$1"
-    say "usage: $0 [--jobs N] [--libunwind DIR] [--if-ready] [--lock] COMPONENT..."
+    say "usage: $0 [--jobs N] [--libunwind DIR] [--cc COMMAND] [--if-ready] [--lock] COMPONENT..."
     say "       $0 --renew-lock"
     exit 2
 }
@@ -70,6 +71,10 @@ while [[ ${1:-} == -* ]]; do
     --libunwind)
         [[ -n ${2:-} ]] || usage "--libunwind needs a directory"
         libunwind_tree=$2 libunwind_setting="--libunwind $2"
+        ;;
+    --cc)
+        [[ -n ${2:-} ]] || usage "--cc needs a command"
+        own_compiler=$2
         ;;
     --linux)
         [[ -n ${2:-} ]] || usage "--linux needs a directory"

@@ -13,7 +13,7 @@ static GPtrArray *chosen;
 
 const GOptionEntry judging_entries[] = {
     {"unwinder", 'u', 0, G_OPTION_ARG_FILENAME_ARRAY, &judging_flags.columns,
-     "Unwinders by name, or your own as ./FILE.so", "U,.."},
+     "Unwinders by name, all, or your own as ./FILE.so", "U,.."},
     {"stack-size", 0, 0, G_OPTION_ARG_INT64, &judging_flags.stack_size,
      "Give unwinders N bytes from sp upward, as perf does", "N"},
     {"libdw", 0, 0, G_OPTION_ARG_FILENAME, &judging_flags.libdw,
@@ -99,6 +99,7 @@ bool judging_options(struct tools *tools, struct judge_options *options, GError 
     struct judging_flags *flags = &judging_flags;
     tools->jobs = MAX(flags->jobs, 0);
     tools->libunwind = flags->libunwind;
+    tools->compiler = guest_flags.compiler;
     tools->linux_tree = flags->linux_tree;
     tools->perf_program = flags->perf_program;
     if (flags->jobs == INT_MIN)

@@ -19,12 +19,12 @@ struct answer {
 
 /*
  * perf's chain is its library's over again, or worse, so it has no vote. Nor has the user's own
- * unwinder, so that naming one changes no other's verdict.
+ * unwinder, so that naming one changes no other's verdict, or one that runs on the target.
  */
 static inline bool column_votes(const struct column *column)
 {
     return column_reads_cfi(column) && column->origin != ORIGIN_PERF &&
-           column->origin != ORIGIN_USER && column->origin != ORIGIN_JUDGE;
+           column->origin != ORIGIN_USER && column->origin != ORIGIN_JUDGE && !column->in_process;
 }
 
 /* With no truth, a cause is known only where perf falls behind its library. */

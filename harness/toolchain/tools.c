@@ -51,6 +51,8 @@ static bool run_script(struct tools *tools, const GPtrArray *components, bool on
         arguments_add(arguments, "--jobs", jobs, NULL);
     if (tools->libunwind)
         arguments_add(arguments, "--libunwind", tools->libunwind, NULL);
+    if (tools->compiler)
+        arguments_add(arguments, "--cc", tools->compiler, NULL);
     if (tools->linux_tree)
         arguments_add(arguments, "--linux", tools->linux_tree, NULL);
     if (tools->perf_program)

@@ -38,7 +38,7 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     [[ $output =~ snapshot\ ([0-9]+)\ goes\ wrong ]]
     mend_libunwind 'my tree'
     debug 'continue' "${options[@]}" --snapshot "${BASH_REMATCH[1]}"
-    says 'The walk is right.'
+    [[ $output == *$'\n#1 '*' main+0x'* && $output != *register-rule* ]]
 }
 
 @test "it stops in an unwinder of one's own, and at its crash or hang" {
@@ -47,7 +47,7 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     says 'tests/unwinders/planted.c:'
     PLANTED_FAULT=crash debug 'continue' guest.swr -u "$unwinders/planted.so"
     says 'received signal SIGSEGV'
-    PLANTED_FAULT=read debug 'continue' guest.swr -u "$unwinders/planted.so" --walk-timeout 1
+    PLANTED_FAULT='read' debug 'continue' guest.swr -u "$unwinders/planted.so" --walk-timeout 1
     says 'received signal SIGVTALRM'
 }
 
@@ -80,4 +80,20 @@ last_pc() { sed -n 's/^#[0-9]\+ \+\(0x[0-9a-f]*\) [^ ]* ([^ ]*)$/\1/p' <<<"$outp
     debug 'frame;tbreak _Uriscv_step;continue' riscv64/qsort/O2 -u perf-libunwind --snapshot 200
     [[ $output == *'libunwind__get_entries (cb='*") at $source/tools/perf/util/"* ]]
     says "$(fact libunwind:riscv64 tree)/src/riscv/Gstep.c:"
+}
+
+@test "it stops in an in-process library, under QEMU, at the culprit's frame" {
+    export STEPWIND_LIBUNWIND_CFLAGS='-O2 -g'
+    stepwind export arm64/noreturn/O2 -u libunwind-local --cause stale-cache --test same
+    local level
+    level=$(sed -n 's/^const size_t culprit = \(.*\);/\1/p' same/snapshot.c)
+    ((level > 0))
+    debug 'printf "pc=%#lx\n", ((struct cursor *)cursor)->dwarf.ip;frame' \
+        arm64/noreturn/O2 -u libunwind-local --cause stale-cache
+    says "$(fact libunwind-local:arm64 tree)/src/aarch64/Gstep.c:"
+    says "pc=$(grep -o '^    {0x[0-9a-f]*, "' same/snapshot.c | sed -n "$((level + 1))s/.*{\(.*\),.*/\1/p")"
+    debug 'frame' riscv64/qsort/O2 -u libgcc --snapshot 200
+    [[ $output == *'#0 '*uw_update_context* ]]
+    debug 'frame' riscv64/qsort/O2 -u llvm-libunwind --snapshot 200
+    [[ $output == *'#0 '*__unw_step* ]]
 }
