@@ -96,11 +96,12 @@ static uint64_t inspect_registers(const struct inspection *inspection, size_t le
 {
     const struct arch *arch = inspection->arch;
     uint64_t unsound = unsound_registers(inspection->replay, inspection->walk, level);
-    uint64_t fresh = unsound & ~before, sp = REGISTER_BIT(arch->sp);
-    if (!(inspection->column->description.traits & SW_KEEPS_REGISTERS))
-        fresh &= walk_valid(inspection->walk, level);
+    uint64_t valid = walk_valid(inspection->walk, level), sp = REGISTER_BIT(arch->sp);
+    uint64_t wrong_before = before & walk_valid(inspection->walk, level - 1);
+    bool keeps = inspection->column->description.traits & SW_KEEPS_REGISTERS;
+    uint64_t fresh = unsound & ((valid & ~wrong_before) | (keeps ? ~before : 0));
     if (fresh)
-        fresh = own_faults(inspection, level, fresh, before);
+        fresh = own_faults(inspection, level, fresh, keeps ? before : wrong_before);
     /* A wrong CFA takes the slots of the others with it. */
     blame_registers(inspection, level, KIND_WRONG_SP, fresh & sp);
     if (!(fresh & sp)) {
@@ -108,6 +109,35 @@ static uint64_t inspect_registers(const struct inspection *inspection, size_t le
         blame_registers(inspection, level, KIND_WRONG_FLOAT, fresh & arch->saved_floats);
     }
     return unsound;
+}
+
+/* No step is needed for the first frame, so there a wrong value can only be the unwinder's. */
+static uint64_t inspect_first_frame(const struct inspection *inspection)
+{
+    const struct arch *arch = inspection->arch;
+    uint64_t unsound = unsound_registers(inspection->replay, inspection->walk, 0);
+    uint64_t wrong = unsound & walk_valid(inspection->walk, 0);
+    struct verdict flaw = flaw_at(inspection,
+                                  wrong >> arch->sp & 1        ? KIND_WRONG_SP
+                                  : wrong & arch->callee_saved ? KIND_WRONG_REGISTER
+                                                               : KIND_WRONG_FLOAT,
+                                  0);
+    flaw.blame = cause_blame(flaw.cause = CAUSE_NO_FIRST_FRAME);
+    if (wrong)
+        add_flaw(inspection, &flaw);
+    return unsound;
+}
+
+/* The truth stops short of where the walk began to loop, so the last judged frame stands for that.
+ */
+static void inspect_loop(const struct inspection *inspection)
+{
+    size_t depth = replay_judged_depth(inspection->replay);
+    struct verdict flaw = flaw_at(inspection, KIND_LOOP, depth);
+    flaw.culprit = depth - 1;
+    flaw.cause = column_reads_cfi(inspection->column) ? CAUSE_ENDLESS_WALK : CAUSE_RECORD_PAST_END;
+    flaw.blame = cause_blame(flaw.cause);
+    add_flaw(inspection, &flaw);
 }
 
 static bool is_injected(const struct replay *replay, size_t level)
@@ -165,7 +195,7 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
     size_t levels = replay->truth.whole ? verdict->agreed : replay_judged_depth(replay);
     /* A walk of frame records has only pcs to give. */
     levels = column_reads_cfi(column) ? levels : 0;
-    uint64_t unsound = levels ? unsound_registers(replay, walk, 0) : 0;
+    uint64_t unsound = levels ? inspect_first_frame(&inspection) : 0;
     for (size_t level = 0; level < levels; level++) {
         if (level)
             unsound = inspect_registers(&inspection, level, unsound);
@@ -173,4 +203,6 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
     }
     if (replay->truth.whole && verdict->ending != ENDING_CLEAN)
         inspect_ending(&inspection);
+    else if (walk->end == WALK_ENDLESS)
+        inspect_loop(&inspection);
 }

@@ -111,13 +111,14 @@ struct entry_parts baseline_entry_parts(const char *key)
         return (struct entry_parts){intern_text(key), ENTRY_UNJUDGED, .cause = CAUSE_COUNT};
     g_autofree char *name = g_strndup(kind + 1, cause - kind - 1);
     bool flaw = g_str_equal(name, ANY_FLAW) || g_strv_contains(kind_names + KIND_WRONG_SP, name);
-    bool inherent = g_str_has_prefix(key, ANY " " ANY " ");
+    enum cause known = cause_by_name(cause + 1);
+    bool inherent = known < CAUSE_COUNT && cause_blame(known) == BLAME_METHOD;
     return (struct entry_parts){intern_printf("%.*s", (int)(kind - key), key),
                                 flaw ? ENTRY_FLAW : ENTRY_MISMATCH,
                                 inherent,
                                 intern_printf("%.*s", (int)strcspn(key, " "), key),
                                 intern_text(name),
-                                cause_by_name(cause + 1)};
+                                known};
 }
 
 bool baseline_pins_entry(const struct baseline *baseline, const char *key)

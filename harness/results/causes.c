@@ -18,6 +18,13 @@ enum blame cause_blame(enum cause cause)
     return blames[cause];
 }
 
+bool cause_is_vague(enum cause cause)
+{
+    return cause == CAUSE_WRONG_STEP || cause == CAUSE_WRONG_RESTORE || cause == CAUSE_CRASH ||
+           cause == CAUSE_HANG || cause == CAUSE_PERF_WRONG_PC || cause == CAUSE_PERF_WRONG_INPUT ||
+           cause == CAUSE_PERF_CRASH || cause == CAUSE_PERF_HANG;
+}
+
 bool cause_concerns_signals(enum cause cause)
 {
     static const bool signals[] = {CAUSES(SIGNALS)};

@@ -65,6 +65,7 @@ enum blame {
     X(CRASH_WITHOUT_CFI, "crash-without-cfi", UNWINDER, false)                        \
     X(FAST_PATH, "fast-path", UNWINDER, false)                                        \
     X(FAST_PATH_SIGNATURE, "fast-path-signature", UNWINDER, false)                    \
+    X(ENDLESS_WALK, "endless-walk", UNWINDER, false)                                  \
     X(NO_FIRST_FRAME, "no-first-frame", UNWINDER, false)                              \
     X(CRASH, "crash", UNWINDER, false)                                                \
     X(HANG, "hang", UNWINDER, false)                                                  \
@@ -95,6 +96,9 @@ enum cause {
 extern const char *const blame_names[], *const cause_names[];
 
 enum blame cause_blame(enum cause cause);
+/* It says nothing of what the fault is, so a new one is never taken for an old one that has moved.
+ */
+bool cause_is_vague(enum cause cause);
 bool cause_concerns_signals(enum cause cause);
 /* CAUSE_COUNT if there is none of this name. */
 enum cause cause_by_name(const char *name);

@@ -43,11 +43,12 @@ static const char *substitute_among(const struct comparison *comparison, const c
     return NULL;
 }
 
-/* The tools that have a hand in an entry's code and tables. An entry of a method has no module. */
+/* The tools that have a hand in an entry's code and tables. That of a method or of perf has no
+ * module. */
 static const char *makers_of(const struct entry_parts *entry, const struct cell *cell)
 {
     const char *module = entry->module;
-    if (!module || entry->inherent)
+    if (!module || g_str_equal(module, "*"))
         return COMPILERS " " LINKERS " glibc qemu";
     if (g_str_equal(module, "[vdso]") || g_str_equal(module, "[anonymous]"))
         return "qemu";
@@ -60,28 +61,22 @@ static const char *makers_of(const struct entry_parts *entry, const struct cell 
                                                 : COMPILERS " " LINKERS;
 }
 
-/* These say nothing of what the fault is, so a new one is never taken for an old one that has
- * moved. */
-static bool is_vague(enum cause cause)
-{
-    return cause == CAUSE_WRONG_STEP || cause == CAUSE_WRONG_RESTORE || cause == CAUSE_CRASH ||
-           cause == CAUSE_HANG;
-}
-
 static const char *drifting_tool(const struct comparison *comparison, const struct change *change)
 {
     const struct cell *cell = comparison->cell;
     struct entry_parts entry = baseline_entry_parts(change->entry);
     enum blame blame = entry.cause < CAUSE_COUNT ? cause_blame(entry.cause) : BLAME_UNKNOWN;
-    if (blame == BLAME_UNWINDER || blame == BLAME_NO_TABLES || entry.inherent) {
-        const char *library = substitute_among(comparison, cell->walked_with, cell->walked_with);
+    bool walker = blame == BLAME_UNWINDER || blame == BLAME_PERF;
+    if (walker || blame == BLAME_NO_TABLES || entry.inherent) {
+        const char *library = substitute_among(
+            comparison, blame == BLAME_PERF ? "perf-script" : cell->walked_with, cell->walked_with);
         if (library)
             return library;
     }
     bool is_known =
-        change->expected || (!is_vague(entry.cause) && entry.cause < CAUSE_COUNT &&
+        change->expected || (!cause_is_vague(entry.cause) && entry.cause < CAUSE_COUNT &&
                              baseline_has_cause(comparison->baseline, cell->unwinder, entry.cause));
-    return blame != BLAME_UNWINDER || is_known
+    return !walker || is_known
                ? substitute_among(comparison, makers_of(&entry, cell), cell->recorded_with)
                : NULL;
 }

@@ -110,7 +110,8 @@ static void compare_cell(struct cell *cell, const struct baseline *baseline)
     FOR_EACH_NODE (node, found) {
         const char *key = g_tree_node_key(node);
         size_t before = count_in(expected, key), now = count_in(found, key);
-        if (baseline_pins_entry(baseline, key) && (cut ? !before && key[0] != '*' : before != now))
+        if (baseline_pins_entry(baseline, key) &&
+            (cut ? !before && !baseline_entry_parts(key).inherent : before != now))
             add_change(cell, key, before, now);
     }
     for (GTreeNode *node = expected && !cut ? g_tree_node_first(expected) : NULL; node;
@@ -121,13 +122,13 @@ static void compare_cell(struct cell *cell, const struct baseline *baseline)
 }
 
 /* Puts those for the worse first, and then other rises. Returns how many are for the worse. */
-static unsigned sort_changes(struct cell *cell)
+static unsigned sort_changes(struct cell *cell, const struct baseline *baseline)
 {
     g_autoptr(GPtrArray) worse = NULL, risen = NULL, fallen = NULL;
     FOR_EACH (struct change, change, cell->changes)
-        list_add(change_is_worse(cell, change)      ? &worse
-                 : change->found > change->expected ? &risen
-                                                    : &fallen,
+        list_add(change_is_worse(cell, change, baseline) ? &worse
+                 : change->found > change->expected      ? &risen
+                                                         : &fallen,
                  change);
     unsigned count = list_length(worse);
     g_clear_pointer(&cell->changes, g_ptr_array_unref);
@@ -158,7 +159,7 @@ static void set_status(struct cell *cell, const struct baseline *baseline,
     if (old)
         drop_corrections(cell);
     separate_drift(cell, baseline, tools);
-    bool worse = sort_changes(cell);
+    bool worse = sort_changes(cell, baseline);
     const struct change *first = cell->changes ? cell->changes->pdata[0] : NULL;
     if (!first && cell->drift)
         cell->status = CELL_DRIFT;

@@ -8,8 +8,6 @@
  */
 #include "harness/results/worsening.h"
 
-#include "harness/results/baseline.h"
-
 /* Of the changes of one sort, at one place or with NULL at all. */
 static int64_t net_rise(const struct cell *cell, enum entry_sort sort, const char *place)
 {
@@ -32,13 +30,19 @@ static bool could_have_been_hidden(const struct cell *cell, const struct change 
     return true;
 }
 
-bool change_is_worse(const struct cell *cell, const struct change *change)
+bool change_is_worse(const struct cell *cell, const struct change *change,
+                     const struct baseline *baseline)
 {
     struct entry_parts parts = baseline_entry_parts(change->entry);
+    enum blame blame = parts.cause < CAUSE_COUNT ? cause_blame(parts.cause) : BLAME_UNKNOWN;
+    /* All of perf's entries have one place, so a fall there says little. */
+    if (!change->expected && blame == BLAME_PERF && cause_is_vague(parts.cause))
+        return true;
     if (change->found <= change->expected || net_rise(cell, parts.sort, parts.place) <= 0)
         return false;
     int64_t mismatches = net_rise(cell, ENTRY_MISMATCH, NULL);
     if (parts.sort == ENTRY_MISMATCH)
         return mismatches > 0 || !could_have_been_hidden(cell, change);
-    return parts.sort == ENTRY_UNJUDGED || mismatches >= 0;
+    return parts.sort == ENTRY_UNJUDGED || mismatches >= 0 ||
+           (blame == BLAME_UNWINDER && !baseline_has_cause(baseline, cell->unwinder, parts.cause));
 }

@@ -296,13 +296,15 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         return false;
     g_autofree char *root = g_build_filename(directory, PERF_ROOT, NULL);
     struct perf_program program = perf_program_of(options->tools, arch);
+    const char *library_path =
+        column->description.traits & SW_USES_LIBDW ? options->library_path : NULL;
     struct walk_options same_view = *options;
     same_view.stack_size = view_of(arch, batch, options->stack_size);
     g_auto(perf_batch) work = {
         arch,
         batch,
         options->chosen,
-        {program, column->back_end, directory, options->library_path, options->timeout, false},
+        {program, column->back_end, directory, library_path, options->timeout, false},
         binary_root_at(root, "guest"),
         {.library = builtin_column(column->back_end),
          same_view.stack_size,

@@ -34,9 +34,8 @@ static bool read_record(struct batch_walk *batch_walk, size_t *offset, struct wa
                 batch_walk->worker->column->name);
 }
 
-static bool has_true_pcs(const struct replay *replay, const struct walk *walk)
+static bool has_true_pcs(const struct replay *replay, const struct walk *walk, size_t depth)
 {
-    size_t depth = replay_judged_depth(replay);
     int pc = replay->snapshot.arch->pc;
     bool same = walk->end < WALK_HANG && walk->depth >= depth;
     for (size_t level = 0; same && level < depth; level++)
@@ -44,13 +43,20 @@ static bool has_true_pcs(const struct replay *replay, const struct walk *walk)
     return same;
 }
 
-/* A library with two ways to walk is exact only if both are. Its ordinary way is judged first. */
+/* 2 if it has the whole stack and no more, 1 if it is exact, and otherwise 0. */
+static int merit_of(const struct replay *replay, const struct walk *walk)
+{
+    return has_true_pcs(replay, walk, replay_judged_depth(replay)) +
+           (replay->truth.whole && walk->depth == replay_depth(replay) &&
+            has_true_pcs(replay, walk, walk->depth));
+}
+
+/* A library with two ways to walk is right only if both are. Its ordinary way is judged first. */
 static const struct walk *worse_of(const struct replay *replay, const struct walk *ordinary,
                                    const struct walk *fast)
 {
-    return replay->batch->truth && has_true_pcs(replay, ordinary) && !has_true_pcs(replay, fast)
-               ? fast
-               : ordinary;
+    return replay->batch->truth && merit_of(replay, fast) < merit_of(replay, ordinary) ? fast
+                                                                                       : ordinary;
 }
 
 static bool deliver(struct batch_walk *batch_walk, size_t *offset, const enum walk_end *end,

@@ -424,6 +424,9 @@ static size_t arrange_flaw(enum cause cause)
         rows[1].signal_frame = cause == CAUSE_WRONG_SIGNAL_FLAG;
         words[1][FRAME_VALID] |= frame_mark(SW_FRAME_TRAMPOLINE, true);
         return 1;
+    case CAUSE_ENDLESS_WALK:
+        walk_to(DEPTH, WALK_ENDLESS);
+        return DEPTH - 1;
     case CAUSE_RECORD_PAST_END:
     case CAUSE_UNMARKED_END:
     case CAUSE_END_OF_STACK:
@@ -554,6 +557,18 @@ START_TEST(silence_about_a_register_counts_only_against_a_column_that_keeps_them
     ck_assert_int_eq(judge().kind, KIND_WRONG_REGISTER);
     column = *builtin_column("cached");
     ck_assert_uint_eq(fault_count(), 0);
+}
+
+START_TEST(a_wrong_value_is_a_flaw_in_the_first_frame_and_after_a_frame_that_lacks_it)
+{
+    walk_whole();
+    for (size_t level = 0; level < DEPTH; level++)
+        *reported(level, arch->sp) += 8;
+    ck_assert_int_eq(judge().cause, CAUSE_NO_FIRST_FRAME);
+    column = *builtin_column("cached");
+    words[0][FRAME_VALID] = REGISTER_BIT(arch->pc);
+    ck_assert_int_eq(judge().kind, KIND_WRONG_SP);
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_RESTORE);
 }
 
 START_TEST(a_float_is_lost_only_where_a_row_says_where_it_is)
@@ -695,6 +710,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong);
     tcase_add_test(tests, no_row_is_blamed_for_a_register_that_the_callee_does_not_keep);
     tcase_add_test(tests, silence_about_a_register_counts_only_against_a_column_that_keeps_them);
+    tcase_add_test(tests,
+                   a_wrong_value_is_a_flaw_in_the_first_frame_and_after_a_frame_that_lacks_it);
     tcase_add_test(tests, a_float_is_lost_only_where_a_row_says_where_it_is);
     tcase_add_test(tests, the_ending_is_judged_only_where_the_chain_is_whole);
     tcase_add_loop_test(tests, the_kind_is_told_at_the_first_frame_that_differs, 0,

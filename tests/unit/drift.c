@@ -37,6 +37,9 @@ static const struct {
     {GCC, "own f truncated wrong-step", 1, true},
     {GCC, "own f truncated wrong-step", 0, false},
     {GCC, "own f truncated cfi-expression", 0, false},
+    {QEMU, "* * * perf-wrong-input", 0, false},
+    {QEMU, "* * * perf-signed-address", 5, true},
+    {LIBUNWIND, "* * * perf-wrong-input", 0, false},
     /* The cell wasn't built with this one. */
     {"clang", "19.1.8-1", "clang-19 1:19.1.7-3 1:19.1.8-1", "own f truncated wrong-cfa", 0, false},
     /* The user's own build, another package, and a baseline that wasn't made with the locked one.

@@ -20,6 +20,11 @@ static const struct {
     {{{IN_G, 0, .found = 2}, {IN_F, 5, .found = 0}}, false, true},
     {{{IN_G, 0, .found = 6}, {IN_F, 5, .found = 0}}, true, true},
     {{{FLAW, 0, .found = 1}}, true, true},
+    {{{"m g wrong-sp wrong-restore", 0, .found = 1}, {IN_F, 5, .found = 4}}, true, true},
+    {{{"m g wrong-sp stale-cache", 0, .found = 1}, {IN_F, 5, .found = 4}}, true, false},
+    {{{"* * * perf-crash", 0, .found = 5}, {"* * * perf-signed-address", 5, .found = 0}},
+     true,
+     true},
     {{{FLAW, 0, .found = 1}, {IN_F, 5, .found = 4}}, true, false},
     {{{IN_G, 0, .found = 1}, {FLAW, 1, .found = 0}}, true, true},
     {{{"unjudged", 1, .found = 2}, {IN_F, 5, .found = 0}}, true, true},
@@ -33,8 +38,10 @@ START_TEST(a_rise_is_worse_unless_a_fall_accounts_for_it)
     g_ptr_array_add(mismatches, &in_g);
     for (int i = 0; i < 2 && examples[_i].changes[i].entry; i++)
         g_ptr_array_add(changes, (void *)&examples[_i].changes[i]);
-    struct cell cell = {.mismatches = mismatches, .changes = changes};
-    ck_assert_int_eq(change_is_worse(&cell, changes->pdata[0]), examples[_i].worse);
+    g_autoptr(baseline) baseline =
+        baseline_parse("@format 2\nc u m f truncated stale-cache 1\n", "", NULL);
+    struct cell cell = {.unwinder = "u", .mismatches = mismatches, .changes = changes};
+    ck_assert_int_eq(change_is_worse(&cell, changes->pdata[0], baseline), examples[_i].worse);
 }
 
 Suite *test_suite(void)
