@@ -55,7 +55,7 @@ AUTO_CLEARED(perf_batch, perf_batch_clear)
 
 /*
  * Sample 0 needs no unwinding. It shows that perf reads the file at all, and whether it prints
- * addresses, as 7.3 does, or offsets in the binary, as 6.12 does.
+ * addresses, as 7.3 does, or offsets in the binary, as 6.1 does.
  */
 static bool add_probe(struct perf_batch *work, struct perf_writer *writer,
                       const struct snapshot *snapshot, struct perf_sample_id id, GError **error)
@@ -296,13 +296,15 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         return false;
     g_autofree char *root = g_build_filename(directory, PERF_ROOT, NULL);
     struct perf_program program = perf_program_of(options->tools, arch);
+    const char *library_path =
+        column->description.traits & SW_USES_LIBDW ? options->library_path : NULL;
     struct walk_options same_view = *options;
     same_view.stack_size = view_of(arch, batch, options->stack_size);
     g_auto(perf_batch) work = {
         arch,
         batch,
         options->chosen,
-        {program, column->back_end, directory, options->library_path, options->timeout, false},
+        {program, column->back_end, directory, library_path, options->timeout, false},
         binary_root_at(root, "guest"),
         {.library = builtin_column(column->back_end),
          same_view.stack_size,

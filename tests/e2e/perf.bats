@@ -142,8 +142,12 @@ shows() {
     holds result.json 'all(.cells[]; .snapshots > 100 and .settings == "--perf-program")'
 }
 
-@test "the target's own perf runs under QEMU, and its offsets are read as addresses" {
+@test "the target's own perf runs under QEMU, whether it prints addresses or offsets" {
     local program
+    # This is 6.1, with libunwind and offsets, where the mirror lacks what 6.12 needs.
+    run -1 stepwind check ppc64le/qsort/O2 --unwinder "$both" --json result.json \
+        --perf-program "$(fact foreign-perf:ppc64le root)/usr/bin/perf"
+    holds result.json '[.cells[].mismatches[]?.cause] | unique == ["plt-stub"]'
     program=$(fact foreign-perf:arm64 root)/usr/bin/perf
     run -0 stepwind check "$root/fixtures/replay/arm64/recursion.swr" --unwinder "$both" \
         --perf-program "$program" --json result.json
@@ -164,6 +168,15 @@ shows() {
     mkdir -p old/tools/perf
     touch old/{Makefile,tools/perf/Makefile.perf}
     refuses 3 'name it with --perf-program' check "$leaf" --linux old
+}
+
+# As libunwind's master has done, by dropping a member of unw_dyn_info_t.
+@test "perf is compiled for the structures of the libunwind that it runs with" {
+    needs_perf
+    cp -r "$(fact libunwind:riscv64 tree)" libunwind
+    sed -i 's/^\( *\)unw_word_t start_ip;/\1unw_word_t spare[2];\n&/' libunwind/include/libunwind-dynamic.h
+    grep -q spare libunwind/include/libunwind-dynamic.h
+    stepwind check "$root/fixtures/replay/riscv64/recursion.swr" --unwinder perf-libunwind --libunwind libunwind
 }
 
 # One build has every fault of the next tests, and the environment chooses among them.
