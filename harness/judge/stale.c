@@ -8,7 +8,7 @@ bool may_be_stale(const struct verdict *fault, const struct replay *replay, cons
     bool in_perf = fault->cause == CAUSE_PERF_WRONG_INPUT &&
                    !(walk->perf->library->description.traits & SW_USES_LIBDW);
     return (fault->blame == BLAME_UNWINDER || in_perf) && walk->end < WALK_HANG &&
-           replay->done > 1 && !replay->modules_changed;
+           !walk->fast_path && replay->done > 1 && !replay->modules_changed;
 }
 
 void *sort_of_miss(const struct miss *miss)

@@ -215,7 +215,7 @@ static bool add_module(struct replayed_memory *memory, const struct module *modu
     if (file->vdso)
         g_strlcpy(out->path, "[vdso]", sizeof(out->path));
     else
-        snprintf(out->path, sizeof(out->path), MODULE_DIRECTORY "%zu/module", index);
+        g_snprintf(out->path, sizeof(out->path), MODULE_DIRECTORY "%zu/module", index);
 
     uint64_t own, debug, tables = registered_tables(file);
     if (!file_of(memory, old, file->image, &own, error) ||

@@ -280,15 +280,19 @@ static void read_trace(struct replayer *replayer, int message, struct replay_res
     result->has_trace =
         result->trace_end >= WALK_HANG ||
         count != MIN(replayer->pcs->len, le64toh(mailbox->trace_room)) ||
-        (count && memcmp(trace->data, replayer->pcs->data, count * sizeof(uint64_t)));
+        (count && memcmp(trace->data, replayer->pcs->data, count * sizeof(uint64_t)) != 0);
 }
 
-static unsigned traits_of(const struct replayer *replayer)
+/* These libraries can search a header of any form, so its lack is their only limit. */
+static unsigned traits_of(const struct replayer *replayer, const struct snapshot *snapshot)
 {
     const struct mailbox *mailbox = replayer->mailbox;
-    bool needs_header =
-        mailbox->registers_tables && !replayed_memory_has_registered_tables(replayer->memory);
-    return le64toh(mailbox->traits) | (needs_header ? SW_NEEDS_EH_FRAME_HDR : 0);
+    bool lacking = false;
+    FOR_EACH (const struct module, module, snapshot->modules)
+        lacking |= !module->file->eh_frame_hdr && !module->file->vdso;
+    if (mailbox->registers_tables && replayed_memory_has_registered_tables(replayer->memory))
+        lacking = false;
+    return le64toh(mailbox->traits) & ~(lacking ? 0 : SW_NEEDS_EH_FRAME_HDR);
 }
 
 bool replayer_walk(struct replayer *replayer, const struct replay_request *request,
@@ -306,8 +310,8 @@ bool replayer_walk(struct replayer *replayer, const struct replay_request *reque
     if (message == MESSAGE_REFUSED)
         return refused(replayer, error);
 
-    *result =
-        (struct replay_result){.end = end_of(mailbox->end, message), .traits = traits_of(replayer)};
+    *result = (struct replay_result){.end = end_of(mailbox->end, message),
+                                     .traits = traits_of(replayer, request->snapshot)};
     if (wanted && mailbox->trace_room)
         read_trace(replayer, message, result);
     if (result->end >= WALK_HANG || result->trace_end >= WALK_HANG)

@@ -161,6 +161,7 @@ void library_start(void)
 {
     const struct mailbox_target *target = &MAILBOX->target;
     snprintf(MAILBOX->text, sizeof(MAILBOX->text), "%s", LIBRARY_VERSION);
+    MAILBOX->traits = htole64(SW_NEEDS_EH_FRAME_HDR);
     MAILBOX->marked_kind = htole64(SW_FRAME_INTERRUPTED);
     MAILBOX->registers_tables = htole64(LIBGCC);
     describe_way_in(target);
