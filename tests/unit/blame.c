@@ -131,6 +131,9 @@ static void clear_scene(void)
 
 static void set_scene(const char *name)
 {
+    /* At address 1, an .eh_frame_hdr whose search table has one entry. */
+    static const uint8_t image[21] = {
+        0, 1, DW_EH_PE_udata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4, [9] = 1};
     if (scene.batch)
         clear_scene();
     arch = arch_by_name(name);
@@ -138,9 +141,10 @@ static void set_scene(const char *name)
     file = (struct elf_file){
         .start = FUNCTION_SIZE, .end = (DEPTH + 1) * FUNCTION_SIZE, .eh_frame_hdr = 1};
     file.arch = arch;
-    file.image = g_bytes_new_static("", 1);
+    file.image = g_bytes_new_static(image, sizeof(image));
     file.segments = g_array_new(false, true, sizeof(struct segment));
-    g_array_append_vals(file.segments, &(struct segment){.memory_size = file.end}, 1);
+    g_array_append_vals(file.segments,
+                        &(struct segment){.file_size = sizeof(image), .memory_size = file.end}, 1);
     scene = (struct replay){&recorded, .snapshot = {arch, .areas = areas_new()}};
     scene.snapshot.modules = g_array_new(false, false, sizeof(struct module));
     g_array_append_vals(scene.snapshot.modules, &(struct module){.file = &file}, 1);
