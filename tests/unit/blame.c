@@ -131,15 +131,20 @@ static void clear_scene(void)
 
 static void set_scene(const char *name)
 {
+    /* At address 1, an .eh_frame_hdr whose search table has one entry. */
+    static const uint8_t image[21] = {
+        0, 1, DW_EH_PE_udata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4, [9] = 1};
     if (scene.batch)
         clear_scene();
     arch = arch_by_name(name);
     column = *builtin_column("libdw");
     file = (struct elf_file){
         .start = FUNCTION_SIZE, .end = (DEPTH + 1) * FUNCTION_SIZE, .eh_frame_hdr = 1};
-    file.image = g_bytes_new_static("", 1);
+    file.arch = arch;
+    file.image = g_bytes_new_static(image, sizeof(image));
     file.segments = g_array_new(false, true, sizeof(struct segment));
-    g_array_append_vals(file.segments, &(struct segment){.memory_size = file.end}, 1);
+    g_array_append_vals(file.segments,
+                        &(struct segment){.file_size = sizeof(image), .memory_size = file.end}, 1);
     scene = (struct replay){&recorded, .snapshot = {arch, .areas = areas_new()}};
     scene.snapshot.modules = g_array_new(false, false, sizeof(struct module));
     g_array_append_vals(scene.snapshot.modules, &(struct module){.file = &file}, 1);
@@ -424,6 +429,9 @@ static size_t arrange_flaw(enum cause cause)
         rows[1].signal_frame = cause == CAUSE_WRONG_SIGNAL_FLAG;
         words[1][FRAME_VALID] |= frame_mark(SW_FRAME_TRAMPOLINE, true);
         return 1;
+    case CAUSE_ENDLESS_WALK:
+        walk_to(DEPTH, WALK_ENDLESS);
+        return DEPTH - 1;
     case CAUSE_RECORD_PAST_END:
     case CAUSE_UNMARKED_END:
     case CAUSE_END_OF_STACK:
@@ -554,6 +562,18 @@ START_TEST(silence_about_a_register_counts_only_against_a_column_that_keeps_them
     ck_assert_int_eq(judge().kind, KIND_WRONG_REGISTER);
     column = *builtin_column("cached");
     ck_assert_uint_eq(fault_count(), 0);
+}
+
+START_TEST(a_wrong_value_is_a_flaw_in_the_first_frame_and_after_a_frame_that_lacks_it)
+{
+    walk_whole();
+    for (size_t level = 0; level < DEPTH; level++)
+        *reported(level, arch->sp) += 8;
+    ck_assert_int_eq(judge().cause, CAUSE_NO_FIRST_FRAME);
+    column = *builtin_column("cached");
+    words[0][FRAME_VALID] = REGISTER_BIT(arch->pc);
+    ck_assert_int_eq(judge().kind, KIND_WRONG_SP);
+    ck_assert_int_eq(judge().cause, CAUSE_WRONG_RESTORE);
 }
 
 START_TEST(a_float_is_lost_only_where_a_row_says_where_it_is)
@@ -695,6 +715,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_wrong_register_is_a_flaw_only_where_it_first_goes_wrong);
     tcase_add_test(tests, no_row_is_blamed_for_a_register_that_the_callee_does_not_keep);
     tcase_add_test(tests, silence_about_a_register_counts_only_against_a_column_that_keeps_them);
+    tcase_add_test(tests,
+                   a_wrong_value_is_a_flaw_in_the_first_frame_and_after_a_frame_that_lacks_it);
     tcase_add_test(tests, a_float_is_lost_only_where_a_row_says_where_it_is);
     tcase_add_test(tests, the_ending_is_judged_only_where_the_chain_is_whole);
     tcase_add_loop_test(tests, the_kind_is_told_at_the_first_frame_that_differs, 0,
