@@ -6,13 +6,13 @@
  * @profiles O2
  * @since 2
  */
+/* clang-format off */
 #define SEARCH_TABLE                                                  \
     ENCODING(absptr, absptr) ENCODING(absptr, absptr) TABLES_POINTER \
         WORD((.Lheader_end - .) / __SIZEOF_POINTER__ / 2)
 #define SEARCH_ENTRY(code, entry) WORD(code) WORD(entry)
 #include "own-tables.h"
 
-/* clang-format off */
 __asm__(PROGRAM(
     FUNCTION(first, USUAL_CODE)
     /* Its FDE ends with its augmentation's data, and has not even a nop. */

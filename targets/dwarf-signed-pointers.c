@@ -1,5 +1,5 @@
 /*
- * @purpose Addresses in CIEs and FDEs are negative distances, in each signed format, or are indirect.
+ * @purpose Addresses in CIEs and FDEs are negative distances in each signed format, or indirect.
  * @tags assembly cfi dwarf
  * @script own-tables.ld
  * @cflags -g0 -static -no-pie -nostdlib -Wl,--traditional-format,--no-relax,--build-id=none

@@ -6,13 +6,13 @@
  * @profiles O2
  * @since 2
  */
+/* clang-format off */
 #define SEARCH_TABLE                                                  \
     ENCODING(absptr, udata8) ENCODING(datarel, sdata8) TABLES_POINTER \
         BYTES_8((.Lheader_end - . - 8) / 16)
 #define SEARCH_ENTRY(code, entry) POINTER(datarel, sdata8, code) POINTER(datarel, sdata8, entry)
 #include "own-tables.h"
 
-/* clang-format off */
 __asm__(PROGRAM(
     FUNCTION(first, USUAL_CODE)
     FUNCTION(second, USUAL_CODE)));

@@ -34,7 +34,7 @@ BEFORE_WINDOW void replace_vdso(void)
     memcpy(trampoline, code, sizeof(code));
 }
 
-/* With a large frame here, a wrong offset in the signal frame still leads to memory that is read. */
+/* With a large frame here, a wrong offset into the signal frame still leads to readable memory. */
 static DISTINCT void handler(HANDLER_PARAMETERS)
 {
     char below[2048];

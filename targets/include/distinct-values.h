@@ -20,11 +20,11 @@ BEFORE_WINDOW void fill(void)
     }
 }
 
-#define HOLDING(values, statement)                \
-    do {                                          \
-        __typeof__(&(values)[0]) cells = values;  \
-        TAKE_VALUES statement;                    \
-        RETURN_VALUES                             \
+#define HOLDING(values, statement)               \
+    do {                                         \
+        __typeof__(&(values)[0]) cells = values; \
+        TAKE_VALUES statement;                   \
+        RETURN_VALUES                            \
     } while (0)
 #ifdef __csky__ /* It has no floating-point registers. */
 #define CROWDED(level, statement) HOLDING(integers[level], statement)

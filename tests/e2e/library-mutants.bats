@@ -4,16 +4,17 @@
 
 load core
 
-# plant LIBRARY OPTION...
+# plant LIBRARY ARCH OPTION...
 plant() {
-    run -0 "$root/tests/mutants/mutants.sh" "$build" "$@" --arch riscv64 --part smoke,dwarf,registers
+    run -0 "$root/tests/mutants/mutants.sh" "$build" "$1" --arch "${@:2}" \
+        --part smoke,dwarf,registers
 }
 
 # caught NAME PATTERN: the first entry that changed matches the pattern.
 caught() { grep -P ":$1\tcaught\t.*$2" <<<"$output"; }
 
 @test "each named fault in libdw is caught, as what it is" {
-    plant libdw --faults "$root/tests/mutants/named.tsv"
+    plant libdw riscv64 --faults "$root/tests/mutants/named.tsv"
     caught register-never-restored wrong-register
     caught float-slots-off-by-8 wrong-float
     caught error-at-the-end error-at-end
@@ -22,8 +23,9 @@ caught() { grep -P ":$1\tcaught\t.*$2" <<<"$output"; }
     caught wrong-and op_and
 }
 
+# On riscv64 and arm64 its floating-point registers are wrong already.
 @test "each named fault in libunwind is caught, as what it is" {
-    plant libunwind --faults "$root/tests/mutants/named.tsv"
+    plant libunwind ppc64 --faults "$root/tests/mutants/named.tsv"
     caught register-never-restored wrong-register
     caught float-slots-off-by-8 wrong-float
     caught error-at-the-end error-at-end
@@ -33,7 +35,7 @@ caught() { grep -P ":$1\tcaught\t.*$2" <<<"$output"; }
 
 @test "a drawn sample has as many mutants as were asked for, and each is caught or has a reason" {
     local name verdict mutants=$root/tests/mutants
-    plant libdw --count 5
+    plant libdw riscv64 --count 5
     [[ $(grep -cv uncompiled <<<"$output") == 5 && $output == *caught* ]]
     while read -r name verdict _; do
         [[ $verdict != survived ]] || grep -F "$name" "$mutants/survivors.tsv"

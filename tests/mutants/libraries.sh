@@ -11,8 +11,6 @@ copy_pinned() {
     [[ $(cat "$tree.from" 2>/dev/null) != "$pinned" ]] || return 0
     rm -rf "$tree"
     cp -a "$pinned" "$tree"
-    # Newer than any object, these files are compiled again, and so get counters.
-    (cd "$tree" && touch "${files[@]}")
     echo "$pinned" >"$tree.from"
 }
 
@@ -25,6 +23,8 @@ libdw_open() {
     counted=.
     pinned=$("$root/ci/setup.sh" elfutils-tree | fact tree)
     copy_pinned
+    # These must be compiled again: with counters, and rid of what an interrupted run had planted.
+    (cd "$tree" && touch "${files[@]}")
 }
 
 # One build serves every target. The tree tracks no dependencies, so a header's users are named.
