@@ -4,6 +4,7 @@
 #include "harness/support/process.h"
 #include "harness/worker/replayed_memory.h"
 
+#include <dwarf.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -29,8 +30,9 @@ struct replayer {
     struct replayed_memory *memory;
     struct process process;
     char cpu[CPU_MODEL_SIZE]; /* that the process has, or "" for QEMU's default */
-    unsigned flags;           /* that the next walk needs, whatever it is asked for */
-    GArray *pcs, *trace;      /* uint64_t */
+    bool needs_vectors;
+    unsigned flags;      /* that the next walk needs, whatever it is asked for */
+    GArray *pcs, *trace; /* uint64_t */
 };
 
 static int context_offset(const struct arch *arch, int index)
@@ -173,13 +175,45 @@ const char *replayer_version(const struct replayer *replayer)
     return replayer->mailbox->text;
 }
 
-/* A library reads the length of vectors from the CPU that it runs on. */
-static bool suit_cpu(struct replayer *replayer, const struct frame *frame, GError **error)
+/* Whether the bytes of a DW_OP_regx or a DW_OP_bregx for this column are in the tables. */
+static bool may_read_column(const struct elf_file *file, unsigned column)
 {
-    char cpu[CPU_MODEL_SIZE] = "";
+    uint8_t operand[] = {column | (column > 127) << 7, column >> 7};
+    size_t size = 1 + (column > 127);
+    g_autoptr(Elf) elf = open_image(file->image);
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section_named(elf, ".eh_frame", &header);
+    const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+    if (!data || !data->d_buf)
+        return file->eh_frame_hdr;
+    const uint8_t *start = data->d_buf, *end = start + data->d_size;
+    for (const uint8_t *at = start; (at = memmem(at, end - at, operand, size)); at++)
+        if (at > start && (at[-1] == DW_OP_bregx || at[-1] == DW_OP_regx))
+            return true;
+    return false;
+}
+
+/*
+ * A library reads the length of vectors from the CPU that it runs on. QEMU is much faster on a CPU
+ * that has none, so the recorded length is asked for only where some CFI may read it.
+ */
+static bool suit_cpu(struct replayer *replayer, const struct replay_request *request,
+                     GError **error)
+{
+    const struct snapshot *snapshot = request->snapshot;
     const struct in_process *own = &replayer->arch->in_process;
-    if (own->name_cpu && frame_has(frame, own->vector_length))
-        own->name_cpu(frame->registers[own->vector_length], cpu);
+    char cpu[CPU_MODEL_SIZE] = "";
+    if (own->name_cpu && request->new_modules) {
+        replayer->needs_vectors = false;
+        FOR_EACH (const struct module, module, snapshot->modules)
+            replayer->needs_vectors |=
+                may_read_column(module->file, replayer->arch->registers[own->vector_length].dwarf);
+    }
+    if (own->name_cpu)
+        own->name_cpu(replayer->needs_vectors && frame_has(&snapshot->frame, own->vector_length)
+                          ? snapshot->frame.registers[own->vector_length]
+                          : 0,
+                      cpu);
     if (strcmp(cpu, replayer->cpu) != 0)
         stop(replayer);
     g_strlcpy(replayer->cpu, cpu, sizeof(replayer->cpu));
@@ -202,7 +236,7 @@ static bool prepare(struct replayer *replayer, const struct replay_request *requ
 {
     const struct snapshot *snapshot = request->snapshot;
     struct mailbox *mailbox = replayer->mailbox;
-    if (!suit_cpu(replayer, &snapshot->frame, error))
+    if (!suit_cpu(replayer, request, error))
         return false;
     unsigned flags = replayer->flags | (request->cold ? WALK_COLD : 0) |
                      (request->new_modules ? WALK_COLD | WALK_NEW_MODULES : 0) |
