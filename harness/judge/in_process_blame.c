@@ -73,9 +73,10 @@ void in_process_refine(struct verdict *verdict, const struct replay *replay,
                        const struct walk *walk, const struct column *column, uint64_t stack_size)
 {
     /* Only one that looks ahead can have made a wrong step, and not show where that led. */
-    bool stepped = verdict->culprit + 1 < walk->depth ||
-                   (column->looks_ahead && verdict->cause != CAUSE_RARE_CFI_OPCODE &&
-                    verdict->cause != CAUSE_RARE_CFI_FORM);
+    bool stepped =
+        verdict->culprit + 1 < walk->depth ||
+        (column->looks_ahead && verdict->culprit < walk->depth &&
+         verdict->cause != CAUSE_RARE_CFI_OPCODE && verdict->cause != CAUSE_RARE_CFI_FORM);
     if (verdict->blame == BLAME_UNWINDER && stepped && uses_row_before(verdict, replay, walk))
         conclude(verdict, CAUSE_INTERRUPTED_FRAME_STEP);
     else if (verdict->cause == CAUSE_TRAMPOLINE_WITHOUT_CFI && verdict->culprit < walk->depth &&
