@@ -4,6 +4,7 @@
 #include "harness/support/process.h"
 #include "harness/worker/replayed_memory.h"
 
+#include <dwarf.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -29,8 +30,9 @@ struct replayer {
     struct replayed_memory *memory;
     struct process process;
     char cpu[CPU_MODEL_SIZE]; /* that the process has, or "" for QEMU's default */
-    unsigned flags;           /* that the next walk needs, whatever it is asked for */
-    GArray *pcs, *trace;      /* uint64_t */
+    bool needs_vectors;
+    unsigned flags;      /* that the next walk needs, whatever it is asked for */
+    GArray *pcs, *trace; /* uint64_t */
 };
 
 static int context_offset(const struct arch *arch, int index)
@@ -105,7 +107,7 @@ static bool refused(const struct replayer *replayer, GError **error)
 }
 
 /* The seed is the one that guests are recorded with, so that the keys for signing are theirs. */
-static GPtrArray *command_of(const struct replayer *replayer)
+GPtrArray *replayer_command(const struct replayer *replayer)
 {
     GPtrArray *command = arguments_new();
     arguments_add(command, replayer->emulator, "-seed", GUEST_SEED, NULL);
@@ -119,7 +121,7 @@ static GPtrArray *command_of(const struct replayer *replayer)
 
 static bool start(struct replayer *replayer, GError **error)
 {
-    g_autoptr(GPtrArray) command = command_of(replayer);
+    g_autoptr(GPtrArray) command = replayer_command(replayer);
     const char *level = g_getenv("UNW_DEBUG_LEVEL");
     g_auto(GStrv) environment =
         level ? g_environ_setenv(NULL, "UNW_DEBUG_LEVEL", level, true) : g_new0(char *, 1);
@@ -173,13 +175,45 @@ const char *replayer_version(const struct replayer *replayer)
     return replayer->mailbox->text;
 }
 
-/* A library reads the length of vectors from the CPU that it runs on. */
-static bool suit_cpu(struct replayer *replayer, const struct frame *frame, GError **error)
+/* Whether the bytes of a DW_OP_regx or a DW_OP_bregx for this column are in the tables. */
+static bool may_read_column(const struct elf_file *file, unsigned column)
 {
-    char cpu[CPU_MODEL_SIZE] = "";
+    uint8_t operand[] = {column | (column > 127) << 7, column >> 7};
+    size_t size = 1 + (column > 127);
+    g_autoptr(Elf) elf = open_image(file->image);
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section_named(elf, ".eh_frame", &header);
+    const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+    if (!data || !data->d_buf)
+        return file->eh_frame_hdr;
+    const uint8_t *start = data->d_buf, *end = start + data->d_size;
+    for (const uint8_t *at = start; (at = memmem(at, end - at, operand, size)); at++)
+        if (at > start && (at[-1] == DW_OP_bregx || at[-1] == DW_OP_regx))
+            return true;
+    return false;
+}
+
+/*
+ * A library reads the length of vectors from the CPU that it runs on. QEMU is much faster on a CPU
+ * that has none, so the recorded length is asked for only where some CFI may read it.
+ */
+static bool suit_cpu(struct replayer *replayer, const struct replay_request *request,
+                     GError **error)
+{
+    const struct snapshot *snapshot = request->snapshot;
     const struct in_process *own = &replayer->arch->in_process;
-    if (own->name_cpu && frame_has(frame, own->vector_length))
-        own->name_cpu(frame->registers[own->vector_length], cpu);
+    char cpu[CPU_MODEL_SIZE] = "";
+    if (own->name_cpu && request->new_modules) {
+        replayer->needs_vectors = false;
+        FOR_EACH (const struct module, module, snapshot->modules)
+            replayer->needs_vectors |=
+                may_read_column(module->file, replayer->arch->registers[own->vector_length].dwarf);
+    }
+    if (own->name_cpu)
+        own->name_cpu(replayer->needs_vectors && frame_has(&snapshot->frame, own->vector_length)
+                          ? snapshot->frame.registers[own->vector_length]
+                          : 0,
+                      cpu);
     if (strcmp(cpu, replayer->cpu) != 0)
         stop(replayer);
     g_strlcpy(replayer->cpu, cpu, sizeof(replayer->cpu));
@@ -202,7 +236,7 @@ static bool prepare(struct replayer *replayer, const struct replay_request *requ
 {
     const struct snapshot *snapshot = request->snapshot;
     struct mailbox *mailbox = replayer->mailbox;
-    if (!suit_cpu(replayer, &snapshot->frame, error))
+    if (!suit_cpu(replayer, request, error))
         return false;
     unsigned flags = replayer->flags | (request->cold ? WALK_COLD : 0) |
                      (request->new_modules ? WALK_COLD | WALK_NEW_MODULES : 0) |
@@ -218,6 +252,17 @@ static bool prepare(struct replayer *replayer, const struct replay_request *requ
     replayer->flags = 0;
     g_array_set_size(replayer->pcs, 0);
     return true;
+}
+
+const struct mailbox *replayer_prepare(struct replayer *replayer,
+                                       const struct replay_request *request, GError **error)
+{
+    return prepare(replayer, request, error) ? replayer->mailbox : NULL;
+}
+
+GArray *replayer_swaps(const struct replayer *replayer)
+{
+    return replayed_memory_swaps(replayer->memory);
 }
 
 static bool pass_on_frame(struct replayer *replayer, const struct mailbox_frame *frame,
@@ -269,15 +314,19 @@ static void read_trace(struct replayer *replayer, int message, struct replay_res
     result->has_trace =
         result->trace_end >= WALK_HANG ||
         count != MIN(replayer->pcs->len, le64toh(mailbox->trace_room)) ||
-        (count && memcmp(trace->data, replayer->pcs->data, count * sizeof(uint64_t)));
+        (count && memcmp(trace->data, replayer->pcs->data, count * sizeof(uint64_t)) != 0);
 }
 
-static unsigned traits_of(const struct replayer *replayer)
+/* These libraries can search a header of any form, so its lack is their only limit. */
+static unsigned traits_of(const struct replayer *replayer, const struct snapshot *snapshot)
 {
     const struct mailbox *mailbox = replayer->mailbox;
-    bool needs_header =
-        mailbox->registers_tables && !replayed_memory_has_registered_tables(replayer->memory);
-    return le64toh(mailbox->traits) | (needs_header ? SW_NEEDS_EH_FRAME_HDR : 0);
+    bool lacking = false;
+    FOR_EACH (const struct module, module, snapshot->modules)
+        lacking |= !module->file->eh_frame_hdr && !module->file->vdso;
+    if (mailbox->registers_tables && replayed_memory_has_registered_tables(replayer->memory))
+        lacking = false;
+    return le64toh(mailbox->traits) & ~(lacking ? 0 : SW_NEEDS_EH_FRAME_HDR);
 }
 
 bool replayer_walk(struct replayer *replayer, const struct replay_request *request,
@@ -295,8 +344,8 @@ bool replayer_walk(struct replayer *replayer, const struct replay_request *reque
     if (message == MESSAGE_REFUSED)
         return refused(replayer, error);
 
-    *result =
-        (struct replay_result){.end = end_of(mailbox->end, message), .traits = traits_of(replayer)};
+    *result = (struct replay_result){.end = end_of(mailbox->end, message),
+                                     .traits = traits_of(replayer, request->snapshot)};
     if (wanted && mailbox->trace_room)
         read_trace(replayer, message, result);
     if (result->end >= WALK_HANG || result->trace_end >= WALK_HANG)
