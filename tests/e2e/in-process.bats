@@ -6,8 +6,7 @@ load core
 
 # build_interrupted COLUMN: with that column's library.
 build_interrupted() {
-    local flags=(-DRED_ZONE=0)
-    [[ $arch != ppc64* ]] || flags=(-DRED_ZONE=288)
+    local flags=()
     case $1 in
     libunwind-local) flags+=(-DLIBUNWIND -isystem "$(fact "$1:$arch" include)") ;;
     llvm-libunwind) flags+=(-DLLVM) ;;

@@ -5,7 +5,7 @@
  * each, a child puts an illegal instruction there and runs workload(). The handler puts the code
  * back and prints what the library finds: the address, "step" or "trace", and the pcs.
  *
- * -DLIBUNWIND selects libunwind's API in place of _Unwind_Backtrace. -DRED_ZONE is the ABI's.
+ * -DLIBUNWIND selects libunwind's API in place of _Unwind_Backtrace.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -23,6 +23,11 @@
 #include "assembly.h"
 
 #define MAX_FRAMES 16
+#ifdef __powerpc64__
+#define RED_ZONE 288
+#else
+#define RED_ZONE 0
+#endif
 /* Zeros are illegal everywhere, and where this is 2 an instruction may be as short. */
 #if defined(__riscv) || defined(__csky__)
 #define ILLEGAL_SIZE 2
