@@ -67,8 +67,8 @@ bool profile_runs_in_process(const struct profile *profile, const char *test_cas
 {
     g_auto(GStrv) globs = profile_list(profile, "in-process");
     for (char **glob = globs; *glob; glob++)
-        if (g_pattern_match_simple(*glob, test_case))
-            return true;
+        if (g_pattern_match_simple(*glob + (**glob == '!'), test_case))
+            return **glob != '!';
     return false;
 }
 
