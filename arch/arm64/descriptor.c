@@ -48,7 +48,8 @@ static const struct core_note core_notes[] = {
 static void name_cpu(uint64_t granules, char model[CPU_MODEL_SIZE])
 {
     if (granules && granules <= 32 && granules % 2 == 0)
-        snprintf(model, CPU_MODEL_SIZE, "max,sve-default-vector-length=%d", 8 * (int)granules);
+        (void)snprintf(model, CPU_MODEL_SIZE, "max,sve-default-vector-length=%d",
+                       8 * (int)granules);
 }
 
 static bool signs_as_usual(const char *cpu)

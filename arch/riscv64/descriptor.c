@@ -41,9 +41,9 @@ static const struct core_note vector_note = {VECTOR_NOTE, VLENB, .offset = 32, .
 
 static void name_cpu(uint64_t bytes, char model[CPU_MODEL_SIZE])
 {
-    snprintf(model, CPU_MODEL_SIZE, "rv64");
+    (void)snprintf(model, CPU_MODEL_SIZE, "rv64");
     if (bytes >= 16 && bytes <= 128 && !(bytes & (bytes - 1)))
-        snprintf(model, CPU_MODEL_SIZE, "rv64,v=true,vext_spec=v1.0,vlen=%d", 8 * (int)bytes);
+        (void)snprintf(model, CPU_MODEL_SIZE, "rv64,v=true,vext_spec=v1.0,vlen=%d", 8 * (int)bytes);
 }
 
 static uint32_t encode_move(int to, int from)
