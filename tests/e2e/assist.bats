@@ -35,6 +35,13 @@ mends_stub() {
     mends plt-frame-register "$profile" libdw plt-stub
 }
 
+# Static glibc's __syscall_error copies ra to t0, runs on through padding, and returns through t0.
+@test "code with no CFI may return through a copy of the link register" {
+    arch=riscv64
+    judge threads --profile static --unwinder $helped
+    exact $helped
+}
+
 @test "a stub is stepped over, though its caller needs the frame register" {
     for_each_arch mends_stub
 }

@@ -114,12 +114,17 @@ static bool is_return(struct analysis *analysis, const struct machine *machine,
                       const struct instruction *instruction)
 {
     struct instruction call;
-    uint64_t target;
+    uint64_t target, usual;
     if (instruction->link == machine->arch->link)
         return true;
-    return instruction->class == INSTRUCTION_RETURN && instruction->link != NO_REGISTER &&
-           setting_measure(&analysis->setting, machine->registers[instruction->link], &target) &&
-           program_call_before(analysis->program, target, &call) && call.link == instruction->link;
+    if (instruction->class != INSTRUCTION_RETURN || instruction->link == NO_REGISTER ||
+        !setting_measure(&analysis->setting, machine->registers[instruction->link], &target) ||
+        !program_call_before(analysis->program, target, &call))
+        return false;
+    /* Or the call linked the usual register, and this one has a copy. */
+    return call.link == instruction->link ||
+           (setting_measure(&analysis->setting, machine->registers[machine->arch->link], &usual) &&
+            usual == target);
 }
 
 static bool on_exit_jump(void *data, const struct machine *machine,
