@@ -1,7 +1,5 @@
 #include "harness/results/corrections.h"
 
-#include "harness/results/baseline.h"
-
 static bool names_a_step(enum cause cause)
 {
     return cause < CAUSE_COUNT && cause_blame(cause) == BLAME_UNWINDER && cause != CAUSE_CRASH &&
@@ -59,6 +57,31 @@ static bool could_be_the_same_walks(const GPtrArray *changes)
         most_found = MAX(most_found, change->found);
     }
     return most_expected <= found && most_found <= expected;
+}
+
+/*
+ * A walk that now gets further may miss for another reason, at an instruction where some other walk
+ * still misses for the old one. A count then rises, and none falls.
+ */
+void drop_moved_misses(struct cell *cell, const struct baseline *baseline)
+{
+    g_autofree char *key = baseline_cell_key(cell);
+    GTree *entries = g_tree_lookup(baseline->cells, key);
+    uint64_t pinned = 0;
+    if (!entries)
+        return;
+    FOR_EACH_NODE (entry, entries)
+        if (baseline_pins_entry(baseline, g_tree_node_key(entry)))
+            pinned += GPOINTER_TO_SIZE(g_tree_node_value(entry));
+    if (cell->scores.instructions - cell->scores.exact_instructions > pinned)
+        return;
+    for (unsigned i = list_length(cell->changes); i-- > 0;) {
+        const struct change *change = cell->changes->pdata[i];
+        if (change->found > change->expected && baseline_entry_parts(change->entry).inherent)
+            g_free(g_ptr_array_remove_index(cell->changes, i));
+    }
+    if (!list_length(cell->changes))
+        g_clear_pointer(&cell->changes, g_ptr_array_unref);
 }
 
 void drop_corrections(struct cell *cell)

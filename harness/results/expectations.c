@@ -158,6 +158,8 @@ static void set_status(struct cell *cell, const struct baseline *baseline,
         (cell->has_seed ? compare_random_cell : compare_cell)(cell, baseline);
     if (old)
         drop_corrections(cell);
+    if (baseline->format < cell->improved_in && !cell->has_seed)
+        drop_moved_misses(cell, baseline);
     separate_drift(cell, baseline, tools);
     bool worse = sort_changes(cell, baseline);
     const struct change *first = cell->changes ? cell->changes->pdata[0] : NULL;

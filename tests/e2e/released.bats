@@ -88,3 +88,17 @@ reports_whole() {
         --baseline "$released/baselines"
     says 'a baseline of an older format'
 }
+
+@test "a format 1 baseline stays green where a better fp+ meets another miss of its method" {
+    mkdir -p old/riscv64
+    run stepwind run --arch riscv64 --case signal --profile save-restore --unwinder fp+ --json now.json
+    local wrong
+    wrong=$(jq '.cells[0] | .instructions - .exact_instructions' now.json)
+    pin() {
+        printf '@format 1\nsignal fp+ * * * no-frame-record %s\nsignal fp+ * * * signal-frame-record 1\n' \
+            "$1" >old/riscv64/save-restore.txt
+        run "-$2" stepwind run --arch riscv64 --case signal --profile save-restore --unwinder fp+ --baseline old
+    }
+    pin "$wrong" 0
+    pin 1 1
+}
