@@ -44,7 +44,7 @@ static bool fails_to_climb(const struct search *search)
 {
     const struct frame_record *record = &search->arch->frame_record;
     size_t culprit = search->verdict->culprit, lag = record->progress == PROGRESS_AFTER_REPORTING;
-    if (record->progress == PROGRESS_UNCHECKED || search->verdict->kind != KIND_TRUNCATED ||
+    if (record->progress == PROGRESS_UNCHECKED || search->walk->depth != search->verdict->agreed ||
         culprit < lag || !has_record(search, culprit) || !has_record(search, culprit - lag))
         return false;
     uint64_t own = replay_frame(search->replay, culprit - lag)->registers[record->pointer];
