@@ -35,6 +35,12 @@ mends_stub() {
     mends plt-frame-register "$profile" libdw plt-stub
 }
 
+@test "a function with no CFI has its caller at a first instruction that is unknown" {
+    arch=csky
+    judge fault-skip --profile default-tables --unwinder $helped
+    exact $helped
+}
+
 # Static glibc's __syscall_error copies ra to t0, runs on through padding, and returns through t0.
 @test "code with no CFI may return through a copy of the link register" {
     arch=riscv64

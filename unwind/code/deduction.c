@@ -198,6 +198,20 @@ static bool is_in_unnamed_stub(struct analysis *analysis)
     return false;
 }
 
+/* No path leads on from a first instruction that is unknown, but nothing has happened yet. */
+static bool stops_at_entry(struct analysis *analysis)
+{
+    struct program *program = analysis->program;
+    struct instruction first;
+    struct machine here;
+    if (analysis->frame->kind != FRAME_INTERRUPTED ||
+        program_entry(program, analysis->pc) != analysis->pc ||
+        !program_decode(program, analysis->pc, &first) || first.class != INSTRUCTION_UNKNOWN)
+        return false;
+    machine_start(&here, &analysis->setting, analysis->pc);
+    return conclude(analysis, &here, program->arch->link, analysis->out);
+}
+
 static bool take_tail_jump(struct analysis *analysis)
 {
     if (!analysis->has_tail_jump || !(analysis->tail_jump_released || function_of(analysis)->stub ||
@@ -244,7 +258,7 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
     struct machine here;
     machine_start(&here, &analysis.setting, pc);
     if (is_call_to_unmapped(&analysis, &here) || follow_paths(&here, &visitor) ||
-        trace_from_entry(&analysis) || take_tail_jump(&analysis))
+        trace_from_entry(&analysis) || stops_at_entry(&analysis) || take_tail_jump(&analysis))
         return true;
     if (!analysis.had_candidate && may_be_dead_end(program, frame)) {
         if (!program->dead_ends)
