@@ -1,9 +1,7 @@
 # shellcheck shell=bash
 # A libunwind source tree, the pinned one or the user's, built by its own configure and make.
 #
-# Nothing may be written to the user's tree, and autotools refuse a path with spaces, so the builds
-# use a copy under work_root. The copy and the build directories outlast a stage. A file is copied
-# again only if its content changed, so make recompiles what an edit or a checkout really touched.
+# A user's tree is built from a copy (copy.sh). The copy and the build directories outlast a stage.
 
 # The user's own source tree, if any, and how it was named. `--libunwind` replaces both.
 libunwind_tree=${STEPWIND_LIBUNWIND:-}
@@ -46,31 +44,6 @@ find_libunwind_tree() {
 
 fetch_libunwind() { unpack_source "$out/source" libunwind; }
 
-# lines_only_in A B: the names of the files whose line of checksums is in A, and not in B.
-lines_only_in() { comm -23 <(sort "$1") <(sort "$2") | cut -c67-; }
-
-update_libunwind_copy() {
-    local copied=$tree_source.inputs wanted=$PWD/wanted changed
-    mkdir -p "$tree_source"
-    touch "$copied"
-    echo "$tree_inputs" >"$wanted"
-    ! cmp -s "$wanted" "$copied" || return 0
-    mapfile -t changed < <(lines_only_in "$wanted" "$copied")
-    lines_only_in "$copied" "$wanted" | (cd "$tree_source" && xargs -r -d '\n' rm -f --)
-    # Should this be interrupted, the list must name no file that is gone or half copied.
-    comm -12 <(sort "$wanted") <(sort "$copied") | sort -o "$copied"
-    if ((${#changed[@]})); then
-        (cd "$tree" && cp -L --parents --no-preserve=mode -t "$tree_source" -- "${changed[@]}")
-        (cd "$tree_source" && { grep -lIZ $'\r$' -- "${changed[@]}" || true; } |
-            xargs -0 -r sed -i 's/\r$//')
-    fi
-    [[ $(cd "$tree" && list_libunwind_inputs) == "$tree_inputs" ]] || {
-        rm -rf "$tree_source" "$tree_source".*
-        die "$libunwind_setting changed while it was being copied"
-    }
-    cp "$wanted" "$copied"
-}
-
 # A digest of the files that autoreconf and configure read.
 libunwind_build_files() { digest "$(grep -E '\.(a[cm]|in|m4)$' <<<"$tree_inputs")"; }
 
@@ -79,7 +52,8 @@ is_stamped() { [[ -e $1 && $(<"$1") == "$2" ]]; }
 
 prepare_own_libunwind() {
     local stamp=$tree_source.generated
-    update_libunwind_copy
+    update_copy "$tree" "$tree_source" "$tree_inputs" ||
+        die "$libunwind_setting changed while it was being copied"
     ! is_stamped "$stamp" "$(libunwind_build_files)" || return 0
     "$root/ci/host-packages.sh" autotools 2>&"$progress"
     rm -f "$stamp"
