@@ -45,6 +45,7 @@ struct frame_record {
     bool first_unchecked; /* the first pointer may be null or misaligned */
     bool stops_at_zero;   /* a zero return address ends the walk */
     bool back_chain;      /* a return address lies in the caller's record, not the function's */
+    bool kept_by_default; /* optimising compilers make records unless they are told not to */
 };
 
 /* Linux's rt_sigframe, as offsets from the handler's first sp. */

@@ -20,5 +20,6 @@ if [[ -z ${BENCH:-} ]]; then
     measure bench --arch all --json "$BENCH"
 fi
 mkdir -p -- "$2"
-"$stepwind" report "$RESULTS" "$BENCH" \
+# The page is read in a clone, where the manual is beside results/.
+"$stepwind" report "$RESULTS" "$BENCH" --manual ../docs \
     --html "$2/matrix.html" --markdown "$2/matrix.md" --svg "$2/matrix.svg"

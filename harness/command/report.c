@@ -12,16 +12,35 @@ static void format_json(GString *out, const struct results *results)
     g_string_append_printf(out, "%s\n", text);
 }
 
+static char *manual;
+
+/* A source tree has the manual in it, and an installation has it beside its data. */
+static char *own_manual(void)
+{
+    g_autofree char *source = data_path("docs"), *installed = data_path("../doc/stepwind/docs");
+    g_autofree char *path =
+        g_canonicalize_filename(g_file_test(source, G_FILE_TEST_IS_DIR) ? source : installed, NULL);
+    return g_filename_to_uri(path, NULL, NULL);
+}
+
+static void format_page(GString *out, const struct results *results)
+{
+    g_autofree char *own = own_manual();
+    format_html(out, results, manual ? manual : own);
+}
+
 static struct format {
     void (*write)(GString *out, const struct results *results);
     char *path;
-} html = {.write = format_html}, junit = {.write = format_junit}, tap = {.write = format_tap},
+} html = {.write = format_page}, junit = {.write = format_junit}, tap = {.write = format_tap},
   markdown = {.write = format_markdown}, svg = {.write = format_svg}, json = {.write = format_json};
 
 static const struct format *const formats[] = {&json, &junit, &tap, &markdown, &svg, &html, NULL};
 
 static const GOptionEntry entries[] = {
     {"html", 0, 0, G_OPTION_ARG_FILENAME, &html.path, "Write one self-contained page", "FILE"},
+    {"manual", 0, 0, G_OPTION_ARG_FILENAME, &manual,
+     "Link the page to the manual there (this machine's copy)", "URL"},
     {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit.path, "Write JUnit XML", "FILE"},
     {"tap", 0, 0, G_OPTION_ARG_FILENAME, &tap.path, "Write TAP", "FILE"},
     {"markdown", 0, 0, G_OPTION_ARG_FILENAME, &markdown.path, "Write a job summary", "FILE"},
@@ -46,6 +65,8 @@ static enum status report(struct invocation *invocation, GError **error)
         return STATUS_BAD_INPUT;
     if (!*inputs)
         return fail(error, STATUS_BAD_INPUT, "report needs results, as --json writes them");
+    if (manual && !html.path)
+        return fail(error, STATUS_BAD_INPUT, "--manual would have no effect without --html");
     if (!CHECK_OUTPUTS(inputs, error, json.path, junit.path, tap.path, markdown.path, svg.path,
                        html.path))
         return STATUS_BAD_INPUT;

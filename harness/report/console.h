@@ -4,8 +4,12 @@
 #include "harness/results/differences.h"
 #include "harness/toolchain/tools.h"
 
-/* Architecture and profile against unwinder, then what was unexpected, then the totals. */
+/* What was unexpected, the tools and the totals, and then the two below. */
 void print_matrix(const struct results *results);
+/* One table of unwinder against architecture, with its notes. */
+void print_headline(const struct results *results);
+/* What is most worth looking at, and the commands that show it. */
+void print_next_steps(const GPtrArray *cells);
 /* Each cell with its mismatches, worst first. */
 void print_cells(const struct results *results);
 /* The versions of the tools, and where they aren't the baseline's. */

@@ -1,57 +1,9 @@
 #include "harness/report/console.h"
 
 #include "harness/report/summary.h"
-#include "harness/suite/cell_facts.h"
 #include "harness/support/terminal.h"
 
 #define MAX_DRIFTED 10
-#define ARCH_WIDTH 11
-#define MIN_COLUMN_WIDTH 7
-
-static int width_of(const char *text)
-{
-    return (int)g_utf8_strlen(text, -1);
-}
-
-static int column_width(const char *name)
-{
-    return MAX((int)strlen(name), MIN_COLUMN_WIDTH) + 1;
-}
-
-static void print_row(const struct groups *columns, const GPtrArray *cells, bool by_instruction)
-{
-    g_autoptr(groups) own = CELLS_BY(unwinder, cells);
-    FOR_EACH (const struct group, column, columns->all) {
-        struct totals totals = cells_total(group_items(own, column->name));
-        uint64_t exact = by_instruction ? totals.scores.exact_instructions : totals.scores.exact;
-        uint64_t all = by_instruction ? totals.scores.instructions : totals.scores.snapshots;
-        g_autofree char *share = percentage(exact, all);
-        g_autofree char *text = g_strconcat(totals.unexpected ? "!" : "", share, NULL);
-        enum colour colour = all && exact == all ? COLOUR_GREEN : COLOUR_NONE;
-        print_coloured(totals.unexpected ? COLOUR_RED : colour, "%*s", column_width(column->name),
-                       text);
-    }
-    printf("\n");
-}
-
-static void print_grid(const struct groups *rows, const struct groups *columns, bool by_instruction)
-{
-    int label_width = 0;
-    FOR_EACH (const struct group, row, rows->all)
-        label_width = MAX(label_width, width_of(row->name));
-    print_coloured(COLOUR_BOLD, "Exact, as a share of %s\n%*s",
-                   by_instruction ? "distinct instructions" : "snapshots", label_width, "");
-    FOR_EACH (const struct group, column, columns->all) {
-        g_autofree char *safe = printable(column->name);
-        print_coloured(COLOUR_BOLD, "%*s", column_width(column->name), safe);
-    }
-    printf("\n");
-    FOR_EACH (const struct group, row, rows->all) {
-        printf("%s%*s", row->name, label_width - width_of(row->name), "");
-        print_row(columns, row->items, by_instruction);
-    }
-    printf("\n");
-}
 
 static void print_changed(const struct cell *cell)
 {
@@ -91,7 +43,7 @@ static void print_totals(const GPtrArray *cells)
     printf("\n");
 }
 
-/* A column that an architecture lacks altogether is only a dash in the grid. */
+/* A column that an architecture lacks altogether is only a dash in the headline. */
 static void print_absent_columns(const GPtrArray *cells)
 {
     g_autoptr(groups) arches = CELLS_BY(arch, cells), notes = groups_new();
@@ -111,17 +63,6 @@ static void print_absent_columns(const GPtrArray *cells)
 
 void print_matrix(const struct results *results)
 {
-    g_autoptr(groups) rows = groups_new(), columns = cells_by_column(results->cells);
-    g_autoptr(GPtrArray) ports = summarise_ports(results);
-    FOR_EACH (const struct cell, cell, results->cells) {
-        const char *arch = marked_arch(results, cell->arch);
-        g_autofree char *label = printable(
-            intern_printf("%s%*s %s%s", arch, MAX(ARCH_WIDTH - width_of(arch), 0), "",
-                          cell->profile, cell->source == SOURCE_REPLAY ? " (replayed)" : ""));
-        groups_add(rows, label, cell);
-    }
-    print_grid(rows, columns, false);
-    print_grid(rows, columns, true);
     unsigned drifted = 0;
     FOR_EACH (const struct cell, cell, results->cells)
         if (cell->status == CELL_DRIFT && drifted++ < MAX_DRIFTED)
@@ -133,8 +74,10 @@ void print_matrix(const struct results *results)
         if (cell_is_unexpected(cell))
             print_changed(cell);
     print_tools(results);
-    FOR_EACH (const char, note, ports)
-        print_line(COLOUR_NONE, "%s", note);
     print_absent_columns(results->cells);
     print_totals(results->cells);
+    printf("\n");
+    print_headline(results);
+    printf("\n");
+    print_next_steps(results->cells);
 }

@@ -1,6 +1,7 @@
 /* Merged results, in each format that `report` writes. */
 #pragma once
 
+#include "harness/report/headline_text.h"
 #include "harness/report/summary.h"
 #include "harness/report/table.h"
 #include "harness/results/benchmark.h"
@@ -9,7 +10,8 @@
 void format_junit(GString *out, const struct results *results);
 void format_tap(GString *out, const struct results *results);
 void format_markdown(GString *out, const struct results *results);
-void format_html(GString *out, const struct results *results);
+/* `manual` is the URL of the directory that holds the manual's pages. */
+void format_html(GString *out, const struct results *results, const char *manual);
 /* The heat map alone. */
 void format_svg(GString *out, const struct results *results);
 
@@ -21,8 +23,7 @@ void append_page_data(GString *out, const struct results *results);
 /* Appends text to XML or HTML, as content or as an attribute's value, on one line. */
 void append_markup(GString *out, const char *text);
 
-/* Tables that Markdown, HTML and SVG share. */
-struct table *matrix_table(const struct results *results, bool by_instruction);
+/* Tables that Markdown and HTML share. */
 struct table *walks_table(const struct results *results, const GPtrArray *walks);
 struct table *costs_table(const struct results *results, const GPtrArray *costs);
 struct table *scores_table(const struct results *results);
@@ -39,4 +40,4 @@ struct table *tools_table(const struct results *results);
 #define SCORES_CAPTION                                                                           \
     "Scored apart from exactness: the share of the callers found that have the true sp and all " \
     "the true callee-saved registers, and how walks end. A silently wrong walk stops short or "  \
-    "astray as if all were well."
+    "astray as if all were well. A dash is for what the unwinder doesn't set out to recover."

@@ -1,6 +1,9 @@
 /* One self-contained page, put together from the files in page/. */
 #include "harness/report/formats.h"
 
+#include "harness/suite/cell_facts.h"
+#include "harness/worker/columns.h"
+
 #define INCLUDE(file) ".incbin \"harness/report/page/" file "\"\n"
 #define EMBED(name, includes)                                                      \
     __asm__(".pushsection .rodata\n" #name ":\n" includes ".byte 0\n.popsection"); \
@@ -8,8 +11,9 @@
 
 EMBED(page_frame, INCLUDE("page.html"));
 EMBED(page_style, INCLUDE("page.css"));
-EMBED(page_script, INCLUDE("data.js") INCLUDE("elements.js") INCLUDE("matrix.js") INCLUDE("cell.js")
-                       INCLUDE("charts.js") INCLUDE("main.js"));
+EMBED(page_script, INCLUDE("data.js") INCLUDE("elements.js") INCLUDE("view.js")
+                       INCLUDE("filters.js") INCLUDE("matrix.js") INCLUDE("lists.js")
+                           INCLUDE("cell.js") INCLUDE("charts.js") INCLUDE("main.js"));
 
 /* It frees the table. */
 static void append_table(GString *out, struct table *table)
@@ -17,25 +21,27 @@ static void append_table(GString *out, struct table *table)
     g_string_append(out, "<div class=\"wide\"><table class=\"plain\">\n");
     for (unsigned row = 0; row < table_rows(table); row++) {
         const char *tag = row ? "td" : "th";
-        g_string_append(out, "<tr>");
+        g_string_append(out, row ? "<tr>" : "<thead><tr>");
         for (unsigned column = 0; column < table->columns; column++) {
-            g_string_append_printf(out, "<%s%s>", tag,
+            g_string_append_printf(out, "<%s%s data-label=\"", tag,
                                    column < table->left ? "" : " class=\"number\"");
-            append_markup(out, table_text(table, row, column));
+            append_markup(out, table_text(table, 0, column));
+            append_markup(g_string_append(out, "\">"), table_text(table, row, column));
             g_string_append_printf(out, "</%s>", tag);
         }
-        g_string_append(out, "</tr>\n");
+        g_string_append(out, row ? "</tr>\n" : "</tr></thead>\n");
     }
     g_string_append(out, "</table></div>\n");
     table_free(table);
 }
 
 /* A table that has only its heading is left out. */
-static void append_section(GString *out, const char *heading, struct table *table)
+static void append_section(GString *out, const char *id, const char *heading, struct table *table)
 {
     if (table_rows(table) < 2)
         return table_free(table);
-    append_table(g_string_append(g_string_append(out, "<section>\n"), heading), table);
+    g_string_append_printf(out, "<section id=\"%s\">\n%s", id, heading);
+    append_table(out, table);
     g_string_append(out, "</section>\n");
 }
 
@@ -44,7 +50,10 @@ static void append_verdict(GString *out, struct totals totals)
     if (!totals.cells)
         return;
     if (totals.unexpected)
-        g_string_append_printf(out, "<strong class=\"bad\">✗ %" PRIu64 " unexpected.</strong> ",
+        g_string_append_printf(out,
+                               "<a id=\"unexpected\" class=\"bad\" "
+                               "href=\"#status=unexpected&amp;section=chosen\">✗ %" PRIu64
+                               " unexpected.</a> ",
                                totals.unexpected);
     else
         g_string_append(out, "<strong class=\"good\">✓ Nothing unexpected.</strong> ");
@@ -57,6 +66,18 @@ static void append_notes(GString *out, const struct results *results)
     FOR_EACH (const char, note, notes) {
         append_markup(g_string_append(out, "<li>"), note);
         g_string_append(out, "</li>\n");
+    }
+}
+
+static void append_unwinders(GString *out, const struct results *results)
+{
+    g_autoptr(groups) unwinders = cells_by_column(results->cells);
+    FOR_EACH (const struct group, unwinder, unwinders->all) {
+        const struct column *column = builtin_column(unwinder->name);
+        append_markup(g_string_append(out, "<dt>"), unwinder->name);
+        append_markup(g_string_append(out, "</dt><dd>"),
+                      column ? column->purpose : "Not one of stepwind's: the run was given it");
+        g_string_append(out, "</dd>\n");
     }
 }
 
@@ -79,14 +100,17 @@ static void append_part(GString *out, const char *name, const struct results *re
     } else if (g_str_equal(name, "verdict")) {
         append_verdict(out, cells_total(results->cells));
     } else if (g_str_equal(name, "matrix")) {
-        append_table(out, matrix_table(results, false));
+        append_table(out, headline_table(results, false));
     } else if (g_str_equal(name, "notes")) {
         append_notes(out, results);
+    } else if (g_str_equal(name, "unwinders")) {
+        append_unwinders(out, results);
     } else if (g_str_equal(name, "tables")) {
-        append_section(
-            out, "<h2>Registers and endings</h2>\n<p class=\"quiet\">" SCORES_CAPTION "</p>\n",
-            scores_table(results));
-        append_section(out, "<h2>Tools</h2>\n", tools_table(results));
+        append_section(out, "registers",
+                       "<h2>Registers and endings</h2>\n<p class=\"quiet\">" SCORES_CAPTION
+                       "</p>\n",
+                       scores_table(results));
+        append_section(out, "tools", "<h2>Tools</h2>\n", tools_table(results));
     } else if (g_str_equal(name, "data")) {
         append_page_data(out, results);
     } else {
@@ -95,11 +119,14 @@ static void append_part(GString *out, const char *name, const struct results *re
 }
 
 /* In page.html, a name between two @@ stands for a part. */
-void format_html(GString *out, const struct results *results)
+void format_html(GString *out, const struct results *results, const char *manual)
 {
+    g_autofree char *directory = g_strndup(manual, strlen(manual) - g_str_has_suffix(manual, "/"));
     g_auto(GStrv) pieces = g_strsplit(page_frame, "@@", -1);
     for (size_t i = 0; pieces[i]; i++) {
-        if (i % 2)
+        if (i % 2 && g_str_equal(pieces[i], "manual"))
+            append_markup(out, directory);
+        else if (i % 2)
             append_part(out, pieces[i], results);
         else
             g_string_append(out, pieces[i]);

@@ -29,10 +29,11 @@ static void append_matrix(GString *out, const struct results *results)
     else
         g_string_append(out, "**Nothing unexpected.**");
     g_string_append_printf(out, " %s.\n\n", describe_totals(&totals));
-    append_section(out, "Exact, as a share of snapshots", matrix_table(results, false));
+    append_section(out, HEADLINE_TITLE "\n\n" OWN_FAULT_CAPTION " " OTHER_FAULTS_CAPTION,
+                   headline_table(results, false));
     if (totals.scores.instructions)
         append_section(out, "Exact, as a share of distinct instructions",
-                       matrix_table(results, true));
+                       headline_table(results, true));
     FOR_EACH (const char, note, notes)
         append_paragraph(out, "- ", note, "\n");
     g_string_append(out, notes->len ? "\n" : "");

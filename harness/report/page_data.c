@@ -4,6 +4,7 @@
  */
 #include "harness/report/formats.h"
 
+#include "harness/results/baseline.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/support/json.h"
 #include "harness/worker/columns.h"
@@ -22,6 +23,8 @@ enum cell_flag {
     FLAG_UNPINNED = 8,
     FLAG_THREADED = 16, /* and live, so that its snapshots' numbers vary */
     FLAG_ALLOWED = 32,
+    FLAG_LEFT_OUT = 64, /* of the headline */
+    FLAG_BLAMABLE = 128,
 };
 
 /* A list with no repeats, and the index of each member by its text. */
@@ -58,6 +61,18 @@ static void push_text(struct packer *packer, const char *name, const char *text)
     push(packer->cells, name, pool_index(&packer->strings, json_string(text ? text : "")));
 }
 
+/* The number, from 1, of the cell's change that has the fault among more than before; or 0. */
+static unsigned rise_of(const struct cell *cell, const struct mismatch *fault)
+{
+    g_autofree char *entry = cell->changes ? baseline_entry_key(fault) : NULL;
+    for (unsigned i = 0; i < list_length(cell->changes); i++) {
+        const struct change *change = cell->changes->pdata[i];
+        if (change->found > change->expected && g_str_equal(change->entry, entry))
+            return i + 1;
+    }
+    return 0;
+}
+
 static void pack_culprit(struct packer *packer, const struct cell *cell,
                          const struct mismatch *mismatch)
 {
@@ -70,6 +85,7 @@ static void pack_culprit(struct packer *packer, const struct cell *cell,
     push(packer->culprits, "snapshots", mismatch->snapshots);
     push(packer->culprits, "instructions", mismatch->instructions);
     push(packer->culprits, "first", mismatch->first);
+    push(packer->culprits, "rise", rise_of(cell, mismatch));
     if (mismatch->excerpt)
         json_array_append_new(packer->excerpts,
                               json_pack("[sssIs]", cell_title(cell), cell->arch, cell->unwinder,
@@ -147,13 +163,16 @@ static void pack_cell(struct packer *packer, const struct cell *cell)
     push(packer->cells, "stride", cell->stride);
     push(packer->cells, "stack_size", cell->stack_size);
     push(packer->cells, "wrong", scores->snapshots - scores->exact);
+    push(packer->cells, "own", cell_own_faults(cell));
     push(packer->cells, "wrong_instructions", scores->instructions - scores->exact_instructions);
     push(packer->cells, "flags",
          (cell->source == SOURCE_REPLAY ? FLAG_REPLAYED : 0) |
              (cell_concerns_signals(cell) ? FLAG_SIGNALS : 0) |
              (cell_is_of_suite(cell) ? FLAG_OF_SUITE : 0) | (cell->unpinned ? FLAG_UNPINNED : 0) |
              (cell->threaded && cell->source == SOURCE_LIVE ? FLAG_THREADED : 0) |
-             (cell->allowed ? FLAG_ALLOWED : 0));
+             (cell->allowed ? FLAG_ALLOWED : 0) |
+             (scores->snapshots && !cell_counts(cell) ? FLAG_LEFT_OUT : 0) |
+             (cell_is_blamable(cell) ? FLAG_BLAMABLE : 0));
     pack_mismatches(packer, cell);
     if (!json_object_get(packer->purposes, cell->test_case)) {
         g_autofree char *purpose = cell_purpose(cell);

@@ -1,6 +1,6 @@
 #include "harness/report/summary.h"
 
-#include "harness/results/frame_pointers.h"
+#include "harness/report/headline_text.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/worker/columns.h"
 
@@ -97,22 +97,16 @@ static void note_count(GPtrArray *notes, uint64_t count, const char *what)
         ADD_LINE(notes, "%s: %" PRIu64 ".", what, count);
 }
 
-static bool walks_absent_pointers(const struct cell *cell)
-{
-    const struct column *column = builtin_column(cell->unwinder);
-    return column && !column_reads_cfi(column) && cell_is_judged(cell) &&
-           !g_str_equal(cell->profile, FRAME_POINTER_PROFILE);
-}
-
 GPtrArray *summarise_notes(const struct results *results)
 {
-    GPtrArray *notes = summarise_ports(results);
+    g_auto(headline) headline = headline_of(results->cells);
+    GPtrArray *notes = summarise_headline(&headline);
+    g_ptr_array_extend_and_steal(notes, summarise_ports(results));
     struct totals totals = cells_total(results->cells);
-    bool signals = false, without_pointers = false;
+    bool signals = false;
     uint64_t replayed = 0;
     FOR_EACH (const struct cell, cell, results->cells) {
         replayed += cell->source == SOURCE_REPLAY && cell_is_judged(cell);
-        without_pointers = without_pointers || walks_absent_pointers(cell);
         signals = signals || cell_concerns_signals(cell);
     }
     FOR_EACH (const struct arch_versions, then, results->baseline_tools) {
@@ -123,10 +117,6 @@ GPtrArray *summarise_notes(const struct results *results)
         }
     }
     g_ptr_array_extend_and_steal(notes, summarise_drift(results));
-    if (without_pointers)
-        ADD_LINE(
-            notes,
-            "The frame-pointer walks' shares include profiles that don't ask for frame pointers.");
     if (signals)
         ADD_LINE(notes, SIGNAL_NOTE);
     note_count(notes, replayed, "Cells replayed from recordings, and not run live");

@@ -1,13 +1,17 @@
 #include "harness/report/formats.h"
 
+#define BOLD "font-weight=\"bold\""
+#define SMALL "font-size=\"11\" fill=\"#4c5563\""
+
 enum {
     MARGIN = 16,
-    HEADING = 66,
-    ROW = 34,
+    HEADING = 102,
+    ROW = 30,
+    BASELINE = 20, /* of the text in a row */
     NOTE = 18,
     CHARACTER = 8, /* no narrower than a character of the text */
-    LEAST_COLUMN = 92,
-    LEAST_WIDTH = 720,
+    LEAST_COLUMN = 132,
+    LEAST_WIDTH = 920,
 };
 
 /* The steps of the HTML page: lighter is nearer to exact. */
@@ -42,47 +46,57 @@ static int width_of(const char *text)
     return (int)g_utf8_strlen(text, -1) * CHARACTER + MARGIN;
 }
 
-/* Returns where the next column starts. */
-static int append_column(GString *out, const struct groups *arches, const struct table *table,
-                         unsigned column, int x)
+static void append_square(GString *out, const struct standing *standing, int x, int y, int width)
 {
-    const char *unwinder = table_text(table, 0, column);
-    int width = MAX(width_of(unwinder), LEAST_COLUMN), row = 0;
-    append_text(out, x + width / 2, HEADING - 10, "text-anchor=\"middle\" font-weight=\"bold\"",
-                unwinder);
-    FOR_EACH (const struct group, arch, arches->all) {
-        g_autoptr(groups) own = CELLS_BY(unwinder, arch->items);
-        const struct shade *shade = shade_of(cells_total(group_items(own, unwinder)).scores);
-        g_autofree char *ink = g_strdup_printf("text-anchor=\"middle\" fill=\"%s\"", shade->ink);
-        int y = HEADING + ROW * row++;
-        g_string_append_printf(out,
-                               "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"3\" "
-                               "fill=\"%s\"/>\n",
-                               x + 1, y + 1, width - 2, ROW - 2, shade->fill);
-        append_text(out, x + width / 2, y + 22, ink, table_text(table, row, column));
-    }
+    const struct shade *shade = shade_of(standing->scores);
+    const char *own = own_fault_text(standing);
+    int gap = x + width / 2 + CHARACTER / 2;
+    g_string_append_printf(
+        out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"3\" fill=\"%s\"/>\n", x + 1,
+        y + 1, width - 2, ROW - 2, shade->fill);
+    append_text(out, gap, y + BASELINE,
+                intern_printf("text-anchor=\"end\" fill=\"%s\"", shade->ink),
+                exact_text(standing, false));
+    if (*own)
+        append_text(out, gap + CHARACTER / 2, y + BASELINE,
+                    intern_printf("font-size=\"11\" fill=\"%s\"", shade->ink), own);
+}
+
+/* Returns where the next column starts. */
+static int append_column(GString *out, const struct results *results,
+                         const struct headline *headline, unsigned column, int x)
+{
+    const struct group *arch = headline->arches->all->pdata[column];
+    const char *name = marked_arch(results, arch->name), *source = describe_source(arch->items);
+    int width = MAX(width_of(name), LEAST_COLUMN);
+    append_text(out, x + width / 2, HEADING - 22, "text-anchor=\"middle\" " BOLD, name);
+    if (source)
+        append_text(out, x + width / 2, HEADING - 7, "text-anchor=\"middle\" " SMALL, source);
+    for (unsigned row = 0; row < headline->unwinders->all->len; row++)
+        append_square(out, standing_at(headline, row, column), x, HEADING + ROW * (int)row, width);
     return x + width;
 }
 
 void format_svg(GString *out, const struct results *results)
 {
-    g_autoptr(groups) arches = CELLS_BY(arch, results->cells);
+    g_auto(headline) headline = headline_of(results->cells);
     g_autoptr(GPtrArray) notes = summarise_notes(results);
-    g_autoptr(table) table = matrix_table(results, false);
     struct totals totals = cells_total(results->cells);
-    const char *title =
-        intern_printf("Exact, as a share of snapshots, in %s", describe_totals(&totals));
+    const char *title = intern_printf(HEADLINE_TITLE ", in %s", describe_totals(&totals));
     g_autoptr(GString) body = g_string_new(NULL);
     int x = 0, y = HEADING;
-    append_text(body, MARGIN, MARGIN + 10, "font-weight=\"bold\"", title);
-    for (unsigned row = 1; row < table_rows(table); row++, y += ROW) {
-        append_text(body, MARGIN, y + 22, "font-weight=\"bold\"", table_text(table, row, 0));
-        x = MAX(x, MARGIN + width_of(table_text(table, row, 0)));
+    append_text(body, MARGIN, MARGIN + 10, BOLD, title);
+    append_text(body, MARGIN, MARGIN + 10 + NOTE, SMALL,
+                OWN_FAULT_CAPTION " " OTHER_FAULTS_CAPTION);
+    FOR_EACH (const struct group, unwinder, headline.unwinders->all) {
+        append_text(body, MARGIN, y + BASELINE, BOLD, unwinder->name);
+        x = MAX(x, MARGIN + width_of(unwinder->name));
+        y += ROW;
     }
-    for (unsigned column = 1; column < table->columns; column++)
-        x = append_column(body, arches, table, column, x);
+    for (unsigned column = 0; column < headline.arches->all->len; column++)
+        x = append_column(body, results, &headline, column, x);
     FOR_EACH (const char, note, notes)
-        append_text(body, MARGIN, y += NOTE, "font-size=\"11\" fill=\"#4c5563\"", note);
+        append_text(body, MARGIN, y += NOTE, SMALL, note);
     g_string_append_printf(out,
                            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
                            "font-family=\"sans-serif\" font-size=\"13\" fill=\"#14181f\">\n"

@@ -1,44 +1,10 @@
 #include "harness/report/formats.h"
 
-#include "harness/suite/cell_facts.h"
+#include "harness/worker/columns.h"
 
-static void add_arch_label(struct table *table, const struct results *results,
-                           const struct group *arch)
-{
-    struct totals totals = cells_total(arch->items);
-    const char *source = totals.replayed < totals.cells - totals.statuses[CELL_SKIP]
-                             ? " (partly replayed)"
-                             : " (replayed)";
-    table_add(table, "%s%s", marked_arch(results, arch->name), totals.replayed ? source : "");
-}
-
-struct table *matrix_table(const struct results *results, bool by_instruction)
-{
-    g_autoptr(groups) arches = CELLS_BY(arch, results->cells),
-                      columns = cells_by_column(results->cells);
-    struct table *table = table_headed(1, "Arch", NULL);
-    table->columns += columns->all->len;
-    FOR_EACH (const struct group, column, columns->all)
-        table_add(table, "%s", column->name);
-    FOR_EACH (const struct group, arch, arches->all) {
-        g_autoptr(groups) own = CELLS_BY(unwinder, arch->items);
-        add_arch_label(table, results, arch);
-        FOR_EACH (const struct group, column, columns->all) {
-            struct totals totals = cells_total(group_items(own, column->name));
-            struct scores sum = totals.scores;
-            g_autofree char *share = by_instruction
-                                         ? percentage(sum.exact_instructions, sum.instructions)
-                                         : percentage(sum.exact, sum.snapshots);
-            table_add(table, "%s%s", totals.unexpected ? "✗ " : "", share);
-        }
-    }
-    return table;
-}
-
-/* A share that rounds to nothing is told from none at all. */
 static void add_share(struct table *table, uint64_t part, uint64_t whole)
 {
-    table_take(table, part || !whole ? percentage(part, whole) : g_strdup("0"));
+    table_add(table, "%s", share_text(part, whole));
 }
 
 struct table *walks_table(const struct results *results, const GPtrArray *walks)
@@ -88,13 +54,16 @@ struct table *scores_table(const struct results *results)
     FOR_EACH (const struct group, arch, arches->all) {
         g_autoptr(groups) columns = CELLS_BY(unwinder, arch->items);
         FOR_EACH (const struct group, column, columns->all) {
-            struct scores sum = cells_total(column->items).scores;
-            if (!memcmp(sum.endings, (uint64_t[ENDING_COUNT]){0}, sizeof(sum.endings)))
+            const struct column *builtin = builtin_column(column->name);
+            struct scores sum = standing_of(column->items).scores;
+            if ((builtin && builtin->origin == ORIGIN_JUDGE) ||
+                !memcmp(sum.endings, (uint64_t[ENDING_COUNT]){0}, sizeof(sum.endings)))
                 continue;
+            bool keeps_registers = !builtin || builtin->description.traits & SW_KEEPS_REGISTERS;
             table_add(table, "%s", marked_arch(results, arch->name));
             table_add(table, "%s", column->name);
             add_share(table, sum.right_sp, sum.frames);
-            add_share(table, sum.right_registers, sum.frames);
+            add_share(table, sum.right_registers, keeps_registers ? sum.frames : 0);
             for (int i = 0; i < ENDING_COUNT; i++)
                 add_share(table, sum.endings[i], sum.snapshots);
         }

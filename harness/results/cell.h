@@ -138,7 +138,8 @@ struct cell {
     const char *arguments; /* those of `explain`, unless they are just its name */
     bool checked;          /* it comes from `check`, and is no cell of the suite */
     bool has_scores, has_frames, has_seed;
-    bool has_flaws;                   /* they were looked for */
+    bool has_frame_pointers, frame_pointers; /* whether that is known, and the build has them */
+    bool has_flaws;                          /* they were looked for */
     bool threaded;                    /* so its snapshots may have other numbers in another run */
     bool allowed;                     /* it is an xpass, and --allow-fixes lets that be */
     GPtrArray *instructions_by_cause; /* struct named_count */

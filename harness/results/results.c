@@ -110,6 +110,7 @@ static const struct field cell_fields[] = {
     {"seed", COUNT_AT(struct cell, seed), IF(has_seed)},
     {"stack_size", COUNT_AT(struct cell, stack_size), UNLESS_ZERO},
     {"code_bytes", COUNT_AT(struct cell, code_bytes), UNLESS_ZERO},
+    {"frame_pointers", FLAG_AT(struct cell, frame_pointers), IF(has_frame_pointers)},
     {"guest", POINTER_AT(struct cell, guest, struct guest_ending, guest_ending_fields)},
     {"truth", FLAG_AT(struct cell, truth), IF(compared)},
     {"missing", COUNTS_AT(missing), IF(compared)},

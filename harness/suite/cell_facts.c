@@ -44,6 +44,23 @@ bool cell_is_of_suite(const struct cell *cell)
     return case_of(cell) && profile->replayed == (cell->source == SOURCE_REPLAY);
 }
 
+bool cell_walks_frame_pointers(const struct cell *cell)
+{
+    const struct column *column = builtin_column(cell->unwinder);
+    return column && !column_reads_cfi(column);
+}
+
+/* A fixture's cell, or one of the first release, doesn't say. The suite's own profile does. */
+bool cell_lacks_frame_pointers(const struct cell *cell)
+{
+    if (cell->has_frame_pointers)
+        return !cell->frame_pointers;
+    const struct profile *profile = list_find(
+        suite()->profiles, cell_is_freestanding(cell) ? REPLAYED_FROM_PROFILE : cell->profile);
+    const struct arch *arch = arch_by_name(cell->arch);
+    return !cell->checked && profile && arch && !profile_keeps_frame_pointers(profile, arch);
+}
+
 /* Each list is of structs that start with their name. Other names come last, alphabetically. */
 static int compare_names(const GPtrArray *known, const char *left, const char *right)
 {

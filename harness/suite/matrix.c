@@ -1,6 +1,7 @@
 #include "harness/suite/matrix.h"
 
 #include "harness/judge/cells.h"
+#include "harness/suite/cell_facts.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
@@ -82,6 +83,10 @@ static bool run_job(const struct job *job, const struct matrix_options *options,
     g_autoptr(reader) reader = path ? reader_open(path, error) : NULL;
     bool judged = reader && cells_judge(results, name, reader, &judge, error) &&
                   options->finish(options->finish_data, results, path, error);
+    FOR_EACH (struct cell, cell, results->cells) {
+        cell->has_frame_pointers = cell_walks_frame_pointers(cell);
+        cell->frame_pointers = profile_keeps_frame_pointers(job->profile, job->arch);
+    }
     cells_add_unjudged(results, name, spared, CELL_SKIP,
                        "an in-process unwinder is slow, and runs here only if --unwinder names it");
     remove_tree(directory);

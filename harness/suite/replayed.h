@@ -4,6 +4,8 @@
 #include "harness/suite/matrix.h"
 
 #define REPLAYED_PROFILE "freestanding"
+/* The profile whose flags those recordings were compiled with, and a few more. */
+#define REPLAYED_FROM_PROFILE "O2"
 
 static inline bool cell_is_freestanding(const struct cell *cell)
 {

@@ -63,6 +63,24 @@ GStrv profile_list(const struct profile *profile, const char *key)
     return split_lists((char *[]){list ? g_strdelimit(list, ";", ',') : NULL, NULL});
 }
 
+/* As for the compiler, the last flag of each sort decides. */
+bool profile_keeps_frame_pointers(const struct profile *profile, const struct arch *arch)
+{
+    g_autofree char *text = profile_value(profile, "cflags", arch);
+    g_auto(GStrv) flags = g_strsplit_set(text ? text : "", " \t", -1);
+    bool optimised = false, asked = false, refused = false;
+    for (char **flag = flags; *flag; flag++) {
+        if (g_str_has_prefix(*flag, "-O"))
+            optimised = !g_str_equal(*flag, "-O0");
+        if (g_str_has_suffix(*flag, "omit-frame-pointer")) {
+            asked = g_str_has_prefix(*flag, "-fno-");
+            refused = !asked;
+        }
+    }
+    return arch->frame_record.back_chain || asked ||
+           (!refused && (!optimised || arch->frame_record.kept_by_default));
+}
+
 bool profile_runs_in_process(const struct profile *profile, const char *test_case)
 {
     g_auto(GStrv) globs = profile_list(profile, "in-process");

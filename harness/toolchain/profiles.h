@@ -26,5 +26,7 @@ GStrv profile_list(const struct profile *profile, const char *key);
 bool profile_takes(const struct profile *profile, const char *test_case);
 /* Says that the profile is not about another architecture altogether. */
 bool profile_concerns(const struct profile *profile, const struct arch *arch);
+/* Whether code that is compiled with the profile's flags has frame pointers, or a back chain. */
+bool profile_keeps_frame_pointers(const struct profile *profile, const struct arch *arch);
 /* Whether the full matrix has the in-process columns judge this case. */
 bool profile_runs_in_process(const struct profile *profile, const char *test_case);

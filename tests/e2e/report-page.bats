@@ -21,38 +21,136 @@ choose() {
     echo "print=(one => (one.value = '$2', one.dispatchEvent(new Event('change')),
         one.dispatchEvent(new Event('input', {bubbles: true})), ''))(document.querySelector('[name=$1]'))"
 }
+click() { echo "print=(document.querySelector('$1').click(), '')"; }
+in_view() {
+    echo "print=[...document.querySelectorAll('$1')].map(one => one.getBoundingClientRect()).map(box =>
+        box.top >= 0 && box.bottom <= innerHeight && box.height > 0).join()"
+}
 picture() { echo "picture=${PICTURES:-$PWD}/$1.png"; }
 focused='print=document.activeElement.ariaLabel ?? document.activeElement.innerText'
+back='print=new Promise(done => (addEventListener("popstate", () => setTimeout(done, 0, "")), history.back()))'
 cell_shown='print=new Promise(done => (function look() {
     document.getElementById("cell").hidden ? setTimeout(look, 10) : done("") })())'
+
+# first_column HEADING: the names in the manual's table that starts so.
+first_column() { sed -n "/^$1/,/^$/ s/^| \`\([a-z-]*\)\`.*/\1/p" "$root"/docs/*.md | sort -u; }
 
 printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
 
 @test "the heat map says in words and signs all that it says in colour" {
     every_status in.json
     page in.json
-    browse '' "$(text '#verdict')" "$(texts '.heat th')" "$(texts '.heat button')" \
+    browse '' "$(text '#verdict')" "$(texts '.heat th > span')" "$(texts '.heat button')" \
         "$(texts '#cells td:nth-child(2)')" "$(text '#notes')" "$(picture map)"
     says '✗ 3 unexpected. 7 cells: 2 pass, 1 xfail, 1 skip, 1 fail, 1 xpass, 1 error.'
-    says 'libdw|libunwind|riscv64|arm64|csky † (replayed)'
-    says '95.00%|✗ 50.00%|✗ 100%|✗ -|-|100%'
+    says $'csky †\nreplayed|libdw|libunwind'
+    says '95.00% (0)|✗ 100% (0)|-|✗ 50.00% (0)|✗ -|100% (0)'
     says '✗ fail|✗ xpass|✗ error|~ xfail|✓ pass|✓ pass, replayed|– skip'
     says "† On csky, QEMU and libunwind are stepwind's ports"
 }
 
-@test "the keyboard alone leads from the map to a cell's disassembly and command, and back" {
+@test "the keyboard alone leads from the map to a cell's disassembly, copies a command, and goes back" {
     every_status in.json
     page in.json
     local tab=key=Tab
-    browse '' $tab $tab $tab $tab $tab $tab $tab $tab "$focused" key=ArrowDown key=ArrowRight "$focused" \
-        key=ArrowUp key=ArrowLeft key=Enter "$(text '#cells-title')" $tab "$focused" \
-        key=Enter "$cell_shown" "$focused" "$(texts '#cell pre')" "$(picture cell)" \
+    browse '' "print=(document.querySelector('[type=reset]').focus(),
+            addEventListener('copy', () => window.copied = String(getSelection())), '')" \
+        $tab "$focused" key=ArrowDown key=ArrowRight "$focused" \
+        key=ArrowUp key=ArrowLeft key=Enter "$focused" $tab $tab $tab "$focused" \
+        key=Enter "$cell_shown" "$focused" "$(texts '#cell pre')" \
+        $tab key=Enter "$focused" print=copied "$(picture cell)" \
         key=Escape "$focused" 'print=document.getElementById("cell").hidden'
-    printed 'riscv64, libdw: 95.00% exact in 2 cells' \
-        'arm64, libunwind: nothing judged in 1 cell, 1 unexpected' \
+    local reproduce='stepwind run --arch riscv64 --case plt --profile O2 --unwinder libdw'
+    printed "riscv64, libdw: 95.00% exact in 2 cells, 0 wrong by the unwinder's own fault" \
+        'arm64, libunwind: no score, 1 unexpected' \
         'Cells of libdw on riscv64' riscv64/plt/O2/libdw riscv64/plt/O2/libdw \
-        'stepwind run --arch riscv64 --case plt --profile O2 --unwinder libdw|jalr t1,t3|stepwind explain riscv64/plt/O2 --snapshot 7 --unwinder libdw' \
-        riscv64/plt/O2/libdw true
+        "$reproduce|jalr t1,t3|stepwind explain riscv64/plt/O2 --snapshot 7 --unwinder libdw" \
+        Copied "$reproduce" riscv64/plt/O2/libdw true
+}
+
+@test "a newcomer finds each status, blame and unwinder defined, and a link to the manual" {
+    every_status in.json
+    page in.json
+    browse '' "$(texts dfn)" "$(texts '#statuses dt')" "$(texts '#blames dt')" "$(text '#unwinders')" \
+        "$(text '.heat th[scope=row] small')" "$(click 'header p a')" "$(in_view '#terms h2')" \
+        'print=decodeURI(document.getElementById("manual").pathname)'
+    says 'snapshot|exact|cell|unexpected|baseline'
+    says $'libunwind\nlibunwind\'s remote API'
+    says $'\nelfutils\' libdw, attached as perf attaches it\n\ntrue'
+    cmp "${lines[-1]}" "$root/docs/method.md"
+    diff <(tr '|' '\n' <<<"${lines[1]}" | sort) <(first_column '| Status | Meaning')
+    diff <(tr '|' '\n' <<<"${lines[2]}" | sort) <(first_column '| Blame | Evidence')
+
+    page in.json --manual 'https://example.org/a"b/'
+    grep -F 'href="https://example.org/a&quot;b/method.md"' page.html
+    refuses 2 'no effect without --html' report in.json --manual docs
+}
+
+@test "the map has the other formats' figures, and a blame lists just its own faults, worst first" {
+    blamed_results in.json
+    page in.json --markdown out.md
+    browse '' "$(texts '.heat button')" "$(choose unwinder fp)" "$(text '#cells-count')" \
+        "$(choose arch arm64)" "$(choose unwinder libunwind)" "$(choose blame unwinder)" \
+        "$(text '#chosen-title')" "$(texts '#cells td')" "$(texts '#causes td:first-child')" \
+        "$(click '#cells .link')" "$cell_shown" "$(text 'details[open] strong')" \
+        "$(choose blame tables)" "$(texts '.heat td:last-child button')"
+    printed "$(sed -n '/^| Unwinder/,/^$/ { s/ *| */|/g; /%/ s/^|[^|]*|\(.*\)|$/\1/p }' out.md | paste -sd '|')" \
+        '2 cells: the unexpected first, and then the least exact. Left out for want of frame pointers: 2. Choose a profile to list those.' \
+        'Cells of libunwind on arm64, with blame unwinder' \
+        'arm64/signal/O2/libunwind|~ xfail|30|30.00%|stale-cache|arm64/plt/O2/libunwind|~ xfail|3|3.00%|stale-cache' \
+        stale-cache own '-|5.66% (83.33%)|50.00% (0)|-'
+}
+
+@test "a new mismatch comes before the known ones, open and marked, with no other cell's disassembly" {
+    build in.json '[
+        cell("arm64/other/O2/libdw"; "xfail"; 100; [mismatch("truncated"; "plt-stub"; "a"; 1) + {excerpt: "br x17"},
+            mismatch("truncated"; "wrong-cfa"; "b"; 1) + {excerpt: "ret"}]),
+        cell("arm64/plt/O2/libdw"; "fail"; 100; [mismatch("truncated"; "plt-stub"; "known"; 50),
+            mismatch("truncated"; "wrong-cfa"; "grown"; 9), mismatch("truncated"; "wrong-cfa"; "fresh"; 1) + {excerpt: "ldp"}]) +
+        {changes: [{entry: "program fresh truncated wrong-cfa", expected: 0, found: 1},
+                   {entry: "program grown truncated wrong-cfa", expected: 1, found: 2},
+                   {entry: "program known truncated plt-stub", expected: 2, found: 1}]}] | results'
+    page in.json
+    browse '#cell=arm64/plt/O2/libdw' "$(texts 'summary strong')" "$(texts 'details[open] .bad')" \
+        "$(texts .excerpt)" "$(in_view 'details[open] summary')" "$(picture new-mismatch)"
+    printed 'fresh|grown|known' '✗ New: |✗ Up from 1 to 2: ' ldp true,true
+}
+
+@test "a square, and the count of unexpected cells, bring their causes and cells into view" {
+    every_status in.json
+    page in.json
+    local lists
+    lists=$(in_view '#causes tbody tr:first-child, #cells tbody tr:first-child')
+    browse '' "$(in_view '#cells tbody tr:first-child')" "$(click '.heat button')" "$lists" \
+        "print=(scrollTo(0, 0), '')" "$(click '#unexpected')" "$lists" "$focused" "$(texts '#cells .link')"
+    printed false true,true true,true 'Unexpected cells' \
+        'riscv64/plt/O2/libunwind|arm64/plt/O2/libdw|arm64/tls/O2/libunwind'
+}
+
+@test "the throughput's view and a section's link outlast a reload, and Back undoes each" {
+    every_status in.json
+    timings bench.json
+    page in.json bench.json
+    local times
+    times=$(texts '#timings td:nth-child(4)')
+    browse '#status=fail' "$(click 'nav [href$=throughput]')" "$(choose caches cold)" reload \
+        'print=location.hash' "$times" "$(in_view '#timings')" \
+        "$back" "$times" "$back" 'print=location.hash' "$(texts '#cells .link')"
+    printed '#status=fail&caches=cold&section=throughput' '4,800|60.0' true '1,200|15.0' \
+        '#status=fail' riscv64/plt/O2/libunwind
+}
+
+@test "on a phone the whole map and every figure are in view, and no name breaks" {
+    whole_headline in.json
+    timings bench.json
+    page in.json bench.json
+    browse '#cell=loongarch64/signal-alternate-stack/fp/libunwind-local' width=390 "$(picture phone)" \
+        "print=[...document.querySelectorAll('th, td, button')].filter(one =>
+            one.getBoundingClientRect().right > document.documentElement.clientWidth).length" \
+        "print=[...document.querySelectorAll('html, .wide, .heat button')].filter(one => one.scrollWidth > one.clientWidth).length" \
+        "print=[...document.querySelectorAll('span.name, .heat th[scope=row] span')].filter(one => one.getClientRects().length > 1).length" \
+        "print=getComputedStyle(document.querySelector('#cells .number'), '::before').content"
+    printed 0 0 0 '"Exact"'
 }
 
 @test "each filter narrows the map and the list, and the address keeps it" {
@@ -65,11 +163,24 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
         "$(choose blame tables)" "$cells" "$(choose blame '')" \
         "$(choose cause plt-stub)" "$cells" "$(texts '#causes td:first-child')" 'print=location.hash' \
         "$(choose case nothing)" "$(text '#cells-count')"
-    printed csky/leaf/freestanding/libunwind '-|-|-|-|-|100%' arm64/descriptors/O2/libdw \
+    printed csky/leaf/freestanding/libunwind '-|-|-|-|-|100% (0)' arm64/descriptors/O2/libdw \
         riscv64/plt/O2/libunwind riscv64/plt/O2/libdw plt-stub '#cause=plt-stub' \
         'No cell matches these filters.'
     browse '#status=unexpected&case=TL' "$cells"
     printed arm64/tls/O2/libunwind
+}
+
+@test "the filter of cases takes what --case takes, or a part of a name" {
+    build in.json '[("leaf", "signal", "signal-leaf", "thread-signal") as $name |
+        cell("arm64/\($name)/O2/libdw"; "pass"; 1; [])] | results'
+    page in.json
+    local steps=() pattern
+    for pattern in 'signal*' 'leaf,*d-signal' '[!l]?gnal' LEA '[z-a](+'; do
+        steps+=("$(choose case "$pattern")"
+            "print=[...document.querySelectorAll('#cells .link')].map(one => one.innerText.split('/')[1]).join() || 'none'")
+    done
+    browse '' "${steps[@]}"
+    printed signal,signal-leaf leaf,thread-signal signal leaf,signal-leaf none
 }
 
 @test "a link opens a cell, with its changes, its saved reproducer and its caveats" {
@@ -84,6 +195,16 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     says 'Replayed from a recording'
     says "libunwind for csky is stepwind's port"
     says 'stepwind run --arch csky --case leaf --replay --unwinder libunwind'
+}
+
+@test "a link may have a plus, and one to no cell says so" {
+    build in.json '[cell("riscv64/plt/O2/libdw+"; "pass"; 1; [])] | results'
+    page in.json
+    browse '#cell=riscv64/plt/O2/libdw+' "$focused" "$(in_view '#cell h2')" \
+        "open=file://$PWD/page.html#cell=riscv64/plt/O2/libdw%2B" "$focused" \
+        "open=file://$PWD/page.html#cell=riscv64/plt/O3/libdw+" "$focused" "$(text '#cell p')" "$(in_view '#cell p')"
+    printed riscv64/plt/O2/libdw+ true riscv64/plt/O2/libdw+ 'No such cell' \
+        'These results have no cell named riscv64/plt/O3/libdw+. A name is ARCH/CASE/PROFILE/UNWINDER.' true
 }
 
 @test "another cell's disassembly says whose it is, and culprits that are left out are counted" {
@@ -103,7 +224,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
         --baseline baselines --update-baseline --json in.json
     page in.json
     browse '#cell=riscv64/plt/O2/libdw' "$(text .excerpt)" "$(picture real-cell)" \
-        "$(text '#cell > .command')" "$(text 'details .command')"
+        "$(text '#cell > .command pre')" "$(text 'details .command pre')"
     says jalr
     local reproduce=${lines[-2]} inspect=${lines[-1]}
     run -0 bash -c "$reproduce --baseline baselines"
@@ -127,8 +248,6 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     says $'riscv64\tfp\t1000\t80.00%\t15.00%\t2.00%\t2.50%\t0.50%'
     # The scale runs from 10 to 10,000 ns.
     says $'80,15,2\n1,200|15.0\n69,6\n\n4,800|60.0\ntrue'
-    browse '' key=Tab key=Tab key=Enter 'print=document.activeElement.outerHTML' "$(texts '.heat th')"
-    printed '<h2 tabindex="-1">Throughput</h2>' 'libdw|fp|riscv64'
 }
 
 @test "hostile names stay text" {
@@ -137,7 +256,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     local same='one => one.textContent === '
     same+=$(jq -n --arg text "$hostile" '$text')
     browse '' "print=document.querySelector('#cells .link').click()" "$cell_shown" \
-        "print=['.heat th', '.excerpt', '#cell .command', 'summary strong',
+        "print=['.heat th > span', '.excerpt', '.command pre', 'summary strong',
                 '#throughput td'].map(place => [...document.querySelectorAll(place)].some($same)).join()" \
         'print=document.querySelectorAll("img, script:not([id])").length' "$(text '#notes')" \
         "$(picture hostile)"
@@ -160,9 +279,9 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
 @test "the matrix is there with no script, and a benchmark alone makes a page too" {
     every_status in.json
     page in.json
-    grep -F '<td class="number">✗ 50.00%</td>' page.html
+    grep -F 'data-label="riscv64">✗ 50.00% (0)</td>' page.html
     timings bench.json
     page bench.json
     browse '' "$(texts 'section:not([hidden]) h2')" "$(text '#verdict')"
-    printed Throughput
+    printed 'Throughput|Terms'
 }

@@ -7,7 +7,7 @@ load core
 read -r -d '' builders <<'JQ' || true
 def mismatch($kind; $cause; $function; $count):
     {$kind, $cause, $function, module: "program", snapshots: $count, instructions: 1, first: 7,
-     blame: ({"plt-stub": "no-tables", "wrong-cfa": "tables"}[$cause] // "method")};
+     blame: ({"plt-stub": "no-tables", "wrong-cfa": "tables", "stale-cache": "unwinder", "perf-crash": "perf"}[$cause] // "method")};
 def cell($name; $status; $snapshots; $mismatches):
     ($name | split("/")) as [$arch, $case, $profile, $unwinder] |
     {$arch, $case, $profile, $unwinder, source: "live", $status, $snapshots, $mismatches,
@@ -36,6 +36,32 @@ every_status() {
         cell("csky/leaf/freestanding/libunwind"; "pass"; 40; []) + {source: "replay"}
     ] | results + {tools_by_arch: {csky: {qemu: $port, libunwind: $port}}}' \
         --arg port "1.0 with stepwind's csky port"
+}
+
+# Wrong walks of several blames, and builds with and without frame pointers.
+blamed_results() {
+    build "$1" '
+        def wrong($cause; $count): mismatch("truncated"; $cause; {"stale-cache": "own"}[$cause] // "f"; $count);
+        [cell("arm64/leaf/O2/libunwind"; "xfail"; 100; [wrong("wrong-cfa"; 100)]),
+         cell("arm64/plt/O2/libunwind"; "xfail"; 100; [wrong("wrong-cfa"; 90), wrong("stale-cache"; 3)]),
+         cell("arm64/signal/O2/libunwind"; "xfail"; 100; [wrong("wrong-cfa"; 60), wrong("stale-cache"; 30)]),
+         cell("arm64/leaf/O2/fp"; "xfail"; 100; [wrong("no-frame-record"; 50)]),
+         cell("arm64/leaf/no-fp/fp"; "xfail"; 100; [wrong("no-frame-record"; 100)]),
+         cell("riscv64/leaf/O2/fp"; "xfail"; 100; [wrong("no-frame-record"; 99)]),
+         cell("riscv64/leaf/O0/fp"; "xfail"; 100; [wrong("no-frame-record"; 20)]),
+         cell("riscv64/leaf/O2/perf-libdw"; "xfail"; 100;
+              [wrong("plt-stub"; 7), wrong("perf-crash"; 2), wrong("stale-cache"; 1)]),
+         cell("riscv64/leaf/O2/cfi"; "xfail"; 100; [wrong("wrong-cfa"; 4)])] | results'
+}
+
+# Every built-in unwinder on every architecture, with the widest figures.
+whole_headline() {
+    build "$1" '[("riscv64", "arm64", "ppc64", "ppc64le", "loongarch64", "csky") as $arch |
+        ("perf-libdw", "perf-libunwind", "libdw", "libunwind", "fp", "libdw+", "libunwind+", "fp+", "cached",
+         "libgcc", "libunwind-local", "llvm-libunwind", "cfi") as $unwinder |
+        cell("\($arch)/signal-alternate-stack/fp/\($unwinder)"; "fail"; 9000;
+             [mismatch("truncated"; "stale-cache"; "f"; 4000)]) +
+        {endings: {clean: 5000, error: 4000}, frames: {found: 1000, right_sp: 999, right_registers: 2}}] | results'
 }
 
 # Markup for each format, and what a reader should see of it where control characters can't be.

@@ -139,21 +139,69 @@ END
 @test "Markdown, the picture and the console mark failures, ports, replays and skips" {
     every_status in.json
     run -1 stepwind report in.json --markdown out.md --svg out.svg
-    says 'csky †      freestanding (replayed)'
+    says 'Not run live: freestanding (replayed), on csky.'
     says '1 skip'
     for text in "$output" "$(<out.md)" "$(xpath out.svg 'string(/)')"; do
         [[ $text == *"† On csky, QEMU and libunwind are stepwind's ports"* ]]
     done
     run rows out.md
-    says '|riscv64|95.00%|✗ 50.00%|'
-    says '|csky † (replayed)|-|100%|'
+    says '|Unwinder|riscv64|arm64|csky † (replayed)|'
+    says '|libdw|95.00% (0)|✗ 100% (0)|-|'
+    says '|libunwind|✗ 50.00% (0)|✗ -|100% (0)|'
     says '|only ELFv1 has them|arm64|1|'
     says '|no-tables|plt-stub|the linker|libdw|riscv64|10|'
     grep -F '**✗ 3 unexpected.** 7 cells: 2 pass, 1 xfail, 1 skip, 1 fail, 1 xpass, 1 error.' out.md
     run xpath out.svg 'string(/)'
     says '✗ 50.00%'
-    says 'csky † (replayed)'
+    says $'csky †\nreplayed'
     says 'Cells skipped, which count in no share: 1.'
+}
+
+@test "each format has own faults beside the exact share, and frame pointers only where they are built" {
+    blamed_results in.json
+    run -0 stepwind report in.json --markdown out.md --svg out.svg
+    output=$(tr -s ' ' <<<"$output")
+    says $'perf-libdw 90.00 3.00 - -\nlibunwind - - 5.66 11.00\nfp 80.00 0 50.00 0\ncfi 96.00 - - -'
+    says 'fp: only programs built with frame pointers count'
+    says $'none.\nfp: judged on fewer cells'
+    says 'explain --cause stale-cache arm64/signal/O2 --unwinder libunwind'
+    run rows out.md
+    says $'|perf-libdw|90.00% (3.00%)|-|\n|libunwind|-|5.66% (11.00%)|\n|fp|80.00% (0)|50.00% (0)|\n|cfi|96.00% (-)|-|'
+    output=$(xpath out.svg 'normalize-space(/)')
+    says 'riscv64 90.00% (3.00%) - 80.00% (0) 96.00% (-) arm64 - 5.66% (11.00%) 50.00% (0) -'
+}
+
+@test "a profile's flags say whether it has frame pointers, whatever its name" {
+    printf '[%s]\npurpose=A test\ncflags=%s\n' fp '-O0 -O2' plain '-O2 -fomit-frame-pointer -fno-omit-frame-pointer' >mine.ini
+    stepwind run --arch riscv64 --case recursion --profiles mine.ini --profile fp,plain --unwinder fp+ \
+        --baseline baselines --update-baseline --json in.json
+    holds in.json '.cells | map({(.profile): [.frame_pointers, .exact * 2 > .snapshots]}) | add ==
+        {fp: [false, false], plain: [true, true]}'
+    jq '.cells |= map(select(.profile == "fp"))' in.json >without.json
+    stepwind report without.json --markdown out.md
+    run rows out.md
+    says '|fp+|-|'
+}
+
+@test "the console ends with one table within 100 columns, and with what to look at" {
+    whole_headline in.json
+    jq '.cells[-1].inspect = "stepwind explain this"' in.json >all.json
+    run -1 stepwind report all.json --markdown out.md
+    [[ $(grep -c '^llvm-libunwind\( \+!55.55 44.44\)\{6\}$' <<<"$output") == 1 ]]
+    says 'Next: 78 cells are unexpected'
+    [[ ${lines[-1]} == '    stepwind explain this' ]]
+    run -1 grep '.\{101\}' <<<"$output"
+    run rows out.md
+    says '|csky|libdw|99.90%|0.20%|'
+    says '|csky|cached|99.90%|-|'
+}
+
+@test "the command that a green run suggests shows the fault" {
+    run -0 stepwind run --arch riscv64 --case plt --profile O2 --unwinder libdw --baseline baselines --update-baseline
+    says 'Nothing is unexpected. Next:'
+    run bash -c "$(grep ' explain ' <<<"$output")"
+    says plt-stub
+    says jalr
 }
 
 @test "the ports are marked from what a real run says of its tools" {
@@ -246,7 +294,8 @@ END
     publish() { make -s -C "$root" publish BUILD="$build" PUBLISHED="$PWD/$1" "${@:2}"; }
     publish first RESULTS="$PWD/my results.json" BENCH="$PWD/bench.json"
     [[ $(echo first/*) == 'first/matrix.html first/matrix.md first/matrix.svg' ]]
-    grep 'arm64 (replayed)' first/matrix.svg
+    grep '>replayed<' first/matrix.svg
+    grep -F 'href="../docs/method.md"' first/matrix.html
     grep '^## Throughput' first/matrix.md
     publish second RESULTS="$PWD/my results.json" BENCH="$PWD/bench.json"
     diff -r first second

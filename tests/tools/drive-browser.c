@@ -3,8 +3,8 @@
  *
  *   drive-browser CHROMIUM STEP...
  *
- * The steps are open=URL, print=EXPRESSION, key=NAME, type=TEXT, width=PIXELS, scheme=dark and
- * picture=FILE.png. It also prints each request for another URL, each dialog and each error.
+ * The steps are open=URL, reload, print=EXPRESSION, key=NAME, type=TEXT, width=PIXELS, scheme=dark
+ * and picture=FILE.png. It also prints each request for another URL, each dialog and each error.
  */
 #include "harness/support/cleanup.h"
 #include "harness/support/json.h"
@@ -97,16 +97,26 @@ static void evaluate(const char *expression, bool printed)
                                              : "undefined");
 }
 
+static void load(const char *method, json_t *parameters)
+{
+    page_loaded = false;
+    tell(method, parameters);
+    while (!page_loaded)
+        json_decref(next_message());
+}
+
 static void open_page(const char *url)
 {
-    for (int i = 0; i < 2; i++) {
-        page_loaded = false;
-        tell("Page.navigate", json_pack("{ss}", "url", i ? url : "about:blank"));
-        while (!page_loaded)
-            json_decref(next_message());
-    }
+    load("Page.navigate", json_pack("{ss}", "url", "about:blank"));
+    load("Page.navigate", json_pack("{ss}", "url", url));
     if (!g_str_has_suffix(url, ".svg"))
         evaluate(ready, false);
+}
+
+static void reload(void)
+{
+    load("Page.reload", NULL);
+    evaluate(ready, false);
 }
 
 static void press(const char *name)
@@ -139,6 +149,8 @@ static void take_step(const char *step)
     const char *value = step + strcspn(step, "=") + (strchr(step, '=') != NULL);
     if (g_str_has_prefix(step, "open="))
         open_page(value);
+    else if (g_str_equal(step, "reload"))
+        reload();
     else if (g_str_has_prefix(step, "print="))
         evaluate(value, true);
     else if (g_str_has_prefix(step, "key="))

@@ -1,6 +1,17 @@
 
 const shellWord = word => /^[\w+=.,:\/@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-const command = text => text && element('pre', {className: 'command'}, text);
+const MAX_OPEN_RISES = 5;
+
+// navigator.clipboard is missing where a CI server gives the page over plain HTTP.
+function command(text) {
+  const words = element('pre', {}, text);
+  const copy = event => {
+    getSelection().selectAllChildren(words);
+    event.target.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
+  };
+  return text && element('div', {className: 'command'}, words,
+                         element('button', {className: 'action', ariaLive: 'polite', onclick: copy}, 'Copy'));
+}
 
 function suiteCommand(cell, ...words) {
   if (!(cell.flags & OF_SUITE))
@@ -23,24 +34,32 @@ function inspector(cell, mismatch) {
 
 function excerptOf(mismatch) {
   const excerpt = mismatch.excerpt();
+  // Another cell's example would be taken for the new fault.
+  if (mismatch.rise && !excerpt?.own)
+    return quiet('These results have no disassembly of this fault. The command shows it.');
   if (!excerpt)
     return quiet('These results have no disassembly for this cause. run --excerpts adds it.');
   return [!excerpt.own && quiet(`Another example of this cause: ${excerpt.name}, in ${excerpt.origin}.`),
           element('pre', {className: 'excerpt', tabIndex: 0}, excerpt.text)];
 }
 
-function mismatchDetails(data, cell, mismatch, index) {
+function riseMark({expected, found}) {
+  return element('span', {className: 'bad'}, expected ? `✗ Up from ${count(expected)} to ${count(found)}: ` : '✗ New: ');
+}
+
+function mismatchDetails(data, cell, mismatch, open) {
   const cause = data.causes.find(one => one.cause === mismatch.cause), body = element('div');
   const draw = () => body.firstChild || body.append(element('div', {},
     cause.explanation && element('p', {}, `${cause.explanation} At fault: ${cause.component}. ${cause.advice}`),
     excerptOf(mismatch), command(inspector(cell, mismatch))));
-  if (index === 0)
+  if (open)
     draw();
-  return element('details', {open: index === 0, ontoggle: draw},
-    element('summary', {}, element('strong', {}, mismatch.name), ` (${mismatch.module}): `,
+  return element('details', {open, ontoggle: draw},
+    element('summary', {}, mismatch.rise ? riseMark(cell.changes[mismatch.rise - 1]) : '',
+            element('strong', {}, mismatch.name), ` (${mismatch.module}): `,
             `${mismatch.kind} in ${counted(mismatch.snapshots, 'snapshot')}`,
             mismatch.instructions ? ` at ${counted(mismatch.instructions, 'instruction')}` : '',
-            `; cause: ${mismatch.cause}, blame: ${mismatch.blame}`), body);
+            '; cause: ', unbroken(mismatch.cause), ', blame: ', unbroken(mismatch.blame)), body);
 }
 
 function caveatsOf(data, cell) {
@@ -50,6 +69,7 @@ function caveatsOf(data, cell) {
     usesPort(data, cell.arch, 'qemu') && `QEMU for ${cell.arch} is stepwind's port.`,
     library && usesPort(data, cell.arch, library) && `${library} for ${cell.arch} is stepwind's port.`,
     cell.flags & SIGNALS && data.signalNote,
+    cell.flags & LEFT_OUT && 'This build has no frame pointers, so the cell counts in no share of the map.',
     cell.flags & UNPINNED && 'Not pinned: its baseline is older than its case, profile or unwinder.',
     cell.stride > 1 && `One instruction in ${cell.stride} is judged.`,
     cell.stackSize && `The copy of the stack is cut to ${count(cell.stackSize)} bytes.`,
@@ -64,32 +84,44 @@ function scoresOf(cell) {
     score(cell.exactInstructions, cell.instructions, 'distinct instruction');
 }
 
+// What the baseline lacks comes first, and is open. Of the rest, what the view picks leads.
+function faultLists(data, view, cell) {
+  const rises = cell.mismatches.filter(one => one.rise).sort((a, b) => a.rise - b.rise);
+  const known = cell.mismatches.filter(one => !one.rise).sort((a, b) => isPicked(view, b) - isPicked(view, a));
+  const open = rises.length ? rises.slice(0, MAX_OPEN_RISES) : known.slice(0, 1);
+  return [rises, known.filter(one => !one.flaw), known.filter(one => one.flaw)].map(list =>
+    list.length && list.map(one => mismatchDetails(data, cell, one, open.includes(one))));
+}
+
+const closeButton = () => action('Close (Esc)', () => change({cell: ''}));
+
 // The cell has its details too.
-function showCell(data, cell) {
-  const {mismatches, unlisted} = cell, changes = [cell.changes ?? []].flat(), causes = [];
-  const drift = [cell.drift ?? []].flat();
+function showCell(data, view, cell) {
+  const {changes = [], drift = [], unlisted} = cell, causes = [];
+  const [rises, mismatches, flaws] = faultLists(data, view, cell);
   forEachCause(data, cell, ({cause, blame}, walks) => causes.push([cause, blame, count(walks)]));
   const part = (title, content) => content ? [element('h3', {}, title), content].flat() : [];
-  const listOf = flaw => {
-    const list = mismatches.filter(mismatch => mismatch.flaw === flaw);
-    return list.length && list.map(mismatch => mismatchDetails(data, cell, mismatch, mismatches.indexOf(mismatch)));
-  };
-  fill('cell',
-    element('button', {className: 'action', onclick: () => change({cell: ''})}, 'Close (Esc)'),
-    element('h2', {id: 'cell-title', tabIndex: -1}, titleOf(cell)),
+  fill('cell', closeButton(), element('h2', {}, breakable(titleOf(cell))),
     cell.flags & OF_SUITE && !(cell.flags & REPLAYED) && quiet(data.purposes.get(cell.case)),
     element('p', {}, statusMark(cell), '.', scoresOf(cell)),
-    cell.reason && element('pre', {className: 'command'}, cell.reason),
+    cell.reason && element('pre', {className: 'reason'}, cell.reason),
     element('ul', {className: 'quiet'}, caveatsOf(data, cell).map(text => element('li', {}, text))),
-    part('Against the baseline', changes.length && wide(table(['', 'number', 'number'],
-      ['Entry', 'Baseline', 'Now'], changes.map(one => [one?.entry, one?.expected, one?.found])))),
+    part('Not in the baseline', rises),
+    part('Wrong instructions, against the baseline', changes.length && wide(table(['', 'number', 'number'],
+      ['Entry', 'Baseline', 'Now'], changes.map(one => [one.entry, one.expected, one.found])))),
     part('Drift', drift.length && wide(table(['', '', 'number', 'number'], ['Entry', 'Tool', 'Baseline', 'Now'],
-      drift.map(one => [one?.entry, one?.tool, one?.expected, one?.found])))),
-    part('Causes', causes.length && wide(table(['', '', 'number'], ['Cause', 'Blame', 'Wrong walks'], causes))),
+      drift.map(one => [one.entry, one.tool, one.expected, one.found])))),
+    part('Causes', causes.length && wide(table(['name', 'name', 'number'], ['Cause', 'Blame', 'Wrong walks'], causes))),
     part('Reproduce', command(reproducer(cell))),
     !cell.reproduce && reproducer(cell) && quiet('Add any tools of your own that the run had, such as --libdw.'),
     part(cell.reproducer ? 'Saved reproducer' : 'Inspect', command(cell.inspect ?? cell.reproducer)),
-    part('Culprits', listOf(false)),
+    part(rises ? 'Known culprits' : 'Culprits', mismatches),
     unlisted && quiet(`These are the worst of each cause. The JSON has ${count(unlisted)} more.`),
-    part('Flaws of exact walks', listOf(true)));
+    part('Flaws of exact walks', flaws));
+}
+
+function showAbsentCell(title) {
+  fill('cell', closeButton(), element('h2', {}, 'No such cell'),
+       element('p', {}, 'These results have no cell named ', element('strong', {}, title),
+               '. A name is ARCH/CASE/PROFILE/UNWINDER.'));
 }

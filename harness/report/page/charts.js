@@ -43,25 +43,32 @@ function throughputChart(data, results, cold) {
     }));
 }
 
-function showThroughput(data) {
-  const results = data.bench?.results ?? [], place = element('div');
+function prepareThroughput(data) {
+  const results = data.bench?.results ?? [];
   if (!results.length)
     return;
-  const select = (name, values, value) => Object.assign(
-    element('select', {name, onchange: draw}, values.map(one => new Option(one || 'all', one))), {value});
+  const choice = (label, name, values, usual = values[0]) => element('label', {}, label, element('select', {
+    name, onchange: event => change({[name]: event.target.value, section: 'throughput'}),
+  }, values.map(value => new Option(value || 'all', value, value === usual))));
   const workloads = distinct(results, 'workload').map(name => name ?? '');
-  const workload = select('workload', workloads, workloads.includes('real') ? 'real' : workloads[0]);
-  const arch = select('timed-arch', ['', ...distinct(results, 'arch')], '');
-  const caches = select('caches', ['warm', 'cold'], 'warm');
-  function draw() {
-    const chosen = results.filter(result =>
-      (result.workload ?? '') === workload.value && (!arch.value || result.arch === arch.value));
-    place.replaceChildren(throughputChart(data, chosen, caches.value === 'cold'));
-  }
-  draw();
   fill('throughput', element('h2', {}, 'Throughput'),
     quiet(`Medians of processor time${data.bench.processor ? ` on ${data.bench.processor}` : ''}. ` +
           'Shorter is faster. A cold walk includes making and freeing the unwinder\'s state.'),
-    element('div', {className: 'choices'}, element('label', {}, 'Workload', workload),
-            element('label', {}, 'Architecture', arch), element('label', {}, 'Caches', caches)), place);
+    element('form', {id: 'timed'},
+            choice('Workload', 'workload', workloads, workloads.find(name => name === 'real')),
+            choice('Architecture', 'timed-arch', ['', ...distinct(results, 'arch')]),
+            choice('Caches', 'caches', ['warm', 'cold'])),
+    element('div', {id: 'timings'}));
+}
+
+// A choice that the view lacks, or that these results lack, is the usual one.
+function showThroughput(data, view) {
+  if (!byId('timed'))
+    return;
+  const [workload, arch, caches] = THROUGHPUT_CHOICES.map(name => {
+    const select = byId('timed').elements[name], options = [...select.options];
+    return select.value = (options.find(one => one.value === view[name]) ?? options.find(one => one.defaultSelected)).value;
+  });
+  const chosen = data.bench.results.filter(result => (result.workload ?? '') === workload && (!arch || result.arch === arch));
+  fill('timings', throughputChart(data, chosen, caches === 'cold'));
 }

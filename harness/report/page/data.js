@@ -1,7 +1,8 @@
 'use strict';
 
 // The layout is page_data.c's.
-const [REPLAYED, SIGNALS, OF_SUITE, UNPINNED, THREADED, ALLOWED] = [1, 2, 4, 8, 16, 32];
+const [REPLAYED, SIGNALS, OF_SUITE, UNPINNED, THREADED, ALLOWED, LEFT_OUT, BLAMABLE] =
+  [1, 2, 4, 8, 16, 32, 64, 128];
 
 async function readBlock(id) {
   const block = document.getElementById(id);
@@ -19,7 +20,7 @@ function unpackCells(columns, strings) {
     index: i, arch: strings[arch], profile: strings[columns.profile[i]], case: strings[columns.case[i]],
     unwinder: strings[columns.unwinder[i]], status: strings[columns.status[i]],
     reason: strings[columns.reason[i]], snapshots: columns.snapshots[i],
-    exact: columns.snapshots[i] - columns.wrong[i], instructions: columns.instructions[i],
+    exact: columns.snapshots[i] - columns.wrong[i], own: columns.own[i], instructions: columns.instructions[i],
     exactInstructions: columns.instructions[i] - columns.wrong_instructions[i],
     unjudged: columns.unjudged[i], stride: columns.stride[i], stackSize: columns.stack_size[i],
     flags: columns.flags[i], causesFrom: cause, causesTo: cause += columns.causes[i],
@@ -34,6 +35,7 @@ async function loadData() {
     ({cause, blame, component, explanation, advice}));
   data.purposes = new Map(Object.entries(data.purposes));
   data.arches = distinct(data.cells, 'arch');
+  data.cases = distinct(data.cells, 'case');
   return data;
 }
 
@@ -68,9 +70,9 @@ async function loadDetails(cell) {
     ({kind, blame, cause, module, name, flaw}));
   const from = culprits.listed.slice(0, cell.index).reduce((sum, listed) => sum + listed, 0);
   const mismatches = Array.from({length: culprits.listed[cell.index]}, (unused, i) => {
-    const [site, snapshots, instructions, first] =
-      ['site', 'snapshots', 'instructions', 'first'].map(column => culprits[column][from + i]);
-    const mismatch = {...sites[site], site, snapshots, instructions, first};
+    const [site, snapshots, instructions, first, rise] =
+      ['site', 'snapshots', 'instructions', 'first', 'rise'].map(column => culprits[column][from + i]);
+    const mismatch = {...sites[site], site, snapshots, instructions, first, rise};
     return {...mismatch, excerpt: () => findExcerpt(excerpts, sites, cell, mismatch)};
   });
   return {...culprits.rare.find(([index]) => index === cell.index)?.[1], mismatches,

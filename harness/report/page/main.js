@@ -1,98 +1,66 @@
 
-// What is shown is kept in the address, so that a link leads to it and Back undoes a step.
-const FILTERS = ['measure', 'profile', 'case', 'status', 'blame', 'cause'];
-const LIST_KEYS = [...FILTERS, 'arch', 'unwinder'];
-let loaded, shown = {};
+let loaded;
 
-function viewInAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  return Object.fromEntries([...LIST_KEYS, 'cell'].map(key => [key, given.get(key) ?? '']));
-}
-
-function change(changes) {
-  const view = {cell: '', ...Object.fromEntries(LIST_KEYS.map(key => [key, shown[key]])), ...changes};
-  const address = `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`;
-  try {
-    history[view.case === shown.case ? 'pushState' : 'replaceState'](null, '', address);
-  } catch {
-    // A viewer of CI artifacts may forbid this, and the page works without.
-  }
-  show(loaded, view);
-}
-
-async function show(data, view) {
-  const before = shown;
-  shown = view;
-  if (LIST_KEYS.some(key => view[key] !== before[key])) {
-    const cells = filterCells(data, view);
-    const chosen = cells.filter(cell => !view.arch || (cell.arch === view.arch && cell.unwinder === view.unwinder));
-    for (const name of FILTERS)
-      if (byId('filters').elements[name].value !== view[name])
-        byId('filters').elements[name].value = view[name];
-    showMatrix(data, view, cells);
-    showCells(data, view, chosen);
-    showCauses(data, view, chosen);
-  }
+async function showOpenCell(data, view, before) {
   const cell = view.cell && data.cells.find(one => titleOf(one) === view.cell);
   const details = cell && await loadDetails(cell);
-  if (shown !== view)
+  if (shown.cell !== view.cell)
     return;
-  const closing = !cell && byId('cell').contains(document.activeElement);
-  byId('cell').hidden = !cell;
-  if (cell) {
-    showCell(data, {...cell, ...details});
-    byId('cell-title').focus({preventScroll: true});
-    byId('cell').scrollIntoView();
-  } else if (closing) {
+  const closing = !view.cell && byId('cell').contains(document.activeElement);
+  if (cell)
+    showCell(data, view, {...cell, ...details});
+  else if (view.cell)
+    showAbsentCell(view.cell);
+  else
+    byId('cell').hidden = true;
+  if (closing) {
     const links = [...byId('cells').querySelectorAll('.link')];
-    (links.find(link => link.textContent === before.cell) ?? byId('cells-title')).focus();
+    (links.find(one => one.textContent === before.cell) ?? byId('chosen-title')).focus();
   }
 }
 
-function prepareFilters(data) {
-  const form = byId('filters');
-  const offer = (name, values) =>
-    form.elements[name].append(new Option('any', ''), ...values.map(value => new Option(value, value)));
-  offer('profile', distinct(data.cells, 'profile'));
-  offer('status', ['unexpected', ...distinct(data.cells, 'status').sort()]);
-  offer('blame', distinct(data.causes, 'blame').sort());
-  offer('cause', distinct(data.causes, 'cause').sort());
-  form.oninput = event => change({[event.target.name]: event.target.value});
-  form.onsubmit = event => event.preventDefault();
-  form.onreset = event => {
-    event.preventDefault();
-    change(Object.fromEntries(LIST_KEYS.map(key => [key, ''])));
-  };
-  form.hidden = byId('cells-section').hidden = false;
-  fill('legend', legend('shade', SHADES.map(([, name]) => name)),
-       element('span', {}, '✗ has unexpected cells'),
-       element('span', {}, 'Choose a square, by mouse or by arrows and Enter, to list its cells.'));
+// Draws only what the view has changed.
+async function show(view) {
+  const before = shown, differs = keys => keys.some(key => view[key] !== before[key]);
+  shown = view;
+  if (differs(THROUGHPUT_CHOICES))
+    showThroughput(loaded, view);
+  if (differs(FILTERS) && loaded.cells.length) {
+    const cells = filterCells(loaded, view);
+    showFilters(view);
+    showMatrix(loaded, view, cells);
+    showChosen(loaded, view, cells);
+  }
+  if (differs(['cell', 'blame', 'cause']))
+    await showOpenCell(loaded, view, before);
 }
 
-// The address holds the view, so these are buttons and not links.
-function showContents() {
-  const headings = [...document.querySelectorAll('#causes ~ section h2')];
-  const goTo = heading => {
-    Object.assign(heading, {tabIndex: -1}).focus();
-    heading.scrollIntoView();
-  };
-  if (headings.length > 1)
-    fill('contents', headings.map(heading =>
-      element('button', {className: 'link', onclick: () => goTo(heading)}, heading.textContent)));
+// With no script these links jump by themselves. With it they keep the rest of the view.
+function prepareLinks() {
+  fill('contents', [...document.querySelectorAll('section:not([hidden], #cell)')].map(section =>
+    element('a', {href: `#${section.id}`}, section.dataset.name ?? section.querySelector('h2').textContent)));
+  for (const anchor of document.querySelectorAll('a[href^="#"]')) {
+    anchor.onclick = event => {
+      event.preventDefault();
+      if (anchor.id === 'unexpected')
+        listCells({...NO_FILTERS, status: 'unexpected'});
+      else
+        goTo({section: anchor.hash.slice(1)});
+    };
+  }
 }
 
 loadData().then(async data => {
   loaded = data;
+  byId('map').hidden = !data.cells.length;
   showFramePointers(data);
-  showThroughput(data);
-  showContents();
-  byId('matrix-section').hidden = !data.cells.length;
-  if (data.cells.length) {
-    prepareFilters(data);
-    await show(data, viewInAddress());
-    addEventListener('popstate', () => show(data, viewInAddress()));
-    addEventListener('keydown', event => event.key === 'Escape' && shown.cell && change({cell: ''}));
-  }
+  prepareThroughput(data);
+  prepareFilters(data);
+  await show(viewInAddress());
+  prepareLinks();
+  reveal();
+  addEventListener('popstate', () => show(viewInAddress()).then(reveal));
+  addEventListener('keydown', event => event.key === 'Escape' && shown.cell && change({cell: ''}));
   document.body.dataset.ready = Math.round(performance.now());
 }).catch(error => {
   byId('verdict').after(element('p', {className: 'bad'}, `This browser can't show the cells: ${error}`));
