@@ -41,6 +41,9 @@ const struct arch *arch_by_elf(uint16_t machine, unsigned word_size, bool big_en
 
 int arch_register_by_dwarf(const struct arch *arch, int dwarf)
 {
+    /* Most registers have their number for their index. */
+    if (dwarf >= 0 && dwarf < arch->register_count && arch->registers[dwarf].dwarf == dwarf)
+        return dwarf;
     for (int index = 0; index < arch->register_count && dwarf != NO_NUMBER; index++)
         if (arch->registers[index].dwarf == dwarf)
             return index;

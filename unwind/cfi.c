@@ -132,6 +132,7 @@ bool cfi_reader_open(struct cfi_reader *reader, struct elf_file *file, uint64_t 
     const Dwarf_CIE *cie = &state->entry.cie;
     if (cfi_state_at(file, address, &reader->state) != CFI_FOUND)
         return false;
+    reader->file = file;
     reader->arch = file->arch;
     reader->done = 0;
     row->start = state->start;

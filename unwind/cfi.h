@@ -55,6 +55,7 @@ enum cfi_status cfi_status_at(struct elf_file *file, uint64_t address, uint8_t *
  * thread.
  */
 struct cfi_reader {
+    struct elf_file *file;
     const struct arch *arch;
     struct cfi_state state;
     uint64_t done; /* the registers whose rules have been read */

@@ -14,7 +14,8 @@ struct range {
 
 struct table {
     struct cfi_section section;
-    GArray *ranges; /* sorted, and made on first use */
+    GArray *ranges;        /* sorted, and made on first use */
+    struct cfi_entry last; /* the one that was last read, if it covers any code */
 };
 
 struct cfi_tables {
@@ -58,16 +59,20 @@ static uint64_t search_field(const struct elf_file *file, uint64_t index)
                      file->eh_frame_hdr + (int32_t)arch_integer(file->arch, field, FIELD_SIZE));
 }
 
-static bool covers(const struct table *table, Dwarf_Off offset, uint64_t address,
-                   struct cfi_entry *entry)
+static bool covers(struct table *table, Dwarf_Off offset, uint64_t address, struct cfi_entry *entry)
 {
-    return cfi_section_entry(&table->section, offset, entry) && entry->start <= address &&
-           address < entry->end;
+    if (table->last.end && table->last.offset == offset)
+        *entry = table->last;
+    else if (cfi_section_entry(&table->section, offset, entry))
+        table->last = *entry;
+    else
+        return false;
+    return entry->start <= address && address < entry->end;
 }
 
 static bool search_header(const struct elf_file *file, uint64_t address, struct cfi_entry *entry)
 {
-    const struct table *table = &file->tables->eh_frame;
+    struct table *table = &file->tables->eh_frame;
     uint64_t low = 0, high = file->tables->search_count;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;

@@ -20,7 +20,7 @@ static gboolean exact_too;
 
 static const GOptionEntry entries[] = {
     {"workload", 'w', 0, G_OPTION_ARG_FILENAME_ARRAY, &workload_names,
-     "shallow, deep or real (all three)", "W,.."},
+     "shallow, deep, coroutines or real (all four)", "W,.."},
     {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Time each unwinder N times (5)", "N"},
     {"samples", 0, 0, G_OPTION_ARG_INT, &samples, "Walk at most N snapshots of a workload (8192)",
      "N"},

@@ -78,12 +78,10 @@ static ALWAYS_INLINE bool load(struct format format, const struct sw_walk *walk,
     return true;
 }
 
-/* Each load's address depends on the load before, so the stack is prefetched. */
+/* Each load's address depends on the load before. Beyond the copy, a prefetch does no harm. */
 static ALWAYS_INLINE void prefetch_stack(const struct sw_walk *walk, uint64_t address)
 {
-    uint64_t offset = address - walk->stack_start;
-    if (offset < walk->stack_size)
-        __builtin_prefetch(walk->stack + offset);
+    __builtin_prefetch(GSIZE_TO_POINTER((uintptr_t)walk->stack + address - walk->stack_start));
 }
 
 static struct compact_rule add_rule(struct state *state, struct rule_table *table,
@@ -292,10 +290,10 @@ static void *create(const struct sw_target *target, const struct sw_module *modu
         state->walk = swapped ? walk_wide_swapped : walk_wide;
         state->resume = swapped ? resume_wide_swapped : resume_wide;
     }
-    rule_table_init(&state->interrupted);
-    rule_table_init(&state->callers);
     if (!program_init(&state->program, target, modules, count))
-        g_clear_pointer(&state, destroy);
+        return destroy(state), NULL;
+    rule_table_init(&state->interrupted, state->program.arch->instruction_alignment);
+    rule_table_init(&state->callers, state->program.arch->instruction_alignment);
     return state;
 }
 

@@ -73,7 +73,7 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
     if (row->return_column != arch->link || row->signal_frame || cfa.origin != ORIGIN_REGISTER)
         return general;
     /* The general path repairs a step, and says so. */
-    if (is_row_doubted(program, frame,
+    if (is_row_doubted(program, frame, reader,
                        REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->fp)))
         return general;
     const struct rule *link = cfi_reader_rule(reader, arch->link);

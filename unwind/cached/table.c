@@ -7,11 +7,12 @@ enum {
 
 static void allocate(struct rule_table *table, size_t size)
 {
-    *table = (struct rule_table){g_new0(struct rule_entry, size), size - 1, 0};
+    *table = (struct rule_table){g_new0(struct rule_entry, size), size - 1, 0, table->shift};
 }
 
-void rule_table_init(struct rule_table *table)
+void rule_table_init(struct rule_table *table, unsigned instruction_alignment)
 {
+    table->shift = __builtin_ctz(instruction_alignment);
     allocate(table, FIRST_SIZE);
 }
 

@@ -50,8 +50,16 @@ static struct value evaluate(const struct arch *arch, const struct rule *rule, s
 static struct value value_of(struct cfi_reader *reader, int index, struct value cfa)
 {
     const struct arch *arch = reader->arch;
-    const struct rule *rule = cfi_reader_rule(reader, index);
+    const struct stated_rule *stated = &reader->state.row.rules[index];
     int source = index == arch->pc ? reader->row.return_column : index;
+    /* Nearly every rule is one of these, and needn't be spelt out as an expression first. */
+    if (stated->kind == STATED_OFFSET)
+        return value_at(value_moved(arch, cfa, (int64_t)stated->value));
+    if (stated->kind <= STATED_SAME && index == arch->sp)
+        return cfa;
+    if (stated->kind <= STATED_SAME && source != NO_REGISTER)
+        return value_initial(arch, source);
+    const struct rule *rule = cfi_reader_rule(reader, index);
     if (rule->kind >= RULE_SAVED_AT)
         return evaluate(arch, rule, cfa);
     return rule->malformed || source == NO_REGISTER ? UNKNOWN_VALUE : value_initial(arch, source);
@@ -62,8 +70,9 @@ struct value claimed_value(struct cfi_reader *reader, int index)
     return value_of(reader, index, evaluate(reader->arch, &reader->row.cfa, UNKNOWN_VALUE));
 }
 
-static enum signing_claim signing_of(const struct cfi_reader *reader, struct elf_file *file)
+static enum signing_claim signing_of(const struct cfi_reader *reader)
 {
+    struct elf_file *file = reader->file;
     const struct stated_rule *stated = &reader->state.row.signing;
     struct value state = value_constant(stated->kind == STATED_CONSTANT ? (int)stated->value : 0);
     if (stated->kind > STATED_SAME && stated->kind != STATED_CONSTANT) {
@@ -75,25 +84,35 @@ static enum signing_claim signing_of(const struct cfi_reader *reader, struct elf
     return state.offset & SIGNED_STATES ? SAYS_SIGNED : SAYS_UNSIGNED;
 }
 
+void claim_read(struct claim *claim, struct cfi_reader *reader, uint64_t registers)
+{
+    const struct arch *arch = reader->arch;
+    const struct cfi_row *row = &reader->row;
+    claim->signal_frame = row->signal_frame;
+    claim->return_column = row->return_column;
+    claim->signing = signing_of(reader);
+    claim->registers = registers;
+    /* A row with no CFA at all gives no caller's sp, as surely as one that gives a number. */
+    struct value cfa = row->cfa.count || row->cfa.malformed
+                           ? evaluate(arch, &row->cfa, UNKNOWN_VALUE)
+                           : value_constant(0);
+    FOR_EACH_REGISTER (index, registers)
+        claim->layout.registers[index] = value_of(reader, (int)index, cfa);
+    cfi_reader_rule(reader, arch->pc);
+    claim->outermost = cfi_marks_outermost(arch, row);
+}
+
 struct claim *claim_new(struct program *program, uint64_t address)
 {
-    const struct arch *arch = program->arch;
     const struct sw_module *module = program_module(program, address);
     struct elf_file *file = program_file(program, module);
     struct cfi_reader reader;
     if (!file || !cfi_reader_open(&reader, file, address - module->bias))
         return NULL;
-    const struct cfi_row *row = &reader.row;
-    struct claim *claim =
-        NEW(struct claim, row->start + module->bias, row->end + module->bias, row->signal_frame,
-            .return_column = row->return_column, .signing = signing_of(&reader, file));
-    /* A row with no CFA at all gives no caller's sp, as surely as one that gives a number. */
-    struct value cfa = row->cfa.count || row->cfa.malformed
-                           ? evaluate(arch, &row->cfa, UNKNOWN_VALUE)
-                           : value_constant(0);
-    FOR_EACH_REGISTER (index, layout_registers(arch))
-        claim->layout.registers[index] = value_of(&reader, (int)index, cfa);
-    claim->outermost = cfi_marks_outermost(arch, row);
+    struct claim *claim = g_new0(struct claim, 1);
+    claim_read(claim, &reader, layout_registers(program->arch));
+    claim->start = reader.row.start + module->bias;
+    claim->end = reader.row.end + module->bias;
     cfi_reader_close(&reader);
     return claim;
 }

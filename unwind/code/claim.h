@@ -16,13 +16,16 @@ struct claim {
     bool outermost; /* it says that there is no caller */
     int return_column;
     enum signing_claim signing;
+    uint64_t registers;   /* those whose rules were read */
     struct layout layout; /* unknown where a rule is more than a sum and a load */
 };
 
 /* A register's rule. One with no rule, or an undefined one, keeps its value. */
 struct value claimed_value(struct cfi_reader *reader, int index);
 
-/* Returns NULL if no row covers the address. */
+/* Reads the rules of some registers, the pc among them. The rest of the layout stays unset. */
+void claim_read(struct claim *claim, struct cfi_reader *reader, uint64_t registers);
+/* With the rules of a whole layout. Returns NULL if no row covers the address. */
 struct claim *claim_new(struct program *program, uint64_t address);
 
 /* Either may be NULL. */

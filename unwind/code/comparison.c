@@ -11,7 +11,9 @@ struct anchor anchor_at_entry(const struct arch *arch, int link)
 
 static struct value sum_of(const struct machine *machine, struct value rule)
 {
-    return value_add(machine->arch, machine->registers[rule.root], value_displacement(rule), 1);
+    struct value base = machine->registers[rule.root];
+    return rule.vectors ? value_add(machine->arch, base, value_displacement(rule), 1)
+                        : value_moved(machine->arch, base, rule.offset);
 }
 
 /* What an unwinder would get by a rule. */
@@ -57,7 +59,7 @@ struct comparison compare_claim(const struct anchor *anchor, const struct claim 
 {
     const struct arch *arch = machine->arch;
     struct comparison result = {0};
-    FOR_EACH_REGISTER (index, layout_registers(arch)) {
+    FOR_EACH_REGISTER (index, claim->registers) {
         struct value rule = claim->layout.registers[index];
         struct value found =
             value_is_initial(rule, (int)index) ? machine->registers[index] : apply(machine, rule);

@@ -286,30 +286,33 @@ static const struct finding *find_fault(struct program *program, const struct fr
 }
 
 /* Says whether the instructions that a function starts with make the frame that a row describes. */
-static bool prologue_fits(struct program *program, uint64_t place, uint64_t registers)
+static bool prologue_fits(struct program *program, uint64_t entry, const struct claim *claim)
 {
     const struct arch *arch = program->arch;
-    g_autofree struct claim *claim = claim_new(program, place);
     struct anchor anchor = anchor_at_entry(arch, arch->link);
     struct setting setting = setting_new(program, NULL);
     struct machine machine;
     struct instruction next;
-    if (!claim || claim->outermost || claim->layout.registers[arch->pc].origin != ORIGIN_SLOT)
+    if (claim->outermost || claim->layout.registers[arch->pc].origin != ORIGIN_SLOT)
         return false;
-    machine_start(&machine, &setting, program_entry(program, place));
+    machine_start(&machine, &setting, entry);
     for (int i = 0; i < MAX_PROLOGUE_LENGTH && program_decode(program, machine.pc, &next); i++) {
         if (next.class != INSTRUCTION_PLAIN && !next.conditional)
             break;
         machine_execute(&machine, &next);
     }
     struct comparison found = compare_claim(&anchor, claim, &machine);
-    return !((found.wrong | found.open) & registers);
+    return !found.wrong && !found.open;
 }
 
-bool is_row_doubted(struct program *program, const struct frame *frame, uint64_t registers)
+bool is_row_doubted(struct program *program, const struct frame *frame, struct cfi_reader *reader,
+                    uint64_t registers)
 {
     uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
-    if (frame->kind == FRAME_CALLER && prologue_fits(program, place, registers))
+    uint64_t entry = reader->state.entry.start + program_module(program, place)->bias;
+    struct claim claim;
+    claim_read(&claim, reader, registers);
+    if (frame->kind == FRAME_CALLER && prologue_fits(program, entry, &claim))
         return false;
     const struct finding *fault = find_fault(program, frame);
     return fault && doubted_in(program->arch, fault) & registers;

@@ -16,10 +16,12 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
 bool is_dead_end(const struct program *program, const struct frame *frame);
 
 /*
- * Says whether the code casts doubt on the rule for one of these registers. To be quick, it doesn't
- * prove a caller's function if that function's prologue makes the frame that the row describes.
+ * Says whether the code casts doubt on the rule for one of these registers, in the frame's row. To
+ * be quick, it doesn't prove a caller's function if that function's prologue makes the frame that
+ * the row describes.
  */
-bool is_row_doubted(struct program *program, const struct frame *frame, uint64_t registers);
+bool is_row_doubted(struct program *program, const struct frame *frame, struct cfi_reader *reader,
+                    uint64_t registers);
 /*
  * Like deduce_caller(), for a frame that has a row, if the code doesn't bear that row out. Returns
  * false if it does, or if it doesn't show where the caller's pc and sp are.

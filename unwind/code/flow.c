@@ -9,7 +9,11 @@
  */
 #include "unwind/code/flow.h"
 
+#define obstack_chunk_alloc g_malloc
+#define obstack_chunk_free g_free
+
 enum {
+    CHUNK_SIZE = 32 << 10,
     MAX_RESTARTS = 4,
     MAX_PARTS = 64,
     MAX_NODES = 1 << 18,
@@ -43,28 +47,30 @@ bool flow_starts_trailer(struct flow *flow, const struct part *part, uint64_t ad
            memcmp(bytes, zeros, sizeof(zeros)) == 0;
 }
 
-static void node_free(void *argument)
-{
-    struct node *node = argument;
-    g_free(node->before);
-    g_free(node->after);
-    g_clear_pointer(&node->targets, g_array_unref);
-    g_free(node);
-}
-
 struct node *flow_node(struct flow *flow, struct part *part, uint64_t address)
 {
-    struct node *node = g_hash_table_lookup(flow->nodes, GSIZE_TO_POINTER(address));
-    struct instruction instruction;
     if (flow_is_data(flow, address))
         return NULL;
+    struct node *node = flow_known_node(flow, address);
+    struct instruction instruction;
     if (node || !program_decode(flow->program, address, &instruction))
         return node;
-    if (g_hash_table_size(flow->nodes) == MAX_NODES)
+    if (flow->node_count++ == MAX_NODES)
         flow->budget = -1;
-    node = NEW(struct node, instruction, part, .claim = part_claim(part, flow->program, address));
-    g_hash_table_insert(flow->nodes, GSIZE_TO_POINTER(address), node);
+    node = obstack_alloc(&flow->memory, sizeof(*node));
+    *node = (struct node){instruction, .part = part};
+    if (address - flow->near_start < flow->near_size)
+        flow->near_nodes[(address - flow->near_start) / NODE_SPACING] = node;
+    else
+        g_hash_table_insert(flow->far_nodes, GSIZE_TO_POINTER(address), node);
     return node;
+}
+
+static struct machine *keep_machine(struct flow *flow, const struct machine *machine)
+{
+    struct machine *kept = obstack_alloc(&flow->memory, sizeof(*kept));
+    machine_assign(kept, machine);
+    return kept;
 }
 
 /* The lowest address comes last, and is run first: most paths lead upward. */
@@ -98,18 +104,18 @@ static void reach(struct flow *flow, struct node *from, struct node *node,
         enqueue(flow, node->head);
     else
         node->from = from;
-    node->before = machine_copy(machine);
+    node->before = keep_machine(flow, machine);
     node->head = node;
     g_ptr_array_add(flow->blocks, node);
     enqueue(flow, node);
 }
 
-static void keep_state(struct node *node, const struct machine *machine)
+static void keep_state(struct flow *flow, struct node *node, const struct machine *machine)
 {
     if (node->after)
         machine_assign(node->after, machine);
     else
-        node->after = machine_copy(machine);
+        node->after = keep_machine(flow, machine);
 }
 
 static void depart(struct flow *flow, struct node *node, enum departure departure,
@@ -118,7 +124,7 @@ static void depart(struct flow *flow, struct node *node, enum departure departur
     if (!node->departure)
         g_ptr_array_add(flow->departures, node);
     node->departure = departure;
-    keep_state(node, machine);
+    keep_state(flow, node, machine);
 }
 
 static void allow_for(struct flow *flow, const struct part *part, uint64_t address)
@@ -173,6 +179,7 @@ static void go_to(struct flow *flow, struct node *from, uint64_t target,
 static void mark_data(struct flow *flow, uint64_t start, uint64_t size)
 {
     unsigned alignment = flow->program->arch->instruction_alignment;
+    flow->has_data = true;
     for (uint64_t at = 0; at < size; at += alignment)
         if (g_hash_table_add(flow->data, GSIZE_TO_POINTER(start + at)))
             flow->ran_data |= flow_reached(flow, start + at) != NULL;
@@ -192,7 +199,8 @@ static void go_to_target(struct flow *flow, struct node *node, uint64_t target,
 void flow_add_target(struct flow *flow, struct node *node, uint64_t target)
 {
     if (!node->targets)
-        node->targets = g_array_new(false, false, sizeof(uint64_t));
+        g_ptr_array_add(flow->target_lists,
+                        node->targets = g_array_new(false, false, sizeof(uint64_t)));
     g_array_append_val(node->targets, target);
     if (node->departure == JUMPS)
         go_to_target(flow, node, target, node->after);
@@ -253,9 +261,10 @@ static bool branch(struct flow *flow, struct node *node, struct machine *machine
         return instruction->conditional &&
                (instruction->equality != TAKEN_IF_UNEQUAL || machine_learn_equal(machine));
     }
-    g_autofree struct machine *taken = machine_copy(machine);
-    if (machine_learn_equal(taken))
-        go_to(flow, node, instruction->target, taken);
+    struct machine taken;
+    machine_assign(&taken, machine);
+    if (machine_learn_equal(&taken))
+        go_to(flow, node, instruction->target, &taken);
     return true;
 }
 
@@ -304,13 +313,13 @@ static bool run(struct flow *flow, struct node *node, struct machine *machine, b
 /* With no rows to tell by, every call is doubted. */
 static bool hold(struct flow *flow, struct node *node, const struct machine *machine)
 {
-    if (node->claim ? claims_agree(node->claim, node->next->claim)
-                    : flow_is_idle(flow, &node->next->instruction))
+    if (node_claim(node) ? claims_agree(node_claim(node), node_claim(node->next))
+                         : flow_is_idle(flow, &node->next->instruction))
         return false;
     if (!node->held)
         g_ptr_array_add(flow->held, node);
     node->held = true;
-    keep_state(node, machine);
+    keep_state(flow, node, machine);
     if (node->let_go)
         reach(flow, node, node->next, machine);
     return true;
@@ -367,16 +376,22 @@ static struct flow *attempt(struct program *program, uint64_t entry, GHashTable 
     struct flow *flow =
         NEW(struct flow, program, setting_new(program, NULL),
             .parts = g_ptr_array_new_with_free_func(part_free),
-            .nodes = g_hash_table_new_full(NULL, NULL, NULL, node_free),
-            .data = g_hash_table_ref(data), .subroutines = g_hash_table_new(NULL, NULL),
-            g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new());
+            .far_nodes = g_hash_table_new(NULL, NULL), .data = g_hash_table_ref(data),
+            .subroutines = g_hash_table_new(NULL, NULL), g_ptr_array_new(), g_ptr_array_new(),
+            g_ptr_array_new(), g_ptr_array_new(),
+            g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+            .has_data = g_hash_table_size(data));
     struct part *part = part_new(program, entry);
+    obstack_begin(&flow->memory, CHUNK_SIZE);
+    flow->near_start = part->start;
+    flow->near_size = part->end - part->start <= MAX_NODES ? part->end - part->start : 0;
+    flow->near_nodes = g_new0(struct node *, flow->near_size / NODE_SPACING + 1);
     g_ptr_array_add(flow->parts, part);
     allow_for(flow, part, entry);
     if (!(flow->entry = flow_node(flow, part, entry)))
         return flow;
-    if (flow->entry->claim && flow->entry->claim->return_column != NO_REGISTER)
-        flow->setting.needed |= REGISTER_BIT(flow->entry->claim->return_column);
+    if (node_claim(flow->entry) && node_claim(flow->entry)->return_column != NO_REGISTER)
+        flow->setting.needed |= REGISTER_BIT(node_claim(flow->entry)->return_column);
     struct machine machine;
     machine_start(&machine, &flow->setting, entry);
     reach(flow, NULL, flow->entry, &machine);
@@ -400,11 +415,13 @@ struct flow *flow_new(struct program *program, uint64_t entry)
 
 void flow_free(struct flow *flow)
 {
-    GPtrArray *const lists[] = {flow->parts, flow->blocks, flow->departures, flow->held,
-                                flow->queue};
+    GPtrArray *const lists[] = {flow->parts, flow->blocks, flow->departures,
+                                flow->held,  flow->queue,  flow->target_lists};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
-    g_hash_table_unref(flow->nodes);
+    obstack_free(&flow->memory, NULL);
+    g_free(flow->near_nodes);
+    g_hash_table_unref(flow->far_nodes);
     g_hash_table_unref(flow->data);
     g_hash_table_unref(flow->subroutines);
     g_free(flow);

@@ -13,7 +13,7 @@
 static bool is_right_for(const struct node *node, const struct machine *machine)
 {
     struct anchor anchor = anchor_at_entry(machine->arch, machine->arch->link);
-    struct comparison found = compare_claim(&anchor, node->claim, machine);
+    struct comparison found = compare_claim(&anchor, node_claim(node), machine);
     return !found.wrong && !found.open && !found.wrong_signing;
 }
 
@@ -56,7 +56,7 @@ static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
     while (part_holds(part, address) && !flow_reached(flow, address) &&
            (node = flow_node(flow, part, address)) && flow->budget-- >= 0) {
         /* Padding still has the row of the code before it. */
-        if (!first || (!busy && !claims_agree(first->claim, node->claim)))
+        if (!first || (!busy && !claims_agree(node_claim(first), node_claim(node))))
             first = node;
         explained |= node->instruction.class == INSTRUCTION_UNKNOWN ||
                      g_hash_table_contains(flow->subroutines, GSIZE_TO_POINTER(address)) ||
@@ -68,7 +68,7 @@ static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
     }
     if (!first)
         return address + flow->program->arch->instruction_alignment;
-    if (busy && first->claim && !explained && first->instruction.class != INSTRUCTION_TRAP &&
+    if (busy && node_claim(first) && !explained && first->instruction.class != INSTRUCTION_TRAP &&
         (ends || flow_reached(flow, address)) && (jump = find_jump(flow, first))) {
         flow_add_target(flow, jump, first->instruction.address);
         flow_settle(flow);
@@ -115,9 +115,9 @@ static bool have_other_frames(const struct machine *left, const struct machine *
 static bool does_return(const struct flow *flow, const struct node *held)
 {
     const struct node *next = held->next;
-    if (!held->claim)
+    if (!node_claim(held))
         return !next->before || !have_other_frames(next->before, held->after);
-    if (next->head || !next->claim || is_landing_pad(next->part, next->instruction.address))
+    if (next->head || !node_claim(next) || is_landing_pad(next->part, next->instruction.address))
         return false;
     return is_right_for(next, held->after) ||
            (next->part == flow->entry->part && !flow_has_jump(flow) &&
@@ -130,7 +130,7 @@ static bool let_calls_return(struct flow *flow, bool with_rows)
 {
     for (unsigned i = 0; i < flow->held->len && flow->budget-- >= 0; i++) {
         struct node *held = flow->held->pdata[i];
-        if (held->let_go || (held->claim != NULL) != with_rows || !does_return(flow, held))
+        if (held->let_go || (node_claim(held) != NULL) != with_rows || !does_return(flow, held))
             continue;
         flow_let_go(flow, held);
         flow_settle(flow);

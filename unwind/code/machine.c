@@ -17,7 +17,11 @@ struct setting setting_new(struct program *program, const struct frame *frame)
 void machine_start(struct machine *machine, struct setting *setting, uint64_t pc)
 {
     const struct arch *arch = setting->program->arch;
-    *machine = (struct machine){setting, arch, pc, .compared = {NO_REGISTER, NO_REGISTER}};
+    memset(machine, 0, offsetof(struct machine, slots));
+    machine->setting = setting;
+    machine->arch = arch;
+    machine->pc = pc;
+    machine->compared[0] = machine->compared[1] = NO_REGISTER;
     for (int i = 0; i < arch->register_count; i++)
         machine->registers[i] = value_initial(arch, i);
 }
@@ -70,8 +74,14 @@ static struct value add(const struct machine *machine, struct value left, struct
     return sum;
 }
 
+static inline struct value moved(const struct machine *machine, struct value value, int64_t number)
+{
+    return machine->setting->frame ? add(machine, value, value_constant(number), 1)
+                                   : value_moved(machine->arch, value, number);
+}
+
 /* It may be something that the caller needs back, or that leads to the frame. */
-static bool may_be_needed(const struct machine *machine, struct value value)
+static inline bool may_be_needed(const struct machine *machine, struct value value)
 {
     return value.origin == ORIGIN_UNKNOWN || value.origin == ORIGIN_SLOT ||
            (value.origin == ORIGIN_REGISTER && machine->setting->needed >> value.root & 1);
@@ -80,18 +90,21 @@ static bool may_be_needed(const struct machine *machine, struct value value)
 static bool is_same_address(const struct machine *machine, struct value left, struct value right)
 {
     uint64_t first, second;
-    if (!machine->setting->frame)
-        return value_equals(left, right);
     return setting_measure(machine->setting, left, &first) &&
            setting_measure(machine->setting, right, &second) && first == second;
 }
 
-static unsigned find_slot(const struct machine *machine, struct value address)
+static inline unsigned find_slot(const struct machine *machine, struct value address)
 {
-    unsigned i = 0;
-    while (i < machine->slot_count && !is_same_address(machine, machine->slots[i].address, address))
-        i++;
-    return i;
+    const struct stored *slot = machine->slots, *end = slot + machine->slot_count;
+    if (machine->setting->frame)
+        while (slot < end && !is_same_address(machine, slot->address, address))
+            slot++;
+    else
+        while (slot < end &&
+               (slot->address.offset != address.offset || !value_equals(slot->address, address)))
+            slot++;
+    return slot - machine->slots;
 }
 
 static struct value load_from_frame(const struct machine *machine, struct value address)
@@ -139,10 +152,11 @@ bool machine_has_freed(const struct machine *machine, struct value address)
 static void spoil_slots(struct machine *machine, struct value address, unsigned size)
 {
     unsigned word = machine->arch->word_size;
+    if (address.origin != ORIGIN_REGISTER)
+        return;
     for (struct stored *slot = machine->slots; slot < machine->slots + machine->slot_count; slot++)
-        if (address.origin == ORIGIN_REGISTER && value_is_from(slot->address, address.root) &&
-            slot->address.vectors == address.vectors &&
-            (uint64_t)address.offset - slot->address.offset + size - 1 < word + size - 1)
+        if ((uint64_t)address.offset - slot->address.offset + size - 1 < word + size - 1 &&
+            value_is_from(slot->address, address.root) && slot->address.vectors == address.vectors)
             slot->value = UNKNOWN_VALUE;
 }
 
@@ -189,11 +203,11 @@ static uint64_t apply_transfer(struct machine *machine, const struct transfer *t
     struct value base = operand(machine, transfer->base);
     uint64_t loaded = 0;
     if (transfer->store && !transfer->count && transfer->index == NO_REGISTER)
-        spoil_slots(machine, add(machine, base, value_constant(transfer->offset), 1), 1);
+        spoil_slots(machine, moved(machine, base, transfer->offset), 1);
     for (int64_t i = 0; i < transfer->count; i++) {
         int index = (int)transfer->registers[i];
         struct value address =
-            add(machine, base, value_constant(transfer->offset + i * machine->arch->word_size), 1);
+            moved(machine, base, transfer->offset + i * machine->arch->word_size);
         if (transfer->store) {
             store(machine, address, operand(machine, index));
         } else if (index != NO_REGISTER) {
@@ -203,13 +217,15 @@ static uint64_t apply_transfer(struct machine *machine, const struct transfer *t
     }
     for (int i = 0; i < 2 && !machine->setting->frame; i++) {
         int index = (int)transfer->floats[i];
+        if (!index)
+            continue;
         struct value address =
-            add(machine, base, value_constant(transfer->offset + i * transfer->float_distance), 1);
-        if (index && transfer->store)
+            moved(machine, base, transfer->offset + i * transfer->float_distance);
+        if (transfer->store)
             store(machine, address, machine->registers[index]);
-        else if (index)
+        else
             machine->registers[index] = load(machine, transfer, address);
-        loaded |= index ? REGISTER_BIT(index) : 0;
+        loaded |= REGISTER_BIT(index);
     }
     return loaded;
 }
@@ -343,12 +359,14 @@ void machine_execute(struct machine *machine, const struct instruction *instruct
         machine->registers[formula->destination] = evaluate(machine, instruction);
         written &= ~REGISTER_BIT(formula->destination);
     } else if (sum->destination != NO_REGISTER) {
-        struct value terms =
-            add(machine, operand(machine, sum->source), operand(machine, sum->index), sum->scale);
-        machine->registers[sum->destination] = add(machine, terms, value_constant(sum->addend), 1);
+        struct value terms = operand(machine, sum->source);
+        if (sum->index != NO_REGISTER)
+            terms = add(machine, terms, machine->registers[sum->index], sum->scale);
+        machine->registers[sum->destination] = moved(machine, terms, sum->addend);
         written &= ~REGISTER_BIT(sum->destination);
     }
-    overwrite(machine, written, instruction->vague || instruction->conditional);
+    if (written)
+        overwrite(machine, written, instruction->vague || instruction->conditional);
     if (machine->setting->frame && instruction->writes >> arch->sp & 1)
         note_release(machine, sp);
 }
@@ -432,9 +450,9 @@ bool machine_learn_equal(struct machine *machine)
     return true;
 }
 
-static bool join(const struct machine *machine, struct value *into, struct value other)
+static inline bool join(const struct machine *machine, struct value *into, struct value other)
 {
-    if (into->origin == ORIGIN_UNKNOWN || value_equals(*into, other))
+    if (G_LIKELY(value_equals(*into, other)) || into->origin == ORIGIN_UNKNOWN)
         return false;
     struct value before = *into;
     *into = may_be_needed(machine, before) || may_be_needed(machine, other) ? UNKNOWN_VALUE
@@ -452,10 +470,15 @@ static bool join_flag(bool *into, bool other)
 static bool join_slots(struct machine *into, const struct machine *other)
 {
     bool changed = false;
-    unsigned count = into->slot_count;
-    for (unsigned i = 0; i < count; i++)
+    unsigned count = into->slot_count, shared = 0;
+    /* Most paths have the slots of one prologue, in its order. */
+    for (; shared < MIN(count, other->slot_count) &&
+           value_equals(into->slots[shared].address, other->slots[shared].address);
+         shared++)
+        changed |= join(into, &into->slots[shared].value, other->slots[shared].value);
+    for (unsigned i = shared; i < count; i++)
         changed |= join(into, &into->slots[i].value, machine_load(other, into->slots[i].address));
-    for (unsigned i = 0; i < other->slot_count; i++) {
+    for (unsigned i = shared; i < other->slot_count; i++) {
         const struct stored *slot = &other->slots[i];
         if (machine_is_on_stack(other, slot->value) || !may_be_needed(other, slot->value) ||
             find_slot(into, slot->address) < into->slot_count)
@@ -472,7 +495,7 @@ bool machine_join(struct machine *into, const struct machine *other)
 {
     bool changed = join_slots(into, other);
     changed |= join_flag(&into->forgot, other->forgot);
-    for (int i = 0; i < into->arch->register_count; i++)
+    for (int i = 0, count = into->arch->register_count; i < count; i++)
         changed |= join(into, &into->registers[i], other->registers[i]);
     if (into->assumed && !other->assumed) {
         into->assumed = false;

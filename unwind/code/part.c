@@ -97,7 +97,7 @@ bool program_fde(struct program *program, uint64_t address, uint64_t *start, uin
 
 struct part *part_new(struct program *program, uint64_t address)
 {
-    struct part *part = NEW(struct part, .claims = g_ptr_array_new_with_free_func(g_free),
+    struct part *part = NEW(struct part, program, .claims = g_ptr_array_new_with_free_func(g_free),
                             .unreadable_from = UINT64_MAX);
     part->has_fde = read_fde(program, address, part, true);
     if (!part->has_fde) {
@@ -116,8 +116,9 @@ void part_free(void *argument)
     g_free(part);
 }
 
-static struct claim *read_claim(struct part *part, struct program *program, uint64_t address)
+static struct claim *read_claim(struct part *part, uint64_t address)
 {
+    struct program *program = part->program;
     if (!part->has_fde || address >= part->unreadable_from || part->bytes_read > MAX_BYTES_READ)
         return NULL;
     part->bytes_read += part->fde_size;
@@ -132,7 +133,7 @@ static struct claim *read_claim(struct part *part, struct program *program, uint
     return claim;
 }
 
-const struct claim *part_claim(struct part *part, struct program *program, uint64_t address)
+static const struct claim *find_claim(struct part *part, uint64_t address)
 {
     GPtrArray *claims = part->claims;
     unsigned low = 0, high = claims->len;
@@ -146,10 +147,18 @@ const struct claim *part_claim(struct part *part, struct program *program, uint6
         else
             low = middle + 1;
     }
-    struct claim *claim = read_claim(part, program, address);
+    struct claim *claim = read_claim(part, address);
     if (claim)
         g_ptr_array_insert(claims, (int)low, claim);
     return claim;
+}
+
+const struct claim *part_claim(struct part *part, uint64_t address)
+{
+    const struct claim *last = part->last_claim;
+    if (!last || address < last->start || address >= last->end)
+        part->last_claim = find_claim(part, address);
+    return part->last_claim;
 }
 
 uint64_t part_landing_pad(const struct part *part, uint64_t address)

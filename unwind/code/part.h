@@ -9,10 +9,12 @@ struct call_site {
 };
 
 struct part {
+    struct program *program;
     uint64_t start, end; /* where nothing gives its bounds, all of memory */
     bool has_fde;
-    GArray *call_sites; /* those that have a pad; or NULL */
-    GPtrArray *claims;  /* those that have been read */
+    GArray *call_sites;             /* those that have a pad; or NULL */
+    GPtrArray *claims;              /* those that have been read */
+    const struct claim *last_claim; /* the one that was last asked for, or NULL */
     uint64_t fde_size, bytes_read;
     uint64_t unreadable_from; /* no row can be had from here on */
     bool malformed;           /* and that is the FDE's own fault */
@@ -26,7 +28,7 @@ AUTO_FREED(part, part_free)
 bool program_fde(struct program *program, uint64_t address, uint64_t *start, uint64_t *end);
 
 /* It lives as long as the part. NULL if no row covers the address. */
-const struct claim *part_claim(struct part *part, struct program *program, uint64_t address);
+const struct claim *part_claim(struct part *part, uint64_t address);
 /* Where an exception from an address lands, or 0. */
 uint64_t part_landing_pad(const struct part *part, uint64_t address);
 

@@ -59,29 +59,59 @@ struct function program_function(struct program *program, uint64_t address)
                              strstr(symbol->name, ".cold")};
 }
 
-size_t program_code(struct program *program, uint64_t address, uint8_t *code, size_t size)
+static bool find_span(struct program *program, uint64_t address)
 {
-    const struct arch *arch = program->arch;
     const struct sw_module *module = program_module(program, address);
     const struct elf_file *file = program_file(program, module);
     const struct segment *segment = file ? elf_file_segment(file, address - module->bias) : NULL;
-    if (address & (arch->instruction_alignment - 1))
-        return 0;
-    if (segment && segment->executable) {
-        size_t available;
-        const uint8_t *bytes = elf_file_bytes(file, address - module->bias, &available);
+    if (!segment || !segment->executable)
+        return false;
+    uint64_t start = MAX(segment->address + module->bias, module->start);
+    size_t size;
+    const uint8_t *bytes = elf_file_bytes(file, start - module->bias, &size);
+    if (!bytes || address - start >= size)
+        return false;
+    program->last_span =
+        (struct code_span){start, MIN(size, module->end - start), bytes, file->extended};
+    return true;
+}
+
+/* The code that a file has at an address and how many bytes follow, or NULL. */
+static inline const uint8_t *code_in_file(struct program *program, uint64_t address, size_t *size)
+{
+    const struct code_span *span = &program->last_span;
+    if (address & (program->arch->instruction_alignment - 1) ||
+        (address - span->start >= span->size && !find_span(program, address)))
+        return NULL;
+    *size = span->start + span->size - address;
+    return span->bytes + (address - span->start);
+}
+
+size_t program_code(struct program *program, uint64_t address, uint8_t *code, size_t size)
+{
+    const struct arch *arch = program->arch;
+    size_t available;
+    const uint8_t *bytes = code_in_file(program, address, &available);
+    if (bytes) {
         memcpy(code, bytes, MIN(size, available));
         return MIN(size, available);
     }
-    while (program->walk && size && !program->walk->read(program->walk, address, code, size))
+    if (!program->walk || address & (arch->instruction_alignment - 1))
+        return 0;
+    while (size && !program->walk->read(program->walk, address, code, size))
         size -= arch->instruction_alignment;
-    return program->walk ? size : 0;
+    return size;
 }
 
 bool program_decode(struct program *program, uint64_t address, struct instruction *out)
 {
+    size_t size;
+    const uint8_t *bytes = code_in_file(program, address, &size);
+    if (bytes)
+        return arch_decode_as(program->arch, program->last_span.extended, address, bytes, size,
+                              out);
     uint8_t code[MAX_INSTRUCTION_SIZE];
-    size_t size = program_code(program, address, code, sizeof(code));
+    size = program_code(program, address, code, sizeof(code));
     const struct elf_file *file = program_file(program, program_module(program, address));
     return arch_decode_as(program->arch, file && file->extended, address, code, size, out);
 }

@@ -5,6 +5,13 @@
 #include "unwind/snapshot.h"
 #include "unwind/unwinder.h"
 
+/* An executable segment. */
+struct code_span {
+    uint64_t start, size;
+    const uint8_t *bytes;
+    bool extended; /* as in struct elf_file */
+};
+
 struct program {
     const struct arch *arch;
     const struct sw_module *modules;
@@ -13,6 +20,7 @@ struct program {
     GHashTable *dead_ends;      /* see is_dead_end(); NULL until there is one */
     GHashTable *proofs;         /* see program_finding(); likewise */
     const struct sw_walk *walk; /* the walk in progress, which supplies all other memory; or NULL */
+    struct code_span last_span; /* where code was last read */
 };
 
 /* Returns false for a target that isn't one of ours. */

@@ -89,7 +89,8 @@ static void check_exit(struct prover *prover, const struct node *exit, int link)
         if (!value_equals(left_in(exit, (int)index), prover->anchor.caller.registers[index]))
             prover->anchor.unfollowed |= REGISTER_BIT(index);
     }
-    prover->does_return |= exit->departure == RETURNS && exit->claim && exit->claim->outermost &&
+    prover->does_return |= exit->departure == RETURNS && node_claim(exit) &&
+                           node_claim(exit)->outermost &&
                            value_is_initial(left_in(exit, arch->pc), link);
 }
 
@@ -124,7 +125,7 @@ static void choose_anchor(struct prover *prover)
 {
     const struct flow *flow = prover->flow;
     const struct arch *arch = flow->program->arch;
-    const struct claim *first = flow->entry->claim;
+    const struct claim *first = node_claim(flow->entry);
     int link = find_link(flow);
     bool exits_agree = anchor_at_exits(prover);
     if (first && exits_agree && pops_what_was_pushed(&prover->anchor, arch))
@@ -152,15 +153,16 @@ static const struct layout *keep_layout(struct prover *prover, const struct node
 {
     const struct arch *arch = machine->arch;
     GPtrArray *layouts = prover->proof->layouts;
-    struct value cfa = node->claim ? node->claim->layout.registers[arch->sp] : UNKNOWN_VALUE;
+    struct value cfa =
+        node_claim(node) ? node_claim(node)->layout.registers[arch->sp] : UNKNOWN_VALUE;
     struct layout layout;
     locate_caller(&prover->anchor, machine, cfa.origin == ORIGIN_REGISTER ? cfa.root : NO_REGISTER,
                   &layout);
-    FOR_EACH_REGISTER (index, node->claim ? layout_registers(arch) & ~wrong : 0)
+    FOR_EACH_REGISTER (index, node_claim(node) ? layout_registers(arch) & ~wrong : 0)
         if (!(wrong >> arch->sp & 1) ||
             (layout.registers[index].origin == ORIGIN_UNKNOWN &&
-             node->claim->layout.registers[index].origin != ORIGIN_SLOT))
-            layout.registers[index] = node->claim->layout.registers[index];
+             node_claim(node)->layout.registers[index].origin != ORIGIN_SLOT))
+            layout.registers[index] = node_claim(node)->layout.registers[index];
     if (!layouts->len || memcmp(layouts->pdata[layouts->len - 1], &layout, sizeof(layout)) != 0)
         g_ptr_array_add(layouts, g_memdup2(&layout, sizeof(layout)));
     return layouts->pdata[layouts->len - 1];
@@ -175,18 +177,18 @@ static bool is_lost_in_call(const struct prover *prover, const struct node *node
            !(call->direct && call->target == instruction_end(call) &&
              part_holds(node->part, call->target)) &&
            !(prover->anchor.unfollowed >> arch->pc & 1) &&
-           value_is_initial(node->claim->layout.registers[arch->pc], call->link);
+           value_is_initial(node_claim(node)->layout.registers[arch->pc], call->link);
 }
 
 static enum doubt doubt_about(const struct prover *prover, const struct node *node)
 {
     if (node->instruction.class == INSTRUCTION_UNKNOWN)
         return DOUBT_UNKNOWN_INSTRUCTION;
-    if (!node->claim)
+    if (!node_claim(node))
         return node->part->has_fde ? DOUBT_UNREADABLE_ROW : DOUBT_COUNT;
-    if (node->claim->signal_frame)
+    if (node_claim(node)->signal_frame)
         return DOUBT_SIGNAL_FRAME;
-    return node->claim->outermost && !prover->does_return ? DOUBT_OUTERMOST : prover->doubt;
+    return node_claim(node)->outermost && !prover->does_return ? DOUBT_OUTERMOST : prover->doubt;
 }
 
 static uint64_t place_registers(const struct arch *arch)
@@ -216,11 +218,11 @@ static void decide(const struct prover *prover, const struct node *node,
                    const struct machine *machine, struct finding *finding)
 {
     const struct arch *arch = machine->arch;
-    struct comparison found = compare_claim(&prover->anchor, node->claim, machine);
+    struct comparison found = compare_claim(&prover->anchor, node_claim(node), machine);
     uint64_t lost = lost_for_good(prover, machine, found.wrong & ~place_registers(arch));
     found.wrong &= ~lost;
     found.open |= lost;
-    finding->outermost = node->claim->outermost;
+    finding->outermost = node_claim(node)->outermost;
     finding->only_in_callee = !found.wrong && !found.wrong_signing && !finding->outermost &&
                               is_lost_in_call(prover, node);
     finding->wrong =
@@ -232,7 +234,7 @@ static void decide(const struct prover *prover, const struct node *node,
                                                                 : FOUND_RIGHT;
     finding->doubt = prover->anchor.from_exits ? DOUBT_UNKNOWN_ENTRY : DOUBT_UNFOLLOWED;
     FOR_EACH_REGISTER (index, found.open)
-        if (node->claim->layout.registers[index].origin == ORIGIN_UNKNOWN)
+        if (node_claim(node)->layout.registers[index].origin == ORIGIN_UNKNOWN)
             finding->doubt = DOUBT_EXPRESSION;
 }
 
@@ -248,10 +250,12 @@ static void judge(void *argument, const struct node *node, const struct machine 
 {
     struct prover *prover = argument;
     const struct instruction *instruction = &node->instruction;
+    if (prover->proof->only && prover->proof->only - instruction->address >= instruction->size)
+        return;
     struct finding finding = {instruction->address,
                               node->from ? node->from->instruction.address : 0, instruction->size,
                               FOUND_UNDECIDED, .doubt = doubt_about(prover, node)};
-    if (finding.doubt == DOUBT_COUNT && node->claim)
+    if (finding.doubt == DOUBT_COUNT && node_claim(node))
         decide(prover, node, machine, &finding);
     else if (finding.doubt == DOUBT_COUNT)
         finding.conclusion = FOUND_NO_ROW;
@@ -299,23 +303,36 @@ static void judge_block(struct prover *prover, struct node *block)
     }
 }
 
+static void judge_blocks(struct prover *prover)
+{
+    struct flow *flow = prover->flow;
+    uint64_t only = prover->proof->only;
+    for (unsigned i = 0, count = only ? 0 : flow->blocks->len; i < count; i++)
+        judge_block(prover, flow->blocks->pdata[i]);
+    for (unsigned back = 0; only && back < MAX_INSTRUCTION_SIZE; back++) {
+        const struct node *node = flow_reached(flow, only - back);
+        if (node && back < node->instruction.size)
+            return judge_block(prover, node->head);
+    }
+}
+
 DEFINE_ORDER(by_address, struct finding, item->address)
 
-struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scope scope)
+static struct proof *prove(struct program *program, uint64_t entry, enum proof_scope scope,
+                           uint64_t only)
 {
     g_autoptr(flow) flow = flow_new(program, entry);
     const struct part *part = flow->parts->pdata[0];
-    struct proof *proof =
-        NEW(struct proof, part->start, part->end,
-            .findings = g_array_new(false, false, sizeof(struct finding)),
-            g_array_new(false, false, sizeof(uint64_t)), g_ptr_array_new_with_free_func(g_free));
+    struct proof *proof = NEW(struct proof, part->start, part->end,
+                              .findings = g_array_new(false, false, sizeof(struct finding)),
+                              g_array_new(false, false, sizeof(uint64_t)),
+                              g_ptr_array_new_with_free_func(g_free), only);
     struct prover prover = {flow, proof, scope, .doubt = DOUBT_COUNT};
     if (flow->budget < 0) {
         prover.doubt = DOUBT_TOO_LARGE;
     } else if (flow->entry) {
         choose_anchor(&prover);
-        for (unsigned i = 0, count = flow->blocks->len; i < count; i++)
-            judge_block(&prover, flow->blocks->pdata[i]);
+        judge_blocks(&prover);
     }
     if (scope == PROVE_ALL)
         find_gaps(flow, prover.doubt, proof->findings);
@@ -324,6 +341,11 @@ struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scop
     FOR_EACH (const struct part, other, flow->parts)
         proof->cost += other->bytes_read / BYTES_PER_INSTRUCTION_RUN;
     return proof;
+}
+
+struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scope scope)
+{
+    return prove(program, entry, scope, 0);
 }
 
 void proof_free(void *argument)
@@ -367,8 +389,10 @@ const struct finding *program_finding(struct program *program, uint64_t start, u
         program->proofs = g_hash_table_new_full(NULL, NULL, NULL, proof_free);
     struct proof *proof = g_hash_table_lookup(program->proofs, GSIZE_TO_POINTER(start));
     /* Code with no file can change under the same address. */
-    if (!proof || !program_module(program, start)) {
-        proof = proof_new(program, start, PROVE_LAYOUTS);
+    bool is_first = !proof || !program_module(program, start);
+    /* Judging every row costs more than following the paths, so it waits for a second question. */
+    if (is_first || (proof->only && proof->only != address)) {
+        proof = prove(program, start, PROVE_LAYOUTS, is_first ? address : 0);
         g_hash_table_insert(program->proofs, GSIZE_TO_POINTER(start), proof);
     }
     const struct finding *finding = proof_finding(proof, address);

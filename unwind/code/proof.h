@@ -59,6 +59,7 @@ struct proof {
     GArray
         *misentered; /* uint64_t: other functions that it jumps to with a frame or a stale link */
     GPtrArray *layouts;
+    uint64_t only; /* if not 0, just the instruction that holds this address was judged */
     uint64_t cost; /* roughly, how many instructions were run */
 };
 

@@ -99,6 +99,18 @@ static inline struct value value_displacement(struct value value)
     return (struct value){value.offset, value.vectors, .origin = ORIGIN_CONSTANT};
 }
 
+/* What value_add() gives for a number, which is most of its work. */
+static inline struct value value_moved(const struct arch *arch, struct value value, int64_t number)
+{
+    if (!number || value.origin <= ORIGIN_OTHER)
+        return value;
+    if (value.origin == ORIGIN_SLOT)
+        return OTHER_VALUE;
+    uint64_t offset = (uint64_t)value.offset + (uint64_t)number;
+    value.offset = arch->word_size == 4 ? (int32_t)offset : (int64_t)offset;
+    return value;
+}
+
 /* left + right * scale. What has no simpler form is ORIGIN_OTHER, or unknown if a term is. */
 struct value value_add(const struct arch *arch, struct value left, struct value right,
                        int64_t scale);
