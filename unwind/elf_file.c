@@ -207,6 +207,17 @@ Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
     return NULL;
 }
 
+bool elf_file_has_code(const struct elf_file *file)
+{
+    GElf_Shdr text;
+    if (elf_section_named(file->elf, ".text", &text) && text.sh_type == SHT_NOBITS)
+        return false;
+    FOR_EACH (const struct segment, segment, file->segments)
+        if (segment->executable && segment->file_size)
+            return true;
+    return false;
+}
+
 uint64_t elf_file_code_size(const struct elf_file *file)
 {
     g_autoptr(Elf) elf = open_image(file->image);

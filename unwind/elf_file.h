@@ -69,6 +69,8 @@ bool elf_file_is_library(const struct elf_file *file);
 /* The first section of that name, or NULL. `elf` may be NULL. */
 Elf_Scn *elf_section_named(Elf *elf, const char *wanted, GElf_Shdr *header);
 
+/* False for a separate debug file, which has the headers of code and none of its bytes. */
+bool elf_file_has_code(const struct elf_file *file);
 /* The total size of the sections that hold instructions. */
 uint64_t elf_file_code_size(const struct elf_file *file);
 

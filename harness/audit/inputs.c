@@ -1,9 +1,9 @@
 #include "harness/audit/inputs.h"
 
-#include "harness/audit/objects.h"
 #include "harness/recording/debug_file.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/process.h"
+#include "harness/toolchain/objects.h"
 
 #include <ar.h>
 #include <sys/stat.h>
@@ -113,18 +113,6 @@ static bool open_objects(struct input_search *search, const struct item *item, G
     return file;
 }
 
-/* A separate debug file has the headers of code, and none of its bytes. */
-static bool has_code(const struct elf_file *file)
-{
-    GElf_Shdr text;
-    if (elf_section_named(file->elf, ".text", &text) && text.sh_type == SHT_NOBITS)
-        return false;
-    FOR_EACH (const struct segment, segment, file->segments)
-        if (segment->executable && segment->file_size)
-            return true;
-    return false;
-}
-
 static bool open_elf(struct input_search *search, const struct item *item, GBytes *image,
                      GError **error)
 {
@@ -140,7 +128,7 @@ static bool open_elf(struct input_search *search, const struct item *item, GByte
         return pass_over_empty(search, item, error);
     g_autofree char *base = g_path_get_basename(item->path);
     g_autoptr(elf_file) file = elf_file_new(base, image, error);
-    if (!file || !has_code(file))
+    if (!file || !elf_file_has_code(file))
         return file && pass_over_empty(search, item, error);
     attach_debug_file(file, item->path, "", search->debug_directory ? search->debug_directory : "");
     search->visit(search->data, &(struct audit_input){item->shown, item->name, .file = file});

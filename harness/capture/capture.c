@@ -8,6 +8,7 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "harness/support/sysroot.h"
 #include "harness/support/terminal.h"
 
 #include <fcntl.h>
@@ -34,6 +35,7 @@ static void fill_settings(struct capture_settings *settings, const struct captur
     g_strlcpy(settings->from, request->from ? request->from : "", sizeof(settings->from));
     settings->stride = MAX(request->stride, 1);
     settings->limit = request->limit;
+    settings->runs_on = request->as_test;
     settings->follow_child = request->follow_child;
     settings->extended = choose_cpu(request).extended;
 }
@@ -89,7 +91,9 @@ static bool finish_recording(const struct capture_request *request, struct write
                              int status, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (outcome->limited)
+    if (outcome->limited && request->as_test)
+        guest->limit = request->limit;
+    else if (outcome->limited)
         guest_ending_set_limit(guest, request->limit);
     if (check_outcome(request, outcome, guest, status, &cause))
         return writer_finish(writer, outcome->finished ? outcome->ending : ENDING_EXIT, guest,
@@ -116,14 +120,15 @@ static bool start_emulator(const struct capture_request *request, const char *op
                                : request->program[0] == '-'
                                    ? g_build_filename(".", request->program, NULL)
                                    : g_strdup(request->program);
-    g_autoptr(GPtrArray) command = qemu_command(request, program, name, option, value);
+    g_autoptr(GPtrArray) command =
+        qemu_command(request, program, request->as_test ? program : name, option, value);
     g_auto(GStrv) environment = qemu_environment(request);
     struct process_options options = {
         .directory = request->directory,
         .environment = environment,
         .input = request->input,
         .output = request->output,
-        .errors_to_output = true,
+        .errors_to_output = g_strcmp0(request->output, "-") != 0,
         .passed = {passed},
     };
     return process_start(process, (const char **)command->pdata, &options, error);
@@ -284,6 +289,10 @@ bool capture(const struct capture_request *request, struct capture_result *resul
         int fd = connect_to_address(request->remote, error);
         return fd >= 0 && record_from_stub(request, fd, deadline_of(request), NULL, result, error);
     }
-    return (request->source == CAPTURE_GDB ? capture_by_stub : capture_by_plugin)(request, result,
+    g_autofree char *root = request->sysroot ? sysroot_complete(request->sysroot, error) : NULL;
+    struct capture_request rooted = *request;
+    rooted.emulator_root = root;
+    return (root || !request->sysroot) &&
+           (request->source == CAPTURE_GDB ? capture_by_stub : capture_by_plugin)(&rooted, result,
                                                                                   error);
 }

@@ -25,15 +25,19 @@ struct capture_request {
     const char *program;
     const char *directory; /* to run in, where `program` is; NULL for the current one */
     const char *sysroot;
+    const char *emulator_root; /* for QEMU's -L; capture() makes it from the sysroot */
     const char *debug_directory;
     const char *input;
     const char *from;
     uint64_t stride, limit;
     bool follow_child;
+    /* It runs as a test: under its whole path, with a host's environment, and beyond the limit. */
+    bool as_test;
     double timeout;    /* in seconds; 0 for none */
     struct head *head; /* the case, the profile and the tools; capture adds the rest */
     const char *recording;
-    const char *output; /* where all that the guest prints goes; NULL for standard error */
+    const char
+        *output; /* a file for all that it prints; "-" for our streams; NULL for standard error */
     bool show_progress;
 };
 

@@ -13,6 +13,7 @@ struct capture_settings {
     char from[1024]; /* empty for main, or the ELF entry where there is no such symbol */
     uint64_t stride; /* at least 1 */
     uint64_t limit;  /* of instructions in the window, or 0 */
+    bool runs_on;    /* the limit ends the window, and not the guest */
     bool follow_child;
     bool extended; /* the CPU has the architecture's `extension` */
 };

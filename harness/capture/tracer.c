@@ -395,5 +395,5 @@ bool tracer_step(struct traced_thread *thread, const struct instruction *next, b
         take_step(thread, next, uninterrupted);
         g_mutex_unlock(&thread->lock);
     }
-    return !tracer->outcome->status && !tracer->outcome->limited;
+    return !tracer->outcome->status && (!tracer->outcome->limited || tracer->settings->runs_on);
 }

@@ -9,6 +9,11 @@
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SIGNAL_STATUS 128
+
 static char *json_path, *save_path;
 
 static const GOptionEntry entries[] = {
@@ -49,8 +54,9 @@ static void annotate(struct cell *cell, const struct input *input, const struct 
 {
     cell->checked = true;
     cell->arguments = explain_arguments(cell, input->words->str, input->guest_words->str);
-    cell->inspect = inspect_command(cell, input->words->str, input->guest_words->str,
-                                    !input->live || save_path || !cell->threaded);
+    cell->inspect =
+        inspect_command(cell, input->words->str, input->guest_words->str,
+                        !input->live || save_path || !(cell->threaded || input->as_test));
     if (cell->status == CELL_FAIL && !column_counts(column, input->profile) && !input->column &&
         !baseline_flags.directory)
         cell->status = CELL_XFAIL;
@@ -102,6 +108,22 @@ static bool check_input(struct input *input, struct judge_options options, struc
     return judged;
 }
 
+/* As a shell gives it. */
+static int status_of_test(const struct input *input)
+{
+    int status = input->guest_status;
+    return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* A runner reads the test's standard output, so the report goes to standard error. */
+static void print_report(const struct invocation *invocation, const struct results *results)
+{
+    if (invocation->lends_output)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (g_strcmp0(json_path, "-") != 0)
+        print_cells(results);
+}
+
 static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {
@@ -121,34 +143,41 @@ static enum status run(struct invocation *invocation, GError **error)
 
     g_autoptr(results) results = results_new();
     bool fine = true;
+    int test_status = 0;
+    invocation->lends_output = invocation->as_runner && g_strcmp0(json_path, "-") != 0;
     for (unsigned i = 0; i < arches->len && fine; i++) {
         g_autoptr(input) input = input_open(invocation, operands, arches->pdata[i], error);
         fine = input && check_input(input, options, results, error);
+        if (fine && input->as_test && !test_status)
+            test_status = status_of_test(input);
     }
     progress_clear();
-    if (g_strcmp0(json_path, "-") != 0)
-        print_cells(results);
+    print_report(invocation, results);
     if (fine && baseline_flags.update)
         say("the baselines in %s are updated", baseline_flags.directory);
     if (json_path && results->cells)
         results_write(results, json_path, fine ? error : NULL);
     if (fine && !*error && results_are_all_skipped(results))
         return fail(error, STATUS_BAD_INPUT, "%s: nothing could be judged", operands[0]);
-    return results_status(results);
+    return test_status ? (enum status)test_status : results_status(results);
 }
 
 const struct command check_command = {
     "check",
-    "SOURCE..|ELF|RECORDING|PERF.DATA|CORE [-- GUEST ARGUMENTS]",
+    "SOURCE..|OBJECT..|ELF|RECORDING|PERF.DATA|CORE [-- GUEST ARGUMENTS]",
     "Judge the unwinders on your own program, or on a recording.\n"
     "perf.data and core files have no truth, so there they are compared with each other.\n"
-    "Without --unwinder, only the DWARF libraries set the status, and perf on a perf.data.",
+    "Without --unwinder, only the DWARF libraries set the status, and perf on a perf.data.\n"
+    "With the program after --, it is a test runner: the guest gets stepwind's environment and\n"
+    "streams, and if it fails, its status is stepwind's.",
     "  stepwind check mine.c --arch riscv64 --cflags '-Os -msave-restore'\n"
     "  stepwind check ./gzip --sysroot root --max-instructions 1000000 -- -k notes.txt\n"
     "  stepwind check mine.c --arch arm64 --save mine.swr\n"
     "  stepwind check mine.swr --unwinder libdw --json result.json\n"
     "  stepwind check mine.c mine.S --arch arm64 --unwinder cfi\n"
     "  stepwind check mine.c --baseline known --update-baseline\n"
+    "  stepwind check main.o libmine.a\n"
+    "  stepwind check --unwinder cfi -- ./my-test --its-option\n"
     "  stepwind check perf.data --sysroot root\n",
     run,
 };

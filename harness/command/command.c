@@ -11,6 +11,15 @@ static void split_job_counts(struct invocation *invocation)
     }
 }
 
+/* `-- PROGRAM ARGUMENT..` is a prefix that ctest or cargo can put before a test's own command. */
+static void take_operand_from_guest(struct invocation *invocation)
+{
+    invocation->arguments = g_renew(char *, invocation->arguments, 3);
+    invocation->arguments[1] = g_strdup(*invocation->guest_arguments++);
+    invocation->arguments[2] = NULL;
+    invocation->as_runner = true;
+}
+
 bool parse_options(struct invocation *invocation, const GOptionEntry *const *tables,
                    char ***operands, GError **error)
 {
@@ -29,6 +38,8 @@ bool parse_options(struct invocation *invocation, const GOptionEntry *const *tab
         return fail(error, STATUS_BAD_INPUT, "%s. `%s --help` lists the options.", cause->message,
                     name);
 
+    if (operands && !invocation->arguments[1] && *invocation->guest_arguments)
+        take_operand_from_guest(invocation);
     char **rest = invocation->arguments + 1;
     if (operands)
         *operands = rest;

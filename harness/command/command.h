@@ -7,6 +7,8 @@ struct invocation {
     const struct command *command;
     char **arguments;       /* from the command's name up to any `--` */
     char **guest_arguments; /* after it */
+    bool as_runner;         /* the operand came after it too, as from a test runner */
+    bool lends_output;      /* the command leaves standard output to the guest */
     struct tools *tools;
 };
 

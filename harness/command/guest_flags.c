@@ -1,5 +1,6 @@
 #include "harness/command/guest_flags.h"
 
+#include "harness/capture/qemu/command_line.h"
 #include "harness/command/judging.h"
 #include "harness/support/process.h"
 
@@ -106,8 +107,7 @@ bool check_guest_flags(GError **error)
     for (char **setting = flags->environment; setting && *setting; setting++) {
         if (!strchr(*setting, '=') || **setting == '=')
             return fail(error, STATUS_BAD_INPUT, "--env %s: expected NAME=VALUE", *setting);
-        if (strchr(*setting, ',') &&
-            (g_str_has_prefix(*setting, "LD_") || g_str_has_prefix(*setting, "QEMU_")))
+        if (strchr(*setting, ',') && acts_on_emulator(*setting))
             return fail(error, STATUS_BAD_INPUT,
                         "--env %s: with a comma in it, this would act on the emulator too",
                         *setting);

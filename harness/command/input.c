@@ -8,6 +8,7 @@
 #include "harness/support/process.h"
 #include "harness/support/terminal.h"
 #include "harness/toolchain/build.h"
+#include "harness/toolchain/objects.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,24 +40,69 @@ static bool is_pipe(const char *operand)
     return g_str_equal(operand, "-") || (stat(operand, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
+static bool is_buildable(const char *operand)
+{
+    return is_source_name(operand) || is_object_file(operand);
+}
+
+static bool is_imported(const char *operand)
+{
+    return is_pipe(operand) || is_importable(operand);
+}
+
+/* A core may come with its program, before it as for gdb, or after it. Returns that, or NULL. */
+static const char *program_of_core(char *const *operands)
+{
+    if (!operands[1] || operands[2] || is_imported(operands[0]) == is_imported(operands[1]))
+        return NULL;
+    return operands[is_imported(operands[0])];
+}
+
 static bool check_operands(char *const *operands, GError **error)
 {
     if (!operands[0])
         return fail(error, STATUS_BAD_INPUT,
                     "name a source, a program, a recording, perf.data, a core or a cell, as "
                     "ARCH/CASE/PROFILE");
-    if (!operands[1] && is_pipe(operands[0]))
-        return true;
+    bool together = operands[1] && !program_of_core(operands);
     for (char *const *operand = operands; *operand; operand++) {
+        if (!together && is_pipe(*operand))
+            continue;
         g_auto(GStrv) cell = split_cell(*operand);
         if (!cell && access(*operand, R_OK) != 0)
             return fail(error, STATUS_BAD_INPUT, "%s: %s", *operand, g_strerror(errno));
         if (!cell && !g_file_test(*operand, G_FILE_TEST_IS_REGULAR))
             return fail(error, STATUS_BAD_INPUT, "%s: not a regular file", *operand);
-        if (operands[1] && !is_source_name(*operand))
+        if (together && !is_buildable(*operand))
             return fail(error, STATUS_BAD_INPUT,
-                        "%s: only sources can be given together; the guest's arguments follow --",
+                        "%s: only sources and objects can be given together, or a core and its "
+                        "program; the guest's arguments follow --",
                         *operand);
+    }
+    return true;
+}
+
+/* Objects leave only their own architecture of those that were chosen. */
+static bool narrow_to_objects(GPtrArray *chosen, char *const *operands, GError **error)
+{
+    const char *first = NULL;
+    for (char *const *operand = operands; *operand; operand++) {
+        g_auto(objects) objects = {0};
+        if (!is_object_file(*operand))
+            continue;
+        if (!objects_open(&objects, *operand, error))
+            return false;
+        if (!objects.arch)
+            return fail(error, STATUS_BAD_INPUT, "%s is not for any of stepwind's architectures",
+                        *operand);
+        if (first && objects.arch != chosen->pdata[0])
+            return fail(error, STATUS_BAD_INPUT, "%s is for %s, but %s is for %s", *operand,
+                        objects.arch->name, first, ((const struct arch *)chosen->pdata[0])->name);
+        if (!check_architecture(*operand, objects.arch, error))
+            return false;
+        first = *operand;
+        g_ptr_array_set_size(chosen, 1);
+        chosen->pdata[0] = (void *)objects.arch;
     }
     return true;
 }
@@ -65,16 +111,20 @@ GPtrArray *input_architectures(struct tools *tools, char *const *operands, GErro
 {
     if (!check_operands(operands, error) || !check_guest_flags(error))
         return NULL;
-    GPtrArray *chosen = choose_architectures(guest_flags.architectures, error);
-    if (chosen && !is_source_name(operands[0])) {
+    g_autoptr(GPtrArray) chosen = choose_architectures(guest_flags.architectures, error);
+    if (!chosen)
+        return NULL;
+    if (program_of_core(operands) || !is_buildable(operands[0])) {
         g_ptr_array_set_size(chosen, 1);
         chosen->pdata[0] = NULL;
-    } else if (chosen && !guest_flags.architectures) {
+    } else if (!narrow_to_objects(chosen, operands, error)) {
+        return NULL;
+    } else if (!guest_flags.architectures && chosen->len > 1) {
         for (unsigned i = chosen->len; i-- > 0;)
             if (is_slow_to_set_up(tools, chosen->pdata[i]))
                 g_ptr_array_remove_index(chosen, i);
     }
-    return chosen;
+    return g_steal_pointer(&chosen);
 }
 
 static bool record_cell(struct input *input, char *const *parts, GError **error)
@@ -132,7 +182,8 @@ static GBytes *map_content(const char *path, const char *directory, GError **err
                   : fail_null(error, STATUS_BAD_INPUT, "%s", cause->message);
 }
 
-static bool open_imported(struct input *input, const char *path, GError **error)
+static bool open_imported(struct input *input, const char *path, const char *program,
+                          GError **error)
 {
     g_autoptr(GPtrArray) asked = choose_architectures(guest_flags.architectures, error);
     g_autofree char *directory = asked ? scratch_directory(error) : NULL;
@@ -142,7 +193,7 @@ static bool open_imported(struct input *input, const char *path, GError **error)
     g_autofree char *recording = g_build_filename(directory, "imported.swr", NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     struct import_options options = {asked->len == 1 ? asked->pdata[0] : NULL, guest_flags.sysroot,
-                                     guest_flags.debug_directory, warnings};
+                                     guest_flags.debug_directory, warnings, program};
     bool imported = import_bytes(path, content, &options, recording, error);
     FOR_EACH (const char, text, warnings) {
         g_autofree char *warning = printable(text);
@@ -157,9 +208,9 @@ static enum input_kind kind_of(const char *operand)
     g_auto(GStrv) cell = split_cell(operand);
     if (cell)
         return INPUT_CELL;
-    if (is_pipe(operand) || is_importable(operand))
+    if (is_imported(operand))
         return INPUT_IMPORTED;
-    if (is_source_name(operand))
+    if (is_buildable(operand))
         return INPUT_SOURCE;
     return is_recording(operand) || g_str_has_suffix(operand, ".swr") ? INPUT_RECORDING
                                                                       : INPUT_PROGRAM;
@@ -169,14 +220,15 @@ static bool open_operands(struct input *input, char *const *operands, char *cons
                           GError **error)
 {
     g_auto(GStrv) cell = split_cell(operands[0]);
-    enum input_kind kind = kind_of(operands[0]);
-    if (!check_flags_apply(kind, operands[0], arguments, error))
+    const char *program = program_of_core(operands), *subject = operands[program == operands[0]];
+    enum input_kind kind = kind_of(subject);
+    if (!check_flags_apply(kind, subject, arguments, error))
         return false;
     switch (kind) {
     case INPUT_CELL:
         return record_cell(input, cell, error);
     case INPUT_IMPORTED:
-        return open_imported(input, operands[0], error);
+        return open_imported(input, subject, program, error);
     case INPUT_SOURCE:
         return record_sources(input, operands, arguments, error);
     case INPUT_RECORDING:
@@ -212,10 +264,14 @@ struct input *input_open(const struct invocation *invocation, char *const *opera
     *input = (struct input){.tools = invocation->tools,
                             .arch = arch,
                             .live = true,
+                            .as_test = invocation->as_runner,
+                            .has_output = invocation->lends_output,
                             .words = g_string_new(NULL),
-                            .guest_words = g_string_new(*invocation->guest_arguments ? " --" : "")};
+                            .guest_words = g_string_new(NULL)};
+    if (input->as_test || *invocation->guest_arguments)
+        g_string_append(input->guest_words, " --");
     for (char *const *operand = operands; *operand; operand++)
-        append_flag(input->words, "", *operand);
+        append_flag(input->as_test ? input->guest_words : input->words, "", *operand);
     append_flag(input->words, "--arch", arch ? arch->name : NULL);
     append_guest_flags(input->words);
     for (char *const *argument = invocation->guest_arguments; *argument; argument++)

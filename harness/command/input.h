@@ -1,4 +1,5 @@
-/* Whatever a command is given, as a recording: sources, a program, a cell, perf.data or a core. */
+/* What a command is given, as a recording: sources, objects, a program, a cell, perf.data or a
+ * core. */
 #pragma once
 
 #include "harness/command/command.h"
@@ -11,13 +12,17 @@ struct input {
     char *profile;
     const struct arch *arch;
     bool live, is_cell;
-    bool lacks_truth;     /* it comes from perf.data or a core */
-    const char *column;   /* the one that a cell's name ends with, or NULL */
-    GString *words;       /* the operands and flags that give this input again */
-    GString *guest_words; /* the guest's arguments, which must come last */
+    bool as_test, has_output; /* a runner started it; and it writes to our standard output */
+    int guest_status;         /* as waitpid() gives it, if the user's program ran */
+    bool lacks_truth;         /* it comes from perf.data or a core */
+    const char *column;       /* the one that a cell's name ends with, or NULL */
+    GString *words;           /* the operands and flags that give this input again */
+    GString *guest_words;     /* the guest's arguments, which must come last */
 };
 
-/* Sources are built for each architecture that is asked for. Other input has its own: NULL. */
+/* Sources are built for each architecture that is asked for, or for that of the objects among them.
+ * Other input has its own: NULL.
+ */
 GPtrArray *input_architectures(struct tools *tools, char *const *operands, GError **error);
 
 /* Sets up tools, builds and records as need be. It follows `guest_flags`. */

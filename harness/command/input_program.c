@@ -1,11 +1,13 @@
 #include "harness/command/input.h"
 
+#include "harness/capture/qemu/command_line.h"
 #include "harness/capture/qemu/qemu.h"
 #include "harness/command/guest_flags.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/toolchain/build.h"
+#include "harness/toolchain/objects.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,6 +48,28 @@ static char *prepare_emulation(struct tools *tools, const struct elf_file *file,
     return check_loader(file, path, *sysroot, error) ? runnable(path, directory, error) : NULL;
 }
 
+/* A test has our own variables, with those of --env over them. */
+static GStrv test_environment(GError **error)
+{
+    g_auto(GStrv) environment = g_get_environ();
+    for (char **setting = guest_flags.environment; setting && *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], true);
+    }
+    for (char **setting = environment; *setting; setting++)
+        if (strchr(*setting, ',') && acts_on_emulator(*setting))
+            return fail_null(error, STATUS_BAD_INPUT,
+                             "%s has a comma in it, so it would act on the emulator too; unset it",
+                             *setting);
+    return g_steal_pointer(&environment);
+}
+
+/* The guest is in a process group of its own, which a read from the terminal would stop. */
+static const char *standard_input(const struct input *input)
+{
+    return !guest_flags.input && input->as_test && !isatty(STDIN_FILENO) ? "-" : guest_flags.input;
+}
+
 /* `recipe` is NULL for a program that was given ready. */
 static bool record_file(struct input *input, const char *path, const struct recipe *recipe,
                         char *const *arguments, GError **error)
@@ -70,7 +94,8 @@ static bool record_file(struct input *input, const char *path, const struct reci
         !directory      ? NULL
         : flags->remote ? g_strdup(path)
                         : prepare_emulation(input->tools, file, path, directory, &sysroot, error);
-    if (!program)
+    g_auto(GStrv) inherited = program && input->as_test ? test_environment(error) : NULL;
+    if (!program || (input->as_test && !inherited))
         return false;
 
     g_autofree char *home = g_path_get_dirname(path);
@@ -79,11 +104,13 @@ static bool record_file(struct input *input, const char *path, const struct reci
         .arch = file->arch,
         .remote = flags->remote,
         .arguments = arguments,
-        .environment = flags->environment,
+        .environment = inherited ? inherited : flags->environment,
         .program = program,
         .sysroot = sysroot,
         .debug_directory = flags->debug_directory ? flags->debug_directory : home,
-        .input = flags->input,
+        .input = standard_input(input),
+        .output = input->has_output ? "-" : NULL,
+        .as_test = input->as_test,
         .from = flags->from,
         .stride = flags->stride,
         .limit = flags->limit,
@@ -97,7 +124,10 @@ static bool record_file(struct input *input, const char *path, const struct reci
     struct guest_tools tools = chosen_guest_tools(input->tools);
     if ((!flags->remote || recipe) && !request_emulator(&request, &tools, error))
         return false;
-    return capture(&request, &result, error) || fail_in(error, "%s: ", input->name);
+    if (!capture(&request, &result, error))
+        return fail_in(error, "%s: ", input->name);
+    input->guest_status = result.guest_status;
+    return true;
 }
 
 bool record_program(struct input *input, const char *path, char *const *arguments, GError **error)
@@ -111,11 +141,41 @@ bool record_program(struct input *input, const char *path, char *const *argument
     return record_file(input, path, NULL, arguments, error);
 }
 
+/* An object that isn't independent of its position can't be linked as the profile would. */
+static char *link_objects(const struct recipe *recipe, const char *directory, GError **error)
+{
+    struct recipe fixed = *recipe;
+    g_autofree char *cflags = g_strconcat("-no-pie ", recipe->cflags, NULL);
+    g_autofree char *strict = g_strconcat("-Wl,-z,text ", recipe->cflags, NULL);
+    fixed.cflags = strict;
+    char *program = build_guest(&fixed, directory, NULL);
+    fixed.cflags = cflags;
+    if (program || (program = build_guest(&fixed, directory, error)))
+        return program;
+    g_prefix_error(
+        error, "%s can't be built into a program for %s. `stepwind audit` checks CFI without one: ",
+        recipe->sources[0], recipe->arch->name);
+    return NULL;
+}
+
+static char *build_program(const struct recipe *recipe, const char *directory, GError **error)
+{
+    for (char *const *source = recipe->sources; *source; source++)
+        if (is_object_file(*source))
+            return link_objects(recipe, directory, error);
+    char *program = build_guest(recipe, directory, error);
+    if (!program)
+        g_prefix_error(error, "%s doesn't compile for %s: ", recipe->sources[0],
+                       recipe->arch->name);
+    return program;
+}
+
 bool record_sources(struct input *input, char *const *sources, char *const *arguments,
                     GError **error)
 {
     g_autofree char *name = g_path_get_basename(sources[0]);
-    input->name = g_utf8_make_valid(name, MAX(strrchr(name, '.') - name, 1));
+    const char *suffix = strrchr(name, '.');
+    input->name = g_utf8_make_valid(name, suffix ? MAX(suffix - name, 1) : -1);
     input->profile = g_strdup("O2");
     g_autoptr(catalogue) catalogue = catalogue_load(guest_flags.profiles, error);
     struct recipe recipe = {input->tools,
@@ -136,8 +196,6 @@ bool record_sources(struct input *input, char *const *sources, char *const *argu
         tools_set_up(input->tools, components, error) ? scratch_directory(error) : NULL;
     if (!directory)
         return false;
-    g_autofree char *program = build_guest(&recipe, directory, error);
-    if (!program)
-        return fail_in(error, "%s doesn't compile for %s: ", sources[0], input->arch->name);
-    return record_file(input, program, &recipe, arguments, error);
+    g_autofree char *program = build_program(&recipe, directory, error);
+    return program && record_file(input, program, &recipe, arguments, error);
 }

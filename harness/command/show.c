@@ -95,6 +95,7 @@ const struct command show_command = {
     "  stepwind show mine.swr --at compare\n"
     "  stepwind show riscv64/plt/O2 --snapshot 41 --unwinder libdw\n"
     "  stepwind show mine.c --arch csky --syscalls\n"
+    "  stepwind show core ./mine --sysroot root\n"
     "  stepwind show mine.swr --folded | flamegraph.pl >mine.svg\n",
     run,
 };

@@ -1,10 +1,24 @@
 #include "harness/import/binaries.h"
 
 #include "harness/recording/debug_file.h"
+#include "harness/support/sysroot.h"
 
 /* perf keeps at most 20 bytes of an id, and older versions pad a shorter one with zeros. */
 #define PERF_ID_DIGITS 40
 #define DELETED " (deleted)"
+
+struct neighbour {
+    char *name, *build_id;
+    size_t size;
+};
+
+static void neighbour_free(void *argument)
+{
+    struct neighbour *neighbour = argument;
+    g_free(neighbour->name);
+    g_free(neighbour->build_id);
+    g_free(neighbour);
+}
 
 static void binary_free(void *argument)
 {
@@ -46,6 +60,7 @@ void binaries_free(struct binaries *binaries)
     g_ptr_array_unref(binaries->roots);
     g_ptr_array_unref(binaries->caches);
     g_hash_table_unref(binaries->known);
+    g_clear_pointer(&binaries->neighbours, g_ptr_array_unref);
     g_free(binaries->beside);
     g_free(binaries);
 }
@@ -91,6 +106,8 @@ static bool check_file(const struct binaries *binaries, const struct binary *bin
     g_autofree char *id = image_build_id(file->image);
     if (binaries->arch && file->arch != binaries->arch)
         return fail(error, STATUS_BAD_INPUT, "%s is for %s", path, file->arch->name);
+    if (!elf_file_has_code(file))
+        return fail(error, STATUS_BAD_INPUT, "%s has no code", path);
     return !binary->build_id[0] || is_wanted_id(id, binary->build_id) ||
            fail(error, STATUS_BAD_INPUT, "%s has the wrong build id, %s", path,
                 id[0] ? id : "none");
@@ -100,7 +117,7 @@ static bool check_file(const struct binaries *binaries, const struct binary *bin
 static bool try_path(const struct binaries *binaries, struct binary *binary, const char *root,
                      const char *inside)
 {
-    g_autofree char *path = g_build_filename(root, inside, NULL);
+    g_autofree char *path = sysroot_path(root, inside);
     g_autoptr(GError) refusal = NULL;
     if (binary->file || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
@@ -154,24 +171,77 @@ static void search(const struct binaries *binaries, struct binary *binary, const
     try_path(binaries, binary, binaries->beside, name);
 }
 
-struct elf_file *binaries_find(const struct binaries *binaries, struct binary *binary)
+/* The larger of two copies is the one that isn't stripped. */
+static int larger_first(const void *left, const void *right)
 {
-    if (binary->searched)
-        return binary->file;
-    binary->searched = true;
+    const struct neighbour *one = *(void *const *)left, *other = *(void *const *)right;
+    return one->size == other->size ? strcmp(one->name, other->name)
+                                    : (one->size < other->size ? 1 : -1);
+}
+
+static GPtrArray *list_neighbours(const char *beside)
+{
+    GPtrArray *neighbours = g_ptr_array_new_with_free_func(neighbour_free);
+    g_autoptr(GDir) directory = g_dir_open(beside, 0, NULL);
+    for (const char *name; directory && (name = g_dir_read_name(directory));) {
+        g_autofree char *path = g_build_filename(beside, name, NULL);
+        g_autoptr(elf_file) file =
+            g_file_test(path, G_FILE_TEST_IS_REGULAR) ? elf_file_open(path, NULL) : NULL;
+        if (file)
+            g_ptr_array_add(neighbours,
+                            NEW(struct neighbour, g_strdup(name), image_build_id(file->image),
+                                g_bytes_get_size(file->image)));
+    }
+    g_ptr_array_sort(neighbours, larger_first);
+    return neighbours;
+}
+
+static void search_by_id(struct binaries *binaries, struct binary *binary)
+{
+    if (!binaries->neighbours)
+        binaries->neighbours = list_neighbours(binaries->beside);
+    FOR_EACH (const struct neighbour, neighbour, binaries->neighbours)
+        if (is_wanted_id(neighbour->build_id, binary->build_id))
+            try_path(binaries, binary, binaries->beside, neighbour->name);
+}
+
+static bool is_vdso(const char *name)
+{
+    return g_str_equal(name, VDSO_PATH) || g_str_equal(name, VDSO_FILE);
+}
+
+/* A file goes by the name that the process knew it by. */
+static struct elf_file *end_search(struct binary *binary)
+{
     g_autofree char *name = g_path_get_basename(binary->path);
-    bool vdso = g_str_equal(name, VDSO_PATH) || g_str_equal(name, VDSO_FILE);
-    search(binaries, binary, name);
-    if (vdso && !binary->file)
-        search(binaries, binary, VDSO_FILE);
+    binary->searched = true;
     if (binary->file) {
         g_free(binary->file->name);
-        binary->file->name = g_utf8_make_valid(vdso ? VDSO_PATH : name, -1);
-        binary->file->vdso = vdso;
+        binary->file->vdso = is_vdso(name);
+        binary->file->name = g_utf8_make_valid(binary->file->vdso ? VDSO_PATH : name, -1);
     } else if (!binary->complaint) {
         binary->complaint = "not found";
     }
     return binary->file;
+}
+
+struct elf_file *binaries_find(struct binaries *binaries, struct binary *binary)
+{
+    if (binary->searched)
+        return binary->file;
+    g_autofree char *name = g_path_get_basename(binary->path);
+    search(binaries, binary, name);
+    if (is_vdso(name) && !binary->file)
+        search(binaries, binary, VDSO_FILE);
+    if (binary->build_id[0] && !binary->file)
+        search_by_id(binaries, binary);
+    return end_search(binary);
+}
+
+struct elf_file *binaries_take(struct binaries *binaries, struct binary *binary, const char *path)
+{
+    try_path(binaries, binary, "", path);
+    return end_search(binary);
 }
 
 void binary_reject(struct binary *binary, const char *complaint)

@@ -20,6 +20,7 @@ struct binaries {
     char *beside;
     const char *debug_directory;
     GHashTable *known;
+    GPtrArray *neighbours; /* the ELF files beside the input; NULL until needed */
 };
 
 /* `input` is the file that names them. The others may be NULL. */
@@ -29,6 +30,8 @@ void binaries_free(struct binaries *binaries);
 /* Reads nothing yet. Returns NULL if the path is only the kernel's name for anonymous memory. */
 struct binary *binaries_name(struct binaries *binaries, const char *path, const char *build_id);
 /* Returns the binary's file, or NULL with its complaint set. */
-struct elf_file *binaries_find(const struct binaries *binaries, struct binary *binary);
+struct elf_file *binaries_find(struct binaries *binaries, struct binary *binary);
+/* The same, from this path and no other. */
+struct elf_file *binaries_take(struct binaries *binaries, struct binary *binary, const char *path);
 /* Makes it missing after all. It borrows the complaint. */
 void binary_reject(struct binary *binary, const char *complaint);

@@ -40,8 +40,9 @@ struct cursor core_bytes(const struct core_file *core, uint64_t address);
 uint64_t core_word(const struct core_file *core, uint64_t address);
 uint64_t core_auxiliary(const struct core_file *core, uint64_t type);
 
-/* The code that the process had mapped, as mappings.h has it. */
-GArray *core_mappings(const struct core_file *core, struct sink *sink);
+/* The code that the process had mapped, as mappings.h has it. Fails if a given program isn't its.
+ */
+GArray *core_mappings(const struct core_file *core, struct sink *sink, GError **error);
 
 /* The parts of ELF that are read from the core and from the images in its memory alike. */
 struct elf_note {

@@ -149,7 +149,9 @@ bool import_core(struct cursor content, struct sink *sink, GError **error)
     if (!core || !within_limit(core->threads->len, MAX_DUMPED_THREADS, "threads", error) ||
         !sink_start(sink, core->arch, &head, core->damage, error))
         return false;
-    g_autoptr(GArray) mappings = core_mappings(core, sink);
+    g_autoptr(GArray) mappings = core_mappings(core, sink, error);
+    if (!mappings)
+        return false;
     struct gatherer gatherer = {.core = core};
     FOR_EACH (const struct core_thread, thread, core->threads)
         if (!add_thread(&gatherer, thread, mappings, sink, error))

@@ -171,12 +171,43 @@ static bool place_program(const struct core_file *core, const struct elf_file *f
            file->entry + *bias == core_auxiliary(core, AT_ENTRY);
 }
 
-static void add_linked_files(struct finder *finder)
+/* The user's word holds whatever the file is called, but not against what the core shows. */
+static bool take_given_program(const struct finder *finder, struct binary *program, GError **error)
+{
+    const char *path = finder->sink->options->program;
+    uint64_t bias;
+    if (!path)
+        return true;
+    if (!program)
+        return fail(error, STATUS_BAD_INPUT, "it doesn't say where %s was loaded", path);
+    if (!binaries_take(finder->sink->binaries, program, path))
+        return fail(error, STATUS_BAD_INPUT, "it is a core of %s%s%s: %s", program->path,
+                    program->build_id[0] ? ", with build id " : "", program->build_id,
+                    program->complaint);
+    return program->build_id[0] || place_program(finder->core, program->file, &bias) ||
+           fail(error, STATUS_BAD_INPUT,
+                "it is a core of %s: %s is another program, or another build", program->path, path);
+}
+
+static struct binary *listed_program(const struct finder *finder)
+{
+    const struct mapped_code *code =
+        mappings_find(finder->mappings, core_auxiliary(finder->core, AT_PHDR));
+    return code ? code->binary : NULL;
+}
+
+static struct binary *linked_program(const struct finder *finder)
+{
+    const char *given = finder->sink->options->program;
+    g_autofree char *path = program_path(finder->core);
+    return binary_at(finder, path[0] || !given ? path : given,
+                     core_auxiliary(finder->core, AT_PHDR) & -SMALLEST_PAGE);
+}
+
+static void add_linked_files(struct finder *finder, struct binary *program)
 {
     const struct core_file *core = finder->core;
     uint64_t headers = core_auxiliary(core, AT_PHDR), bias = 0;
-    g_autofree char *path = program_path(core);
-    struct binary *program = binary_at(finder, path, headers & -SMALLEST_PAGE);
     if (!program)
         return sink_warn(finder->sink, "it doesn't say what program it is of");
     if (binaries_find(finder->sink->binaries, program) &&
@@ -214,17 +245,22 @@ static void add_vdso(struct finder *finder)
                     (struct mapped_code){start, segment->end, .binary = binary, .whole = true});
 }
 
-GArray *core_mappings(const struct core_file *core, struct sink *sink)
+GArray *core_mappings(const struct core_file *core, struct sink *sink, GError **error)
 {
-    struct finder finder = {core, sink, mappings_new()};
+    g_autoptr(GArray) mappings = mappings_new();
+    struct finder finder = {core, sink, mappings};
     FOR_EACH (const struct core_segment, segment, core->segments)
         if (segment->executable)
             mappings_insert(finder.mappings,
                             (struct mapped_code){.start = segment->start, .end = segment->end});
-    if (core->mapped_files.size)
+    bool listed = core->mapped_files.size;
+    if (listed)
         add_listed_files(&finder);
-    else
-        add_linked_files(&finder);
+    struct binary *program = listed ? listed_program(&finder) : linked_program(&finder);
+    if (!take_given_program(&finder, program, error))
+        return NULL;
+    if (!listed)
+        add_linked_files(&finder, program);
     add_vdso(&finder);
-    return finder.mappings;
+    return g_steal_pointer(&mappings);
 }

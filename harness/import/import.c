@@ -22,6 +22,10 @@ bool import_bytes(const char *path, GBytes *content, const struct import_options
 {
     g_autoptr(sink) sink = sink_new(path, options, recording);
     struct cursor cursor = cursor_over(content);
+    if (options->program && starts_as_perf(cursor))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s: only a core is given with its program; put %s beside it, or in --sysroot",
+                    path, options->program);
     bool imported = starts_as_perf(cursor) ? import_perf(cursor, sink, error)
                     : starts_as_core(cursor)
                         ? import_core(cursor, sink, error)

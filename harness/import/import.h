@@ -10,6 +10,7 @@ struct import_options {
     const struct arch *arch;               /* for a file that doesn't say, or NULL */
     const char *sysroot, *debug_directory; /* either may be NULL */
     GPtrArray *warnings;                   /* receives strings; may be NULL */
+    const char *program;                   /* the file of a core's program, or NULL */
 };
 
 /* It starts as perf.data or a core file does. */

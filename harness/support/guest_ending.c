@@ -113,7 +113,7 @@ static char *last_line(const struct guest_ending *ending)
     if (ending->end_missing)
         return g_strdup("was killed with no notice, so the last snapshots of each thread are lost, "
                         "and are not judged");
-    if (signal && ending->end == END_EXEC)
+    if (signal && (ending->end == END_EXEC || ending->limit))
         return g_strdup_printf("was then killed by %s", signal);
     if (signal)
         return g_strdup_printf("crashed: it was killed by %s, and is judged up to there", signal);
@@ -130,6 +130,10 @@ GStrv guest_ending_lines(const struct guest_ending *ending)
                                                "), since the gdb stub didn't follow them from "
                                                "their start. --from can open the window earlier",
                                                ending->unfollowed_threads));
+    if (ending->limit && ending->end != END_LIMIT)
+        g_ptr_array_add(lines, g_strdup_printf("ran on unjudged after the limit of %" PRIu64
+                                               " instructions",
+                                               ending->limit));
     char *last = last_line(ending);
     if (last)
         g_ptr_array_add(lines, last);

@@ -29,7 +29,7 @@ struct guest_ending {
     bool exited;
     uint64_t status;
     const char *signal; /* as in "SIGSEGV", or NULL */
-    uint64_t limit;     /* on instructions, if it was stopped there */
+    uint64_t limit;     /* on instructions, if it reached that; with END_LIMIT it was stopped */
     bool end_missing;   /* it was killed with no notice, and its last snapshots are lost */
     /* Those that were not judged, since a gdb stub had not seen them start. */
     uint64_t unfollowed_threads;

@@ -4,6 +4,7 @@
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "harness/toolchain/build_inputs.h"
+#include "harness/toolchain/objects.h"
 #include "unwind/elf_file.h"
 
 #define CXX_SUFFIXES "cc|cpp|cxx|c\\+\\+|C"
@@ -15,9 +16,13 @@ bool is_source_name(const char *path)
 
 static bool has_cxx(const struct recipe *recipe)
 {
-    for (char *const *source = recipe->sources; *source; source++)
-        if (g_regex_match_simple("\\.(" CXX_SUFFIXES ")$", *source, G_REGEX_RAW, 0))
+    for (char *const *source = recipe->sources; *source; source++) {
+        g_auto(objects) objects = {0};
+        if (g_regex_match_simple("\\.(" CXX_SUFFIXES ")$", *source, G_REGEX_RAW, 0) ||
+            (!is_source_name(*source) && objects_open(&objects, *source, NULL) &&
+             objects.needs_cxx))
             return true;
+    }
     return false;
 }
 

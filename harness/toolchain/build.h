@@ -10,7 +10,7 @@ struct recipe {
     const struct arch *arch;
     const struct profile *profile;
     const char *name;
-    char *const *sources;   /* these lists end with NULL */
+    char *const *sources;   /* or objects; these lists end with NULL */
     char *const *libraries; /* names that the first source is also built under; may be NULL */
     const char *cflags;     /* after the sources; may be NULL */
     const char *compiler;   /* the user's command, or NULL for the profile's pinned one */

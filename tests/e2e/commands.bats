@@ -88,7 +88,7 @@ END
     refuses 2 'empty: not an ELF file' check empty
     refuses 2 'notes: not an ELF file' check notes
     refuses 2 'empty.swr: not a stepwind recording' check empty.swr
-    refuses 2 'tiny.o: not a linked program' check tiny.o
+    refuses 2 "tiny.o can't be built into a program" check tiny.o
     refuses 2 'short: ' check short
     refuses 2 "the guest's arguments follow --" check tiny notes
     # e_machine becomes that of x86-64, or of nothing in the other byte order.

@@ -34,6 +34,26 @@ read_kernel_core() {
     refuses 0 "guest has the wrong build id" show core
 }
 
+@test "a core's program is taken from the command line, or found beside it by its build id" {
+    kernel=$root/fixtures/kernel/arm64
+    mkdir dump
+    xzcat "$kernel/core.xz" >dump/core
+    folded dump/core --sysroot "$kernel/root" >expected
+    cp "$kernel/root/guest" 'my prögram'
+    folded dump/core 'my prögram' | diff expected -
+    folded 'my prögram' dump/core | diff expected -
+    folded - 'my prögram' <dump/core | diff expected -
+    refuses 2 'core: it is a core of /guest, with build id ' show dump/core "$kernel/root/[vdso]"
+    refuses 2 'expected: not an ELF file' show dump/core expected
+    refuses 2 'only a core is given with its program' show "$kernel/dwarf.data" 'my prögram'
+    # A debug file and a stripped copy have the same id.
+    arch=arm64 cross objcopy --only-keep-debug 'my prögram' dump/a.debug
+    refuses 0 'a.debug has no code' show dump/core
+    arch=arm64 cross objcopy --strip-all 'my prögram' dump/b.stripped
+    mv 'my prögram' dump
+    folded dump/core | diff expected -
+}
+
 @test "a core that is cut short gives the offset, after the threads that could be read" {
     kernel=$root/fixtures/kernel/riscv64
     xzcat "$kernel/core.xz" >whole
@@ -79,7 +99,11 @@ read_emulator_core() {
     stepwind export "$arch/signal/O2" --perf exported
     cp exported.root/lib/linux-vdso.so.1 .
     has_all_chains dumped --sysroot "$sysroot"
+    # It has no build id to find a renamed program by.
+    mv crash renamed
+    folded dumped renamed --sysroot "$sysroot" | grep ';handler;fault 1$'
     compile crash "$BATS_TEST_DIRNAME/cores/"{crash,fault}.c -static
+    refuses 2 "crash is another program, or another build" show dumped crash
     refuses 0 "another build" show dumped --sysroot "$sysroot"
 }
 

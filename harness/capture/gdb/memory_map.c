@@ -2,6 +2,7 @@
 
 #include "harness/capture/gdb/loaded_image.h"
 #include "harness/support/cleanup.h"
+#include "harness/support/sysroot.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -145,7 +146,7 @@ static char *locate_file(struct memory_map *map, const struct mapping *mapping)
         return keep_copy(mapping->path, loaded_image(map, mapping));
     if (map->emulator)
         return g_strdup(mapping->path);
-    g_autofree char *copy = g_build_filename("/", map->sysroot, mapping->path, NULL);
+    g_autofree char *copy = sysroot_path(map->sysroot, mapping->path);
     return file_is_at(map->remote, copy, mapping->offset, mapping->start,
                       mapping->end - mapping->start)
                ? g_steal_pointer(&copy)

@@ -9,5 +9,7 @@
  */
 GPtrArray *qemu_command(const struct capture_request *request, const char *program,
                         const char *name, const char *option, const char *value);
+/* Whether the emulator or its loader would obey this NAME=VALUE. */
+bool acts_on_emulator(const char *setting);
 /* The emulator's own environment. */
 GStrv qemu_environment(const struct capture_request *request);

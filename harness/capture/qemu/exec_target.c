@@ -5,6 +5,7 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "harness/support/sysroot.h"
 #include "unwind/elf_file.h"
 
 #include <fcntl.h>
@@ -27,9 +28,10 @@ static char *in_sysroot(const char *sysroot, const char *path)
     int root = open(sysroot, O_PATH | O_CLOEXEC);
     if (root < 0)
         return NULL;
-    int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+    g_autofree char *inside = sysroot_resolve(sysroot, path);
+    int fd = (int)syscall(SYS_openat2, root, inside, &how, sizeof(how));
     g_autofree char *name =
-        fd < 0 ? g_build_filename(sysroot, path, NULL) : g_strdup_printf("/proc/self/fd/%d", fd);
+        fd < 0 ? sysroot_path(sysroot, path) : g_strdup_printf("/proc/self/fd/%d", fd);
     char *found = realpath(name, NULL);
     if (fd >= 0)
         close(fd);

@@ -4,6 +4,7 @@
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
+#include "harness/support/sysroot.h"
 
 #include <unistd.h>
 
@@ -22,7 +23,7 @@ char *qemu_plugin_option(bool needs_newest_api)
 bool qemu_finds_loader(const struct elf_file *program, const char *sysroot)
 {
     const char *loader = program->interpreter;
-    g_autofree char *inside = g_build_filename(sysroot ? sysroot : "", loader, NULL);
+    g_autofree char *inside = loader ? sysroot_path(sysroot, loader) : NULL;
     return !loader || access(inside, R_OK) == 0 || access(loader, R_OK) == 0;
 }
 

@@ -95,7 +95,6 @@ static GVariant *emulator_for(struct server *server, const struct exec_target *t
 
     struct capture_request request = *server->request;
     request.emulator = emulator;
-    request.sysroot = server->settings.sysroot[0] ? server->settings.sysroot : NULL;
     request.arguments = (char **)target->arguments->pdata + 1;
     request.environment = (char **)settings->pdata;
     g_autoptr(GPtrArray) command =

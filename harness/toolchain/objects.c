@@ -1,4 +1,4 @@
-#include "harness/audit/objects.h"
+#include "harness/toolchain/objects.h"
 
 #include "harness/support/process.h"
 #include "unwind/elf_file.h"
@@ -9,8 +9,14 @@ static void add_names(struct objects *objects, Elf *elf, Elf_Scn *table, size_t 
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(elf, strings, symbol.st_name);
-        if (!name || symbol.st_shndx == SHN_UNDEF)
+        if (!name)
             continue;
+        if (symbol.st_shndx == SHN_UNDEF) {
+            objects->needs_cxx |= g_str_has_prefix(name, "_Z") ||
+                                  g_str_has_prefix(name, "__gxx_") ||
+                                  g_str_has_prefix(name, "__cxa_guard_");
+            continue;
+        }
         name += name[0] == '.';
         g_hash_table_add(objects->names, g_utf8_make_valid(name, (gssize)strcspn(name, "@")));
     }
@@ -53,6 +59,27 @@ bool objects_read(struct objects *objects, GBytes *image, GError **error)
         next = elf_next(member);
     }
     return true;
+}
+
+static GBytes *map_file(const char *path)
+{
+    g_autoptr(GMappedFile) mapped =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    return mapped ? g_mapped_file_get_bytes(mapped) : g_bytes_new(NULL, 0);
+}
+
+bool is_object_file(const char *path)
+{
+    g_autoptr(GBytes) image = map_file(path);
+    g_autoptr(Elf) elf = open_image(image);
+    GElf_Ehdr header;
+    return elf_kind(elf) == ELF_K_AR || (gelf_getehdr(elf, &header) && header.e_type == ET_REL);
+}
+
+bool objects_open(struct objects *objects, const char *path, GError **error)
+{
+    g_autoptr(GBytes) image = map_file(path);
+    return objects_read(objects, image, error) || fail_in(error, "%s: ", path);
 }
 
 void objects_clear(struct objects *objects)

@@ -7,10 +7,15 @@ struct objects {
     const struct arch *arch; /* NULL if none of them is for one of ours */
     GHashTable *names;       /* those that they define, as struct symbol has them */
     bool has_code;
+    bool needs_cxx; /* one of them uses a name of C++'s that it doesn't define */
 };
+
+/* It is an object or an archive, whatever its name. */
+bool is_object_file(const char *path);
 
 /* Reads an object, or the objects in an archive. */
 bool objects_read(struct objects *objects, GBytes *image, GError **error);
+bool objects_open(struct objects *objects, const char *path, GError **error);
 void objects_clear(struct objects *objects);
 AUTO_CLEARED(objects, objects_clear)
 
