@@ -7,6 +7,21 @@ static bool same_pc(const struct replay *replay, const struct walk *walk, size_t
            replay_frame(replay, level)->registers[pc] == walk_register(walk, level, pc);
 }
 
+bool loses_only_caller(const struct replay *replay, const struct walk *walk)
+{
+    int pc = replay->snapshot.arch->pc;
+    /* Where the lost caller is the last frame to be judged, the next shows that the walk went on.
+     */
+    size_t depth = MAX(replay_judged_depth(replay), 3);
+    if (walk->end >= WALK_HANG || replay_depth(replay) < depth || walk->depth + 1 < depth ||
+        !same_pc(replay, walk, 0))
+        return false;
+    for (size_t level = 2; level < depth; level++)
+        if (replay_frame(replay, level)->registers[pc] != walk_register(walk, level - 1, pc))
+            return false;
+    return true;
+}
+
 static enum ending ending_of(const struct replay *replay, const struct walk *walk, size_t agreed)
 {
     bool complete = agreed == replay_depth(replay);

@@ -21,6 +21,8 @@ struct verdict {
 
 /* Returns true if the walk is exact. Otherwise it sets `kind`, and the culprit is still to find. */
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk);
+/* Whether a wrong walk would be exact if the innermost frame's caller were put back. */
+bool loses_only_caller(const struct replay *replay, const struct walk *walk);
 /* Finds the culprit, the blame and the cause of a mismatch. */
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,
                    const struct column *column, uint64_t stack_size);

@@ -20,6 +20,7 @@ static void print_registers(const struct arch *arch)
     printf("role pc %d\nrole sp %d\nrole fp %d\nrole link %d\n", arch_signal_slot(arch, arch->pc),
            arch_signal_slot(arch, arch->sp), arch_signal_slot(arch, arch->fp),
            arch_signal_slot(arch, arch->link));
+    printf("sampled_registers %d\n", arch->perf_register_count);
 }
 
 static void print_kernel_interface(const struct arch *arch)
