@@ -159,7 +159,7 @@ completions() {
 }
 
 @test "setup --status tells what is there, what is missing and its size, and changes nothing" {
-    local qemu
+    local qemu source
     qemu=$("$root/ci/setup.sh" qemu:arm64 | sed -n 's/^program=//p')
     export STEPWIND_CACHE=$PWD/cache
     run -0 "$stepwind" setup --status
@@ -167,6 +167,10 @@ completions() {
 
     mkdir -p cache/apt
     cp -R "${qemu%/*}" cache
+    # QEMU's stage is named after that of its source, so both must be done.
+    for source in "${qemu%/*/*}"/qemu-source-*; do
+        install -D /dev/null "cache/${source##*/}/.done"
+    done
     head -c 20000000 /dev/urandom >cache/apt/package
     find cache | sort >before
     run -0 "$stepwind" setup --status --arch arm64
