@@ -16,24 +16,23 @@
  * > main;grows;original_stack
  */
 
-/* Enough for the frames of grows and main. */
-#define LIVE_BYTES 512
-
 SHARED_WITH_ASSEMBLY void grows(void);
 
 static char other[16 * 1024] __attribute__((aligned(16)));
-static char *original;
+static char *original, *moved, *top;
 static int ran_on_other;
 
 SHARED_WITH_ASSEMBLY DISTINCT char *copy_stack(char *sp)
 {
     original = sp;
-    return OPAQUE(memcpy(other + sizeof other - LIVE_BYTES, sp, OPAQUE(LIVE_BYTES)));
+    size_t live = (top - sp + 15) / 16 * 16;
+    moved = other + sizeof other - live;
+    return OPAQUE(memcpy(moved, sp, live));
 }
 
 SHARED_WITH_ASSEMBLY DISTINCT char *original_stack(const char *sp)
 {
-    ran_on_other = sp == other + sizeof other - LIVE_BYTES;
+    ran_on_other = sp == moved;
     return original;
 }
 
@@ -55,8 +54,10 @@ __asm__(BEGIN_LEAF(move_to)
         END(grows));
 /* clang-format on */
 
-int main(void)
+int main(int count, char **arguments)
 {
+    /* Every frame lies below the arguments. */
+    top = (char *)(arguments + count);
     grows();
     return !ran_on_other;
 }

@@ -19,8 +19,8 @@
  * > main;task;finish
  */
 
-/* Enough for the frames of task and main. */
-#define LIVE_BYTES 512
+/* An ABI may let a function write to its caller's frame. */
+#define HEADROOM 512
 
 struct context {
     _Alignas(8) char *sp;
@@ -31,12 +31,14 @@ struct context {
 SHARED_WITH_ASSEMBLY void task(struct context *context), resume(struct context *context);
 
 static char stacks[2][16 * 1024] __attribute__((aligned(16)));
-static char *const moved = stacks[1] + sizeof stacks[1] - LIVE_BYTES;
-static struct context parked = {.scheduler_sp = stacks[0] + sizeof stacks[0] - LIVE_BYTES};
+static char *moved, *top;
+static struct context parked = {.scheduler_sp = stacks[0] + sizeof stacks[0] - HEADROOM};
 
 SHARED_WITH_ASSEMBLY DISTINCT void schedule(void)
 {
-    parked.sp = memcpy(moved, parked.sp, OPAQUE(LIVE_BYTES));
+    size_t live = (top - parked.sp + 15) / 16 * 16;
+    moved = stacks[1] + sizeof stacks[1] - live;
+    parked.sp = memcpy(moved, parked.sp, live);
     resume(&parked);
     _exit(1);
 }
@@ -76,8 +78,10 @@ __asm__(BEGIN(park)
         END(task));
 /* clang-format on */
 
-int main(void)
+int main(int count, char **arguments)
 {
+    /* Every frame lies below the arguments. */
+    top = (char *)(arguments + count);
     task(&parked);
     return 1;
 }

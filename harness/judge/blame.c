@@ -140,6 +140,26 @@ static bool has_malformed_rule(const struct cfi_row *row, uint64_t registers)
     return malformed;
 }
 
+/* The frame and its caller are on one stack, and the row finds the same frame on another. */
+static bool finds_old_copy(const struct blame_search *search)
+{
+    const struct arch *arch = search->arch;
+    const struct cfi_row *row = search->verdict->row;
+    const struct frame *caller = replay_frame(search->replay, search->verdict->culprit + 1);
+    uint64_t sp = search->context.frame->registers[arch->sp], cfa, pc;
+    if (row->rules[arch->pc].kind != RULE_SAVED_AT ||
+        !cfi_recover(row, arch->sp, &search->context, &cfa) ||
+        !cfi_recover(row, arch->pc, &search->context, &pc) ||
+        frame_strip(arch, caller, pc) != caller->registers[arch->pc] ||
+        row->cfa.reads >> arch->sp & 1)
+        return false;
+    FOR_EACH (const struct area, area, search->replay->snapshot.areas)
+        if (area->start <= sp && sp < caller->registers[arch->sp] &&
+            caller->registers[arch->sp] <= area->end)
+            return cfa < area->start || cfa > area->end;
+    return false;
+}
+
 static void blame_tables(struct blame_search *search, uint64_t wrong)
 {
     const struct verdict *verdict = search->verdict;
@@ -160,6 +180,8 @@ static void blame_tables(struct blame_search *search, uint64_t wrong)
         conclude(search, CAUSE_TRAMPOLINE_WITHOUT_RULES);
     else if (emulated)
         conclude(search, CAUSE_EMULATOR_VDSO_CFI);
+    else if (finds_old_copy(search))
+        conclude(search, CAUSE_MOVED_STACK);
     else if (omits_rule(search, wrong))
         conclude(search, CAUSE_UNSTATED_RULE);
     else if (wrong >> arch->pc & 1 && return_rule->kind == RULE_UNDEFINED)

@@ -32,6 +32,7 @@ enum blame {
     X(WRONG_SIGNAL_FLAG, "wrong-signal-flag", TABLES, true)                           \
     X(EMULATOR_VDSO_CFI, "emulator-vdso-cfi", EMULATOR, true)                         \
     X(RETURN_ADDRESS_REPLACED, "return-address-replaced", PROGRAM, false)             \
+    X(MOVED_STACK, "moved-stack", PROGRAM, false)                                     \
     X(UNMARKED_END, "unmarked-end", PROGRAM, false)                                   \
     X(RECORD_PAST_END, "record-past-end", METHOD, false)                              \
     X(UNKNOWN_CFI_OPCODE, "unknown-cfi-opcode", UNKNOWN, false)                       \

@@ -23,8 +23,10 @@ chains() { stepwind show "$@" | awk '/^\t/ { printf "%s ", $1 } /^$/ { print "" 
     compile guest "$guests/wrong-cfi.c"
     run -0 stepwind check guest --from needs_fp --unwinder libdw --max-instructions 4
     run -1 stepwind check guest --from needs_fp --unwinder libdw
-    # Its wrong rule only spoils the step out of its caller.
-    run -0 stepwind check guest --from hides_fp --unwinder libdw
+    # Its wrong rule only spoils the step out of its caller, so here it is a flaw in exact walks.
+    run -1 stepwind check guest --from hides_fp --unwinder libdw --json result.json
+    holds result.json '.cells[0] | .exact == .snapshots and .mismatches == []
+        and any(.flaws[]; .kind == "wrong-register" and .function == "hides_fp")'
 }
 
 check_every() {

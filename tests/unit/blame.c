@@ -205,6 +205,21 @@ static void sign_return_address(void)
     *reported(1, arch->pc) |= SIGNATURE;
 }
 
+/* The second frame's row counts from a frame pointer that points to an old copy of the stack. */
+static size_t leave_frame_pointer_behind(void)
+{
+    const uint64_t distance = (uint64_t)2 * STACK_SIZE;
+    uint8_t *old =
+        areas_add(scene.snapshot.areas, AREA_CROSSED_STACK, STACK + distance, STACK_SIZE);
+    memcpy(old, g_array_index(scene.snapshot.areas, struct area, 0).bytes, STACK_SIZE);
+    frame(1)->registers[arch->fp] += distance;
+    rows[1].rules[arch->sp] = rows[1].cfa = rule(RULE_VALUE, arch->fp, FRAME_SIZE / 2);
+    rows[1].rules[arch->pc] = rule(RULE_SAVED_AT, arch->fp, arch->frame_record.return_address);
+    walk_to(3, WALK_ERROR);
+    *reported(2, arch->sp) += distance;
+    return 1;
+}
+
 /* Returns the culprit's level. */
 static size_t arrange_tables(enum cause cause)
 {
@@ -263,6 +278,8 @@ static size_t arrange_tables(enum cause cause)
         walk_to(2, WALK_ERROR);
         *reported(1, arch->pc) = amendment(1)->replacement = FUNCTION_SIZE + 8;
         break;
+    case CAUSE_MOVED_STACK:
+        return leave_frame_pointer_behind();
     case CAUSE_EMULATOR_VDSO_CFI:
         file.vdso = recorded.emulated = true;
         misplace_return_address();
