@@ -6,10 +6,12 @@ load core
 
 export LC_ALL=C.UTF-8
 
-# follow PAGE STEPS: it has at least that many commands.
+# follow PAGE STEPS [ARCH]: it has at least that many commands, which are about arm64 or ARCH.
 follow() {
-    [[ " ${arches[*]} " == *' arm64 '* ]] || skip "it is about arm64"
-    stepwind setup --arch arm64
+    local about=${3:-arm64}
+    [[ " ${arches[*]} " == *" $about "* ]] || skip "it is about $about"
+    stepwind setup --arch "$about"
+    ln -s "$build" build
     ln -s "$root"/{examples,fixtures,targets} .
     awk '/^```/ { inside = $0 == "```console"; next }
          !inside { next }
@@ -30,6 +32,10 @@ follow() {
             false
         }
     done
+}
+
+@test "the README's wrong stack is what explain prints" {
+    follow ../README.md 1 riscv64
 }
 
 @test "the walk-through's commands print what it shows" {

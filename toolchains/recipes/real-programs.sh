@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Go, and programs as Debian ships them, on which the truth is tried.
+# Go, musl, and programs as Debian ships them, on which the truth is tried.
 
 unpack_go() {
     local release
@@ -17,6 +17,14 @@ setup_go() {
     report root "$staged/go"
     report build_cache "$staged/built"
     report version "$(<"$staged/version")"
+}
+
+unpack_musl() { for_architecture "$debian_arch" unpack_packages "$out/root" musl musl-dev; }
+
+setup_musl() {
+    describe_target "$1"
+    stage "musl-$1" "$(digest "$(declare -f unpack_musl)")" "unpacking musl for $1" unpack_musl
+    report sysroot "$staged/root"
 }
 
 unpack_real_programs() {
