@@ -143,7 +143,7 @@ decides_libraries() {
 }
 
 @test "on a slice of the matrix, execution bears the audit out" {
-    run -0 "$root/tests/audit/against-runs.sh" "$build" --arch "${all_arches// /,}" --profile O2 \
+    run -0 "$build/tests/tools/audit-against-runs" --arch "${all_arches// /,}" --profile O2 \
         --every 9 --random 1
     (($(grep -c ' [1-9][0-9]* right, .* 0 falsely accused, 0 falsely passed' <<<"$output") == ${#arches[@]}))
 }
@@ -155,7 +155,7 @@ decides_libraries() {
         'str x1,[x0]' 'mov w0,0' 'add sp,sp,16' '.cfi_def_cfa_offset 0' '.cfi_restore 19' ret \
         .cfi_endproc >aliased.s
     run -1 stepwind check aliased.s --arch arm64 --unwinder cfi --save aliased.swr
-    run -1 "$build/tests/tools/audit-against-runs" <<<aliased.swr
+    run -1 "$build/tests/tools/audit-against-runs" aliased.swr
     says '0 falsely accused, 2 falsely passed'
 }
 

@@ -1,17 +1,34 @@
 /*
- * Holds `audit` against the cfi column, at every instruction that ran in some recordings.
+ * Holds `audit` against the cfi column, at every instruction that runs.
  *
- *   audit-against-runs <PATHS
+ *   audit-against-runs [--arch A,..] [--profile P,..] [--every N] [--random N]
+ *   audit-against-runs RECORDING...
  *
- * Each line of input names a recording, which is deleted once it has been read. It prints a line
- * for each instruction on which the two contradict each other, then the counts, and exits with 1 if
- * there was any. An instruction is right for the column if it was so at every snapshot.
+ * It prints a line for each instruction on which the two contradict each other, then the counts, and
+ * exits with 1 if there was any. An instruction is right for the column if it was so at every
+ * snapshot. A file is audited once, however many recordings have it.
  */
 #include "harness/audit/account.h"
 #include "harness/judge/rows.h"
 #include "harness/recording/reader.h"
+#include "harness/suite/matrix.h"
+#include "harness/suite/random.h"
+#include "harness/support/cleanup.h"
+#include "harness/support/process.h"
 
-#include <unistd.h>
+static char **arch_lists, **profile_lists;
+static int every = 1, random_count = 100;
+
+static const GOptionEntry entries[] = {
+    {"arch", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arch_lists, "Only these architectures", "A,.."},
+    {"profile", 0, 0, G_OPTION_ARG_STRING_ARRAY, &profile_lists, "Only these profiles", "P,.."},
+    {"every", 0, 0, G_OPTION_ARG_INT, &every, "Only every Nth pair of a case and a profile", "N"},
+    {"random", 0, 0, G_OPTION_ARG_INT, &random_count, "Csmith programs, from seed 1 (100)", "N"},
+    {0},
+};
+
+/* Each Csmith program is built in one of these, in turn. */
+static char *random_profiles[] = {"O0,O2,fp,Os,O3-lto", NULL};
 
 struct seen {
     uint64_t tested, wrong; /* registers */
@@ -38,8 +55,23 @@ static void binary_free(void *argument)
 
 struct gathering {
     GHashTable *by_image, *by_file; /* struct binary; the second is for one recording */
-    const char *path;
+    const char *name; /* of the recording at hand */
+    unsigned recordings;
 };
+
+static void gathering_init(struct gathering *gathering)
+{
+    *gathering = (struct gathering){
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, binary_free),
+        .by_file = g_hash_table_new(NULL, NULL)};
+}
+
+static void gathering_clear(struct gathering *gathering)
+{
+    g_hash_table_unref(gathering->by_image);
+    g_hash_table_unref(gathering->by_file);
+}
+AUTO_CLEARED(gathering, gathering_clear)
 
 static struct binary *binary_of(struct gathering *gathering, struct elf_file *file)
 {
@@ -68,16 +100,18 @@ static void gather_row(struct gathering *gathering, const struct replay *replay,
     if (!seen)
         g_hash_table_insert(all, key, seen = g_new0(struct seen, 1));
     if (!seen->recording || (!seen->fails && row_check_fails(&check)))
-        seen->recording = intern_text(gathering->path);
+        seen->recording = gathering->name;
     seen->tested |= ~check.untested;
     seen->wrong |= check.wrong;
     seen->fails |= row_check_fails(&check);
     seen->in_callee |= level > 0;
 }
 
-static bool gather(struct gathering *gathering, GError **error)
+static bool gather(struct gathering *gathering, const char *name, const char *path, GError **error)
 {
-    g_autoptr(reader) reader = reader_open(gathering->path, error);
+    g_autoptr(reader) reader = reader_open(path, error);
+    gathering->name = name;
+    gathering->recordings++;
     g_hash_table_remove_all(gathering->by_file);
     for (struct batch *batch; reader && !*error && (batch = reader_next(reader, error));
          batch_free(batch)) {
@@ -139,24 +173,105 @@ static void compare(void *unused, void *argument, void *totals)
     }
 }
 
-int main(void)
+/* Returns false if the two contradict each other. */
+static bool print_counts(const char *title, const struct gathering *gathering)
 {
-    g_autoptr(GHashTable) by_image =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, binary_free);
-    g_autoptr(GHashTable) by_file = g_hash_table_new(NULL, NULL);
-    g_autoptr(GError) error = NULL;
-    g_autofree char *line = NULL;
     struct counts counts = {0};
-    for (size_t size = 0; getline(&line, &size, stdin) > 0; unlink(line)) {
-        if (!gather(&(struct gathering){by_image, by_file, g_strchomp(line)}, &error)) {
-            (void)fprintf(stderr, "audit-against-runs: %s\n", error->message);
-            return STATUS_BAD_INPUT;
-        }
+    g_hash_table_foreach(gathering->by_image, compare, &counts);
+    printf("%s: %u recordings, %" PRIu64 " right, %" PRIu64 " wrong, %" PRIu64
+           " undecided, %" PRIu64 " untestable, %" PRIu64 " falsely accused, %" PRIu64
+           " falsely passed\n",
+           title, gathering->recordings, counts.both_right, counts.both_wrong, counts.undecided,
+           counts.untested, counts.accused, counts.passed);
+    (void)fflush(stdout);
+    return !counts.accused && !counts.passed;
+}
+
+static bool run_job(struct gathering *gathering, const struct job *job, struct tools *tools,
+                    GError **error)
+{
+    const char *name =
+        intern_printf("%s/%s/%s", job->arch->name, job->test_case->name, job->profile->name);
+    bool is_random = g_str_has_prefix(job->test_case->name, RANDOM_PREFIX);
+    g_autofree char *reason = skip_reason(job->arch, job->test_case, job->profile);
+    g_autoptr(GPtrArray) components = arguments_new();
+    if (reason)
+        return true;
+    add_guest_components(components, job->arch, job->profile);
+    if (is_random)
+        components_add(components, "csmith", NULL);
+    if (!tools_set_up(tools, components, error))
+        return false;
+    if (compiler_skip_reason(tools, job->arch, job->profile))
+        return true;
+    g_autofree char *directory = scratch_directory(error);
+    if (!directory)
+        return false;
+    g_autofree char *path = (is_random ? random_record : job_record)(
+        job, &(struct guest_tools){.pinned = tools}, DEFAULT_GUEST_TIMEOUT, directory, error);
+    bool fine = path && gather(gathering, name, path, error);
+    remove_tree(directory);
+    return fine || fail_in(error, "%s: ", name);
+}
+
+static GArray *plan(const GPtrArray *arches, const struct catalogue *catalogue,
+                    const GPtrArray *programs, GError **error)
+{
+    g_autoptr(GPtrArray) profiles =
+        choose_profiles(catalogue, profile_lists ? profile_lists : (char *[]){"all", NULL}, error);
+    g_autoptr(GPtrArray) levels =
+        profiles ? choose_profiles(catalogue, random_profiles, error) : NULL;
+    if (!levels)
+        return NULL;
+    GArray *jobs = matrix_plan(arches, catalogue->cases, profiles, false);
+    g_autoptr(GPtrArray) no_columns = g_ptr_array_new();
+    matrix_shard(jobs, no_columns, 1, MAX(every, 1));
+    FOR_EACH (const struct arch, arch, arches)
+        for (unsigned i = 0; i < programs->len; i++)
+            g_array_append_vals(
+                jobs, &(struct job){arch, programs->pdata[i], levels->pdata[i % levels->len]}, 1);
+    return jobs;
+}
+
+static bool run_matrix(GError **error)
+{
+    g_autoptr(GPtrArray) arches = choose_architectures(arch_lists, error);
+    g_autoptr(catalogue) catalogue = arches ? catalogue_load(NULL, error) : NULL;
+    g_autoptr(GPtrArray) programs =
+        catalogue ? random_cases(1, MAX(random_count, 0), DEFAULT_RANDOM_LIMIT, error) : NULL;
+    g_autoptr(GArray) jobs = programs ? plan(arches, catalogue, programs, error) : NULL;
+    g_auto(tools) tools = {0};
+    bool agree = true;
+    FOR_EACH (const struct arch, arch, jobs ? arches : NULL) {
+        g_auto(gathering) gathering;
+        gathering_init(&gathering);
+        FOR_EACH (const struct job, job, jobs)
+            if (job->arch == arch && !run_job(&gathering, job, &tools, error))
+                return false;
+        agree &= print_counts(arch->name, &gathering);
     }
-    g_hash_table_foreach(by_image, compare, &counts);
-    printf("%" PRIu64 " right, %" PRIu64 " wrong, %" PRIu64 " undecided, %" PRIu64
-           " untestable, %" PRIu64 " falsely accused, %" PRIu64 " falsely passed\n",
-           counts.both_right, counts.both_wrong, counts.undecided, counts.untested, counts.accused,
-           counts.passed);
-    return counts.accused || counts.passed;
+    return agree;
+}
+
+static bool read_recordings(char **paths, GError **error)
+{
+    g_auto(gathering) gathering;
+    gathering_init(&gathering);
+    for (; *paths; paths++)
+        if (!gather(&gathering, *paths, *paths, error))
+            return false;
+    return print_counts("in all", &gathering);
+}
+
+int main(int count, char **words)
+{
+    g_autoptr(GOptionContext) options = g_option_context_new("[RECORDING...]");
+    g_autoptr(GError) error = NULL;
+    cleanup_install();
+    g_option_context_add_main_entries(options, entries, NULL);
+    bool agree = g_option_context_parse(options, &count, &words, &error) &&
+                 (count > 1 ? read_recordings(words + 1, &error) : run_matrix(&error));
+    if (error)
+        (void)fprintf(stderr, "audit-against-runs: %s\n", error->message);
+    return error ? STATUS_BAD_INPUT : !agree;
 }
