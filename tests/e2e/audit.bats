@@ -98,6 +98,19 @@ finds_unsaid_save() {
     says '.cfi_offset 1, -8'
 }
 
+@test "a helper that pops its caller's frame and returns through t0 has that caller's sp" {
+    printf '%s\n' '.globl main' '.type main,@function' 'main: .cfi_startproc' 'addi sp,sp,-16' \
+        '.cfi_def_cfa_offset 16' 'sd ra,8(sp)' '.cfi_offset ra,-8' 'li a0,0' 'jal t0,outlined' \
+        '.cfi_def_cfa_offset 0' '.cfi_restore ra' ret .cfi_endproc '.size main,.-main' \
+        '.type outlined,@function' 'outlined: .cfi_startproc' '.cfi_return_column t0' 'ld ra,8(sp)' \
+        'addi sp,sp,16' '.cfi_def_cfa_offset -16' 'jr t0' .cfi_endproc '.size outlined,.-outlined' >pops.s
+    run -0 stepwind audit pops.s --arch riscv64
+    says '2 functions: 2 right'
+    sed -i '/offset -16/d' pops.s
+    run -1 stepwind audit pops.s --arch riscv64
+    says 'wrong-cfa in outlined: 1 instruction '
+}
+
 decides_compiled_code() {
     local names=(alloca vla frame-huge over-aligned jump-table computed-goto noreturn-compiled shrink-wrap
         saved-floats) sources

@@ -128,9 +128,9 @@ static void choose_anchor(struct prover *prover)
     const struct claim *first = node_claim(flow->entry);
     int link = find_link(flow);
     bool exits_agree = anchor_at_exits(prover);
-    if (first && exits_agree && pops_what_was_pushed(&prover->anchor, arch))
+    /* The exits of a helper that makes or pops its caller's frame don't give the sp at the call. */
+    if (first && link == arch->link && exits_agree && pops_what_was_pushed(&prover->anchor, arch))
         return;
-    /* The exits of a helper that makes its caller's frame say nothing of the sp at the call. */
     if (first && !claim_is_for_entry(arch, first) && link == arch->link) {
         if (!exits_agree)
             prover->doubt = DOUBT_UNKNOWN_ENTRY;
