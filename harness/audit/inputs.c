@@ -10,6 +10,7 @@
 
 #define DEB_MAGIC ARMAG "debian-binary"
 #define THIN_MAGIC "!<thin>\n"
+#define MAX_PACKAGE_GIB 4
 #define MAX_DEPTH_OF_DIRECTORIES 256
 
 /* A file or a directory on the way. */
@@ -56,12 +57,26 @@ static bool open_directory(struct input_search *search, const struct item *item,
     return true;
 }
 
+/* A small package can fill a disk. This reads only until it knows, and leaves damage for later. */
+static bool check_unpacked_size(const char *path, GError **error)
+{
+    const char *script = "left=$(($1 << 30))\n"
+                         "while read -r _ _ size _; do\n"
+                         "    [[ $size == *[!0-9]* ]] || (((left -= size) >= 0)) || exit 1\n"
+                         "done < <(dpkg-deb --fsys-tarfile \"$0\" | tar -tvf - --numeric-owner)";
+    const char *command[] = {"bash", "-c", script, path, G_STRINGIFY(MAX_PACKAGE_GIB), NULL};
+    return run_tool(command, NULL, STATUS_BAD_INPUT, NULL) ||
+           fail(error, STATUS_BAD_INPUT,
+                "holds more than %d GiB; unpack it, and give the directory", MAX_PACKAGE_GIB);
+}
+
 static bool open_package(struct input_search *search, const struct item *item, GError **error)
 {
     g_autofree char *scratch = scratch_directory(error);
     g_autofree char *path = g_canonicalize_filename(item->path, NULL);
     const char *command[] = {"dpkg-deb", "--extract", path, scratch, NULL};
-    bool fine = scratch && run_tool(command, NULL, STATUS_BAD_INPUT, error) &&
+    bool fine = scratch && check_unpacked_size(path, error) &&
+                run_tool(command, NULL, STATUS_BAD_INPUT, error) &&
                 open_directory(search, &(struct item){scratch, item->shown, .in_package = true},
                                ":", error);
     if (scratch)

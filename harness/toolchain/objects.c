@@ -3,6 +3,8 @@
 #include "harness/support/process.h"
 #include "unwind/elf_file.h"
 
+#include <ar.h>
+
 static void add_names(struct objects *objects, Elf *elf, Elf_Scn *table, size_t strings)
 {
     Elf_Data *data = elf_getdata(table, NULL);
@@ -52,13 +54,20 @@ bool objects_read(struct objects *objects, GBytes *image, GError **error)
         return add_object(objects, whole, error);
     if (elf_kind(whole) != ELF_K_AR)
         return fail(error, STATUS_BAD_INPUT, "not an object or an archive, or a damaged one");
+    /* libelf stops at a damaged header just as it does at the end. */
+    uint64_t end = SARMAG;
     for (Elf_Cmd next = ELF_C_READ_MMAP; next != ELF_C_NULL;) {
         g_autoptr(Elf) member = elf_begin(-1, next, whole);
+        const Elf_Arhdr *header = member ? elf_getarhdr(member) : NULL;
+        if (header)
+            end = (uint64_t)elf_getbase(member) + header->ar_size + header->ar_size % 2;
         if (member && !add_object(objects, member, error))
             return false;
         next = elf_next(member);
     }
-    return true;
+    return end >= g_bytes_get_size(image) ||
+           fail(error, STATUS_BAD_INPUT,
+                "cut short or damaged: no member can be read at byte %" PRIu64, end);
 }
 
 static GBytes *map_file(const char *path)

@@ -257,6 +257,28 @@ decides_libraries() {
     refuses 2 'no file that --module matches' audit files/whole --module other
 }
 
+@test "damaged archives and packages, and huge files, are refused in a directory too" {
+    mkdir files
+    compile files/whole "$guests/audited.c"
+    cross cc -O2 -c "$guests/audited.c" -o one.o
+    ar rcS files/broken.a one.o
+    echo 'no header' >>files/broken.a
+    printf '!<arch>\n/  ' >files/cut.a
+    printf '!<arch>\n' >files/empty.a
+    echo 2.0 >debian-binary
+    tar -cf control.tar debian-binary
+    truncate -s 5G zeros
+    { tar -cf - zeros || true; } | head -c 204800 >data.tar
+    ar rc files/huge.deb debian-binary control.tar data.tar
+    head -c 200 files/huge.deb >files/cut.deb
+    run -2 stepwind audit files --json audit.json
+    says 'files/broken.a: cut short or damaged: no member can be read'
+    says 'files/cut.a: cut short or damaged: no member can be read at byte 8'
+    says 'files/cut.deb: dpkg-deb exited'
+    says 'files/huge.deb: holds more than 4 GiB'
+    holds audit.json '[.files[] | .error != null] == [true, true, true, true, false]'
+}
+
 @test "code with no CFI is named, and is no pass by itself" {
     run -2 stepwind audit "$guests/audited.c" --arch riscv64 \
         --cflags '-g0 -fno-asynchronous-unwind-tables -fno-unwind-tables'
