@@ -31,7 +31,9 @@ static void do_nothing(void) {}
 
 static void reach_ffi(void)
 {
-    enum { DEFAULT_ABI = 1 };
+    enum {
+        DEFAULT_ABI = 1
+    };
     intptr_t description[16], result;
     CALL(ffi_prep_cif, AT(description), DEFAULT_ABI, 0, AT(find("ffi_type_void")));
     CALL(ffi_call, AT(description), AT(do_nothing), AT(&result));
@@ -39,7 +41,11 @@ static void reach_ffi(void)
 
 static void reach_gcrypt(void)
 {
-    enum { CAMELLIA128 = 310, SM4 = 318, MODE_CTR = 6 };
+    enum {
+        CAMELLIA128 = 310,
+        SM4 = 318,
+        MODE_CTR = 6
+    };
     static const int ciphers[] = {CAMELLIA128, SM4};
     static char key[16], text[256];
     CALL(gcry_check_version, 0);
@@ -73,7 +79,11 @@ static void reach_omp(void)
 
 static void reach_pixman(void)
 {
-    enum { RGBA_FLOAT = 0x10cb4444, OP_FIRST = 0x10, OP_LAST = 0x3e };
+    enum {
+        RGBA_FLOAT = 0x10cb4444,
+        OP_FIRST = 0x10,
+        OP_LAST = 0x3e
+    };
     intptr_t source = CALL(pixman_image_create_bits, RGBA_FLOAT, 2, 1);
     intptr_t target = CALL(pixman_image_create_bits, RGBA_FLOAT, 2, 1);
     void (*composite)(int, intptr_t, intptr_t, intptr_t, int, int, int, int, int, int, int, int) =
@@ -101,7 +111,8 @@ static const struct {
 int main(int count, char **words)
 {
     for (size_t i = 0; count == 2 && i < sizeof(libraries) / sizeof(*libraries); i++) {
-        if (strcmp(words[1], libraries[i].library) == 0 && (library = dlopen(words[1], RTLD_LAZY))) {
+        if (strcmp(words[1], libraries[i].library) == 0 &&
+            (library = dlopen(words[1], RTLD_LAZY))) {
             libraries[i].reach();
             return 0;
         }

@@ -2,10 +2,10 @@
  * Holds `audit` against the cfi column, at every instruction that runs.
  *
  *   audit-against-runs [--arch A,..] [--profile P,..] [--every N] [--random N]
- *   audit-against-runs RECORDING...
+ *   audit-against-runs [--wrong] RECORDING...
  *
- * It prints a line for each instruction on which the two contradict each other, then the counts, and
- * exits with 1 if there was any. An instruction is right for the column if it was so at every
+ * It prints a line for each instruction on which the two contradict each other, then the counts,
+ * and exits with 1 if there was any. An instruction is right for the column if it was so at every
  * snapshot. A file is audited once, however many recordings have it.
  */
 #include "harness/audit/account.h"
@@ -17,6 +17,7 @@
 #include "harness/support/process.h"
 
 static char **arch_lists, **profile_lists;
+static gboolean lists_wrong;
 static int every = 1, random_count = 100;
 
 static const GOptionEntry entries[] = {
@@ -24,6 +25,7 @@ static const GOptionEntry entries[] = {
     {"profile", 0, 0, G_OPTION_ARG_STRING_ARRAY, &profile_lists, "Only these profiles", "P,.."},
     {"every", 0, 0, G_OPTION_ARG_INT, &every, "Only every Nth pair of a case and a profile", "N"},
     {"random", 0, 0, G_OPTION_ARG_INT, &random_count, "Csmith programs, from seed 1 (100)", "N"},
+    {"wrong", 0, 0, G_OPTION_ARG_NONE, &lists_wrong, "List what both find wrong too", NULL},
     {0},
 };
 
@@ -55,15 +57,15 @@ static void binary_free(void *argument)
 
 struct gathering {
     GHashTable *by_image, *by_file; /* struct binary; the second is for one recording */
-    const char *name; /* of the recording at hand */
+    const char *name;               /* of the recording at hand */
     unsigned recordings;
 };
 
 static void gathering_init(struct gathering *gathering)
 {
-    *gathering = (struct gathering){
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, binary_free),
-        .by_file = g_hash_table_new(NULL, NULL)};
+    *gathering =
+        (struct gathering){g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, binary_free),
+                           .by_file = g_hash_table_new(NULL, NULL)};
 }
 
 static void gathering_clear(struct gathering *gathering)
@@ -165,6 +167,8 @@ static void compare(void *unused, void *argument, void *totals)
         uint64_t address = GPOINTER_TO_SIZE(key), *count = count_for(counts, audit, address, seen);
         const struct symbol *symbol = symbol_at(binary->file, address);
         ++*count;
+        if (count == &counts->both_wrong && lists_wrong)
+            printf("wrong\t%s\t0x%" PRIx64 "\n", binary->file->name, address);
         if (count == &counts->accused || count == &counts->passed)
             printf("%s: %s %s %s 0x%" PRIx64 " (wrong registers 0x%" PRIx64 ")\n",
                    count == &counts->accused ? "accused" : "passed",

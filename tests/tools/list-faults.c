@@ -6,14 +6,13 @@
  * Lines have tabs between their fields:
  *
  *   file   PATH FUNCTIONS RIGHT WRONG UNDECIDED WITHOUT_CFI
- *   fault  PATH FUNCTION ADDRESS CAUSE AFTER
+ *   fault  PATH NAME@START ADDRESS CAUSE AFTER
  *
  * AFTER says what the instruction before it on the path does. Faults of one origin mostly share it.
  */
 #include "harness/audit/inputs.h"
 #include "harness/audit/marks.h"
 #include "harness/suite/catalogue.h"
-#include "unwind/code/part.h"
 
 static const char *deed_at(struct audit *audit, uint64_t address)
 {
@@ -80,8 +79,9 @@ static void list_faults(void *failed, const struct audit_input *input)
 int main(int count, char **paths)
 {
     g_autoptr(GPtrArray) arches = choose_architectures(NULL, NULL);
+    g_auto(tools) tools = {0};
     bool failed = false;
-    struct input_search search = {NULL, arches, NULL, list_faults, .data = &failed};
+    struct input_search search = {&tools, arches, NULL, list_faults, .data = &failed};
     for (int i = 1; i < count; i++)
         search_input(&search, paths[i], paths[i]);
     return failed ? STATUS_BAD_INPUT : 0;
