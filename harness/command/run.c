@@ -10,6 +10,7 @@
 #include "harness/suite/random.h"
 #include "harness/suite/replayed.h"
 #include "harness/support/files.h"
+#include "harness/support/process.h"
 #include "harness/support/terminal.h"
 #include "harness/toolchain/tools.h"
 
@@ -193,7 +194,11 @@ static bool judge_fixtures(const struct plan *plan, const struct matrix_options 
 
 static void print_results(const struct plan *plan, const struct results *results)
 {
+    g_autofree char *saved = shell_word(json_path ? json_path : "results.json");
     print_matrix(results);
+    print_line(COLOUR_NONE, "To browse every cell%s:",
+               json_path ? "" : ", run again with --excerpts --json results.json, and then");
+    print_line(COLOUR_NONE, "  %s report %s --html matrix.html", own_command(), saved);
     FOR_EACH (const struct arch, arch, replay_only ? NULL : plan->replayed)
         printf("%s was not run live, since its compiler isn't built yet. That takes about 15 "
                "minutes:\n"

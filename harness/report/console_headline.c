@@ -119,9 +119,9 @@ static void suggest_worst_fault(const GPtrArray *cells)
     }
     if (!worst)
         return;
-    print_line(COLOUR_NONE, "  See the largest known fault%s (%" PRIu64 " wrong walks):",
+    print_line(COLOUR_NONE, "Next, see the largest known fault%s (%" PRIu64 " wrong walks):",
                is_own_fault(worst->key.blame) ? " of an unwinder's own" : "", worst->snapshots);
-    print_line(COLOUR_NONE, "    %s explain --cause %s %s", own_command(),
+    print_line(COLOUR_NONE, "  %s explain --cause %s %s", own_command(),
                cause_names[worst->key.cause], arguments_of(where));
 }
 
@@ -130,14 +130,14 @@ static void suggest_unexpected(const GPtrArray *cells)
     FOR_EACH (const struct cell, cell, cells) {
         const char *command = cell->inspect ? cell->inspect : cell->reproduce;
         if (cell_is_unexpected(cell) && command) {
-            print_line(COLOUR_NONE, "  Start with %s:", cell_title(cell));
-            print_line(COLOUR_NONE, "    %s", command);
+            print_line(COLOUR_NONE, "Next, look into %s:", cell_title(cell));
+            print_line(COLOUR_NONE, "  %s", command);
             break;
         }
     }
     FOR_EACH (const struct cell, cell, cells) {
         if (cell_is_unexpected(cell) && cell->changes && !cell->has_seed) {
-            printf("  Once a change is understood and accepted, --update-baseline pins it.\n");
+            printf("Once a change is understood and accepted, --update-baseline pins it.\n");
             break;
         }
     }
@@ -147,13 +147,10 @@ void print_next_steps(const GPtrArray *cells)
 {
     uint64_t unexpected = cells_total(cells).unexpected;
     if (unexpected) {
-        print_line(COLOUR_RED, "Next: %" PRIu64 " cell%s unexpected, marked ! and listed above.",
+        print_line(COLOUR_RED, "%" PRIu64 " cell%s unexpected, marked ! and listed above.",
                    unexpected, unexpected == 1 ? " is" : "s are");
         return suggest_unexpected(cells);
     }
-    print_line(COLOUR_GREEN, "Nothing is unexpected. Next:");
+    print_line(COLOUR_GREEN, "Nothing is unexpected.");
     suggest_worst_fault(cells);
-    printf("  Browse every cell, once a run with --excerpts --json results.json has saved them:\n"
-           "    %s report results.json --html matrix.html\n",
-           own_command());
 }

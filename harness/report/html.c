@@ -1,6 +1,7 @@
 /* One self-contained page, put together from the files in page/. */
 #include "harness/report/formats.h"
 
+#include "harness/results/audited.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/worker/columns.h"
 
@@ -69,14 +70,20 @@ static void append_notes(GString *out, const struct results *results)
     }
 }
 
+static const char *purpose_of(const char *unwinder)
+{
+    if (g_str_equal(unwinder, AUDIT_COLUMN))
+        return "No unwinder: each row of CFI, held against the code without running it";
+    const struct column *column = builtin_column(unwinder);
+    return column ? column->purpose : "Not one of stepwind's: the run was given it";
+}
+
 static void append_unwinders(GString *out, const struct results *results)
 {
     g_autoptr(groups) unwinders = cells_by_column(results->cells);
     FOR_EACH (const struct group, unwinder, unwinders->all) {
-        const struct column *column = builtin_column(unwinder->name);
         append_markup(g_string_append(out, "<dt>"), unwinder->name);
-        append_markup(g_string_append(out, "</dt><dd>"),
-                      column ? column->purpose : "Not one of stepwind's: the run was given it");
+        append_markup(g_string_append(out, "</dt><dd>"), purpose_of(unwinder->name));
         g_string_append(out, "</dd>\n");
     }
 }

@@ -1,5 +1,6 @@
 #include "harness/suite/headline.h"
 
+#include "harness/results/audited.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/worker/columns.h"
 
@@ -11,7 +12,8 @@ bool cell_counts(const struct cell *cell)
 bool cell_is_blamable(const struct cell *cell)
 {
     const struct column *column = builtin_column(cell->unwinder);
-    return !cell->compared && (!column || column->origin != ORIGIN_JUDGE);
+    return !cell->compared &&
+           (column ? column->origin != ORIGIN_JUDGE : !g_str_equal(cell->unwinder, AUDIT_COLUMN));
 }
 
 bool is_own_fault(enum blame blame)

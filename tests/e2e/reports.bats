@@ -188,8 +188,8 @@ END
     jq '.cells[-1].inspect = "stepwind explain this"' in.json >all.json
     run -1 stepwind report all.json --markdown out.md
     [[ $(grep -c '^llvm-libunwind\( \+!55.55 44.44\)\{6\}$' <<<"$output") == 1 ]]
-    says 'Next: 78 cells are unexpected'
-    [[ ${lines[-1]} == '    stepwind explain this' ]]
+    says '78 cells are unexpected'
+    [[ ${lines[-1]} == '  stepwind explain this' ]]
     run -1 grep '.\{101\}' <<<"$output"
     run rows out.md
     says '|csky|libdw|99.90%|0.20%|'
@@ -198,7 +198,8 @@ END
 
 @test "the command that a green run suggests shows the fault" {
     run -0 stepwind run --arch riscv64 --case plt --profile O2 --unwinder libdw --baseline baselines --update-baseline
-    says 'Nothing is unexpected. Next:'
+    says $'Nothing is unexpected.\nNext, see the largest known fault'
+    [[ ${lines[-1]} == *' report results.json --html matrix.html' ]]
     run bash -c "$(grep ' explain ' <<<"$output")"
     says plt-stub
     says jalr

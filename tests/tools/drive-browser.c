@@ -178,9 +178,9 @@ static void start(struct process *browser, const char *program)
     if (!directory || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         die("no room to start");
     arguments_add(arguments, program, "--headless", "--remote-debugging-pipe", "--disable-gpu",
-                  "--disable-quic", "--no-first-run", "--disable-background-networking",
-                  "--disable-component-update", "--disable-sync", "--no-proxy-server",
-                  "--host-resolver-rules=MAP * ~NOTFOUND", "about:blank",
+                  "--hide-scrollbars", "--disable-quic", "--no-first-run",
+                  "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                  "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND", "about:blank",
                   geteuid() == 0 ? "--no-sandbox" : NULL, NULL);
     g_ptr_array_add(arguments, g_strconcat("--user-data-dir=", directory, NULL));
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", directory, true);
