@@ -29,3 +29,11 @@ reproduce() {
 @test "QEMU's findings reproduce" { reproduce QEMU emulator; }
 @test "the missing tables reproduce" { reproduce Missing no-tables; }
 @test "the frame-pointer findings reproduce" { reproduce Frame method; }
+
+@test "the compilers' faults of the survey reproduce" {
+    cd "$root"
+    run -1 bash -c "$(sed -n '/^## The survey/,/^## /s/^    //p' docs/findings.md)"
+    says 'wrong-cfa in frame_address: 1 instruction '
+    says 'wrong-cfa in merged_store'
+    says 'wrong-cfa in smallest'
+}

@@ -1,6 +1,6 @@
 /* Audits an ELF file, and gives an account of each of its faults; or reads an archive's objects. */
-#include "harness/audit/objects.h"
 #include "harness/report/audit_text.h"
+#include "harness/toolchain/objects.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
