@@ -22,7 +22,7 @@ PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $(PACKAGES))
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(BUILD)/include $(PACKAGE_FLAGS) -Wall -Wextra
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,--enable-new-dtags
-LIBS = -L$(BUILD)/lib -ldw -lelf $(PACKAGE_LIBS) -lm
+LIBS = -L$(BUILD)/lib -ldw -lelf -liberty $(PACKAGE_LIBS) -lm
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # The argument leads from the file being linked to $(BUILD)/lib.
 libraries_in = -Wl,-rpath,'$$ORIGIN/$1'

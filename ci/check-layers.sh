@@ -10,6 +10,7 @@ cd "${1:-$(dirname "$0")/..}"
 layers='arch
 unwind
 harness/support
+harness/names
 harness/toolchain harness/recording harness/results
 harness/capture harness/import harness/worker
 harness/judge

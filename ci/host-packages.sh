@@ -15,6 +15,7 @@ declare -A build=(
     [pkgconf]='command -v pkg-config'
     [libglib2.0-dev]='pkg-config --exists glib-2.0 gio-unix-2.0'
     [libjansson-dev]='pkg-config --exists jansson'
+    [libiberty-dev]='test -e /usr/include/libiberty/demangle.h'
     [libzstd-dev]='pkg-config --exists libzstd'
     [zlib1g-dev]='pkg-config --exists zlib'
     [apt]='command -v apt-get'

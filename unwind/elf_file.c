@@ -139,6 +139,8 @@ struct elf_file *elf_file_ref(struct elf_file *file)
 static void clear(void *argument)
 {
     struct elf_file *file = argument;
+    if (file->names)
+        file->free_names(file->names);
     g_clear_pointer(&file->rows, g_hash_table_unref);
     g_clear_pointer(&file->symbols, g_array_unref);
     g_clear_pointer(&file->symbol_names, g_string_chunk_free);

@@ -39,6 +39,8 @@ struct elf_file {
     GArray *symbols;
     GStringChunk *symbol_names;
     GHashTable *rows;
+    void *names; /* what harness/names/ has found, which nothing in this layer reads */
+    GDestroyNotify free_names;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)

@@ -120,5 +120,5 @@ const char *place_module_name(struct place place)
 
 const char *place_function_name(struct place place)
 {
-    return place.symbol ? place.symbol->name : "[unknown]";
+    return place.symbol ? place.symbol->name : UNKNOWN_FUNCTION;
 }

@@ -188,7 +188,7 @@ static void remove_overlaps(GArray *all)
     g_array_set_size(all, kept);
 }
 
-static GArray *symbols_of(struct elf_file *file)
+const GArray *symbols_of(struct elf_file *file)
 {
     if (g_once_init_enter(&file->symbols)) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
@@ -256,30 +256,17 @@ const struct symbol *symbol_at(struct elf_file *file, uint64_t address)
     "default|_M\\w+|(arch|cpu)_\\w+))*$"
 
 /* Any other name with a dot is another function's: f.cold is no entry, and Go has main.init. */
-static bool has_name(const struct symbol *symbol, const char *name)
+bool is_clone_suffix(const char *rest)
 {
-    if (!g_str_has_prefix(symbol->name, name))
-        return false;
-    const char *rest = symbol->name + strlen(name);
     return !rest[0] || (rest[0] == '.' && g_regex_match_simple(CLONE_SUFFIXES, rest, 0, 0));
 }
 
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries)
 {
     FOR_EACH (const struct symbol, symbol, symbols_of(file)) {
-        if (has_name(symbol, name)) {
+        if (g_str_has_prefix(symbol->name, name) && is_clone_suffix(symbol->name + strlen(name))) {
             g_array_append_val(entries, symbol->start);
             g_array_append_val(entries, symbol->local_entry);
         }
     }
-}
-
-bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const char *name)
-{
-    const GArray *all = symbols_of(file);
-    const struct symbol *end = &g_array_index(all, struct symbol, all->len);
-    for (const struct symbol *alias = symbol; alias < end && alias->start == symbol->start; alias++)
-        if (has_name(alias, name))
-            return true;
-    return false;
 }

@@ -11,14 +11,20 @@ struct symbol {
     int rank;             /* among the names of one address, the lowest is shown */
 };
 
+/* What stands for the symbol of code that has none. */
+#define UNKNOWN_FUNCTION "[unknown]"
+
+/* All of a file's, as struct symbol, by address. */
+const GArray *symbols_of(struct elf_file *file);
+
 /* The function that holds an address, or NULL. It lives as long as the file. */
 const struct symbol *symbol_at(struct elf_file *file, uint64_t address);
 
 /* Appends the uint64_t entries of every function with this name, the compiler's clones included. */
 void symbol_entries(struct elf_file *file, const char *name, GArray *entries);
 
-/* Says whether symbol_entries() would find this function by the name. */
-bool symbol_is_named(const struct symbol *symbol, struct elf_file *file, const char *name);
+/* Says whether what follows a function's name is nothing, or marks a compiler's clone of it. */
+bool is_clone_suffix(const char *rest);
 
 /* Says whether a name that a symbol has here is a stub's. */
 bool is_stub_name(const char *name);

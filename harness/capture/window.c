@@ -1,12 +1,15 @@
 #include "harness/capture/window.h"
 
-#include "unwind/symbols.h"
+#include "harness/names/functions.h"
 
 void window_entries(struct elf_file *file, bool is_program, const char *from, GArray *entries)
 {
     unsigned before = entries->len;
-    if (from[0] || is_program)
-        symbol_entries(file, from[0] ? from : "main", entries);
+    const GArray *named = from[0] ? function_entries(file, from) : NULL;
+    if (named)
+        g_array_append_vals(entries, named->data, named->len);
+    else if (is_program)
+        symbol_entries(file, "main", entries);
     if (!from[0] && is_program && entries->len == before)
         g_array_append_val(entries, file->code_entry);
 }

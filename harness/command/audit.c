@@ -4,6 +4,7 @@
 #include "harness/command/input.h"
 #include "harness/command/outputs.h"
 #include "harness/explain/disassembly.h"
+#include "harness/names/functions.h"
 #include "harness/report/audit_text.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
@@ -93,7 +94,7 @@ static void show_faults(struct auditing *auditing, struct audit *audit,
     struct screen screen = {auditing->in_full, colour_is_wanted()};
     FOR_EACH (struct mismatch, mismatch, cell->mismatches) {
         struct fault fault = {mismatch->key.function, mismatch->address, mismatch->instructions,
-                              mismatch->key.cause};
+                              mismatch->key.cause, mismatch->key.name};
         bool news = is_news(cell, mismatch) && !baseline_flags.update;
         if (news && json_path && auditing->excerpts++ < MAX_EXCERPTS) {
             g_autoptr(GString) text = g_string_new(NULL);
@@ -106,7 +107,7 @@ static void show_faults(struct auditing *auditing, struct audit *audit,
         }
     }
     FOR_EACH (const struct fault, fault, wanted_function ? file->faults : NULL) {
-        if (!g_str_equal(fault->function, wanted_function))
+        if (!is_called(fault->function, fault->name, wanted_function))
             continue;
         auditing->found_function = true;
         screen_newline(&screen);
@@ -118,17 +119,18 @@ static void show_faults(struct auditing *auditing, struct audit *audit,
 static void print_function(struct auditing *auditing, const struct audited_file *file,
                            struct elf_file *elf, bool has_fault)
 {
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint64_t));
-    symbol_entries(elf, wanted_function, places);
+    const GArray *places = function_entries(elf, wanted_function);
+    uint64_t entry = places->len ? g_array_index(places, uint64_t, 0) : 0;
+    const char *name = places->len ? function_at(elf, entry).name : NULL;
     bool is_open = print_open_function(file, wanted_function);
-    auditing->found_function |= is_open || has_fault || places->len;
-    if (is_open || has_fault || !places->len)
+    auditing->found_function |= is_open || has_fault || name;
+    if (is_open || has_fault || !name)
         return;
-    const char *shown = symbol_at(elf, g_array_index(places, uint64_t, 0))->name;
-    if (!g_str_equal(shown, wanted_function))
-        print_line(COLOUR_NONE, "%s goes by the name %s here.", wanted_function, shown);
+    const struct symbol *symbol = symbol_at(elf, entry);
+    if (!is_called(symbol ? symbol->name : name, name, wanted_function))
+        print_line(COLOUR_NONE, "%s goes by the name %s here.", wanted_function, name);
     else
-        print_line(COLOUR_NONE, "%s is right.", shown);
+        print_line(COLOUR_NONE, "%s is right.", name);
 }
 
 static void audit_input(void *argument, const struct audit_input *input)

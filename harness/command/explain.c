@@ -5,11 +5,13 @@
 #include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
 
-static gboolean whole_function;
+static gboolean whole_function, lines;
 
 static const GOptionEntry entries[] = {
     {"whole-function", 0, 0, G_OPTION_ARG_NONE, &whole_function,
      "Show every instruction, however many", NULL},
+    {"lines", 0, 0, G_OPTION_ARG_NONE, &lines,
+     "Show inlined calls, and each instruction's source line", NULL},
     {0},
 };
 
@@ -42,9 +44,13 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
 {
     const struct input *input = inspection->input;
     g_autofree char *objdump = find_objdump(input->tools, input->arch);
-    struct explain_request request = {
-        position,           choice,  inspection->options,
-        inspection->voters, objdump, choice && choice->column ? &choice->key : NULL};
+    struct explain_request request = {position,
+                                      choice,
+                                      inspection->options,
+                                      inspection->voters,
+                                      objdump,
+                                      choice && choice->column ? &choice->key : NULL,
+                                      lines};
     g_autoptr(explanation) explanation = explanation_new(&request, error);
     if (!explanation)
         return false;

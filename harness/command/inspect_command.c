@@ -38,14 +38,14 @@ const char *inspect_command(const struct cell *cell, const char *words, const ch
     g_string_append_printf(command, " explain%s", words);
     /* One snapshot may have several flaws. */
     if (example && (!repeatable || is_flaw(example->key.kind))) {
-        append_flag(command, "--at", example->key.function);
+        append_flag(command, "--at", example->key.name);
         append_flag(command, "--kind", kind_names[example->key.kind]);
         append_flag(command, "--cause", cause_names[example->key.cause]);
     } else if (repeatable) {
         g_string_append_printf(command, " --snapshot %" PRIu64,
                                example ? example->first : loss->first);
     } else {
-        append_flag(command, "--at", loss->function);
+        append_flag(command, "--at", loss->name);
         append_flag(command, "--cause", loss->reason);
     }
     append_judging_flags(command, cell->unwinder);

@@ -18,6 +18,7 @@ static const GOptionEntry entries[] = {
      "FUNC"},
     {"snapshot", 0, 0, G_OPTION_ARG_INT64, &listing.snapshot, "Only this snapshot", "N"},
     {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, "Count the stacks, for flame graph tools", NULL},
+    {"lines", 0, 0, G_OPTION_ARG_NONE, &listing.lines, "Add source lines and inlined calls", NULL},
     {"syscalls", 0, 0, G_OPTION_ARG_NONE, &listing.syscalls,
      "Only system calls, with their arguments and results", NULL},
     {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write JSON in place of the text", "FILE"},

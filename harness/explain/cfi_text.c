@@ -1,6 +1,6 @@
 #include "harness/explain/cfi_text.h"
 
-#include "harness/support/terminal.h"
+#include "harness/support/list.h"
 
 #include <dwarf.h>
 
@@ -133,18 +133,4 @@ const char *rare_forms_text(const struct cfi_row *row)
         if (row->rare_forms & forms[i].form)
             found = listed(found, forms[i].text);
     return found ? intern_printf("The FDE has %s.", found) : NULL;
-}
-
-const char *source_line(const struct module *module, uint64_t address)
-{
-    if (!module)
-        return NULL;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&module->file->lock);
-    Dwfl_Line *entry = dwfl_module_getsrc(elf_file_dwfl(module->file), address - module->bias);
-    int line = 0;
-    const char *path = dwfl_lineinfo(entry, NULL, &line, NULL, NULL, NULL);
-    if (!path || line <= 0)
-        return NULL;
-    g_autofree char *base = g_path_get_basename(path), *name = printable(base);
-    return intern_printf("%s:%d", name, line);
 }

@@ -15,5 +15,3 @@ const char *rare_opcodes_text(const struct cfi_row *row);
 const char *rare_forms_text(const struct cfi_row *row);
 /* It gives the CFA itself. */
 bool rule_is_cfa(const struct rule *rule);
-/* "file.c:12", or NULL. */
-const char *source_line(const struct module *module, uint64_t address);

@@ -2,11 +2,12 @@
 
 #include "harness/judge/agreement.h"
 #include "harness/judge/modules.h"
+#include "harness/names/functions.h"
 #include "harness/recording/position.h"
 
 static bool is_wanted(const struct wanted *wanted, const struct mismatch_key *key)
 {
-    return (!wanted->function || g_str_equal(wanted->function, key->function)) &&
+    return (!wanted->function || is_called(key->function, key->name, wanted->function)) &&
            (!wanted->kind || g_str_equal(wanted->kind, kind_names[key->kind])) &&
            (!wanted->cause || g_strcmp0(wanted->cause, cause_names[key->cause]) == 0);
 }
@@ -16,7 +17,7 @@ static bool is_wanted_loss(const struct wanted *wanted, const struct loss *loss)
 {
     return !narrows(wanted) ||
            (g_strcmp0(wanted->cause, loss->reason) == 0 &&
-            (!wanted->function || g_str_equal(wanted->function, loss->function)));
+            (!wanted->function || is_called(loss->function, loss->name, wanted->function)));
 }
 
 static bool is_worse(const struct mismatch *mismatch, const struct column *column,
@@ -30,6 +31,14 @@ static bool is_worse(const struct mismatch *mismatch, const struct column *colum
                                                : mismatch->key.kind < choice->key.kind;
 }
 
+static void consider_function(struct choice *choice, const struct mismatch *mismatch,
+                              const struct column *column, const struct wanted *wanted)
+{
+    if (is_wanted(wanted, &mismatch->key) && is_worse(mismatch, column, choice))
+        *choice = (struct choice){true,           mismatch->first,     column, mismatch->snapshots,
+                                  choice->judged, .key = mismatch->key};
+}
+
 static void consider(struct choice *choice, const struct tally *tally, const struct column *column,
                      const struct wanted *wanted, const struct judge_options *options,
                      const struct reader *reader)
@@ -39,15 +48,17 @@ static void consider(struct choice *choice, const struct tally *tally, const str
     choice->judged = MAX(choice->judged, tally->scores.snapshots);
     g_hash_table_iter_init(&iterator, tally->mismatches);
     while (g_hash_table_iter_next(&iterator, &member, NULL)) {
-        const struct mismatch *mismatch = member;
+        const struct counted_mismatch *counted = member;
+        const struct mismatch *mismatch = &counted->mismatch;
+        g_autoptr(GList) parts =
+            counted->parts ? g_hash_table_get_values(counted->parts) : g_list_append(NULL, member);
         if (!narrows(wanted) && !sets_status(options, column, reader, &mismatch->key))
             choice->elsewhere++;
         else if (!narrows(wanted) && !fails_alone(&mismatch->key))
             choice->passed_over++;
-        else if (is_wanted(wanted, &mismatch->key) && is_worse(mismatch, column, choice))
-            *choice =
-                (struct choice){true,           mismatch->first,     column, mismatch->snapshots,
-                                choice->judged, .key = mismatch->key};
+        else
+            for (const GList *link = parts; link; link = link->next)
+                consider_function(choice, link->data, column, wanted);
     }
 }
 

@@ -1,17 +1,10 @@
 #include "harness/explain/disassembly.h"
 
+#include "harness/names/demangle.h"
 #include "harness/support/terminal.h"
-
-#include <dwarf.h>
 
 /* Bytes on either side of an instruction that has no symbol. */
 #define NEIGHBOURHOOD 48
-
-/* .eh_frame_hdr, as every linker writes it. */
-#define INDEX_ENCODING_OFFSET 3
-#define INDEX_COUNT_OFFSET 8
-#define INDEX_OFFSET 12
-#define INDEX_ENTRY_SIZE 8
 
 static const uint8_t *code_at(const struct disassembly *code, uint64_t address, size_t *available)
 {
@@ -48,34 +41,6 @@ static void choose_neighbourhood(struct disassembly *code, uint64_t known)
         code->end += step;
 }
 
-/* A stripped file still has an FDE for each function, and an index of where they start. */
-static bool find_unnamed_function(struct disassembly *code)
-{
-    struct elf_file *file = code->place.module->file;
-    size_t size = 0;
-    const uint8_t *index =
-        file->eh_frame_hdr ? elf_file_bytes(file, file->eh_frame_hdr, &size) : NULL;
-    if (!index || size < INDEX_OFFSET ||
-        index[INDEX_ENCODING_OFFSET] != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
-        return false;
-    uint64_t count = MIN(arch_integer(file->arch, index + INDEX_COUNT_OFFSET, 4),
-                         (size - INDEX_OFFSET) / INDEX_ENTRY_SIZE);
-    uint64_t next = file->end;
-    for (uint64_t i = 0; i < count; i++) {
-        const uint8_t *entry = index + INDEX_OFFSET + i * INDEX_ENTRY_SIZE;
-        uint64_t start = file->eh_frame_hdr + (int32_t)arch_integer(file->arch, entry, 4);
-        if (start <= code->focus)
-            code->start = MAX(code->start, start);
-        else
-            next = MIN(next, start);
-    }
-    code->end = code->start;
-    for (const struct cfi_row *row;
-         code->end < next && (row = cfi_row_at(file, code->end)) && row->end > code->end;)
-        code->end = row->end;
-    return code->focus < code->end && code->start % file->arch->instruction_alignment == 0;
-}
-
 struct disassembly *disassembly_new(const struct snapshot *snapshot, uint64_t pc,
                                     enum frame_kind kind)
 {
@@ -84,12 +49,12 @@ struct disassembly *disassembly_new(const struct snapshot *snapshot, uint64_t pc
     uint64_t bias = place.module ? place.module->bias : 0;
     *code = (struct disassembly){snapshot, place, bias, .focus = frame_place(kind, pc) - bias,
                                  .lines = g_array_new(false, true, sizeof(struct line))};
-    if (place.symbol) {
-        code->start = place.symbol->start;
-        code->end = place.symbol->end;
-    }
-    code->is_function = place.symbol || (place.module && find_unnamed_function(code));
-    if (!code->is_function)
+    struct named_function function = function_in(place.module, frame_place(kind, pc));
+    if (place.symbol || function.start % snapshot->arch->instruction_alignment == 0)
+        code->name = function.name;
+    code->start = function.start;
+    code->end = function.end;
+    if (!code->name)
         choose_neighbourhood(code, pc - bias);
     size_t available = 0;
     code->bytes = code_at(code, code->start, &available);
@@ -148,11 +113,13 @@ struct line *disassembly_line(const struct disassembly *code, uint64_t address)
 const char *disassembly_target(const struct disassembly *code, uint64_t address)
 {
     struct place place = place_of(code->snapshot->modules, address + code->bias);
-    if (!place.symbol || place.module != code->place.module)
+    struct named_function function = function_in(place.module, address + code->bias);
+    if (!function.name || place.module != code->place.module)
         return intern_printf("0x%" PRIx64, address);
-    g_autofree char *name = printable(place.symbol->name);
-    if (symbol_is_entry(place.symbol, address))
+    g_autofree char *name =
+        printable(place.symbol ? demangled_briefly(place.symbol->name) : function.name);
+    if (address == function.start || symbol_is_entry(place.symbol, address))
         return intern_text(name);
-    return intern_printf("%s+0x%" PRIx64, place.symbol == code->place.symbol ? "" : name,
-                         address - place.symbol->start);
+    return intern_printf("%s+0x%" PRIx64, code->name && function.start == code->start ? "" : name,
+                         address - function.start);
 }

@@ -3,6 +3,7 @@
 
 #include "harness/judge/attempt.h"
 #include "harness/judge/judge.h"
+#include "harness/names/functions.h"
 #include "harness/recording/position.h"
 #include "unwind/snapshot.h"
 
@@ -20,7 +21,8 @@ struct disassembly {
     struct place place;
     uint64_t bias, start, end, focus; /* the last three less the bias */
     const uint8_t *bytes;             /* at `start` */
-    bool is_function;                 /* a symbol or an FDE gives its bounds */
+    const char *name;                 /* its function's; NULL if it is only a neighbourhood */
+    bool with_sources;                /* it is to be shown with its source lines */
     GArray *lines;
 };
 

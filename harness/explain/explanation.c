@@ -30,6 +30,7 @@ static void add_code(struct explanation *explanation, const struct chain_frame *
         disassembly_new(&request->position->replay.snapshot, frame->pc, frame->kind);
     if (!explanation->code)
         return;
+    explanation->code->with_sources = request->lines;
     g_autoptr(GHashTable) texts =
         request->objdump
             ? disassemble(request->objdump, explanation->code, &explanation->objdump_error)

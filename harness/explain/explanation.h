@@ -17,6 +17,7 @@ struct explain_request {
     const GPtrArray *voters;        /* the unwinders that only vote; NULL where there is truth */
     const char *objdump;            /* or NULL, which leaves the instructions without text */
     const struct mismatch_key *key; /* which of a walk's flaws is meant, or NULL */
+    bool lines;                     /* with all source lines and inlined calls */
 };
 
 struct titled_chain {

@@ -1,5 +1,6 @@
 #include "harness/explain/listing.h"
 
+#include "harness/names/functions.h"
 #include "harness/support/terminal.h"
 
 struct listing_pass {
@@ -10,11 +11,16 @@ struct listing_pass {
     bool ended;
 };
 
-static bool is_in_function(const struct replay *replay, const char *function)
+static bool is_in_function(const struct replay *replay, const char *wanted)
 {
-    struct place place = place_of(replay->snapshot.modules, snapshot_pc(&replay->snapshot));
-    return place.symbol ? symbol_is_named(place.symbol, place.module->file, function)
-                        : g_str_equal(place_function_name(place), function);
+    uint64_t pc = snapshot_pc(&replay->snapshot);
+    struct place place = place_of(replay->snapshot.modules, pc);
+    struct named_function function = function_in(place.module, pc);
+    FOR_EACH (const uint64_t, entry,
+              function.name ? function_entries(place.module->file, wanted) : NULL)
+        if (*entry == function.start)
+            return true;
+    return g_str_equal(place_function_name(place), wanted);
 }
 
 static bool visit_snapshot(const struct listing_pass *pass, const struct replay *replay,

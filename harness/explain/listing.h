@@ -12,6 +12,7 @@ struct listing {
     gint64 snapshot;
     char *function;              /* or NULL for any */
     gboolean syscalls;           /* only the snapshots at a system call */
+    gboolean lines;              /* with source lines and inlined calls */
     const struct column *column; /* or NULL for the truth, which the recording must then have */
     struct walk_options walk;
     /* How many have been listed, and how many of them have no truth and no stack to unwind. */

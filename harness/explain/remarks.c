@@ -147,7 +147,7 @@ static const char *control_text(const struct disassembly *code,
                                         [INSTRUCTION_SYSCALL] = "system call",
                                         [INSTRUCTION_TRAP] = "trap",
                                         [INSTRUCTION_UNKNOWN] = "unknown instruction"};
-    bool leaves = instruction->class == INSTRUCTION_BRANCH && code->is_function &&
+    bool leaves = instruction->class == INSTRUCTION_BRANCH && code->name &&
                   !disassembly_line(code, instruction->target);
     return leaves ? "branch out" : words[instruction->class];
 }

@@ -6,6 +6,7 @@
  */
 #include "harness/export/test_parts.h"
 #include "harness/judge/flaws.h"
+#include "harness/names/functions.h"
 
 bool expects_ending(const struct test *test)
 {
@@ -24,10 +25,11 @@ char *true_place(const struct replay *replay, size_t level)
 {
     uint64_t pc = replay_frame(replay, level)->registers[replay->snapshot.arch->pc];
     struct place place = place_of(replay->snapshot.modules, replay_place(replay, level));
-    if (!place.symbol)
+    struct named_function function = function_in(place.module, replay_place(replay, level));
+    if (!function.name)
         return g_strdup_printf("(%s)", place_module_name(place));
-    return g_strdup_printf("%s+0x%" PRIx64 " (%s)", place_function_name(place),
-                           pc - place.module->bias - place.symbol->start, place_module_name(place));
+    return g_strdup_printf("%s+0x%" PRIx64 " (%s)", function.name,
+                           pc - place.module->bias - function.start, place_module_name(place));
 }
 
 static uint64_t registers_of_kind(const struct arch *arch, enum mismatch_kind kind)

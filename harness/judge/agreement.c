@@ -44,9 +44,8 @@ static struct miss disagreement_of(const struct replay *replay, const struct ans
     enum cause cause = answer_cause(answer);
     bool undescribed = cause == CAUSE_DISAGREEMENT && column_reads_cfi(column) && !described;
     return (struct miss){
-        .key = {answer->kind, undescribed ? BLAME_NO_TABLES : cause_blame(cause), cause,
-                g_intern_string(place_module_name(place)),
-                g_intern_string(place_function_name(place))},
+        .key = key_at(snapshot, address, answer->kind,
+                      undescribed ? BLAME_NO_TABLES : cause_blame(cause), cause),
         .number = replay->number,
         .instruction = instruction_key(replay, snapshot_pc(snapshot)),
         .address = pc - bias,

@@ -135,7 +135,8 @@ void attempt_choose_fault(struct attempt *attempt, const struct replay *replay,
     FOR_EACH (const struct verdict, fault, key ? attempt->faults : NULL) {
         struct miss miss = miss_of(replay, fault);
         if (miss.key.kind == key->kind && miss.key.cause == key->cause &&
-            miss.key.function == key->function) {
+            miss.key.function == key->function &&
+            (miss.key.name == key->name || key->name == key->function)) {
             attempt->verdict = *fault;
             attempt->wrong = true;
             return;

@@ -1,5 +1,7 @@
 #include "harness/judge/tally.h"
 
+#include "harness/names/functions.h"
+
 static guint hash_key(const void *argument)
 {
     const struct mismatch_key *key = argument;
@@ -17,6 +19,7 @@ static void mismatch_free(void *argument)
 {
     struct counted_mismatch *mismatch = argument;
     g_hash_table_unref(mismatch->instructions);
+    g_clear_pointer(&mismatch->parts, g_hash_table_unref);
     g_free(mismatch);
 }
 
@@ -95,7 +98,8 @@ struct loss loss_of(const struct replay *replay)
                          g_intern_string(place_function_name(place)),
                          replay->truth.lost_at - (place.module ? place.module->bias : 0),
                          1,
-                         replay->number};
+                         replay->number,
+                         function_name(function_in(place.module, replay->truth.lost_at))};
 }
 
 static void count_loss(struct tally *tally, const struct loss *more)
@@ -121,51 +125,89 @@ void tally_unjudged(struct tally *tally, const struct replay *replay)
     }
 }
 
+struct mismatch_key key_at(const struct snapshot *snapshot, uint64_t address,
+                           enum mismatch_kind kind, enum blame blame, enum cause cause)
+{
+    struct place place = place_of(snapshot->modules, address);
+    return (struct mismatch_key){kind,
+                                 blame,
+                                 cause,
+                                 g_intern_string(place_module_name(place)),
+                                 g_intern_string(place_function_name(place)),
+                                 function_name(function_in(place.module, address))};
+}
+
 struct miss miss_of(const struct replay *replay, const struct verdict *verdict)
 {
     const struct snapshot *snapshot = &replay->snapshot;
-    struct place place = place_of(snapshot->modules, replay_place(replay, verdict->culprit));
+    uint64_t address = replay_place(replay, verdict->culprit);
+    const struct module *module = module_at(snapshot->modules, address);
     uint64_t pc = replay_frame(replay, verdict->culprit)->registers[snapshot->arch->pc];
     return (struct miss){
-        .key = {verdict->kind, verdict->blame, verdict->cause,
-                g_intern_string(place_module_name(place)),
-                g_intern_string(place_function_name(place))},
+        .key = key_at(snapshot, address, verdict->kind, verdict->blame, verdict->cause),
         .agreed = verdict->agreed,
         .culprit = verdict->culprit,
         .number = replay->number,
         .instruction = instruction_key(replay, is_flaw(verdict->kind) ? pc : snapshot_pc(snapshot)),
         .outer = verdict->culprit > 0,
-        .address = pc - (place.module ? place.module->bias : 0),
+        .address = pc - (module ? module->bias : 0),
     };
 }
 
-static struct counted_mismatch *count_in(struct tally *tally, const struct mismatch *more)
+static struct counted_mismatch *counted_new(const struct mismatch_key *key)
 {
-    struct counted_mismatch *counted = g_hash_table_lookup(tally->mismatches, &more->key);
-    if (!counted) {
-        counted = g_new(struct counted_mismatch, 1);
-        *counted = (struct counted_mismatch){{more->key, .first = UINT64_MAX, .outer = true},
-                                             .instructions = g_hash_table_new(NULL, NULL)};
-        g_hash_table_add(tally->mismatches, counted);
-    }
+    return NEW(struct counted_mismatch, {*key, .first = UINT64_MAX, .outer = true},
+               .instructions = g_hash_table_new(NULL, NULL));
+}
+
+/* Functions that have no symbol share one key, so each is also counted as a part of it. */
+static struct counted_mismatch *whole_of(struct tally *tally, const struct mismatch_key *key)
+{
+    struct counted_mismatch *whole = g_hash_table_lookup(tally->mismatches, key);
+    if (whole)
+        return whole;
+    g_hash_table_add(tally->mismatches, whole = counted_new(key));
+    if (g_str_equal(key->function, UNKNOWN_FUNCTION))
+        whole->parts = g_hash_table_new_full(NULL, NULL, NULL, mismatch_free);
+    return whole;
+}
+
+static struct counted_mismatch *part_of(struct counted_mismatch *whole,
+                                        const struct mismatch_key *key)
+{
+    struct counted_mismatch *part = g_hash_table_lookup(whole->parts, key->name);
+    if (!part)
+        g_hash_table_insert(whole->parts, (char *)key->name, part = counted_new(key));
+    return part;
+}
+
+static void count_in(struct counted_mismatch *counted, const struct mismatch *more)
+{
     counted->mismatch.snapshots += more->snapshots;
     counted->mismatch.outer &= more->outer;
     if (more->first < counted->mismatch.first) {
         counted->mismatch.first = more->first;
         counted->mismatch.address = more->address;
     }
-    return counted;
 }
 
-void tally_miss(struct tally *tally, const struct miss *miss)
+static void count_miss(struct counted_mismatch *counted, const struct miss *miss)
 {
     struct mismatch one = {miss->key, 1, .first = miss->number, miss->address,
                            .outer = miss->outer};
-    struct counted_mismatch *counted = count_in(tally, &one);
+    count_in(counted, &one);
     /* One walk may have the same flaw at two instructions of a function. */
     counted->mismatch.snapshots -= counted->last == miss->number + 1;
     counted->last = miss->number + 1;
     g_hash_table_add(counted->instructions, GSIZE_TO_POINTER(miss->instruction));
+}
+
+void tally_miss(struct tally *tally, const struct miss *miss)
+{
+    struct counted_mismatch *whole = whole_of(tally, &miss->key);
+    count_miss(whole, miss);
+    if (whole->parts)
+        count_miss(part_of(whole, &miss->key), miss);
 }
 
 static void add_to_set(void *member, void *unused, void *set)
@@ -174,12 +216,22 @@ static void add_to_set(void *member, void *unused, void *set)
     g_hash_table_add(set, member);
 }
 
+static void merge_counted(struct counted_mismatch *into, const struct counted_mismatch *from)
+{
+    g_autoptr(GList) parts = from->parts ? g_hash_table_get_values(from->parts) : NULL;
+    count_in(into, &from->mismatch);
+    g_hash_table_foreach(from->instructions, add_to_set, into->instructions);
+    for (const GList *link = parts; link; link = link->next) {
+        const struct counted_mismatch *part = link->data;
+        merge_counted(part_of(into, &part->mismatch.key), part);
+    }
+}
+
 static void merge_mismatch(void *argument, void *unused, void *into)
 {
     const struct counted_mismatch *from = argument;
     (void)unused;
-    g_hash_table_foreach(from->instructions, add_to_set,
-                         count_in(into, &from->mismatch)->instructions);
+    merge_counted(whole_of(into, &from->mismatch.key), from);
 }
 
 void tally_merge(struct tally *into, const struct tally *from)
@@ -237,16 +289,29 @@ static void describe_reasons(const struct tally *tally, struct cell *cell)
         list_add(&cell->losses, g_memdup2(loss, sizeof(*loss)));
 }
 
+static struct mismatch *describe_counted(const struct counted_mismatch *counted)
+{
+    struct mismatch *mismatch = g_memdup2(&counted->mismatch, sizeof(*mismatch));
+    g_autoptr(GList) parts = counted->parts && g_hash_table_size(counted->parts) > 1
+                                 ? g_list_sort(g_hash_table_get_values(counted->parts), worst_first)
+                                 : NULL;
+    mismatch->instructions = g_hash_table_size(counted->instructions);
+    if (parts)
+        mismatch->key.name = mismatch->key.function;
+    for (const GList *link = parts; link; link = link->next)
+        list_add(&mismatch->parts, describe_counted(link->data));
+    return mismatch;
+}
+
 void tally_describe(const struct tally *tally, struct cell *cell)
 {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(tally->mismatches), worst_first);
     for (const GList *link = sorted; link; link = link->next) {
         const struct counted_mismatch *counted = link->data;
         bool flaw = is_flaw(counted->mismatch.key.kind);
-        struct mismatch *mismatch = list_add(flaw ? &cell->flaws : &cell->mismatches,
-                                             g_memdup2(&counted->mismatch, sizeof(*mismatch)));
+        struct mismatch *mismatch =
+            list_add(flaw ? &cell->flaws : &cell->mismatches, describe_counted(counted));
         enum cause cause = mismatch->key.cause;
-        mismatch->instructions = g_hash_table_size(counted->instructions);
         if (!flaw && !cell_instructions_of(cell, cause))
             LIST_ADD(&cell->instructions_by_cause, struct named_count, cause_names[cause],
                      distinct_instructions(sorted, cause));

@@ -7,6 +7,7 @@ struct counted_mismatch {
     struct mismatch mismatch;
     GHashTable *instructions; /* those that the snapshots were taken at, or a flaw's culprits */
     uint64_t last;            /* the snapshot that was counted last, plus one */
+    GHashTable *parts;        /* the same for each name, if the key has no symbol; or NULL */
 };
 
 struct tally {
@@ -49,6 +50,9 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
 void tally_unjudged(struct tally *tally, const struct replay *replay);
 /* The loss of one snapshot whose truth is lost. */
 struct loss loss_of(const struct replay *replay);
+/* The key of a culprit that is at this address. */
+struct mismatch_key key_at(const struct snapshot *snapshot, uint64_t address,
+                           enum mismatch_kind kind, enum blame blame, enum cause cause);
 struct miss miss_of(const struct replay *replay, const struct verdict *verdict);
 void tally_miss(struct tally *tally, const struct miss *miss);
 void tally_merge(struct tally *into, const struct tally *from);

@@ -2,6 +2,7 @@
 #include "harness/report/explanation_text.h"
 
 #include "harness/explain/cfi_text.h"
+#include "harness/names/sources.h"
 #include "harness/support/files.h"
 
 #define SHORT_FUNCTION 18
@@ -37,6 +38,7 @@ struct page {
     struct arrows arrows;
     int address_width, cfa_width;
     unsigned marks_used;
+    const char *source; /* the last that was shown */
 };
 
 static enum mark mark_of(const struct line *line)
@@ -67,8 +69,8 @@ static bool *choose_lines(const struct disassembly *code, size_t focus, bool who
 static const char *address_text(const struct disassembly *code, const struct line *line)
 {
     uint64_t address = line->instruction.address;
-    return code->place.symbol ? intern_printf("+0x%" PRIx64, address - code->start)
-                              : intern_printf("0x%" PRIx64, address);
+    return code->name ? intern_printf("+0x%" PRIx64, address - code->start)
+                      : intern_printf("0x%" PRIx64, address);
 }
 
 static const char *cfa_text(const struct disassembly *code, const struct line *line)
@@ -124,9 +126,29 @@ static int render_margin(const struct page *page, size_t index, bool after)
     return 2 + mark_width + page->address_width + page->cfa_width + text_width(lanes) + 2;
 }
 
+/* It stands over the first of the instructions that share it. */
+static void render_source(struct page *page, size_t index)
+{
+    const struct disassembly *code = page->code;
+    uint64_t address = disassembly_at(code, index)->instruction.address + code->bias;
+    const struct source *source = source_at(sources_at(code->place.module, address), 0);
+    const char *text = source_text(source);
+    if (text && source->name)
+        text = intern_printf("%s, in %s", text,
+                             name_within(source->symbol, source->name, SCREEN_WIDTH / 2));
+    if (text != page->source) {
+        screen_print(page->screen, COLOUR_DIM, "  %s",
+                     text ? shortened(text, SCREEN_WIDTH - 2) : "no source line");
+        screen_newline(page->screen);
+    }
+    page->source = text;
+}
+
 static void render_line(struct page *page, size_t index)
 {
     const struct line *line = disassembly_at(page->code, index);
+    if (page->code->with_sources)
+        render_source(page, index);
     int room = SCREEN_WIDTH - render_margin(page, index, false);
     const char *text = shortened(instruction_text(page->code, line), room);
     const char *remark = line_remark(page->code, index);
@@ -204,16 +226,21 @@ static const char *absence_text(const struct reader *reader)
 
 static void render_code_heading(struct screen *screen, const struct disassembly *code)
 {
-    const char *line = source_line(code->place.module, code->focus + code->bias);
     const struct place *place = &code->place;
-    if (code->is_function)
+    const GArray *sources = sources_at(place->module, code->focus + code->bias);
+    const char *line = source_text(source_at(sources, 0));
+    if (code->name)
         screen_paragraph(screen, COLOUR_BOLD, 0, "Code of %s, at 0x%" PRIx64 " in %s%s%s",
-                         place->symbol ? place->symbol->name : "a function with no symbol",
+                         name_within(place_function_name(*place), code->name, MAX_FUNCTION_WIDTH),
                          code->start, place_module_name(*place), line ? ", " : "",
                          line ? line : "");
     else
         screen_paragraph(screen, COLOUR_BOLD, 0, "Code with no symbol, in %s",
                          place->module ? place_module_name(*place) : "no file");
+    for (const struct source *call = source_at(sources, 0); call->name; call++)
+        screen_paragraph(screen, COLOUR_NONE, 2, "in %s, inlined%s%s",
+                         name_within(call->symbol, call->name, SCREEN_WIDTH / 2),
+                         call[1].path ? " at " : "", call[1].path ? source_text(&call[1]) : "");
 }
 
 void render_disassembly(struct screen *screen, const struct disassembly *code,

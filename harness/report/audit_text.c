@@ -1,5 +1,6 @@
 #include "harness/report/audit_text.h"
 
+#include "harness/names/functions.h"
 #include "harness/report/summary.h"
 
 #define MAX_FAULTS_SHOWN 12
@@ -22,10 +23,11 @@ static void print_counts(const char *title, const struct audited_file *file)
 static void print_names(const char *title, const GPtrArray *functions)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(functions->len, MAX_NAMES_SHOWN); i++)
-        g_string_append_printf(
-            names, "%s%s", i ? ", " : "",
-            shortened(((struct open_function *)functions->pdata[i])->function, SCREEN_WIDTH / 2));
+    for (unsigned i = 0; i < MIN(functions->len, MAX_NAMES_SHOWN); i++) {
+        const struct open_function *open = functions->pdata[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               name_within(open->function, open->name, SCREEN_WIDTH / 2));
+    }
     if (functions->len > MAX_NAMES_SHOWN)
         g_string_append_printf(names, " and %u more", functions->len - MAX_NAMES_SHOWN);
     print_line(COLOUR_NONE, "  %s: %s", title, names->str);
@@ -39,8 +41,9 @@ static void print_faults(const struct audited_file *file, const struct cell *cel
         const struct fault *fault = file->faults->pdata[i];
         print_line(counts ? COLOUR_RED : COLOUR_YELLOW,
                    "  %s in %s: %" PRIu64 " instruction%s from 0x%" PRIx64,
-                   cause_names[fault->cause], fault->function, fault->instructions,
-                   fault->instructions == 1 ? "" : "s", fault->address);
+                   cause_names[fault->cause],
+                   name_within(fault->function, fault->name, MAX_FUNCTION_WIDTH),
+                   fault->instructions, fault->instructions == 1 ? "" : "s", fault->address);
     }
     if (list_length(file->faults) > MAX_FAULTS_SHOWN)
         printf("  and %u more faults, which --json lists\n", file->faults->len - MAX_FAULTS_SHOWN);
@@ -75,13 +78,14 @@ bool print_open_function(const struct audited_file *file, const char *name)
 {
     bool found = false;
     FOR_EACH (const struct open_function, open, file->undecided_functions)
-        for (size_t i = 0; i < G_N_ELEMENTS(doubts) && g_str_equal(open->function, name); i++)
-            if (g_str_equal(doubts[i].name, open->reason) && (found = true))
-                print_line(COLOUR_NONE, "%s is undecided at 0x%" PRIx64 " (%s): %s.", name,
+        for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++)
+            if (g_str_equal(doubts[i].name, open->reason) &&
+                is_called(open->function, open->name, name) && (found = true))
+                print_line(COLOUR_NONE, "%s is undecided at 0x%" PRIx64 " (%s): %s.", open->name,
                            open->address, open->reason, doubts[i].words);
     FOR_EACH (const struct open_function, open, file->functions_without_cfi)
-        if (g_str_equal(open->function, name) && (found = true))
-            print_line(COLOUR_NONE, "%s has no CFI from 0x%" PRIx64 ".", name, open->address);
+        if (is_called(open->function, open->name, name) && (found = true))
+            print_line(COLOUR_NONE, "%s has no CFI from 0x%" PRIx64 ".", open->name, open->address);
     return found;
 }
 

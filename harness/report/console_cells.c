@@ -1,6 +1,8 @@
 #include "harness/report/console.h"
 
+#include "harness/report/screen.h"
 #include "harness/report/summary.h"
+#include "harness/results/naming.h"
 #include "harness/support/terminal.h"
 #include "harness/worker/columns.h"
 
@@ -12,8 +14,8 @@ static void print_mismatch(const struct mismatch *mismatch)
 {
     const struct mismatch_key *key = &mismatch->key;
     print_line(COLOUR_NONE, "  %9" PRIu64 "  %s (%s): %s, from snapshot %" PRIu64,
-               mismatch->snapshots, key->function, key->module, kind_names[key->kind],
-               mismatch->first);
+               mismatch->snapshots, name_within(key->function, key->name, MAX_FUNCTION_WIDTH),
+               key->module, kind_names[key->kind], mismatch->first);
     if (key->cause != CAUSE_DISAGREEMENT)
         printf("%13sblame: %s, cause: %s\n", "", blame_names[key->blame], cause_names[key->cause]);
 }
@@ -96,7 +98,7 @@ static void print_causes(const struct cell *cell)
 
 static void print_faults(const struct cell *cell)
 {
-    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    g_autoptr(GPtrArray) all = cell_faults(cell), faults = by_function(all);
     for (unsigned i = 0; i < MIN(faults->len, MAX_MISMATCHES_SHOWN); i++)
         print_mismatch(faults->pdata[i]);
     if (faults->len > MAX_MISMATCHES_SHOWN)
@@ -121,14 +123,16 @@ static void print_changes(const struct cell *cell)
 
 static void print_elsewhere(const struct cell *cell)
 {
+    g_autoptr(GPtrArray) faults = by_function(cell->elsewhere);
     printf("  These don't set the status:\n");
-    for (unsigned i = 0; i < MIN(cell->elsewhere->len, MAX_ELSEWHERE_SHOWN); i++) {
-        const struct mismatch *fault = cell->elsewhere->pdata[i];
-        print_line(COLOUR_DIM, "  %9" PRIu64 "  %s (%s): %s", fault->snapshots, fault->key.function,
+    for (unsigned i = 0; i < MIN(faults->len, MAX_ELSEWHERE_SHOWN); i++) {
+        const struct mismatch *fault = faults->pdata[i];
+        print_line(COLOUR_DIM, "  %9" PRIu64 "  %s (%s): %s", fault->snapshots,
+                   name_within(fault->key.function, fault->key.name, MAX_FUNCTION_WIDTH),
                    fault->key.module, cause_names[fault->key.cause]);
     }
-    if (cell->elsewhere->len > MAX_ELSEWHERE_SHOWN)
-        printf("  and %u more, which --json lists\n", cell->elsewhere->len - MAX_ELSEWHERE_SHOWN);
+    if (faults->len > MAX_ELSEWHERE_SHOWN)
+        printf("  and %u more, which --json lists\n", faults->len - MAX_ELSEWHERE_SHOWN);
 }
 
 static void print_scope(const struct cell *cell)

@@ -55,15 +55,15 @@ static void render_heading(struct screen *screen, const struct evidence *evidenc
 {
     const struct cfi_row *row = evidence->row;
     struct place place = evidence->place;
+    struct named_function function = function_in(place.module, evidence->address);
     const char *title = evidence->level == NO_LEVEL
                             ? "CFI row"
                             : intern_printf("CFI row of frame %zu", evidence->level);
     if (row)
         screen_paragraph(screen, COLOUR_BOLD, 0, "%s: from %s of %s, until %s0x%" PRIx64 "%s",
                          title, row->debug_frame ? ".debug_frame" : ".eh_frame",
-                         place_module_name(place), place.symbol ? "+" : "",
-                         row->end - (place.symbol ? place.symbol->start : 0),
-                         row->signal_frame ? ", a signal frame" : "");
+                         place_module_name(place), function.name ? "+" : "",
+                         row->end - function.start, row->signal_frame ? ", a signal frame" : "");
     else if (!place.module)
         screen_paragraph(screen, COLOUR_BOLD, 0, "%s: none, since the code is in no file", title);
     else if (unreadable_entry(evidence))

@@ -77,7 +77,7 @@ static void render_other_flaws(struct screen *screen, const struct replay *repla
         if (!shown || flaw->kind != shown->kind || flaw->culprit != shown->culprit)
             screen_paragraph(screen, COLOUR_NONE, 0, "%s flaw: %s in %s, with the cause %s.",
                              shown ? "Another" : "It has a", kind_names[flaw->kind],
-                             miss_of(replay, flaw).key.function, cause_names[flaw->cause]);
+                             miss_of(replay, flaw).key.name, cause_names[flaw->cause]);
 }
 
 static void render_summary(struct screen *screen, const struct explanation *explanation)
@@ -100,7 +100,7 @@ static void render_summary(struct screen *screen, const struct explanation *expl
             screen, COLOUR_YELLOW, 0,
             "The truth is lost here, so nobody is blamed. The instruction at 0x%" PRIx64
             " in %s (%s) %s.",
-            loss->address, loss->function, loss->module, reason->loss);
+            loss->address, loss->name, loss->module, reason->loss);
     else
         screen_paragraph(screen, COLOUR_NONE, 0, "This is %s, so no chain is true.",
                          reason->phrase);

@@ -100,8 +100,7 @@ static void render_marked_code(struct screen *screen, const struct audit *audit,
 
 static const char *address_text(const struct disassembly *code, uint64_t address)
 {
-    const struct symbol *symbol = code->place.symbol;
-    return symbol && address == symbol->start ? "+0x0" : disassembly_target(code, address);
+    return code->name && address == code->start ? "+0x0" : disassembly_target(code, address);
 }
 
 static void render_path(struct screen *screen, const struct disassembly *code, const GArray *path)
@@ -132,7 +131,8 @@ void render_fault(struct screen *screen, struct audit *audit, const struct fault
     g_autoptr(account) account = account_new(audit, fault->address);
     g_autoptr(disassembly) code = disassembly_new(&snapshot, fault->address, FRAME_INTERRUPTED);
     screen_paragraph(screen, COLOUR_BOLD, 0, "%s %s: %s in %s, at %" PRIu64 " instruction%s",
-                     file->arch->name, file->name, cause_names[fault->cause], fault->function,
+                     file->arch->name, file->name, cause_names[fault->cause],
+                     name_within(fault->function, fault->name, MAX_FUNCTION_WIDTH),
                      fault->instructions, fault->instructions == 1 ? "" : "s");
     if (!account || !code)
         return;

@@ -6,19 +6,46 @@
 
 struct printing {
     const char *program;
-    bool syscalls;
+    const struct listing *listing;
 };
+
+struct folding {
+    GTree *counts;
+    const struct listing *listing;
+};
+
+struct named_function frame_function(const struct chain_frame *frame)
+{
+    return function_in(frame->place.module, frame_place(frame->kind, frame->pc));
+}
+
+const GArray *frame_sources(const struct chain_frame *frame, bool wanted)
+{
+    return sources_at(wanted ? frame->place.module : NULL, frame_place(frame->kind, frame->pc));
+}
 
 char *frame_text(const struct chain_frame *frame)
 {
     const struct place *place = &frame->place;
+    struct named_function function = frame_function(frame);
     g_autofree char *offset =
-        place->symbol
-            ? g_strdup_printf("+0x%" PRIx64, frame->pc - place->module->bias - place->symbol->start)
+        function.name
+            ? g_strdup_printf("+0x%" PRIx64, frame->pc - place->module->bias - function.start)
             : g_strdup("");
-    g_autofree char *text = g_strdup_printf("%s%s (%s)", place_function_name(*place), offset,
-                                            place_module_name(*place));
+    g_autofree char *text =
+        g_strdup_printf("%s%s (%s)", function_name(function), offset, place_module_name(*place));
     return printable(text);
+}
+
+/* As `perf script --inline -F +srcline` has it: the inlined calls first, each over its line. */
+static void print_frame(const struct chain_frame *frame, bool lines)
+{
+    FOR_EACH (const struct source, source, frame_sources(frame, lines)) {
+        g_autofree char *text = source->name ? printable(source->name) : frame_text(frame);
+        printf("\t%16" PRIx64 " %s%s\n", frame->pc, text, source->name ? " (inlined)" : "");
+        if (source->path)
+            printf("  %s\n", source_text(source));
+    }
 }
 
 /* `write(fd: 1, buf: "hi\n", count: 3) = 3` */
@@ -38,7 +65,7 @@ static void print_heading(const struct printing *printing, const struct listed_s
     const struct replay *replay = listed->replay;
     printf("%s %5u snapshot %" PRIu64 ":", printing->program, replay->batch->thread,
            replay->number);
-    if (printing->syscalls)
+    if (printing->listing->syscalls)
         print_call(listed->call);
     if (replay->truth.unjudged)
         printf(" unjudged, %s", unjudged_reasons[replay->truth.unjudged].phrase);
@@ -83,9 +110,11 @@ static bool print_snapshot(void *argument, const struct listed_snapshot *listed)
         printf("\t%16" PRIx64 " [unknown] (%s)\n", *pc, *pc ? "[kernel.kallsyms]" : "[unknown]");
     FOR_EACH (const struct chain_frame, frame, listed->callchain) {
         const char *missing = note ? note_missing_at(note, frame->pc) : NULL;
-        g_autofree char *text = missing ? printable(missing) : frame_text(frame);
-        printf(missing ? "\t%16" PRIx64 " [unknown] (%s)\n" : "\t%16" PRIx64 " %s\n", frame->pc,
-               text);
+        g_autofree char *text = missing ? printable(missing) : NULL;
+        if (missing)
+            printf("\t%16" PRIx64 " [unknown] (%s)\n", frame->pc, text);
+        else
+            print_frame(frame, printing->listing->lines);
     }
     printf("\n");
     return !ferror(stdout);
@@ -94,7 +123,7 @@ static bool print_snapshot(void *argument, const struct listed_snapshot *listed)
 bool print_listing(struct listing *listing, struct reader *reader, GError **error)
 {
     g_autofree char *program = printable(head_program(&reader->head, "guest"));
-    struct printing printing = {program, listing->syscalls};
+    struct printing printing = {program, listing};
     return list_snapshots(listing, reader, print_snapshot, &printing, error);
 }
 
@@ -104,14 +133,32 @@ static int compare_text(const void *left, const void *right, void *unused)
     return strcmp(left, right);
 }
 
-static bool count_stack(void *counts, const struct listed_snapshot *listed)
+static void append_name(GString *stack, const char *name)
 {
+    for (; *name; name++)
+        g_string_append_c(stack, *name == ';' || g_ascii_iscntrl(*name) ? '?' : *name);
+}
+
+/* Flame graph tools know an inlined call by its suffix. */
+static void append_frame(GString *stack, const struct chain_frame *frame, bool lines)
+{
+    const GArray *sources = frame_sources(frame, lines);
+    append_name(stack, function_name(frame_function(frame)));
+    for (unsigned i = sources->len - 1; i-- > 0;) {
+        append_name(g_string_append_c(stack, ';'), source_at(sources, i)->name);
+        g_string_append(stack, "_[i]");
+    }
+}
+
+static bool count_stack(void *argument, const struct listed_snapshot *listed)
+{
+    const struct folding *folding = argument;
+    GTree *counts = folding->counts;
     const GArray *callchain = listed->callchain;
     bool lost = listed->is_true && is_lost(listed->replay->truth.unjudged);
     GString *stack = g_string_new(lost ? "[truth lost];" : callchain->len ? "" : "[unknown]");
     for (unsigned i = lost ? 1 : callchain->len; i-- > 0;) {
-        for (const char *at = place_function_name(callchain_at(callchain, i)->place); *at; at++)
-            g_string_append_c(stack, *at == ';' || g_ascii_iscntrl(*at) ? '?' : *at);
+        append_frame(stack, callchain_at(callchain, i), folding->listing->lines);
         if (i)
             g_string_append_c(stack, ';');
     }
@@ -123,7 +170,8 @@ static bool count_stack(void *counts, const struct listed_snapshot *listed)
 bool print_folded(struct listing *listing, struct reader *reader, GError **error)
 {
     g_autoptr(GTree) counts = g_tree_new_full(compare_text, NULL, g_free, NULL);
-    bool whole = list_snapshots(listing, reader, count_stack, counts, error);
+    bool whole =
+        list_snapshots(listing, reader, count_stack, &(struct folding){counts, listing}, error);
     for (GTreeNode *node = g_tree_node_first(counts); node; node = g_tree_node_next(node))
         printf("%s %zu\n", (char *)g_tree_node_key(node),
                GPOINTER_TO_SIZE(g_tree_node_value(node)));

@@ -25,6 +25,23 @@ static json_t *call_json(const struct system_call *call)
     return json;
 }
 
+static json_t *frame_json(const struct chain_frame *frame, bool lines)
+{
+    json_t *json = json_pack("{so}", "pc", json_address(frame->pc));
+    json_set_text(json, "function", place_function_name(frame->place));
+    json_set_text(json, "module", place_module_name(frame->place));
+    json_set_text(json, "name", function_name(frame_function(frame)));
+    FOR_EACH (const struct source, source, frame_sources(frame, lines)) {
+        json_t *holder = source->name ? json_pack("{ss}", "name", source->name) : json;
+        json_set_text(holder, "file", source->path);
+        if (source->path)
+            json_object_set_new(holder, "line", json_integer(source->line));
+        if (source->name)
+            json_append_at(json, "inlined", holder);
+    }
+    return json;
+}
+
 static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
 {
     const struct json_listing *output = argument;
@@ -36,12 +53,8 @@ static bool write_snapshot(void *argument, const struct listed_snapshot *listed)
     json_set_text(entry, "reason", unjudged_reasons[replay->truth.unjudged].name);
     if (is_lost(replay->truth.unjudged))
         json_object_set_new(entry, "lost_at", json_address(replay->truth.lost_at));
-    FOR_EACH (const struct chain_frame, frame, listed->callchain) {
-        json_t *json = json_pack("{so}", "pc", json_address(frame->pc));
-        json_set_text(json, "function", place_function_name(frame->place));
-        json_set_text(json, "module", place_module_name(frame->place));
-        json_append_at(entry, "frames", json);
-    }
+    FOR_EACH (const struct chain_frame, frame, listed->callchain)
+        json_append_at(entry, "frames", frame_json(frame, output->listing->lines));
     (void)fputs(output->listing->listed == 1 ? "\n " : ",\n ", output->stream);
     json_dumpf(entry, output->stream, 0);
     return !ferror(stdout);

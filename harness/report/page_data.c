@@ -5,6 +5,7 @@
 #include "harness/report/formats.h"
 
 #include "harness/results/baseline.h"
+#include "harness/results/naming.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/support/json.h"
 #include "harness/worker/columns.h"
@@ -78,9 +79,9 @@ static void pack_culprit(struct packer *packer, const struct cell *cell,
 {
     const struct mismatch_key *key = &mismatch->key;
     uint64_t site =
-        pool_index(&packer->sites, json_pack("[sssssb]", kind_names[key->kind],
-                                             blame_names[key->blame], cause_names[key->cause],
-                                             key->module, key->function, is_flaw(key->kind)));
+        pool_index(&packer->sites,
+                   json_pack("[sssssb]", kind_names[key->kind], blame_names[key->blame],
+                             cause_names[key->cause], key->module, key->name, is_flaw(key->kind)));
     push(packer->culprits, "site", site);
     push(packer->culprits, "snapshots", mismatch->snapshots);
     push(packer->culprits, "instructions", mismatch->instructions);
@@ -101,8 +102,10 @@ static uint64_t pool_cause(struct packer *packer, const struct mismatch_key *key
 static void pack_mismatches(struct packer *packer, const struct cell *cell)
 {
     g_autoptr(groups) causes = groups_new();
+    g_autoptr(GPtrArray) mismatches = by_function(cell->mismatches),
+                         flaws = by_function(cell->flaws);
     size_t listed = 0;
-    FOR_EACH (const struct mismatch, mismatch, cell->mismatches) {
+    FOR_EACH (const struct mismatch, mismatch, mismatches) {
         const char *name = intern_printf("%u %u", mismatch->key.cause, mismatch->key.blame);
         groups_add(causes, name, mismatch);
         if (group_items(causes, name)->len <= MAX_CULPRITS_OF_CAUSE || cell_is_unexpected(cell) ||
@@ -111,12 +114,12 @@ static void pack_mismatches(struct packer *packer, const struct cell *cell)
             listed++;
         }
     }
-    FOR_EACH (const struct mismatch, flaw, cell->flaws) {
+    FOR_EACH (const struct mismatch, flaw, flaws) {
         pack_culprit(packer, cell, flaw);
         pool_cause(packer, &flaw->key);
     }
-    push(packer->culprits, "listed", listed + list_length(cell->flaws));
-    push(packer->culprits, "unlisted", list_length(cell->mismatches) - listed);
+    push(packer->culprits, "listed", listed + flaws->len);
+    push(packer->culprits, "unlisted", mismatches->len - listed);
     push(packer->cells, "causes", causes->all->len);
     FOR_EACH (const struct group, cause, causes->all) {
         const struct mismatch_key *key = &((struct mismatch *)cause->items->pdata[0])->key;
@@ -132,9 +135,10 @@ static json_t *pack_changes(const GPtrArray *changes)
 {
     json_t *packed = changes ? json_array() : NULL;
     FOR_EACH (const struct change, change, changes)
-        json_array_append_new(packed, json_pack("{ss sI sI ss*}", "entry", change->entry,
+        json_array_append_new(packed, json_pack("{ss sI sI ss* ss*}", "entry", change->entry,
                                                 "expected", (json_int_t)change->expected, "found",
-                                                (json_int_t)change->found, "tool", change->tool));
+                                                (json_int_t)change->found, "tool", change->tool,
+                                                "name", change->name));
     return packed;
 }
 

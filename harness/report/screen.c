@@ -1,5 +1,7 @@
 #include "harness/report/screen.h"
 
+#include "harness/names/demangle.h"
+
 void screen_print(struct screen *screen, enum colour colour, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
@@ -39,6 +41,13 @@ const char *shortened(const char *text, int width)
     while ((room -= character_width(g_utf8_prev_char(tail))) >= 0)
         tail = g_utf8_prev_char(tail);
     return intern_printf("%.*s...%s", (int)(head - text), text, tail);
+}
+
+const char *name_within(const char *symbol, const char *name, int width)
+{
+    bool abridged = text_width(name) > width && demangled(symbol) == name;
+    g_autofree char *text = printable(abridged ? demangled_briefly(symbol) : name);
+    return intern_text(shortened(text, width));
 }
 
 void screen_padded(struct screen *screen, enum colour colour, const char *text, int width)

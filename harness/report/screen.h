@@ -4,6 +4,7 @@
 #include "harness/support/terminal.h"
 
 #define SCREEN_WIDTH 80
+#define MAX_FUNCTION_WIDTH (2 * SCREEN_WIDTH) /* of a function in a sentence or a list */
 
 struct screen {
     GString *text;
@@ -23,3 +24,5 @@ void screen_paragraph(struct screen *screen, enum colour colour, int indent, con
 int text_width(const char *text);
 /* The text if it fits, or else an interned one with "..." for its middle. */
 const char *shortened(const char *text, int width);
+/* A function's name, printable and interned. One that is too long first loses its parameters. */
+const char *name_within(const char *symbol, const char *name, int width);

@@ -1,7 +1,7 @@
 /* Two callchains side by side. Of long ones it keeps the start, the culprit and where they part. */
 #include "harness/report/explanation_text.h"
 
-#include "harness/explain/cfi_text.h"
+#include "harness/report/listing.h"
 
 #define GAP 2
 #define SHORT_CHAIN 8
@@ -12,7 +12,7 @@ struct table {
     const struct titled_chain *chains;
     size_t culprit, parting, rows;
     int margin, width;
-    bool judges_all, parts_at_fault;
+    bool judges_all, parts_at_fault, inlined;
 };
 
 static const char *const walk_end_texts[] = {[WALK_OUTERMOST] = "(ends as if complete)",
@@ -21,36 +21,72 @@ static const char *const walk_end_texts[] = {[WALK_OUTERMOST] = "(ends as if com
                                              [WALK_HANG] = "(hangs)",
                                              [WALK_CRASH] = "(crashes)"};
 
-/* One or two lines: a frame's function, and its source line or else its module. */
-static void describe(const struct chain_frame *frame, size_t level, int width, const char *lines[2])
+/* On one line if they fit, or else on two. `where` may be NULL. */
+static void add_place(GPtrArray *lines, const char *function, const char *where, int width)
 {
-    const struct place *place = &frame->place;
-    uint64_t own = frame->pc - (place->module ? place->module->bias : 0);
-    g_autofree char *name = printable(place_function_name(*place));
-    g_autofree char *module = printable(place->module ? place_module_name(*place) : "in no file");
-    bool interrupted = level && frame->kind == FRAME_INTERRUPTED;
-    enum frame_kind kind = level && !interrupted ? FRAME_CALLER : FRAME_INTERRUPTED;
-    const char *line = source_line(place->module, frame_place(kind, frame->pc));
-    const char *function = place->symbol
-                               ? intern_printf("%s+0x%" PRIx64, name, own - place->symbol->start)
-                               : intern_printf("0x%" PRIx64, own);
-    const char *where =
-        intern_printf(line || (place->module && place->module->file->vdso) ? "%s%s" : "(%s)%s",
-                      line ? line : module, interrupted ? ", interrupted" : "");
-    bool fits = text_width(function) + 1 + text_width(where) <= width;
-    lines[0] = fits ? intern_printf("%s %s", function, where) : shortened(function, width);
-    lines[1] = fits ? NULL : shortened(intern_printf("  %s", where), width);
+    bool fits = where && text_width(function) + 1 + text_width(where) <= width;
+    g_ptr_array_add(lines, (char *)(fits ? intern_printf("%s %s", function, where) : function));
+    if (where && !fits)
+        g_ptr_array_add(lines, (char *)shortened(intern_printf("  %s", where), width));
 }
 
-/* It leaves the lines alone where the chain has nothing to show. */
-static void cell_lines(const struct table *table, int side, size_t level, const char *lines[2])
+static const char *function_text(const struct chain_frame *frame, int width)
+{
+    struct named_function function = frame_function(frame);
+    uint64_t own = frame->pc - (frame->place.module ? frame->place.module->bias : 0);
+    if (!function.name)
+        return intern_printf("0x%" PRIx64, own);
+    const char *offset = intern_printf("+0x%" PRIx64, own - function.start);
+    return intern_printf(
+        "%s%s",
+        name_within(place_function_name(frame->place), function.name, width - text_width(offset)),
+        offset);
+}
+
+/* Its source line, or else its module, unless its name has that in it. */
+static const char *where_text(const struct chain_frame *frame, const struct source *source,
+                              bool interrupted)
+{
+    const struct module *module = frame->place.module;
+    struct named_function function = frame_function(frame);
+    g_autofree char *file = printable(module ? module->file->name : "in no file");
+    const char *where = source_text(source);
+    if (!where && module && function.name == name_by_address(module->file, function.start))
+        return interrupted ? "(interrupted)" : NULL;
+    if (!where)
+        where = intern_printf(module && module->file->vdso ? "%s" : "(%s)", file);
+    return intern_printf("%s%s", where, interrupted ? ", interrupted" : "");
+}
+
+/* A frame's function and where it is. Its inlined calls may come first. */
+static void describe(const struct table *table, const struct chain_frame *frame, size_t level,
+                     GPtrArray *lines)
+{
+    const struct place *place = &frame->place;
+    bool interrupted = level && frame->kind == FRAME_INTERRUPTED;
+    enum frame_kind kind = level && !interrupted ? FRAME_CALLER : FRAME_INTERRUPTED;
+    const GArray *sources = sources_at(place->module, frame_place(kind, frame->pc));
+    const struct source *source = source_at(sources, 0);
+    for (; table->inlined && source->name; source++)
+        add_place(lines, name_within(source->symbol, source->name, table->width),
+                  intern_printf("%s%sinlined", source->path ? source_text(source) : "",
+                                source->path ? ", " : ""),
+                  table->width);
+    add_place(lines, function_text(frame, table->width), where_text(frame, source, interrupted),
+              table->width);
+}
+
+/* There are none where the chain has nothing to show. */
+static GPtrArray *cell_lines(const struct table *table, int side, size_t level)
 {
     const struct titled_chain *chain = &table->chains[side];
     const struct chain_frame *frame = chain->frames ? callchain_at(chain->frames, level) : NULL;
+    GPtrArray *lines = g_ptr_array_new();
     if (frame)
-        describe(frame, level, table->width, lines);
+        describe(table, frame, level, lines);
     else if (chain->frames && !chain->is_true && level == chain->frames->len)
-        lines[0] = walk_end_texts[chain->end];
+        g_ptr_array_add(lines, (char *)walk_end_texts[chain->end]);
+    return lines;
 }
 
 static void render_pair(const struct table *table, const char *left, const char *right,
@@ -78,17 +114,16 @@ static void render_parting(const struct table *table, bool judged)
 
 static void render_level(const struct table *table, size_t level)
 {
-    const char *left[2] = {0}, *right[2] = {0};
-    cell_lines(table, 0, level, left);
-    cell_lines(table, 1, level, right);
+    g_autoptr(GPtrArray) left = cell_lines(table, 0, level), right = cell_lines(table, 1, level);
     enum colour colour = level >= table->parting ? COLOUR_RED : COLOUR_NONE;
-    for (int i = 0; i < 2 && (left[i] || right[i]); i++) {
+    for (unsigned i = 0; i < MAX(left->len, right->len); i++) {
         if (i == 0)
             screen_print(table->screen, COLOUR_NONE, "%c%*zu ", level == table->culprit ? '>' : ' ',
                          table->margin - 2, level);
         else
             screen_print(table->screen, COLOUR_NONE, "%*s", table->margin, "");
-        render_pair(table, left[i], right[i], COLOUR_NONE, colour);
+        render_pair(table, i < left->len ? left->pdata[i] : NULL,
+                    i < right->len ? right->pdata[i] : NULL, COLOUR_NONE, colour);
     }
 }
 
@@ -137,7 +172,8 @@ void render_chains(struct screen *screen, const struct explanation *explanation)
                           chains,
                           explanation->culprit,
                           explanation->parting,
-                          .rows = MAX(chains[0].frames->len, right ? right->len : 0)};
+                          .rows = MAX(chains[0].frames->len, right ? right->len : 0),
+                          .inlined = explanation->request.lines};
     table.judges_all = explanation_has_blame(explanation) && explanation->attempt->exact &&
                        table.replay->truth.whole;
     enum mismatch_kind kind =

@@ -1,6 +1,7 @@
 #include "harness/report/summary.h"
 
 #include "harness/report/headline_text.h"
+#include "harness/results/naming.h"
 #include "harness/suite/cell_facts.h"
 #include "harness/worker/columns.h"
 
@@ -150,9 +151,10 @@ void add_losses(GPtrArray *lines, const struct cell *cell, unsigned skipped)
 static const char *describe_change(const void *item)
 {
     const struct change *change = item;
-    return intern_printf("%s%s: %" PRIu64 ", and the baseline has %" PRIu64,
+    return intern_printf("%s%s: %" PRIu64 ", and the baseline has %" PRIu64 "%s",
                          change->tool ? intern_printf("drift with %s: ", change->tool) : "",
-                         change->entry, change->found, change->expected);
+                         change->entry, change->found, change->expected,
+                         change->name ? intern_printf(", in %s", change->name) : "");
 }
 
 static const char *describe_mismatch(const void *item)
@@ -160,7 +162,7 @@ static const char *describe_mismatch(const void *item)
     const struct mismatch *mismatch = item;
     const struct mismatch_key *key = &mismatch->key;
     return intern_printf("%" PRIu64 " %s in %s (%s); blame: %s, cause: %s", mismatch->snapshots,
-                         kind_names[key->kind], key->function, key->module, blame_names[key->blame],
+                         kind_names[key->kind], key->name, key->module, blame_names[key->blame],
                          cause_names[key->cause]);
 }
 
@@ -196,7 +198,7 @@ GPtrArray *cell_lines(const struct results *results, const struct cell *cell)
 {
     GPtrArray *lines = g_ptr_array_new();
     add_reason_and_changes(lines, cell, !cell_is_judged(cell));
-    g_autoptr(GPtrArray) faults = cell_faults(cell);
+    g_autoptr(GPtrArray) all = cell_faults(cell), faults = by_function(all);
     if (cell_is_unexpected(cell) && !cell->losses)
         add_list(lines, faults, 0, describe_mismatch);
     if (cell->status != CELL_SKIP)

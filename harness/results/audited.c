@@ -2,6 +2,7 @@
 
 static const struct field fault_fields[] = {
     {"function", TEXT_AT(struct fault, function), REQUIRED},
+    {"name", TEXT_AT(struct fault, name)},
     {"address", ADDRESS_AT(struct fault, address)},
     {"instructions", COUNT_AT(struct fault, instructions)},
     {"cause", ENUM_AT(struct fault, cause, cause_names), REQUIRED},
@@ -10,6 +11,7 @@ static const struct field fault_fields[] = {
 
 static const struct field open_fields[] = {
     {"function", TEXT_AT(struct open_function, function), REQUIRED},
+    {"name", TEXT_AT(struct open_function, name)},
     {"address", ADDRESS_AT(struct open_function, address)},
     {"reason", TEXT_AT(struct open_function, reason)},
     {0},
@@ -45,10 +47,10 @@ static void add_mismatch(GPtrArray **list, GHashTable *known, const char *module
     char *key = g_strdup_printf("%d %s", fault->cause, fault->function);
     struct mismatch *mismatch = g_hash_table_lookup(known, key);
     if (!mismatch)
-        mismatch = LIST_ADD(
-            list, struct mismatch,
-            {KIND_WRONG_ROW, cause_blame(fault->cause), fault->cause, module, fault->function},
-            .address = fault->address);
+        mismatch = LIST_ADD(list, struct mismatch,
+                            {KIND_WRONG_ROW, cause_blame(fault->cause), fault->cause, module,
+                             fault->function, fault->name},
+                            .address = fault->address);
     g_hash_table_insert(known, key, mismatch);
     mismatch->snapshots = mismatch->instructions += fault->instructions;
 }

@@ -10,6 +10,7 @@ struct fault {
     uint64_t address; /* of the first */
     uint64_t instructions;
     enum cause cause;
+    const char *name; /* as in struct mismatch_key */
 };
 
 /* A function that got no verdict on its rows. */
@@ -17,6 +18,7 @@ struct open_function {
     const char *function;
     uint64_t address;   /* the first instruction that is undecided, or has no row */
     const char *reason; /* NULL if it has no CFI */
+    const char *name;
 };
 
 struct audited_file {

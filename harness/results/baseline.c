@@ -1,11 +1,14 @@
 #include "harness/results/baseline.h"
 
+#include "harness/names/demangle.h"
 #include "harness/support/terminal.h"
 
 #define ANY "*"
 #define ANY_FLAW "flaw"
 #define UNJUDGED "unjudged"
 #define HEADING "# case unwinder module function kind cause instructions"
+/* It starts a comment that is written afresh each time: the demangled name of an entry's symbol. */
+#define NAME_MARK "#: "
 /* Places that sort before and after that of every entry. */
 #define TOP ""
 #define BOTTOM "\xff"
@@ -67,7 +70,7 @@ char *baseline_cell_key(const struct cell *cell)
  * kind depends on stale values in registers and on the stack. So its entry names only its cause,
  * and says whether it is a flaw.
  */
-static bool is_pervasive(const struct mismatch_key *key)
+bool is_pervasive(const struct mismatch_key *key)
 {
     return key->blame == BLAME_METHOD || key->blame == BLAME_PERF;
 }
@@ -119,6 +122,14 @@ struct entry_parts baseline_entry_parts(const char *key)
                                 intern_printf("%.*s", (int)strcspn(key, " "), key),
                                 intern_text(name),
                                 known};
+}
+
+const char *baseline_entry_name(const char *key)
+{
+    g_auto(GStrv) words = NULL;
+    const char *name =
+        g_shell_parse_argv(key, NULL, &words, NULL) && words[1] ? demangled(words[1]) : NULL;
+    return name && !g_str_equal(name, words[1]) ? name : NULL;
 }
 
 bool baseline_pins_entry(const struct baseline *baseline, const char *key)
@@ -203,7 +214,8 @@ static bool parse_line(struct parser *parser, const char *line, GError **error)
     const char *comment = comment_in(line);
     g_auto(GStrv) words = NULL;
     int count;
-    if (comment && !g_str_equal(comment, HEADING))
+    if (comment && !g_str_equal(comment, HEADING) &&
+        (comment == line || !g_str_has_prefix(comment, NAME_MARK)))
         g_string_append_printf(parser->comments, "%s\n", comment);
     if (!line[0] || line[0] == '#')
         return true;
@@ -241,6 +253,14 @@ struct baseline *baseline_parse(const char *text, const char *name, GError **err
     return fail_null(error, STATUS_BAD_INPUT, "%s: it has no @format line", name);
 }
 
+static char *entry_line(const char *cell, const char *key, size_t count)
+{
+    const char *name = baseline_entry_name(key);
+    g_autofree char *comment = name ? printable(name) : NULL;
+    return g_strdup_printf("%s %s %zu%s%s\n", cell, key, count, name ? " " NAME_MARK : "",
+                           name ? comment : "");
+}
+
 /* A comment keeps its place in the order even if its entry has gone. */
 char *baseline_format(const struct baseline *baseline)
 {
@@ -256,8 +276,8 @@ char *baseline_format(const struct baseline *baseline)
     FOR_EACH_NODE (cell, baseline->cells) {
         FOR_EACH_NODE (entry, g_tree_node_value(cell)) {
             const char *name = g_tree_node_key(cell), *key = g_tree_node_key(entry);
-            g_autofree char *line = g_strdup_printf("%s %s %zu\n", name, key,
-                                                    GPOINTER_TO_SIZE(g_tree_node_value(entry)));
+            g_autofree char *line =
+                entry_line(name, key, GPOINTER_TO_SIZE(g_tree_node_value(entry)));
             append_at(lines, place_of_entry(name, key), line);
         }
     }

@@ -50,3 +50,7 @@ bool baseline_pins_entry(const struct baseline *baseline, const char *key);
 bool baseline_has_cause(const struct baseline *baseline, const char *unwinder, enum cause cause);
 /* The key of the entry that covers one of a cell's mismatches or flaws. */
 char *baseline_entry_key(const struct mismatch *mismatch);
+/* Says that its entry names no function. */
+bool is_pervasive(const struct mismatch_key *key);
+/* The entry's symbol, demangled and interned; NULL if it isn't mangled. */
+const char *baseline_entry_name(const char *key);

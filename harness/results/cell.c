@@ -78,7 +78,7 @@ const char *describe_loss(const struct loss *loss)
     return intern_printf("the truth is lost at %" PRIu64 " snapshot%s, from %" PRIu64
                          ": the instruction at 0x%" PRIx64 " in %s (%s) %s",
                          loss->snapshots, loss->snapshots == 1 ? "" : "s", loss->first,
-                         loss->address, loss->function, loss->module, deed);
+                         loss->address, loss->name, loss->module, deed);
 }
 
 uint64_t cell_instructions_of(const struct cell *cell, enum cause cause)

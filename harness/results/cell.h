@@ -68,6 +68,7 @@ struct mismatch_key {
     enum blame blame;
     enum cause cause;
     const char *module, *function;
+    const char *name; /* what people call the function; it is no part of what they share */
 };
 
 /* A flaw is one too, and its instructions are its culprits', not its snapshots'. */
@@ -77,6 +78,8 @@ struct mismatch {
     uint64_t first, address;          /* the first snapshot, and its culprit's pc in the file */
     const char *excerpt;              /* what `explain` prints, or NULL */
     bool outer;                       /* the culprit was never the innermost frame */
+    GPtrArray
+        *parts; /* struct mismatch, one a name, if it covers several functions with no symbol */
 };
 
 /* Says that it fails a cell that has no baseline. What lies beyond the window is not the user's. */
@@ -87,6 +90,7 @@ struct loss {
     const char *reason; /* a name from unjudged_reasons[] */
     const char *module, *function;
     uint64_t address, snapshots, first;
+    const char *name;
 };
 
 /* An entry of the baseline whose count differs. */
@@ -96,6 +100,7 @@ struct change {
     bool has_first;
     uint64_t first;   /* that of the entry's worst mismatch or flaw */
     const char *tool; /* only for drift */
+    const char *name; /* as hidden_names() gives it, or NULL */
 };
 
 struct named_count {

@@ -1,5 +1,8 @@
 #include "harness/results/differences.h"
 
+#include "harness/names/demangle.h"
+#include "harness/results/naming.h"
+
 #define BEFORE 0
 #define AFTER 1
 
@@ -7,6 +10,8 @@
 struct entry {
     const char *sort, *place;
     uint64_t counts[2];
+    const char *title;                 /* the place, with its symbol demangled */
+    const struct mismatch *unnamed[2]; /* where it has no symbol; or NULL */
 };
 
 static void note(struct differences *differences, enum difference_kind kind,
@@ -15,12 +20,34 @@ static void note(struct differences *differences, enum difference_kind kind,
     LIST_ADD(&differences->lists[kind], struct difference, cell_title(cell), text);
 }
 
-static uint64_t *count_of(GPtrArray *entries, const char *place, const char *sort, int side)
+static struct entry *entry_of(GPtrArray *entries, const char *place, const char *sort)
 {
     FOR_EACH (struct entry, entry, entries)
         if (g_str_equal(entry->place, place) && g_str_equal(entry->sort, sort))
-            return &entry->counts[side];
-    return &((struct entry *)LIST_ADD(&entries, struct entry, sort, .place = place))->counts[side];
+            return entry;
+    return LIST_ADD(&entries, struct entry, sort, place, .title = place);
+}
+
+/* Only symbols tell places apart, since a name that is an address changes with every build. */
+static void count_in_function(GPtrArray *entries, const char *prefix,
+                              const struct mismatch *mismatch, uint64_t count, int side)
+{
+    const struct mismatch_key *key = &mismatch->key;
+    const char *name = demangled(key->function);
+    struct entry *entry =
+        entry_of(entries, intern_printf("%s%s (%s)", prefix, key->function, key->module),
+                 intern_printf("%s, %s", kind_names[key->kind], cause_names[key->cause]));
+    entry->counts[side] += count;
+    entry->title = intern_printf("%s%s (%s)", prefix, name, key->module);
+    entry->unnamed[side] = name == key->function ? mismatch : NULL;
+}
+
+/* The functions with no symbol in which one side differs from the other. */
+static const char *functions_of(const struct entry *entry, int side)
+{
+    const char *names =
+        entry->unnamed[side] ? hidden_names(entry->unnamed[side], entry->unnamed[!side]) : NULL;
+    return names ? intern_printf(", in %s", names) : "";
 }
 
 /* As in a baseline, what is inherent in a method has neither place nor kind. */
@@ -31,15 +58,16 @@ static void count_wrong(GPtrArray *entries, const struct cell *cell, int side)
         const struct mismatch_key *key = &mismatch->key;
         const char *cause = cause_names[key->cause];
         if (key->blame == BLAME_METHOD && cell_instructions_of(cell, key->cause))
-            *count_of(entries, "anywhere", cause, side) = cell_instructions_of(cell, key->cause);
+            entry_of(entries, "anywhere", cause)->counts[side] =
+                cell_instructions_of(cell, key->cause);
         else
-            *count_of(entries, intern_printf("%s (%s)", key->function, key->module),
-                      intern_printf("%s, %s", kind_names[key->kind], cause), side) +=
-                mismatch->instructions ? mismatch->instructions : mismatch->snapshots;
+            count_in_function(entries, "", mismatch,
+                              mismatch->instructions ? mismatch->instructions : mismatch->snapshots,
+                              side);
         unlisted -= MIN(unlisted, mismatch->snapshots);
     }
     if (unlisted)
-        *count_of(entries, "anywhere", "snapshots with no cause", side) = unlisted;
+        entry_of(entries, "anywhere", "snapshots with no cause")->counts[side] = unlisted;
 }
 
 /* They have places of their own, so that a flaw is never taken for a mismatch of another kind. */
@@ -49,11 +77,9 @@ static void count_flaws(GPtrArray *entries, const struct cell *cell, int side)
         const struct mismatch_key *key = &flaw->key;
         const char *cause = cause_names[key->cause];
         if (key->blame == BLAME_METHOD)
-            *count_of(entries, "flaws anywhere", cause, side) = 1;
+            entry_of(entries, "flaws anywhere", cause)->counts[side] = 1;
         else
-            *count_of(entries, intern_printf("flaws in %s (%s)", key->function, key->module),
-                      intern_printf("%s, %s", kind_names[key->kind], cause), side) +=
-                flaw->instructions;
+            count_in_function(entries, "flaws in ", flaw, flaw->instructions, side);
     }
 }
 
@@ -62,8 +88,8 @@ static GString *sorts_only_in(const GPtrArray *entries, int side)
     GString *list = g_string_new(NULL);
     FOR_EACH (const struct entry, entry, entries)
         if (!entry->counts[!side])
-            g_string_append_printf(list, "%s%s: %" PRIu64, list->len ? "; " : "", entry->sort,
-                                   entry->counts[side]);
+            g_string_append_printf(list, "%s%s: %" PRIu64 "%s", list->len ? "; " : "", entry->sort,
+                                   entry->counts[side], functions_of(entry, side));
     return list;
 }
 
@@ -72,16 +98,17 @@ static void compare_place(struct differences *differences, const struct cell *ce
 {
     g_autoptr(GString) gone = sorts_only_in(place->items, BEFORE),
                        come = sorts_only_in(place->items, AFTER);
+    const char *title = ((struct entry *)place->items->pdata[0])->title;
     bool changed = gone->len && come->len;
     if (changed)
         note(differences, DIFFERENCE_CHANGED, cell,
-             intern_printf("%s: was %s, and is %s", place->name, gone->str, come->str));
+             intern_printf("%s: was %s, and is %s", title, gone->str, come->str));
     FOR_EACH (const struct entry, entry, place->items) {
         uint64_t before = entry->counts[BEFORE], now = entry->counts[AFTER];
         if (before != now && (!changed || (before && now)))
             note(differences, now > before ? DIFFERENCE_BROKE : DIFFERENCE_FIXED, cell,
-                 intern_printf("%s: %s: %" PRIu64 " -> %" PRIu64, place->name, entry->sort, before,
-                               now));
+                 intern_printf("%s: %s: %" PRIu64 " -> %" PRIu64 "%s", title, entry->sort, before,
+                               now, functions_of(entry, now > before ? AFTER : BEFORE)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/results/corrections.h"
 #include "harness/results/drift.h"
+#include "harness/results/naming.h"
 #include "harness/results/worsening.h"
 #include "harness/support/files.h"
 
@@ -76,14 +77,19 @@ static size_t count_in(GTree *entries, const char *key)
 
 static void add_change(struct cell *cell, const char *key, size_t expected, size_t found)
 {
-    struct change *change =
-        LIST_ADD(&cell->changes, struct change, intern_text(key), expected, .found = found);
+    struct change *change = LIST_ADD(&cell->changes, struct change, intern_text(key), expected,
+                                     found, .name = baseline_entry_name(key));
     g_autoptr(GPtrArray) faults = cell_faults(cell);
     FOR_EACH (const struct mismatch, mismatch, faults) {
         g_autofree char *own = baseline_entry_key(mismatch);
         if (g_str_equal(own, key) && !change->has_first)
-            *change =
-                (struct change){change->entry, expected, found, true, .first = mismatch->first};
+            *change = (struct change){
+                change->entry,
+                expected,
+                found,
+                true,
+                mismatch->first,
+                .name = is_pervasive(&mismatch->key) ? NULL : hidden_names(mismatch, NULL)};
     }
 }
 

@@ -3,9 +3,19 @@
 
 #include "harness/results/audited.h"
 #include "harness/results/benchmark.h"
+#include "harness/results/naming.h"
 #include "harness/support/files.h"
 
 static const struct field count_field = {NULL, COUNT_AT(struct named_count, count)};
+
+static const struct field part_fields[] = {
+    {"name", TEXT_AT(struct mismatch, key.name), REQUIRED},
+    {"snapshots", COUNT_AT(struct mismatch, snapshots), REQUIRED},
+    {"first", COUNT_AT(struct mismatch, first)},
+    {"instructions", COUNT_AT(struct mismatch, instructions)},
+    {"address", ADDRESS_AT(struct mismatch, address)},
+    {0},
+};
 
 static const struct field mismatch_fields[] = {
     {"kind", ENUM_AT(struct mismatch, key.kind, kind_names), REQUIRED},
@@ -13,12 +23,15 @@ static const struct field mismatch_fields[] = {
     {"cause", ENUM_AT(struct mismatch, key.cause, cause_names), REQUIRED},
     {"module", TEXT_AT(struct mismatch, key.module), REQUIRED},
     {"function", TEXT_AT(struct mismatch, key.function), REQUIRED},
+    {"name", TEXT_AT(struct mismatch, key.name)},
     {"snapshots", COUNT_AT(struct mismatch, snapshots), REQUIRED},
     {"first", COUNT_AT(struct mismatch, first)},
     {"instructions", COUNT_AT(struct mismatch, instructions)},
     {"address", ADDRESS_AT(struct mismatch, address)},
     {"outer", FLAG_AT(struct mismatch, outer), UNLESS_ZERO},
     {"excerpt", TEXT_AT(struct mismatch, excerpt)},
+    {"parts", LIST_AT(struct mismatch, parts, struct mismatch, part_fields), UNLESS_ZERO,
+     .noun = "part"},
     {0},
 };
 
@@ -26,6 +39,7 @@ static const struct field loss_fields[] = {
     {"reason", TEXT_AT(struct loss, reason), REQUIRED},
     {"module", TEXT_AT(struct loss, module), REQUIRED},
     {"function", TEXT_AT(struct loss, function), REQUIRED},
+    {"name", TEXT_AT(struct loss, name)},
     {"address", ADDRESS_AT(struct loss, address), REQUIRED},
     {"snapshots", COUNT_AT(struct loss, snapshots), REQUIRED},
     {"first", COUNT_AT(struct loss, first), REQUIRED},
@@ -47,6 +61,7 @@ static const struct field change_fields[] = {
     {"found", COUNT_AT(struct change, found), REQUIRED},
     {"first", COUNT_AT(struct change, first), ONLY_IF(struct change, has_first)},
     {"tool", TEXT_AT(struct change, tool)},
+    {"name", TEXT_AT(struct change, name)},
     {0},
 };
 
@@ -246,8 +261,10 @@ struct results *results_load(const char *path, GError **error)
     if (!text || !parse(results, text, path, error))
         return NULL;
     tools_used_migrate(&results->tools);
-    FOR_EACH (struct cell, cell, results->cells)
+    FOR_EACH (struct cell, cell, results->cells) {
         migrate_reasons(cell);
+        cell_add_names(cell);
+    }
     if (results->bench)
         tools_used_migrate(&results->bench->tools);
     return g_steal_pointer(&results);

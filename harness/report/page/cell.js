@@ -2,6 +2,8 @@
 const shellWord = word => /^[\w+=.,:\/@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 const MAX_OPEN_RISES = 5;
 
+const changedEntry = change => change.name ? `${change.entry}, in ${change.name}` : change.entry;
+
 // navigator.clipboard is missing where a CI server gives the page over plain HTTP.
 function command(text) {
   const words = element('pre', {}, text);
@@ -108,9 +110,9 @@ function showCell(data, view, cell) {
     element('ul', {className: 'quiet'}, caveatsOf(data, cell).map(text => element('li', {}, text))),
     part('Not in the baseline', rises),
     part('Wrong instructions, against the baseline', changes.length && wide(table(['', 'number', 'number'],
-      ['Entry', 'Baseline', 'Now'], changes.map(one => [one.entry, one.expected, one.found])))),
+      ['Entry', 'Baseline', 'Now'], changes.map(one => [changedEntry(one), one.expected, one.found])))),
     part('Drift', drift.length && wide(table(['', '', 'number', 'number'], ['Entry', 'Tool', 'Baseline', 'Now'],
-      drift.map(one => [one.entry, one.tool, one.expected, one.found])))),
+      drift.map(one => [changedEntry(one), one.tool, one.expected, one.found])))),
     part('Causes', causes.length && wide(table(['name', 'name', 'number'], ['Cause', 'Blame', 'Wrong walks'], causes))),
     part('Reproduce', command(reproducer(cell))),
     !cell.reproduce && reproducer(cell) && quiet('Add any tools of your own that the run had, such as --libdw.'),
