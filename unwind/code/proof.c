@@ -176,7 +176,6 @@ static bool is_lost_in_call(const struct prover *prover, const struct node *node
     return call->class == INSTRUCTION_CALL && !call->conditional && !prover->anchor.from_exits &&
            !(call->direct && call->target == instruction_end(call) &&
              part_holds(node->part, call->target)) &&
-           !(prover->anchor.unfollowed >> arch->pc & 1) &&
            value_is_initial(node_claim(node)->layout.registers[arch->pc], call->link);
 }
 
@@ -214,17 +213,41 @@ static uint64_t lost_for_good(const struct prover *prover, const struct machine 
     return registers;
 }
 
+/* Outlined code may save registers in its caller's frame, where no store of them was seen. */
+static uint64_t left_to_callees(const struct prover *prover, const struct claim *claim,
+                                const struct machine *machine, uint64_t registers)
+{
+    struct layout real;
+    uint64_t left = 0;
+    if (!registers || !machine->called)
+        return 0;
+    locate_caller(&prover->anchor, machine, NO_REGISTER, &real);
+    FOR_EACH_REGISTER (index, registers) {
+        struct value rule = claim->layout.registers[index];
+        if (rule.origin != ORIGIN_SLOT || real.registers[index].origin == ORIGIN_SLOT)
+            continue;
+        struct value slot =
+            value_add(machine->arch, machine->registers[rule.root], value_displacement(rule), 1);
+        if (!machine_has_freed(machine, slot) && machine_load(machine, slot).origin == ORIGIN_OTHER)
+            left |= REGISTER_BIT(index);
+    }
+    return left;
+}
+
 static void decide(const struct prover *prover, const struct node *node,
                    const struct machine *machine, struct finding *finding)
 {
     const struct arch *arch = machine->arch;
     struct comparison found = compare_claim(&prover->anchor, node_claim(node), machine);
-    uint64_t lost = lost_for_good(prover, machine, found.wrong & ~place_registers(arch));
-    found.wrong &= ~lost;
-    found.open |= lost;
+    uint64_t saved = found.wrong & ~place_registers(arch);
+    uint64_t unproved = lost_for_good(prover, machine, saved) |
+                        left_to_callees(prover, node_claim(node), machine, saved);
+    uint64_t lost_link = is_lost_in_call(prover, node) ? REGISTER_BIT(arch->pc) : 0;
+    found.wrong &= ~unproved;
+    found.open |= unproved | (lost_link & prover->anchor.unfollowed);
     finding->outermost = node_claim(node)->outermost;
     finding->only_in_callee = !found.wrong && !found.wrong_signing && !finding->outermost &&
-                              is_lost_in_call(prover, node);
+                              lost_link & ~prover->anchor.unfollowed;
     finding->wrong =
         found.wrong | (finding->outermost || finding->only_in_callee ? REGISTER_BIT(arch->pc) : 0);
     finding->open = found.open;
