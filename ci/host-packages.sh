@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the host has the packages for a purpose, installing only missing ones.
 #
-#   ci/host-packages.sh [--list|--missing] build|autotools|csky|deb|test|reports|lint|fuzz|bench|kernel|kernel_ARCH ...
+#   ci/host-packages.sh [--list|--missing] build|autotools|csky|deb|test|reports|runners|lint|fuzz|bench|kernel|kernel_ARCH ...
 #
 # With an option it installs nothing, and prints all of the packages or the missing ones.
 set -euo pipefail
@@ -67,6 +67,10 @@ declare -A reports=(
     [perl]='command -v prove'
     [libxml2-utils]='command -v xmllint'
     [cmark-gfm]='command -v cmark-gfm'
+)
+# shellcheck disable=SC2034
+declare -A runners=(
+    [cmake]='command -v ctest'
 )
 # shellcheck disable=SC2034
 declare -A deb=(

@@ -97,3 +97,52 @@ check_only_usr() {
     says 'late was then killed by SIGSEGV'
     run -0 stepwind check -u cfi --max-instructions 30 late
 }
+
+@test "ctest fails a test whose CFI is wrong, and one that fails by itself" {
+    "$root/ci/host-packages.sh" runners
+    compile right "$guests/echo.c"
+    compile wrong "$guests/wrong-cfi.c"
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.18)
+project(tests NONE)
+enable_testing()
+foreach(name right wrong)
+    add_executable(${name} IMPORTED)
+    set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${CMAKE_SOURCE_DIR}/${name}
+                          CROSSCOMPILING_EMULATOR "${CMAKE_CROSSCOMPILING_EMULATOR}")
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
+add_test(NAME failing COMMAND right --one 'argument')
+END
+    setting=$(grep -o "CMAKE_CROSSCOMPILING_EMULATOR='[^']*'" "$root/docs/test-runner.md" | tr -d "'")
+    cmake -B out -DCMAKE_SYSTEM_NAME=Linux "-D$setting"
+    run -8 ctest --test-dir out --output-on-failure
+    grep -E ': right \.+ +Passed' <<<"$output"
+    grep -E ': wrong \.+\*\*\*Failed' <<<"$output"
+    grep -E ': failing \.+\*\*\*Failed' <<<"$output"
+    says 'argument <--one>'
+    # The command that it prints shows the fault.
+    run -0 bash -c "$(sed -n 's/^  inspect: //p' <<<"$output" | head -n 1)"
+    says 'Blame: tables'
+}
+
+# musl_cc ARGUMENT...: as musl-gcc does, with the musl in $musl.
+musl_cc() {
+    local libraries=("$musl"/usr/lib/*-linux-musl) headers=("$musl"/usr/include/*-linux-musl)
+    cross cc -O2 -fasynchronous-unwind-tables -nostdinc -isystem "${headers[0]}" -iwithprefix include \
+        -I "$root/targets/include" -B "${libraries[0]}" -L "${libraries[0]}" "$@"
+}
+
+@test "a program that uses musl is followed through a signal, linked in either way" {
+    [[ " ${arches[*]} " == *' arm64 '* ]] || skip "it is about arm64"
+    arch=arm64 musl=$(fact musl:arm64 sysroot)
+    musl_cc "$root/targets/signal.c" -o dynamic -Wl,--dynamic-linker=/lib/ld-musl-aarch64.so.1
+    musl_cc "$root/targets/signal.c" -o static -static
+    for program in static dynamic; do
+        run stepwind check $program --sysroot "$musl" --unwinder libdw+ --save saved.swr --json result.json
+        holds result.json '.cells[0] | .exact == .snapshots and .exact > 100 and .unjudged == 0 and
+                                       .guest.status == 0'
+        stepwind show saved.swr --folded | grep ';main;.*interrupted;raise;.*;handler '
+    done
+    [[ $(stepwind show saved.swr --at raise) != *libc.so.6* ]]
+}
