@@ -28,7 +28,7 @@ unpack() {
     rm -rf packages root ./*.deb
     mkdir -p packages root/usr/lib
     ln -s usr/lib root/lib
-    for_architecture "$arch" locked apt download_alone "${packages[@]}" >&2
+    for_architecture "$arch" locked apt download_alone "${packages[@]}" >download.log
     for package in "${packages[@]}"; do
         dpkg-deb -x "$package"_*.deb "packages/$package"
         cp -alf "packages/$package/usr" root/
