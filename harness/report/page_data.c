@@ -14,8 +14,6 @@
 
 /* Smaller data is left as it is, where it can be searched. */
 #define COMPRESS_FROM (256 << 10)
-/* A frame-pointer walk misses in every function, so an expected cell lists only its worst. */
-#define MAX_CULPRITS_OF_CAUSE 3
 
 enum cell_flag {
     FLAG_REPLAYED = 1,
@@ -74,14 +72,21 @@ static unsigned rise_of(const struct cell *cell, const struct mismatch *fault)
     return 0;
 }
 
+static uint64_t pool_cause(struct packer *packer, const struct mismatch_key *key)
+{
+    return pool_index(&packer->causes,
+                      json_pack("[ss]", cause_names[key->cause], blame_names[key->blame]));
+}
+
 static void pack_culprit(struct packer *packer, const struct cell *cell,
                          const struct mismatch *mismatch)
 {
     const struct mismatch_key *key = &mismatch->key;
     uint64_t site =
         pool_index(&packer->sites,
-                   json_pack("[sssssb]", kind_names[key->kind], blame_names[key->blame],
-                             cause_names[key->cause], key->module, key->name, is_flaw(key->kind)));
+                   json_pack("[sIsssb]", kind_names[key->kind], (json_int_t)pool_cause(packer, key),
+                             key->module, key->name,
+                             key->function == key->name ? "" : key->function, is_flaw(key->kind)));
     push(packer->culprits, "site", site);
     push(packer->culprits, "snapshots", mismatch->snapshots);
     push(packer->culprits, "instructions", mismatch->instructions);
@@ -93,33 +98,19 @@ static void pack_culprit(struct packer *packer, const struct cell *cell,
                                         (json_int_t)site, mismatch->excerpt));
 }
 
-static uint64_t pool_cause(struct packer *packer, const struct mismatch_key *key)
-{
-    return pool_index(&packer->causes,
-                      json_pack("[ss]", cause_names[key->cause], blame_names[key->blame]));
-}
-
 static void pack_mismatches(struct packer *packer, const struct cell *cell)
 {
     g_autoptr(groups) causes = groups_new();
     g_autoptr(GPtrArray) mismatches = by_function(cell->mismatches),
                          flaws = by_function(cell->flaws);
-    size_t listed = 0;
     FOR_EACH (const struct mismatch, mismatch, mismatches) {
-        const char *name = intern_printf("%u %u", mismatch->key.cause, mismatch->key.blame);
-        groups_add(causes, name, mismatch);
-        if (group_items(causes, name)->len <= MAX_CULPRITS_OF_CAUSE || cell_is_unexpected(cell) ||
-            mismatch->excerpt) {
-            pack_culprit(packer, cell, mismatch);
-            listed++;
-        }
+        groups_add(causes, intern_printf("%u %u", mismatch->key.cause, mismatch->key.blame),
+                   mismatch);
+        pack_culprit(packer, cell, mismatch);
     }
-    FOR_EACH (const struct mismatch, flaw, flaws) {
+    FOR_EACH (const struct mismatch, flaw, flaws)
         pack_culprit(packer, cell, flaw);
-        pool_cause(packer, &flaw->key);
-    }
-    push(packer->culprits, "listed", listed + flaws->len);
-    push(packer->culprits, "unlisted", mismatches->len - listed);
+    push(packer->culprits, "listed", mismatches->len + flaws->len);
     push(packer->cells, "causes", causes->all->len);
     FOR_EACH (const struct group, cause, causes->all) {
         const struct mismatch_key *key = &((struct mismatch *)cause->items->pdata[0])->key;

@@ -63,7 +63,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     local reproduce='stepwind run --arch riscv64 --case plt --profile O2 --unwinder libdw'
     printed "riscv64, libdw: 95.00% exact in 2 cells, 0 wrong by the unwinder's own fault" \
         'arm64, libunwind: no score, 1 unexpected' \
-        'Cells of libdw on riscv64' riscv64/plt/O2/libdw riscv64/plt/O2/libdw \
+        'Causes and cells of libdw on riscv64' riscv64/plt/O2/libdw riscv64/plt/O2/libdw \
         "$reproduce|jalr t1,t3|stepwind explain riscv64/plt/O2 --snapshot 7 --unwinder libdw" \
         Copied "$reproduce" riscv64/plt/O2/libdw true
 }
@@ -96,7 +96,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
         "$(choose blame tables)" "$(texts '.heat td:last-child button')"
     printed "$(sed -n '/^| Unwinder/,/^$/ { s/ *| */|/g; /%/ s/^|[^|]*|\(.*\)|$/\1/p }' out.md | paste -sd '|')" \
         '2 cells: the unexpected first, and then the least exact. Left out for want of frame pointers: 2. Choose a profile to list those.' \
-        'Cells of libunwind on arm64, with blame unwinder' \
+        'Causes and cells of libunwind on arm64, with blame unwinder' \
         'arm64/signal/O2/libunwind|~ xfail|30|30.00%|stale-cache|arm64/plt/O2/libunwind|~ xfail|3|3.00%|stale-cache' \
         stale-cache own '-|5.66% (83.33%)|50.00% (0)|-'
 }
@@ -121,7 +121,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     page in.json
     local lists
     lists=$(in_view '#causes tbody tr:first-child, #cells tbody tr:first-child')
-    browse '' "$(in_view '#cells tbody tr:first-child')" "$(click '.heat button')" "$lists" \
+    browse '' width=600 "$(in_view '#cells tbody tr:first-child')" "$(click '.heat button')" "$lists" \
         "print=(scrollTo(0, 0), '')" "$(click '#unexpected')" "$lists" "$focused" "$(texts '#cells .link')"
     printed false true,true true,true 'Unexpected cells' \
         'riscv64/plt/O2/libunwind|arm64/plt/O2/libdw|arm64/tls/O2/libunwind'
@@ -149,7 +149,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
             one.getBoundingClientRect().right > document.documentElement.clientWidth).length" \
         "print=[...document.querySelectorAll('html, .wide, .heat button')].filter(one => one.scrollWidth > one.clientWidth).length" \
         "print=[...document.querySelectorAll('span.name, .heat th[scope=row] span')].filter(one => one.getClientRects().length > 1).length" \
-        "print=getComputedStyle(document.querySelector('#cells .number'), '::before').content"
+        "print=getComputedStyle(document.querySelector('#cells td.number'), '::before').content"
     printed 0 0 0 '"Exact"'
 }
 
@@ -183,6 +183,17 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     printed signal,signal-leaf leaf,thread-signal signal leaf,signal-leaf none
 }
 
+@test "a function is shown demangled, and found by that name or by its symbol" {
+    build in.json '[cell("arm64/one/O2/libdw"; "xfail"; 100; [mismatch("truncated"; "plt-stub"; "main"; 50),
+            mismatch("truncated"; "wrong-cfa"; "_ZN3geo4areaIiEEvv"; 5)]),
+        cell("arm64/two/O2/libdw"; "xfail"; 100; [mismatch("truncated"; "plt-stub"; "main"; 9)])] | results'
+    page in.json
+    browse '#function=_ZN3geo' "$(texts '#cells td')" "$(choose function 'GEO::area<int>')" \
+        "$(texts '.heat button')" "$(click '#cells .link')" "$cell_shown" "$(text 'details[open] strong')"
+    says $'arm64/one/O2/libdw|~ xfail|5|5.00%|wrong-cfa\n\n68.00% (2.50%)'
+    [[ ${lines[-1]} == *'geo::area<int>'* ]]
+}
+
 @test "a link opens a cell, with its changes, its saved reproducer and its caveats" {
     every_status in.json
     page in.json
@@ -191,7 +202,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     says $'program main wrong-frame wrong-cfa\t0\t1'
     says 'stepwind run --case plt --libunwind mine'
     says 'stepwind explain kept/plt.swr --snapshot 7'
-    says 'no disassembly for this cause'
+    says 'no disassembly of this fault'
     says 'Replayed from a recording'
     says "libunwind for csky is stepwind's port"
     says 'stepwind run --arch csky --case leaf --replay --unwinder libunwind'
@@ -207,7 +218,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
         'These results have no cell named riscv64/plt/O3/libdw+. A name is ARCH/CASE/PROFILE/UNWINDER.' true
 }
 
-@test "another cell's disassembly says whose it is, and culprits that are left out are counted" {
+@test "another cell's disassembly says whose it is, and every culprit is listed" {
     build in.json '[
         cell("arm64/plt/O2/fp"; "xfail"; 100; [mismatch("truncated"; "no-frame-record"; "f"; 1) + {excerpt: "ret"}]),
         cell("ppc64/plt/O0/fp"; "xfail"; 100; [mismatch("truncated"; "no-frame-record"; "g0"; 1) + {excerpt: "blr"}]),
@@ -216,7 +227,7 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     browse '#cell=arm64/plt/O0/fp' "$(text '#cell')"
     says $'Another example of this cause: f, in arm64/plt/O2/fp.\n\nret'
     says $'no-frame-record\tmethod\t20'
-    says 'The JSON has 7 more.'
+    says 'g9 (program): truncated in 2 snapshots'
 }
 
 @test "a real run's page has its annotated disassembly, and commands that work" {

@@ -6,13 +6,16 @@ const changedEntry = change => change.name ? `${change.entry}, in ${change.name}
 
 // navigator.clipboard is missing where a CI server gives the page over plain HTTP.
 function command(text) {
-  const words = element('pre', {}, text);
+  if (!text)
+    return '';
+  // A line breaks between words, and not at an option's hyphens.
+  const words = element('pre', {}, text.split(/(\s+)/).map((word, i) => i % 2 ? word : element('span', {}, word)));
   const copy = event => {
     getSelection().selectAllChildren(words);
     event.target.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
   };
-  return text && element('div', {className: 'command'}, words,
-                         element('button', {className: 'action', ariaLive: 'polite', onclick: copy}, 'Copy'));
+  return element('div', {className: 'command'}, words,
+                 element('button', {className: 'action', ariaLive: 'polite', onclick: copy}, 'Copy'));
 }
 
 function suiteCommand(cell, ...words) {
@@ -34,8 +37,8 @@ function inspector(cell, mismatch) {
   return suiteCommand(cell, 'explain', [cell.arch, cell.case, cell.profile].join('/'), ...choice);
 }
 
-function excerptOf(mismatch) {
-  const excerpt = mismatch.excerpt();
+function excerptOf(data, cell, mismatch) {
+  const excerpt = findExcerpt(data, cell, mismatch);
   // Another cell's example would be taken for the new fault.
   if (mismatch.rise && !excerpt?.own)
     return quiet('These results have no disassembly of this fault. The command shows it.');
@@ -50,10 +53,10 @@ function riseMark({expected, found}) {
 }
 
 function mismatchDetails(data, cell, mismatch, open) {
-  const cause = data.causes.find(one => one.cause === mismatch.cause), body = element('div');
+  const cause = mismatch.fault, body = element('div');
   const draw = () => body.firstChild || body.append(element('div', {},
     cause.explanation && element('p', {}, `${cause.explanation} At fault: ${cause.component}. ${cause.advice}`),
-    excerptOf(mismatch), command(inspector(cell, mismatch))));
+    excerptOf(data, cell, mismatch), command(inspector(cell, mismatch))));
   if (open)
     draw();
   return element('details', {open, ontoggle: draw},
@@ -99,7 +102,7 @@ const closeButton = () => action('Close (Esc)', () => change({cell: ''}));
 
 // The cell has its details too.
 function showCell(data, view, cell) {
-  const {changes = [], drift = [], unlisted} = cell, causes = [];
+  const {changes = [], drift = []} = cell, causes = [];
   const [rises, mismatches, flaws] = faultLists(data, view, cell);
   forEachCause(data, cell, ({cause, blame}, walks) => causes.push([cause, blame, count(walks)]));
   const part = (title, content) => content ? [element('h3', {}, title), content].flat() : [];
@@ -118,7 +121,6 @@ function showCell(data, view, cell) {
     !cell.reproduce && reproducer(cell) && quiet('Add any tools of your own that the run had, such as --libdw.'),
     part(cell.reproducer ? 'Saved reproducer' : 'Inspect', command(cell.inspect ?? cell.reproducer)),
     part(rises ? 'Known culprits' : 'Culprits', mismatches),
-    unlisted && quiet(`These are the worst of each cause. The JSON has ${count(unlisted)} more.`),
     part('Flaws of exact walks', flaws));
 }
 

@@ -44,12 +44,30 @@ function forEachCause(data, cell, visit) {
     visit(data.causes[data.columns.cause[i]], data.columns.walks[i]);
 }
 
-// These are the bulk of the page, so they wait until a cell is shown.
-let bulk;
-const loadBulk = () => bulk ??= Promise.all([readBlock('culprits'), readBlock('excerpts')]);
+async function unpackBulk(data) {
+  const [culprits, excerpts] = await Promise.all([readBlock('culprits'), readBlock('excerpts')]);
+  let listed = 0;
+  const starts = (culprits.listed ?? []).map(more => (listed += more) - more);
+  const sites = culprits.sites.map(([kind, index, module, name, symbol, flaw]) => {
+    const fault = data.causes[index];
+    return {kind, fault, cause: fault.cause, blame: fault.blame, module, name, flaw,
+            searched: `${name}\n${symbol}`.toLowerCase()};
+  });
+  Object.assign(data, {culprits, starts, sites, excerpts});
+}
+
+// These are the bulk of the page, so they wait until a cell is shown or a function is sought.
+const loadBulk = data => data.bulk ??= unpackBulk(data);
+
+// This and the next two need the bulk.
+function forEachCulprit(data, cell, visit) {
+  const from = data.starts[cell.index], {listed, site, snapshots} = data.culprits;
+  for (let i = from; i < from + listed[cell.index]; i++)
+    visit(data.sites[site[i]], snapshots[i], i);
+}
 
 // The mismatch's own excerpt, or else the most similar one with its cause on its architecture.
-function findExcerpt(excerpts, sites, cell, mismatch) {
+function findExcerpt({excerpts, sites}, cell, mismatch) {
   let best = null, most = -1;
   for (const [origin, arch, unwinder, index, text] of excerpts) {
     const site = sites[index];
@@ -64,19 +82,11 @@ function findExcerpt(excerpts, sites, cell, mismatch) {
   return best;
 }
 
-async function loadDetails(cell) {
-  const [culprits, excerpts] = await loadBulk();
-  const sites = culprits.unpacked ??= culprits.sites.map(([kind, blame, cause, module, name, flaw]) =>
-    ({kind, blame, cause, module, name, flaw}));
-  const from = culprits.listed.slice(0, cell.index).reduce((sum, listed) => sum + listed, 0);
-  const mismatches = Array.from({length: culprits.listed[cell.index]}, (unused, i) => {
-    const [site, snapshots, instructions, first, rise] =
-      ['site', 'snapshots', 'instructions', 'first', 'rise'].map(column => culprits[column][from + i]);
-    const mismatch = {...sites[site], site, snapshots, instructions, first, rise};
-    return {...mismatch, excerpt: () => findExcerpt(excerpts, sites, cell, mismatch)};
-  });
-  return {...culprits.rare.find(([index]) => index === cell.index)?.[1], mismatches,
-          unlisted: culprits.unlisted[cell.index]};
+function detailsOf(data, cell) {
+  const {site, instructions, first, rise, rare} = data.culprits, mismatches = [];
+  forEachCulprit(data, cell, (where, snapshots, i) => mismatches.push(
+    {...where, snapshots, site: site[i], instructions: instructions[i], first: first[i], rise: rise[i]}));
+  return {...rare.find(([index]) => index === cell.index)?.[1], mismatches};
 }
 
 const distinct = (items, key) => [...new Set(items.map(item => item[key]))];

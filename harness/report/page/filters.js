@@ -18,7 +18,7 @@ function chosenCases(names, text) {
   }));
 }
 
-// The cells that the map sums. A blame or a cause picks among their wrong walks, and drops no cell.
+// The cells that the map sums. The filters of faults pick among their wrong walks, and drop no cell.
 function filterCells(data, view) {
   const cases = view.case.trim() && chosenCases(data.cases, view.case);
   return data.cells.filter(cell =>
@@ -27,13 +27,22 @@ function filterCells(data, view) {
 }
 
 // "blame unwinder", or nothing if the view picks no faults.
-const pickedFaults = view => ['blame', 'cause'].filter(key => view[key]).map(key => `${key} ${view[key]}`).join(', ');
+const pickedFaults = view => FAULT_FILTERS.filter(key => view[key]).map(key => `${key} ${view[key]}`).join(', ');
 const isPicked = (view, fault) =>
-  (!view.blame || fault.blame === view.blame) && (!view.cause || fault.cause === view.cause);
+  (!view.blame || fault.blame === view.blame) && (!view.cause || fault.cause === view.cause) &&
+  (!view.function || fault.searched.includes(view.function.trim().toLowerCase()));
+
+// Visits the cell's picked wrong walks, with their entry in data.causes. Only culprits have names.
+function forEachPicked(data, view, cell, visit) {
+  if (view.function)
+    forEachCulprit(data, cell, (site, walks) => !site.flaw && isPicked(view, site) && visit(site.fault, walks));
+  else
+    forEachCause(data, cell, (fault, walks) => isPicked(view, fault) && visit(fault, walks));
+}
 
 function pickedWalks(data, view, cell) {
   let sum = 0;
-  forEachCause(data, cell, (fault, walks) => sum += isPicked(view, fault) ? walks : 0);
+  forEachPicked(data, view, cell, (fault, walks) => sum += walks);
   return sum;
 }
 

@@ -5,12 +5,11 @@ const FIRST_CAUSES = 4, FIRST_CELLS = 20;
 function showCauses(data, view, cells) {
   const causes = new Map();
   for (const cell of cells) {
-    forEachCause(data, cell, (fault, walks) => {
-      if (!isPicked(view, fault))
-        return;
-      const sums = entryOf(causes, fault, () => ({...fault, walks: 0, cells: 0}));
+    forEachPicked(data, view, cell, (fault, walks) => {
+      const sums = entryOf(causes, fault, () => ({...fault, walks: 0, cells: 0, last: null}));
       sums.walks += walks;
-      sums.cells++;
+      sums.cells += sums.last !== cell;
+      sums.last = cell;
     });
   }
   const row = ({cause, blame, walks, cells, explanation}) => [
@@ -22,7 +21,7 @@ function showCauses(data, view, cells) {
 
 function cellRow(data, view, cell) {
   const causes = new Set(), walks = pickedWalks(data, view, cell);
-  forEachCause(data, cell, fault => isPicked(view, fault) && causes.add(fault.cause));
+  forEachPicked(data, view, cell, fault => causes.add(fault.cause));
   return [
     link(breakable(titleOf(cell)), () => goTo({cell: titleOf(cell)})),
     [statusMark(cell), cell.flags & REPLAYED ? ', replayed' : ''],
@@ -47,7 +46,7 @@ function showCells(data, view, cells) {
 }
 
 function describeList(view, listed, leftOut) {
-  const order = pickedFaults(view) ? `those with the most wrong walks ${faultsName(view)} first`
+  const order = pickedFaults(view) ? 'those with the most such wrong walks first'
                                    : 'the unexpected first, and then the least exact';
   return (listed ? `${counted(listed, 'cell')}: ${order}.` : 'No cell matches these filters.') +
     (leftOut ? ` Left out for want of frame pointers: ${count(leftOut)}. Choose a profile to list those.` : '');
@@ -59,7 +58,7 @@ function showChosen(data, view, cells) {
   const chosen = cells.filter(cell => (!view.arch || cell.arch === view.arch) &&
     (!view.unwinder || cell.unwinder === view.unwinder) && (!picking || pickedWalks(data, view, cell)));
   const listed = chosen.filter(cell => !(cell.flags & LEFT_OUT) || view.profile || isUnexpected(cell));
-  fill('chosen-title', view.status === 'unexpected' ? 'Unexpected cells' : 'Cells',
+  fill('chosen-title', view.status === 'unexpected' ? 'Unexpected cells' : 'Causes and cells',
        view.unwinder && ` of ${view.unwinder}`, view.arch && ` on ${view.arch}`, picking && `, with ${picking}`);
   fill('cells-count', describeList(view, listed.length, chosen.length - listed.length));
   showCauses(data, view, listed);

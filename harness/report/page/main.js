@@ -1,14 +1,11 @@
 
-let loaded;
+let loaded, drawn = {};
 
-async function showOpenCell(data, view, before) {
+function showOpenCell(data, view, before) {
   const cell = view.cell && data.cells.find(one => titleOf(one) === view.cell);
-  const details = cell && await loadDetails(cell);
-  if (shown.cell !== view.cell)
-    return;
   const closing = !view.cell && byId('cell').contains(document.activeElement);
   if (cell)
-    showCell(data, view, {...cell, ...details});
+    showCell(data, view, {...cell, ...detailsOf(data, cell)});
   else if (view.cell)
     showAbsentCell(view.cell);
   else
@@ -21,8 +18,13 @@ async function showOpenCell(data, view, before) {
 
 // Draws only what the view has changed.
 async function show(view) {
-  const before = shown, differs = keys => keys.some(key => view[key] !== before[key]);
   shown = view;
+  if (view.cell || view.function)
+    await loadBulk(loaded);
+  if (shown !== view)
+    return;
+  const before = drawn, differs = keys => keys.some(key => view[key] !== before[key]);
+  drawn = view;
   if (differs(THROUGHPUT_CHOICES))
     showThroughput(loaded, view);
   if (differs(FILTERS) && loaded.cells.length) {
@@ -31,8 +33,8 @@ async function show(view) {
     showMatrix(loaded, view, cells);
     showChosen(loaded, view, cells);
   }
-  if (differs(['cell', 'blame', 'cause']))
-    await showOpenCell(loaded, view, before);
+  if (differs(['cell', ...FAULT_FILTERS]))
+    showOpenCell(loaded, view, before);
 }
 
 // With no script these links jump by themselves. With it they keep the rest of the view.

@@ -73,11 +73,12 @@ function archHeading(data, arch, sums) {
 }
 
 function showLegend(view) {
-  fill('legend',
-    showsFaults(view) && element('span', {}, `In brackets: the share that is wrong ${faultsName(view)}.`),
-    element('span', {}, '✗ has unexpected cells.'), element('span', {}, '- has no score.'),
-    element('br'), element('span', {}, shadesFaults(view) ? 'Shaded by the share in brackets:' : 'Shaded by the exact share:'),
-    legend('shade', SHADES.map(([, right, wrong]) => shadesFaults(view) ? wrong : right)));
+  fill('caption', 'A square has the share that is exact',
+       showsFaults(view) && ` and, in brackets, the share that is wrong ${faultsName(view)}`,
+       '. Choose one to list its causes and cells.');
+  fill('legend', element('span', {}, shadesFaults(view) ? 'Shaded by the share in brackets:' : 'Shaded by the exact share:'),
+       legend('shade', SHADES.map(([, right, wrong]) => shadesFaults(view) ? wrong : right)),
+       element('span', {}, '✗ has unexpected cells'), element('span', {}, '- has no score'));
 }
 
 function showMatrix(data, view, cells) {

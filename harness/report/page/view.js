@@ -1,7 +1,8 @@
 
 // The view is all that the reader has chosen. It is kept in the address, so that a link or a reload
 // leads to it, and Back undoes a step.
-const FILTERS = ['arch', 'unwinder', 'profile', 'case', 'status', 'blame', 'cause', 'measure'];
+const FAULT_FILTERS = ['blame', 'cause', 'function'];
+const FILTERS = ['arch', 'unwinder', 'profile', 'case', 'status', ...FAULT_FILTERS, 'measure'];
 const THROUGHPUT_CHOICES = ['workload', 'timed-arch', 'caches'];
 const VIEW_KEYS = [...FILTERS, ...THROUGHPUT_CHOICES, 'cell', 'section'];
 const NO_FILTERS = Object.fromEntries(FILTERS.map(key => [key, '']));
@@ -18,10 +19,10 @@ function addressOf(view) {
   return `#${VIEW_KEYS.filter(key => view[key]).map(key => `${key}=${readable(view[key])}`).join('&')}`;
 }
 
-// Shows the view with these changes. Typing a case's name makes one step, and not one for each key.
+// Shows the view with these changes. Typing a name makes one step, and not one for each key.
 function change(changes) {
   const view = {...shown, section: '', ...changes};
-  const typing = shown.case && view.case && view.case !== shown.case;
+  const typing = ['case', 'function'].some(key => shown[key] && view[key] && view[key] !== shown[key]);
   try {
     if (addressOf(view) !== addressOf(shown))
       history[typing ? 'replaceState' : 'pushState'](null, '', addressOf(view));
