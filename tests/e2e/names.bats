@@ -114,8 +114,9 @@ gives_lines() {
     cross objcopy --strip-all guest
     stepwind show guest --from 'main.(*shop).work' --at main.mark --lines --json chains.json 2>printed
     grep -q '^main.inner ' printed
-    jq -r '.snapshots[0].frames[1:][] | (.inlined // [])[], . | "\(.name) \(.file) \(.line)"' chains.json |
-        diff - printed
+    # No call has led from runtime.goexit, so it has no line to agree on.
+    jq -r '.snapshots[0].frames[1:-1][] | (.inlined // [])[], . | "\(.name) \(.file) \(.line)"' chains.json |
+        diff - <(grep -v ^runtime.goexit printed)
     holds chains.json '[.snapshots[].frames[].function] | unique == ["[unknown]"]'
     run stepwind audit guest --at main.mark
     says 'main.mark has no CFI'

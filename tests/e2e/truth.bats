@@ -15,7 +15,8 @@ own_chains() {
         BEGIN { split(names, list, " "); for (i in list) own[list[i]] }
         {
             chain = gap = ""
-            count = split($1, frames, ";")
+            sub(/ [0-9]+$/, "")
+            count = split($0, frames, ";")
             for (i = 1; i <= count; i++) {
                 name = frames[i] ~ /^__(vdso|kernel)_.*sig/ ? "<signal>" : frames[i]
                 if (name in own) {

@@ -46,7 +46,7 @@ START_TEST(a_count_is_a_number_above_zero)
 
 static struct mismatch mismatch(const char *function, enum cause cause, uint64_t instructions)
 {
-    return (struct mismatch){{KIND_TRUNCATED, cause_blame(cause), cause, "m", function},
+    return (struct mismatch){{KIND_TRUNCATED, cause_blame(cause), cause, "m", function, function},
                              .instructions = instructions};
 }
 

@@ -32,7 +32,7 @@ static const struct {
 
 START_TEST(a_rise_is_worse_unless_a_fall_accounts_for_it)
 {
-    struct mismatch in_g = {{KIND_TRUNCATED, BLAME_NO_TABLES, CAUSE_NO_CFI, "m", "g"},
+    struct mismatch in_g = {{KIND_TRUNCATED, BLAME_NO_TABLES, CAUSE_NO_CFI, "m", "g", "g"},
                             .outer = examples[_i].outer};
     g_autoptr(GPtrArray) mismatches = g_ptr_array_new(), changes = g_ptr_array_new();
     g_ptr_array_add(mismatches, &in_g);
