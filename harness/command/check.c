@@ -6,6 +6,7 @@
 #include "harness/command/outputs.h"
 #include "harness/judge/cells.h"
 #include "harness/report/console.h"
+#include "harness/support/cleanup.h"
 #include "harness/support/files.h"
 #include "harness/support/terminal.h"
 
@@ -15,10 +16,13 @@
 #define SIGNAL_STATUS 128
 
 static char *json_path, *save_path;
+static gboolean whole_walks;
 
 static const GOptionEntry entries[] = {
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &save_path, "Keep the recording", "FILE.swr"},
     {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the results as JSON", "FILE"},
+    {"whole-walks", 0, 0, G_OPTION_ARG_NONE, &whole_walks,
+     "Reuse no part of a walk, as `run` does: slow, but tests the caches", NULL},
     {0},
 };
 
@@ -28,13 +32,36 @@ static bool is_asked_for(const struct input *input, const struct column *column)
     return !input->column || judging_flags.columns || g_str_equal(input->column, column->name);
 }
 
+/*
+ * Reuse rests on what is known of the pinned builds, and a cell must come out as it does in `run`.
+ * perf's chains are inferred, so that is done only where they don't set the status.
+ */
+static enum reuse reuse_for(const struct input *input)
+{
+    const struct judging_flags *flags = &judging_flags;
+    if (whole_walks || input->is_cell || input->lacks_truth || flags->libdw || flags->libunwind ||
+        flags->linux_tree || flags->perf_program)
+        return REUSE_NOTHING;
+    return flags->columns || baseline_flags.directory ? REUSE_FRAMES : REUSE_CHAINS;
+}
+
 static bool add_cells(struct results *results, const struct cell *name, struct reader *reader,
                       const struct judge_options *options, GError **error)
 {
-    if (!reader->head.lacks_truth)
-        return cells_judge(results, name, reader, options, error);
-    g_autoptr(GPtrArray) voters = choose_voters(options, reader->arch);
-    return cells_compare(results, name, reader, options, voters, error);
+    g_autoptr(GPtrArray) voters =
+        reader->head.lacks_truth ? choose_voters(options, reader->arch) : NULL;
+    cleanup_defer_interruption(true);
+    bool judged = voters ? cells_compare(results, name, reader, options, voters, error)
+                         : cells_judge(results, name, reader, options, error);
+    cleanup_defer_interruption(false);
+    if (!was_interrupted())
+        return judged;
+    const struct cell *first = results->cells->pdata[0];
+    g_clear_error(error);
+    return fail(error, STATUS_UNEXPECTED,
+                "interrupted after %" PRIu64 " of %" PRIu64
+                " snapshots, so the results are partial",
+                first->scores.snapshots + first->scores.unjudged, reader->snapshots);
 }
 
 /* Where there is no truth, nothing is worth pinning. */
@@ -88,6 +115,10 @@ static bool check_input(struct input *input, struct judge_options options, struc
     struct cell name = {input->arch->name, input->name, input->profile,
                         .source = input->live ? SOURCE_LIVE : SOURCE_REPLAY};
     g_autoptr(results) own = results_new();
+    g_auto(extents) extents;
+    extents_init(&extents);
+    options.extents = input->is_cell ? NULL : &extents;
+    options.walk.reuse = reuse_for(input);
     options.columns = available;
     options.show_progress = true;
     options.modules = chosen_modules();
@@ -120,8 +151,13 @@ static void print_report(const struct invocation *invocation, const struct resul
 {
     if (invocation->lends_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    if (g_strcmp0(json_path, "-") != 0)
-        print_cells(results);
+    if (g_strcmp0(json_path, "-") == 0)
+        return;
+    if (was_interrupted())
+        print_line(COLOUR_RED,
+                   "PARTIAL RESULTS: these are only the snapshots judged before Ctrl-C.");
+    print_cells(results);
+    print_check_notes(results);
 }
 
 static enum status run(struct invocation *invocation, GError **error)
@@ -155,7 +191,8 @@ static enum status run(struct invocation *invocation, GError **error)
     print_report(invocation, results);
     if (fine && baseline_flags.update)
         say("the baselines in %s are updated", baseline_flags.directory);
-    if (json_path && results->cells)
+    /* A part mustn't replace an earlier whole. */
+    if (json_path && results->cells && (!was_interrupted() || g_str_equal(json_path, "-")))
         results_write(results, json_path, fine ? error : NULL);
     if (fine && !*error && results_are_all_skipped(results))
         return fail(error, STATUS_BAD_INPUT, "%s: nothing could be judged", operands[0]);

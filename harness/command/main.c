@@ -106,9 +106,10 @@ int main(int argc, char **argv)
 
     workers_dismiss();
     progress_clear();
-    if (error) {
+    if (error)
         say("%s", error->message);
-        return error_status(error);
-    }
-    return output_was_written() ? status : STATUS_BROKEN_TOOLS;
+    if (error || !output_was_written())
+        status = error ? error_status(error) : STATUS_BROKEN_TOOLS;
+    cleanup_obey_interruption();
+    return status;
 }

@@ -126,6 +126,8 @@ static bool judge_present(struct results *results, const struct cell *name, stru
                                  column->origin != ORIGIN_JUDGE))
             cell->scores.frames = cell->scores.right_sp = cell->scores.right_registers = 0;
         cell->stack_size = column_stack_size(column, options->walk.stack_size);
+        cell->stack_needs = options->extents ? extents_describe(options->extents) : NULL;
+        cell->reused = options->walk.reuse && column_can_be_spared(column);
         describe_recording(cell, reader);
         name_tools(cell, reader, column);
         if (cell_is_judged(cell) && (cell->reason = left_out(reader->guest)))

@@ -90,29 +90,37 @@ static void blame_registers(const struct inspection *inspection, size_t level,
         add_flaw(inspection, &flaw);
 }
 
-/* Returns the registers that are unsound at this level, given those at the one before. */
-static uint64_t inspect_registers(const struct inspection *inspection, size_t level,
-                                  uint64_t before)
+/* The registers that go wrong at this level. `before` gets those that were wrong already. */
+static uint64_t newly_unsound(const struct replay *replay, const struct walk *walk,
+                              const struct column *column, size_t level, uint64_t *before)
+{
+    bool keeps = column->description.traits & SW_KEEPS_REGISTERS;
+    uint64_t valid = walk_valid(walk, level);
+    uint64_t unsound = unsound_registers(replay, walk, level) & (keeps ? ALL_REGISTERS : valid);
+    uint64_t inner = unsound ? unsound_registers(replay, walk, level - 1) : 0;
+    uint64_t wrong_before = inner & walk_valid(walk, level - 1);
+    *before = keeps ? inner : wrong_before;
+    return unsound & ((valid & ~wrong_before) | ~*before);
+}
+
+static void inspect_registers(const struct inspection *inspection, size_t level)
 {
     const struct arch *arch = inspection->arch;
-    uint64_t unsound = unsound_registers(inspection->replay, inspection->walk, level);
-    uint64_t valid = walk_valid(inspection->walk, level), sp = REGISTER_BIT(arch->sp);
-    uint64_t wrong_before = before & walk_valid(inspection->walk, level - 1);
-    bool keeps = inspection->column->description.traits & SW_KEEPS_REGISTERS;
-    uint64_t fresh = unsound & ((valid & ~wrong_before) | (keeps ? ~before : 0));
+    uint64_t before, sp = REGISTER_BIT(arch->sp);
+    uint64_t fresh =
+        newly_unsound(inspection->replay, inspection->walk, inspection->column, level, &before);
     if (fresh)
-        fresh = own_faults(inspection, level, fresh, keeps ? before : wrong_before);
+        fresh = own_faults(inspection, level, fresh, before);
     /* A wrong CFA takes the slots of the others with it. */
     blame_registers(inspection, level, KIND_WRONG_SP, fresh & sp);
     if (!(fresh & sp)) {
         blame_registers(inspection, level, KIND_WRONG_REGISTER, fresh & arch->callee_saved);
         blame_registers(inspection, level, KIND_WRONG_FLOAT, fresh & arch->saved_floats);
     }
-    return unsound;
 }
 
 /* No step is needed for the first frame, so there a wrong value can only be the unwinder's. */
-static uint64_t inspect_first_frame(const struct inspection *inspection)
+static void inspect_first_frame(const struct inspection *inspection)
 {
     const struct arch *arch = inspection->arch;
     uint64_t unsound = unsound_registers(inspection->replay, inspection->walk, 0);
@@ -125,7 +133,6 @@ static uint64_t inspect_first_frame(const struct inspection *inspection)
     flaw.blame = cause_blame(flaw.cause = CAUSE_NO_FIRST_FRAME);
     if (wrong)
         add_flaw(inspection, &flaw);
-    return unsound;
 }
 
 /* The truth stops short of where the walk began to loop, so the last judged frame stands for that.
@@ -148,17 +155,30 @@ static bool is_injected(const struct replay *replay, size_t level)
 
 /* A return address that no call made, and a call that a handler injected, may be taken either way.
  */
-static void inspect_mark(const struct inspection *inspection, size_t level)
+static bool has_wrong_mark(const struct replay *replay, const struct walk *walk, size_t level)
 {
-    const struct replay *replay = inspection->replay;
-    unsigned mark = walk_mark(inspection->walk, level);
+    unsigned mark = walk_mark(walk, level);
     enum frame_kind kind = replay_frame(replay, level)->kind;
     if (!mark || kind == FRAME_PLANTED || is_injected(replay, level) ||
         is_injected(replay, level + 1))
-        return;
+        return false;
     unsigned truth = (kind == FRAME_INTERRUPTED ? SW_FRAME_INTERRUPTED : 0) |
                      (replay_is_trampoline(replay, level) ? SW_FRAME_TRAMPOLINE : 0);
-    if (!(mark & truth) == !(mark & MARK_IS_ONE))
+    return !(mark & truth) != !(mark & MARK_IS_ONE);
+}
+
+bool may_have_flaw(const struct replay *replay, const struct walk *walk,
+                   const struct column *column, size_t level)
+{
+    uint64_t unused;
+    return column_reads_cfi(column) && (newly_unsound(replay, walk, column, level, &unused) ||
+                                        has_wrong_mark(replay, walk, level));
+}
+
+static void inspect_mark(const struct inspection *inspection, size_t level)
+{
+    const struct replay *replay = inspection->replay;
+    if (!has_wrong_mark(replay, inspection->walk, level))
         return;
     struct verdict flaw = flaw_at(inspection, KIND_WRONG_MARK, level);
     verdict_blame_mark(&flaw, replay, inspection->walk, inspection->column);
@@ -195,10 +215,12 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
     size_t levels = replay->truth.whole ? verdict->agreed : replay_judged_depth(replay);
     /* A walk of frame records has only pcs to give. */
     levels = column_reads_cfi(column) ? levels : 0;
-    uint64_t unsound = levels ? inspect_first_frame(&inspection) : 0;
-    for (size_t level = 0; level < levels; level++) {
+    for (size_t level = 0; level < levels;
+         level = survey_next_suspect(verdict->survey, level + 1)) {
         if (level)
-            unsound = inspect_registers(&inspection, level, unsound);
+            inspect_registers(&inspection, level);
+        else
+            inspect_first_frame(&inspection);
         inspect_mark(&inspection, level);
     }
     if (replay->truth.whole && verdict->ending != ENDING_CLEAN)

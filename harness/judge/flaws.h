@@ -11,5 +11,9 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
                  const struct replay *replay, const struct walk *walk, const struct column *column,
                  uint64_t stack_size);
 
+/* False if a caller has no flaw. That depends on no memory, and only on the levels next to it. */
+bool may_have_flaw(const struct replay *replay, const struct walk *walk,
+                   const struct column *column, size_t level);
+
 /* Those that the walk has wrong or lacks, of the registers that this frame will resume with. */
 uint64_t unsound_registers(const struct replay *replay, const struct walk *walk, size_t level);

@@ -4,6 +4,7 @@
 #include "harness/judge/rows.h"
 #include "harness/judge/stale.h"
 #include "harness/judge/zero_fp.h"
+#include "harness/support/cleanup.h"
 #include "harness/support/terminal.h"
 
 /* One column on one batch. */
@@ -19,6 +20,7 @@ struct column_batch {
     unsigned examples_done;
     bool cold;               /* the walks that are being made again are cold ones */
     GHashTable *experiments; /* by a culprit's place, whether `zero-frame-pointer` held there */
+    struct survey *survey;   /* if walks share frames */
     GError *error;
 };
 
@@ -53,11 +55,13 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
 {
     struct column_batch *work = argument;
     struct verdict verdict;
+    if (work->survey)
+        survey_update(work->survey, replay, walk, work->column);
     if (replay->truth.unjudged) {
         tally_unjudged(work->tally, replay);
         return true;
     }
-    bool exact = verdict_compare(&verdict, replay, walk);
+    bool exact = verdict_compare_surveyed(&verdict, replay, walk, work->survey);
     tally_walk(work->tally, replay, walk, &verdict, exact);
     faults_find(work->faults, &verdict, exact, replay, walk, work->column,
                 work->options->walk.stack_size);
@@ -117,24 +121,37 @@ static bool sift_examples(struct column_batch *work, const struct arch *arch,
     return true;
 }
 
-static bool judge_batch(const struct arch *arch, const struct batch *batch,
+/* Returns false if a fault depends on the caches, and they would hold otherwise after whole walks.
+ */
+static bool judge_walks(const struct arch *arch, const struct batch *batch,
                         const struct column *column, const struct judge_options *options,
                         struct tally *tally, GError **error)
 {
-    if (column->origin == ORIGIN_JUDGE)
-        return judge_batch_rows(arch, batch, tally, error);
     g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct verdict));
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct miss));
     g_autoptr(GArray) examples = g_array_new(false, false, sizeof(struct miss));
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) experiments = g_hash_table_new(NULL, NULL);
-    struct column_batch work = {
-        column, options, tally, faults, held, examples, retried, sorts, .experiments = experiments};
-    bool fine = walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
-                pass_on(error, g_steal_pointer(&work.error)) &&
-                sift_examples(&work, arch, batch, true, error) &&
-                sift_examples(&work, arch, batch, false, error);
+    g_auto(survey) survey;
+    survey_init(&survey);
+    struct column_batch work = {column,
+                                options,
+                                tally,
+                                faults,
+                                held,
+                                examples,
+                                retried,
+                                sorts,
+                                .experiments = experiments,
+                                .survey = options->walk.reuse ? &survey : NULL};
+    if (walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
+        pass_on(error, g_steal_pointer(&work.error)) &&
+        sift_examples(&work, arch, batch, true, error)) {
+        if (examples->len && options->walk.reuse && column_can_be_spared(column))
+            return false;
+        sift_examples(&work, arch, batch, false, error);
+    }
     FOR_EACH (struct miss, miss, held) {
         if (g_hash_table_lookup(sorts, sort_of_miss(miss))) {
             miss->key.cause = CAUSE_STALE_CACHE;
@@ -142,7 +159,22 @@ static bool judge_batch(const struct arch *arch, const struct batch *batch,
         }
         tally_miss(tally, miss);
     }
-    return fine;
+    return true;
+}
+
+/* On failure, the tally holds what came before. */
+static struct tally *judge_batch(const struct arch *arch, const struct batch *batch,
+                                 const struct column *column, struct judge_options options,
+                                 GError **error)
+{
+    for (;; options.walk.reuse = REUSE_NOTHING) {
+        g_autoptr(tally) tally = tally_new();
+        if (column->origin == ORIGIN_JUDGE)
+            judge_batch_rows(arch, batch, tally, error);
+        else if (!judge_walks(arch, batch, column, &options, tally, error))
+            continue;
+        return g_steal_pointer(&tally);
+    }
 }
 
 /* What the threads that judge one recording share. */
@@ -153,6 +185,8 @@ struct judging {
     GMutex lock;
     GError *error;
     bool over;
+    int64_t start;
+    uint64_t done; /* snapshots */
 };
 
 static void keep_error(struct judging *judging, GError *error)
@@ -176,9 +210,34 @@ static struct batch *next_batch(struct judging *judging)
     }
     if (!batch)
         keep_error(judging, error);
-    else if (judging->options->show_progress)
-        progress_show("judging: snapshot %" PRIu64, batch->first);
     return batch;
+}
+
+static void show_progress(const struct judging *judging)
+{
+    if (judging->options->show_progress)
+        progress_show_left("judging", judging->done, judging->reader->snapshots, judging->start);
+}
+
+static void add_batch(struct judging *judging, const struct batch *batch, const GPtrArray *tallies,
+                      GError *error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&judging->lock);
+    if (was_interrupted()) {
+        g_clear_error(&error);
+        check_not_interrupted(&error);
+        return keep_error(judging, error);
+    }
+    for (unsigned i = 0; i < tallies->len; i++)
+        tally_merge(judging->tallies[i], tallies->pdata[i]);
+    if (judging->options->extents)
+        extents_add(judging->options->extents, judging->reader->arch, batch);
+    judging->done += batch->count;
+    show_progress(judging);
+    if (error) {
+        g_prefix_error(&error, "%s: ", judging->reader->name);
+        keep_error(judging, error);
+    }
 }
 
 static void *judge_batches(void *argument)
@@ -186,18 +245,12 @@ static void *judge_batches(void *argument)
     struct judging *judging = argument;
     const GPtrArray *columns = judging->options->columns;
     for (struct batch *batch; (batch = next_batch(judging)); batch_free(batch)) {
-        for (unsigned i = 0; i < columns->len; i++) {
-            g_autoptr(tally) tally = tally_new();
-            GError *error = NULL;
-            judge_batch(judging->reader->arch, batch, columns->pdata[i], judging->options, tally,
-                        &error);
-            g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&judging->lock);
-            tally_merge(judging->tallies[i], tally);
-            if (error) {
-                g_prefix_error(&error, "%s: ", judging->reader->name);
-                keep_error(judging, error);
-            }
-        }
+        g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
+        GError *error = NULL;
+        for (unsigned i = 0; i < columns->len && !was_interrupted(); i++)
+            g_ptr_array_add(tallies, judge_batch(judging->reader->arch, batch, columns->pdata[i],
+                                                 *judging->options, error ? NULL : &error));
+        add_batch(judging, batch, tallies, error);
     }
     return NULL;
 }
@@ -205,9 +258,11 @@ static void *judge_batches(void *argument)
 bool judge_recording(struct reader *reader, const struct judge_options *options,
                      struct tally *const *tallies, GError **error)
 {
-    struct judging judging = {.reader = reader, .options = options, .tallies = tallies};
+    struct judging judging = {
+        .reader = reader, .options = options, .tallies = tallies, .start = g_get_monotonic_time()};
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_mutex_init(&judging.lock);
+    show_progress(&judging);
     for (int i = 1; i < options->jobs; i++)
         g_ptr_array_add(threads, g_thread_new("judge", judge_batches, &judging));
     judge_batches(&judging);

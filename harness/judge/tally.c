@@ -51,22 +51,6 @@ uint64_t instruction_key(const struct replay *replay, uint64_t address)
     return address;
 }
 
-static void score_registers(struct tally *tally, const struct replay *replay,
-                            const struct walk *walk, size_t level)
-{
-    const struct arch *arch = replay->snapshot.arch;
-    const struct frame *frame = replay_frame(replay, level);
-    uint64_t valid = walk_valid(walk, level), saved = arch->callee_saved & frame->valid;
-    uint64_t differences = saved & ~valid;
-    if (!differences)
-        FOR_EACH_REGISTER (index, saved)
-            differences |= walk_register(walk, level, index) ^ frame->registers[index];
-    tally->scores.frames++;
-    tally->scores.right_registers += !differences;
-    tally->scores.right_sp +=
-        valid >> arch->sp & 1 && walk_register(walk, level, arch->sp) == frame->registers[arch->sp];
-}
-
 void tally_walk(struct tally *tally, const struct replay *replay, const struct walk *walk,
                 const struct verdict *verdict, bool exact)
 {
@@ -76,17 +60,17 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
     tally->scores.endings[verdict->ending]++;
     g_hash_table_add(tally->instructions,
                      GSIZE_TO_POINTER(instruction_key(replay, snapshot_pc(&replay->snapshot))));
-    unsigned repairs = 0;
-    for (size_t level = 1; level < found; level++) {
-        score_registers(tally, replay, walk, level);
-        repairs += walk_repaired(walk, level - 1);
-    }
-    tally->scores.repaired += exact && repairs;
-    tally->scores.repaired_steps += exact ? repairs : 0;
+    struct caller_scores callers = survey_scores(verdict->survey, replay, walk, found);
+    tally->scores.frames += MAX(found, 1) - 1;
+    tally->scores.right_registers += callers.right_registers;
+    tally->scores.right_sp += callers.right_sp;
     if (exact) {
+        uint64_t reach = walk_reach(walk, found - 1, snapshot_sp(&replay->snapshot));
         tally->scores.exact++;
-        tally->stack_bytes += walk_reach(walk, found - 1);
-        tally->most_stack_bytes = MAX(tally->most_stack_bytes, walk_reach(walk, found - 1));
+        tally->scores.repaired += callers.repairs > 0;
+        tally->scores.repaired_steps += callers.repairs;
+        tally->stack_bytes += reach;
+        tally->most_stack_bytes = MAX(tally->most_stack_bytes, reach);
     }
 }
 

@@ -1,12 +1,5 @@
 #include "harness/judge/verdict.h"
 
-static bool same_pc(const struct replay *replay, const struct walk *walk, size_t level)
-{
-    int pc = replay->snapshot.arch->pc;
-    return level < replay_depth(replay) && level < walk->depth &&
-           replay_frame(replay, level)->registers[pc] == walk_register(walk, level, pc);
-}
-
 bool loses_only_caller(const struct replay *replay, const struct walk *walk)
 {
     int pc = replay->snapshot.arch->pc;
@@ -55,9 +48,14 @@ enum mismatch_kind classify_mismatch(enum walk_end end, struct chain_rest found,
 
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk)
 {
-    size_t agreed = 0;
-    while (same_pc(replay, walk, agreed))
-        agreed++;
+    return verdict_compare_surveyed(verdict, replay, walk, NULL);
+}
+
+bool verdict_compare_surveyed(struct verdict *verdict, const struct replay *replay,
+                              const struct walk *walk, const struct survey *survey)
+{
+    size_t agreed = survey_agreed(survey, replay, walk);
+    verdict->survey = survey;
     verdict->agreed = agreed;
     verdict->ending = ending_of(replay, walk, agreed);
     if (agreed >= replay_judged_depth(replay) && walk->end < WALK_HANG)

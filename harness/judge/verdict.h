@@ -1,8 +1,8 @@
 /* Holds one walk against the truth. */
 #pragma once
 
+#include "harness/judge/survey.h"
 #include "harness/results/cell.h"
-#include "harness/worker/walks.h"
 #include "unwind/cfi.h"
 
 struct verdict {
@@ -17,10 +17,14 @@ struct verdict {
     enum blame blame;
     enum cause cause;
     enum cause otherwise; /* takes the place of `zero-frame-pointer`, if the experiment says so */
+    const struct survey *survey; /* of the walk, or NULL */
 };
 
 /* Returns true if the walk is exact. Otherwise it sets `kind`, and the culprit is still to find. */
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk);
+/* The same, with a survey of this walk or NULL. */
+bool verdict_compare_surveyed(struct verdict *verdict, const struct replay *replay,
+                              const struct walk *walk, const struct survey *survey);
 /* Whether a wrong walk would be exact if the innermost frame's caller were put back. */
 bool loses_only_caller(const struct replay *replay, const struct walk *walk);
 /* Finds the culprit, the blame and the cause of a mismatch. */

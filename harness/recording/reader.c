@@ -80,6 +80,19 @@ static const char *excess_in(const struct reader *reader, const struct chunk_hea
     return NULL;
 }
 
+static struct chunk_header read_header(struct cursor *cursor)
+{
+    struct chunk_header header;
+    header.type = cursor_integer(cursor, 4);
+    header.stored_size = cursor_integer(cursor, 4);
+    header.size = cursor_integer(cursor, 4);
+    header.thread = cursor_integer(cursor, 4);
+    header.first = cursor_integer(cursor, 8);
+    header.count = cursor_integer(cursor, 4);
+    header.checksum = cursor_integer(cursor, 4);
+    return header;
+}
+
 static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **error)
 {
     uint8_t raw[CHUNK_HEADER_SIZE];
@@ -88,13 +101,7 @@ static bool read_chunk(struct reader *reader, struct chunk *chunk, GError **erro
     chunk->offset = reader->offset;
     if (cursor.size == 0 && reader->ending)
         return false;
-    header->type = cursor_integer(&cursor, 4);
-    header->stored_size = cursor_integer(&cursor, 4);
-    header->size = cursor_integer(&cursor, 4);
-    header->thread = cursor_integer(&cursor, 4);
-    header->first = cursor_integer(&cursor, 8);
-    header->count = cursor_integer(&cursor, 4);
-    header->checksum = cursor_integer(&cursor, 4);
+    *header = read_header(&cursor);
     if (cursor.failed)
         return damaged(reader, chunk, "the file is cut short", error);
     const char *excess = excess_in(reader, header);
@@ -219,12 +226,13 @@ static void read_guest_ending(struct reader *reader)
 static bool read_ahead(struct reader *reader, GError **error)
 {
     uint64_t start = reader->offset;
-    uint8_t raw[8];
+    uint8_t raw[CHUNK_HEADER_SIZE];
     reader->lacks_amendments = !reader->version_1;
     for (uint64_t offset = start; fseeko(reader->stream, (off_t)offset, SEEK_SET) == 0 &&
                                   fread(raw, sizeof(raw), 1, reader->stream) == 1;) {
         struct cursor cursor = {.bytes = raw, .size = sizeof(raw)};
-        uint32_t type = cursor_integer(&cursor, 4);
+        struct chunk_header header = read_header(&cursor);
+        uint32_t type = header.type;
         g_auto(chunk) chunk = {0};
         reader->offset = offset;
         (void)fseeko(reader->stream, (off_t)offset, SEEK_SET);
@@ -234,7 +242,8 @@ static bool read_ahead(struct reader *reader, GError **error)
         if (type == CHUNK_AMENDMENTS &&
             (!read_chunk(reader, &chunk, error) || !read_amendments(reader, &chunk, error)))
             return false;
-        offset += CHUNK_HEADER_SIZE + cursor_integer(&cursor, 4);
+        reader->snapshots += type == CHUNK_SNAPSHOTS ? header.count : 0;
+        offset += CHUNK_HEADER_SIZE + (uint64_t)header.stored_size;
     }
     reader->offset = start;
     return fseeko(reader->stream, (off_t)start, SEEK_SET) == 0 ||

@@ -18,6 +18,7 @@ struct reader {
     GPtrArray *files;      /* those read so far */
     /* Known from the start; NULL if the TAIL doesn't say. */
     struct guest_ending *guest;
+    uint64_t snapshots; /* likewise: how many there are, by headers that are yet to be checked */
     /* Batches that end before this snapshot are skipped without being read. */
     uint64_t wanted;
 

@@ -109,6 +109,7 @@ static void read_areas(struct replay *replay, struct cursor *cursor)
 {
     uint64_t count = cursor_number(cursor), size;
     g_array_set_size(replay->snapshot.areas, 0);
+    replay->areas_changed = true;
     for (uint64_t i = 0; i < count && within(replay, cursor, count, MAX_AREAS, "ranges of memory");
          i++) {
         uint64_t kind = cursor_number(cursor), start = cursor_number(cursor);
@@ -130,6 +131,8 @@ static void read_record(struct replay *replay, struct cursor *cursor, uint64_t t
         address = snapshot_sp(snapshot) + cursor_difference(cursor);
         if ((bytes = read_sized(cursor, &size)))
             areas_write(snapshot->areas, address, bytes, size);
+        if (bytes && replay->on_write)
+            replay->on_write(replay->observer, address, size);
         return;
     case RECORD_GROW:
         bytes = read_sized(cursor, &size);
@@ -243,6 +246,7 @@ static void read_chain(struct replay *replay, struct cursor *cursor)
     g_array_set_size(replay->recorded, kept);
     g_array_set_size(truth->frames, recorded_at(replay, kept).depth);
     g_array_set_size(truth->amendments, truth->frames->len);
+    truth->kept = truth->frames->len;
     for (uint64_t i = 0; i < added; i++)
         read_frame(replay, cursor);
 
@@ -260,6 +264,7 @@ static void read_chain(struct replay *replay, struct cursor *cursor)
 static void read_truth(struct replay *replay)
 {
     uint32_t index = replay->done - 1;
+    replay->truth.kept = replay->truth.frames->len;
     if (replay->done == replay->next_chain)
         read_chain(replay, &replay->chains);
     if (index >= replay->unjudged_to && cursor_more(&replay->ranges)) {
@@ -276,7 +281,8 @@ bool replay_next(struct replay *replay, GError **error)
     if (replay->done == replay->batch->count)
         return false;
     replay->number = replay->batch->first + replay->done++;
-    replay->modules_changed = replay->at_syscall = replay->has_result = false;
+    replay->modules_changed = replay->areas_changed = replay->at_syscall = replay->has_result =
+        false;
     g_clear_pointer(&replay->note, g_free);
     read_snapshot(replay, &replay->records);
     if (replay->at_syscall)

@@ -8,6 +8,7 @@ struct truth {
     GArray *frames;     /* struct frame: the callers, outermost first */
     GArray *amendments; /* struct amendment: one for each */
     size_t outside;     /* how many of the outermost are not judged, as those beyond the window */
+    size_t kept;        /* how many of the outermost are as at the last snapshot */
     bool whole;         /* the chain reaches the end of its stack */
     enum unjudged unjudged;
     uint64_t lost_at; /* if the truth is lost, the instruction that showed it */
@@ -20,10 +21,14 @@ struct replay {
     struct snapshot snapshot;
     struct truth truth;   /* empty if the batch has none */
     bool modules_changed; /* since the last snapshot */
+    bool areas_changed;   /* likewise: they were all replaced */
     bool at_syscall;
     bool has_result; /* that system call returned, with `result`: an error as -errno */
     uint64_t result;
     char *note; /* a JSON object, or NULL */
+    /* If it is set, it is told of each write to memory. */
+    void (*on_write)(void *observer, uint64_t address, uint64_t size);
+    void *observer;
 
     struct cursor records, chains, ranges;
     GHashTable *amendments; /* the batch's own, or NULL */

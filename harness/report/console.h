@@ -12,6 +12,8 @@ void print_headline(const struct results *results);
 void print_next_steps(const GPtrArray *cells);
 /* Each cell with its mismatches, worst first. */
 void print_cells(const struct results *results);
+/* The stack that walks need, and whether any were reused. */
+void print_check_notes(const struct results *results);
 /* The versions of the tools, and where they aren't the baseline's. */
 void print_tools(const struct results *results);
 void print_differences(const struct differences *differences, const struct results *old,

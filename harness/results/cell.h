@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/results/causes.h"
+#include "harness/results/stack_needs.h"
 #include "harness/support/guest_ending.h"
 #include "harness/support/list.h"
 #include "harness/support/unjudged.h"
@@ -150,7 +151,9 @@ struct cell {
     GPtrArray *instructions_by_cause; /* struct named_count */
     uint64_t mean_stack_bytes, most_stack_bytes;
     uint64_t stride, seed, stack_size, code_bytes;
-    struct guest_ending *guest; /* or NULL */
+    struct guest_ending *guest;      /* or NULL */
+    struct stack_needs *stack_needs; /* likewise */
+    bool reused;                     /* its unwinder was spared steps that it had taken before */
 
     /* The names of its tools, between spaces, or NULL. They aren't written out. */
     const char *recorded_with, *walked_with;

@@ -127,6 +127,8 @@ static const struct field cell_fields[] = {
     {"code_bytes", COUNT_AT(struct cell, code_bytes), UNLESS_ZERO},
     {"frame_pointers", FLAG_AT(struct cell, frame_pointers), IF(has_frame_pointers)},
     {"guest", POINTER_AT(struct cell, guest, struct guest_ending, guest_ending_fields)},
+    {"stack_needed", POINTER_AT(struct cell, stack_needs, struct stack_needs, stack_needs_fields)},
+    {"reused", FLAG_AT(struct cell, reused), UNLESS_ZERO},
     {"truth", FLAG_AT(struct cell, truth), IF(compared)},
     {"missing", COUNTS_AT(missing), IF(compared)},
     {"recorded_chains", COUNT_AT(struct cell, recorded_chains), IF(has_recorded)},

@@ -9,11 +9,26 @@
 static GRecMutex lock;
 static GSList *processes, *paths;
 static sigset_t interruptions;
-static int keyboard_is_ignored;
+static int keyboard_is_ignored, deferring, interrupted;
 
 void cleanup_ignore_keyboard(bool ignore)
 {
     g_atomic_int_set(&keyboard_is_ignored, ignore);
+}
+
+void cleanup_defer_interruption(bool defer)
+{
+    g_atomic_int_set(&deferring, defer);
+}
+
+bool was_interrupted(void)
+{
+    return g_atomic_int_get(&interrupted);
+}
+
+bool check_not_interrupted(GError **error)
+{
+    return !was_interrupted() || fail(error, STATUS_UNEXPECTED, "interrupted");
 }
 
 void cleanup_hold(void)
@@ -74,16 +89,33 @@ static void clean_up(void)
         remove_tree(link->data);
 }
 
+static void end_by_signal(int number)
+{
+    clean_up();
+    (void)signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &interruptions, NULL);
+    (void)raise(number);
+}
+
+void cleanup_obey_interruption(void)
+{
+    if (was_interrupted())
+        end_by_signal(SIGINT);
+}
+
+static bool can_wait(void)
+{
+    return g_atomic_int_get(&keyboard_is_ignored) ||
+           (g_atomic_int_get(&deferring) && g_atomic_int_compare_and_exchange(&interrupted, 0, 1));
+}
+
 static void *await_interruption(void *unused)
 {
     int number;
     do
         sigwait(&interruptions, &number);
-    while (number == SIGINT && g_atomic_int_get(&keyboard_is_ignored));
-    clean_up();
-    (void)signal(number, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &interruptions, NULL);
-    (void)raise(number);
+    while (number == SIGINT && can_wait());
+    end_by_signal(number);
     return unused;
 }
 

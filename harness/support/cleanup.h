@@ -11,6 +11,16 @@ void cleanup_install(void);
 /* While an interactive child has the terminal, Ctrl-C is meant for it alone. */
 void cleanup_ignore_keyboard(bool ignore);
 
+/*
+ * While this is set, the first Ctrl-C only asks for the work to stop, so that what is done can be
+ * shown. The command must then end with cleanup_obey_interruption(). A second ends it at once.
+ */
+void cleanup_defer_interruption(bool defer);
+bool was_interrupted(void);
+bool check_not_interrupted(GError **error);
+/* Returns only if there was none. */
+void cleanup_obey_interruption(void);
+
 /* No interruption is acted on between these, so that a thing can be made and listed as one step. */
 void cleanup_hold(void);
 void cleanup_release(void);

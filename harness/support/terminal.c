@@ -54,6 +54,20 @@ void progress_show(const char *format, ...)
     (void)fprintf(stderr, "\r%-*.*s", shown_width, width, text);
 }
 
+void progress_show_left(const char *doing, uint64_t done, uint64_t total, int64_t start)
+{
+    double spent = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    double left = done ? spent * (double)(total - MIN(done, total)) / (double)done : 0;
+    g_autofree char *time = left >= 2 * 3600 ? g_strdup_printf("%.1f hours", left / 3600)
+                            : left >= 2 * 60 ? g_strdup_printf("%.0f min", left / 60)
+                                             : g_strdup_printf("%.0f s", MAX(left, 1));
+    if (done)
+        progress_show("%s: %" PRIu64 " of %" PRIu64 " snapshots, about %s left", doing, done, total,
+                      time);
+    else
+        progress_show("%s: %" PRIu64 " snapshots", doing, total);
+}
+
 void say(const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);

@@ -26,6 +26,8 @@ void print_line(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Replaces the progress line. Any thread may call these. */
 void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_clear(void);
+/* Shows how many snapshots are done, and the time left by g_get_monotonic_time() at the start. */
+void progress_show_left(const char *doing, uint64_t done, uint64_t total, int64_t start);
 /* A line on standard error, after the program's name. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -1,6 +1,7 @@
 /* The worker: a process of its own for one unwinder and one architecture. */
 #include "harness/recording/replay.h"
 #include "harness/worker/back_end.h"
+#include "harness/worker/last_walk.h"
 #include "harness/worker/protocol.h"
 #include "harness/worker/replayer.h"
 #include "harness/worker/timed_walks.h"
@@ -30,6 +31,10 @@ struct worker {
     uint64_t reported;
     size_t frame_words;
     uint8_t positions[MAX_REGISTERS];
+
+    struct last_walk *last; /* or NULL, if the batch has no sharing */
+    bool may_join, joined;
+    struct sw_walk unwatched; /* has the functions that really read */
 
     struct walk_record *record;
     uint64_t frame_limit, last_pc, last_sp;
@@ -70,11 +75,11 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     struct worker *worker = (struct worker *)walk;
     const struct arch *arch = worker->arch;
     struct walk_record *record = worker->record;
-    if (record->end == WALK_ENDLESS || !(valid >> arch->pc & 1))
+    if (record->end == WALK_ENDLESS || worker->joined || !(valid >> arch->pc & 1))
         return false;
     uint64_t *words = record->words + record->frame_count * worker->frame_words;
     words[FRAME_VALID] = valid & worker->reported;
-    words[FRAME_REACH] = worker->walk.highest_read - walk->registers[arch->sp];
+    words[FRAME_REACH] = worker->walk.highest_read;
     FOR_EACH_REGISTER (index, valid & worker->reported)
         words[worker->positions[index]] = registers[index];
 
@@ -87,7 +92,33 @@ static bool on_frame(const struct sw_walk *walk, const uint64_t *registers, uint
     worker->walk.other_reads = worker->other_reads;
     if (++record->frame_count == worker->frame_limit || worker->repeats == 2)
         record->end = WALK_ENDLESS;
-    return record->end != WALK_ENDLESS;
+    else if (worker->may_join)
+        worker->joined =
+            last_walk_join(worker->last, record, worker->repeats ? 0 : worker->frame_limit);
+    return record->end != WALK_ENDLESS && !worker->joined;
+}
+
+static bool on_read(const struct sw_walk *walk, uint64_t address, void *buffer, size_t size)
+{
+    const struct worker *worker = (const struct worker *)walk;
+    last_walk_note_read(worker->last, worker->record->frame_count, address, size);
+    return worker->unwatched.read(walk, address, buffer, size);
+}
+
+static bool on_read_word(const struct sw_walk *walk, uint64_t address, uint64_t *value)
+{
+    const struct worker *worker = (const struct worker *)walk;
+    last_walk_note_read(worker->last, worker->record->frame_count, address,
+                        worker->arch->word_size);
+    return worker->unwatched.read_word(walk, address, value);
+}
+
+static void watch_reads(struct worker *worker, const struct snapshot *snapshot)
+{
+    last_walk_begin(worker->last, snapshot);
+    worker->unwatched = worker->walk.public;
+    worker->walk.public.read = on_read;
+    worker->walk.public.read_word = on_read_word;
 }
 
 /* An unwinder that wraps another may pass on a copy of the walk, with this function still in it. */
@@ -136,6 +167,8 @@ static enum walk_end walk_stack(struct worker *worker, const struct snapshot *sn
     }
     snapshot_walk_start(&worker->walk, snapshot);
     set_budgets(worker, snapshot);
+    if (worker->may_join)
+        watch_reads(worker, snapshot);
     enum sw_end end = worker->unwinder->walk(worker->walker->state, &worker->walk.public);
     return end == SW_END_OUTERMOST ? WALK_OUTERMOST : WALK_ERROR;
 }
@@ -146,6 +179,7 @@ static void begin_record(struct worker *worker, const struct replay *replay)
     worker->record = (void *)(memory->records + memory->used);
     *worker->record = (struct walk_record){.index = replay->done - 1, .end = WALK_CRASH};
     worker->last_sp = worker->repeats = 0;
+    worker->joined = false;
     memory->progress++;
     memory->walking = true;
 }
@@ -154,6 +188,9 @@ static void end_record(struct worker *worker, enum walk_end end)
 {
     struct walk_record *record = worker->record;
     record->end = record->end == WALK_ENDLESS ? WALK_ENDLESS : end;
+    if (worker->last)
+        last_walk_replace(worker->last, record,
+                          end < WALK_HANG && record->frame_count < worker->frame_limit);
     worker->memory->walking = false;
     worker->memory->used +=
         sizeof(*record) + record->frame_count * worker->frame_words * sizeof(uint64_t);
@@ -164,6 +201,8 @@ static void walk_snapshot(struct worker *worker, const struct replay *replay, bo
     begin_record(worker, replay);
     if (cold || replay->modules_changed)
         g_clear_pointer(&worker->walker, walker_free);
+    if (worker->last && (replay->areas_changed || !worker->walker))
+        last_walk_forget(worker->last);
     if (!worker->walker)
         start_walker(worker, &replay->snapshot);
     end_record(worker, walk_stack(worker, &replay->snapshot));
@@ -224,6 +263,10 @@ static void serve_batch(struct worker *worker, const struct request *request)
     g_auto(replay) replay;
     replay_init(&replay, worker->arch, batch);
     replay.snapshot.stack_size = request->stack_size;
+    worker->last = request->sharing ? last_walk_new(worker->arch) : NULL;
+    worker->may_join = request->sharing == SHARING_JOINED;
+    replay.on_write = worker->may_join ? last_walk_note_write : NULL;
+    replay.observer = worker->last;
     worker->memory->used = 0;
     worker->memory->started++;
     struct replay_request replaying = {&replay.snapshot,    &worker->walk.public,
@@ -248,6 +291,7 @@ static void serve_batch(struct worker *worker, const struct request *request)
     }
     reply(REPLY_DONE);
     g_clear_pointer(&worker->walker, walker_free);
+    g_clear_pointer(&worker->last, last_walk_free);
 }
 
 static void add_file(struct worker *worker, const struct request *request)

@@ -1,5 +1,7 @@
 #include "harness/worker/perf_script.h"
 
+#include "harness/support/cleanup.h"
+#include "harness/support/list.h"
 #include "harness/support/process.h"
 
 #include <fcntl.h>
@@ -93,7 +95,8 @@ GPtrArray *perf_command(const struct perf_request *request)
         arguments_add(words, program->emulator, "-L", program->sysroot, NULL);
     arguments_add(words, program->path, "--no-pager", "script", "--input", PERF_DATA_FILE,
                   "--symfs", PERF_ROOT, "--fields", "time,ip,dso", "--no-inline", "--max-stack",
-                  G_STRINGIFY(PERF_MAX_STACK), NULL);
+                  intern_printf("%u", request->max_stack ? request->max_stack : PERF_MAX_STACK),
+                  NULL);
     if (program->chooses_path)
         arguments_add(words, "--unwind-style", request->style, NULL);
     return words;
@@ -172,7 +175,8 @@ static bool follow(struct process *process, const struct channel *channel,
         drain(channel, text);
         double timeout = text->len || !request->on_terminal ? request->timeout
                                                             : MAX(request->timeout, START_SECONDS);
-        if (!ended && watchdog_expired(&watchdog, process, text->len, timeout))
+        if (was_interrupted() ||
+            (!ended && watchdog_expired(&watchdog, process, text->len, timeout)))
             return false;
     }
     return true;
@@ -204,8 +208,8 @@ struct perf_output *perf_script(const struct perf_request *request, GError **err
     GString *text = g_string_new(NULL);
     bool stuck = !follow(&process, &channel, request, text);
     process_kill(&process);
-    struct perf_output *output = perf_output_parse(text);
+    g_autoptr(perf_output) output = perf_output_parse(text);
     output->end = stuck ? WALK_HANG : process.status ? WALK_CRASH : WALK_OUTERMOST;
     output->ending = describe_ending(&process, stuck, log);
-    return output;
+    return check_not_interrupted(error) ? g_steal_pointer(&output) : NULL;
 }

@@ -32,6 +32,7 @@ struct perf_request {
      * doesn't, which is slower, and shows exactly which sample it was at.
      */
     bool on_terminal;
+    unsigned max_stack; /* or 0 for PERF_MAX_STACK */
 };
 
 #define PERF_DATA_FILE "perf.data"

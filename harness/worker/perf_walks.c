@@ -4,12 +4,19 @@
  *
  * If perf dies or hangs, the same file is run again on a terminal, which shows the sample at fault.
  * That sample has the crash for its result, and a new perf takes over at the next.
+ *
+ * With REUSE_CHAINS, its library's walks say which snapshots are alike. One run of perf, with a low
+ * --max-stack, gives the head of each sort, and another gives one whole chain for each tail. That
+ * stands only if every chain is the library's or the start of it, and none makes perf misplace a
+ * module, which would change later ones. Otherwise perf is asked about them all.
  */
 #include "harness/worker/perf_walks.h"
 
 #include "harness/recording/perf_writer.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
+#include "harness/worker/frame_stack.h"
+#include "harness/worker/repeats.h"
 
 /* A file's limit keeps a perf that dies at every sample from having them all written each time. */
 #define MAX_FILE_SIZE (64 << 20)
@@ -18,12 +25,14 @@
 struct chain {
     unsigned first, depth; /* in `pcs` */
     enum walk_end end;
+    bool goes_on; /* it is only a head, and needs its tail */
 };
 
 struct perf_batch {
     const struct arch *arch;
     const struct batch *batch;
     const GArray *chosen;
+    const GArray *asked; /* the snapshots that perf is given, or NULL for all */
     struct perf_request request;
     struct binary_root root;
     struct perf_walk beside;
@@ -37,6 +46,9 @@ struct perf_batch {
     void *data;
     GArray *words;
     unsigned delivered;
+    const struct repeats *repeats; /* if `chains` are those of their firsts */
+    struct chain last;
+    struct frame_stack frames; /* of that chain */
 };
 
 static void perf_batch_clear(struct perf_batch *work)
@@ -48,6 +60,7 @@ static void perf_batch_clear(struct perf_batch *work)
     g_array_unref(work->chains);
     g_ptr_array_unref(work->modules);
     g_array_unref(work->words);
+    g_free(work->frames.words);
     g_array_unref(work->beside.misplaced);
 }
 
@@ -83,7 +96,7 @@ static bool add_sample(struct perf_batch *work, struct perf_writer *writer,
         id.process = id.thread = FIRST_UNUSED_PID + id.number;
     if (!modules->len && !add_probe(work, writer, &replay->snapshot, id, error))
         return false;
-    g_ptr_array_add(modules, !modules->len || replay->modules_changed || work->chosen
+    g_ptr_array_add(modules, !modules->len || replay->modules_changed || work->asked
                                  ? g_array_copy(replay->snapshot.modules)
                                  : g_array_ref(modules->pdata[modules->len - 1]));
     return perf_writer_add(writer, &replay->snapshot, id, error);
@@ -102,7 +115,7 @@ static bool write_file(struct perf_batch *work, GError **error)
     g_autoptr(perf_writer) writer = perf_writer_new(
         output->stream, &work->root,
         (struct perf_settings){work->arch, arch_machine(work->arch), 1, work->beside.stack_size});
-    const GArray *chosen = work->chosen;
+    const GArray *chosen = work->asked;
     g_auto(replay) replay;
     replay_init(&replay, work->arch, work->batch);
     g_ptr_array_set_size(work->modules, 0);
@@ -143,7 +156,7 @@ static void add_chain(struct perf_batch *work, const struct perf_output *output,
                       const struct printed_sample *sample, bool offsets)
 {
     const GArray *modules = work->modules->pdata[sample->number - 1];
-    struct chain chain = {work->pcs->len, sample->depth, WALK_OUTERMOST};
+    struct chain chain = {work->pcs->len, sample->depth, .end = WALK_OUTERMOST};
     for (unsigned level = 0; level < sample->depth; level++) {
         const struct printed_frame *frame =
             &g_array_index(output->frames, struct printed_frame, sample->first + level);
@@ -203,7 +216,7 @@ static bool run_on_file(struct perf_batch *work, GError **error)
 
 static bool find_chains(struct perf_batch *work, GError **error)
 {
-    while (work->chains->len < (work->chosen ? work->chosen->len : work->batch->count)) {
+    while (work->chains->len < (work->asked ? work->asked->len : work->batch->count)) {
         if (!write_file(work, error))
             return false;
         if (!work->modules->len)
@@ -231,15 +244,24 @@ bool perf_misplaces(const struct snapshot *snapshot, uint64_t address, struct sp
     return false;
 }
 
+static bool uses_libdw(const struct perf_batch *work)
+{
+    return work->beside.library->description.traits & SW_USES_LIBDW;
+}
+
+static uint64_t place_in(const struct arch *arch, const struct walk *walk, size_t level)
+{
+    return frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED,
+                       walk_register(walk, level, arch->pc));
+}
+
 static void note_misplaced(struct perf_batch *work, const struct snapshot *snapshot,
                            const struct walk *walk)
 {
     GArray *spans = work->beside.misplaced;
-    for (size_t level = 0; !work->chosen && level < MIN(walk->depth, PERF_MAX_STACK); level++) {
+    for (size_t level = 0; level < MIN(walk->depth, PERF_MAX_STACK); level++) {
         struct span span;
-        uint64_t pc = walk_register(walk, level, work->arch->pc);
-        bool fresh = perf_misplaces(
-            snapshot, frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED, pc), &span);
+        bool fresh = perf_misplaces(snapshot, place_in(work->arch, walk, level), &span);
         FOR_EACH (const struct span, known, fresh ? spans : NULL)
             fresh &= known->start != span.start || known->end != span.end;
         if (fresh)
@@ -247,15 +269,24 @@ static void note_misplaced(struct perf_batch *work, const struct snapshot *snaps
     }
 }
 
-static bool deliver(void *argument, const struct replay *replay, const struct walk *alone)
+static uint64_t printed_pc(const struct perf_batch *work, const struct chain *chain, size_t level)
 {
-    struct perf_batch *work = argument;
-    if (work->delivered == work->chains->len)
-        return false;
-    const struct chain *chain = &g_array_index(work->chains, struct chain, work->delivered++);
+    return g_array_index(work->pcs, uint64_t, chain->first + level);
+}
+
+/* It is good until the next call. */
+static struct walk walk_of(struct perf_batch *work, const struct chain *chain)
+{
+    const struct chain *last = &work->last;
+    struct walk walk = {chain->end, chain->depth, .frame_words = work->frames.frame_words,
+                        .perf = &work->beside};
+    while (walk.shared + 1 < MIN(chain->depth, work->frames.depth) &&
+           printed_pc(work, chain, chain->depth - 1 - walk.shared) ==
+               printed_pc(work, last, last->depth - 1 - walk.shared))
+        walk.shared++;
     g_array_set_size(work->words, 0);
-    for (unsigned level = 0; level < chain->depth; level++) {
-        uint64_t pc = g_array_index(work->pcs, uint64_t, chain->first + level);
+    for (unsigned level = 0; level < chain->depth - walk.shared; level++) {
+        uint64_t pc = printed_pc(work, chain, level);
         /* perf prints a caller's address less one. No instruction is there, so that shows. */
         bool caller = level && (pc + 1) % work->arch->instruction_alignment == 0;
         uint64_t mark = level ? frame_mark(SW_FRAME_TRAMPOLINE | SW_FRAME_INTERRUPTED, !caller) : 0;
@@ -263,16 +294,132 @@ static bool deliver(void *argument, const struct replay *replay, const struct wa
             [FRAME_VALID] = REGISTER_BIT(work->arch->pc) | mark, [FRAME_REGISTERS] = pc + caller};
         g_array_append_vals(work->words, frame, G_N_ELEMENTS(frame));
     }
-    work->beside.alone = *alone;
-    struct walk walk = {chain->end, chain->depth, (const uint64_t *)work->words->data,
-                        FRAME_REGISTERS + 1, .perf = &work->beside};
+    walk.words =
+        frame_stack_replace(&work->frames, walk.shared, (const uint64_t *)work->words->data,
+                            chain->depth - walk.shared);
     walk.positions[work->arch->pc] = FRAME_REGISTERS;
+    work->last = *chain;
+    return walk;
+}
+
+static bool deliver(void *argument, const struct replay *replay, const struct walk *alone)
+{
+    struct perf_batch *work = argument;
+    unsigned number = work->repeats
+                          ? g_array_index(work->repeats->models, uint32_t, replay->done - 1)
+                          : work->delivered++;
+    if (number == work->chains->len)
+        return false;
+    struct walk walk = walk_of(work, &g_array_index(work->chains, struct chain, number));
+    work->beside.alone = *alone;
     bool more = work->visit(work->data, replay, &walk);
-    if (work->beside.library->description.traits & SW_USES_LIBDW) {
+    if (uses_libdw(work) && !work->chosen && !work->repeats) {
         note_misplaced(work, &replay->snapshot, &walk);
         note_misplaced(work, &replay->snapshot, alone);
     }
     return more;
+}
+
+static size_t frames_in_common(int pc, const struct walk *one, const struct walk *other)
+{
+    size_t level = 0;
+    while (level < MIN(one->depth, other->depth) &&
+           walk_register(one, level, pc) == walk_register(other, level, pc))
+        level++;
+    return level;
+}
+
+/* These two return false at a snapshot which shows that perf must be asked about them all. */
+static bool is_well_placed(void *argument, const struct replay *replay, const struct walk *alone)
+{
+    const struct perf_batch *work = argument;
+    struct span unused;
+    for (size_t level = 0; level < alone->depth - alone->shared; level++)
+        if (perf_misplaces(&replay->snapshot, place_in(work->arch, alone, level), &unused))
+            return false;
+    return true;
+}
+
+static bool is_fit_model(void *argument, const struct replay *replay, const struct walk *alone)
+{
+    struct perf_batch *work = argument;
+    uint32_t index = replay->done - 1,
+             model = g_array_index(work->repeats->models, uint32_t, index);
+    if (g_array_index(work->repeats->firsts, uint32_t, model) != index)
+        return true;
+    struct chain *chain = &g_array_index(work->chains, struct chain, model);
+    struct walk walk = walk_of(work, chain);
+    int pc = work->arch->pc;
+    size_t level = frames_in_common(pc, &walk, alone);
+    chain->goes_on = walk.depth >= HEAD_FRAMES && level >= HEAD_FRAMES - 1;
+    /* perf's guesses after an address that still has its signature are never judged. */
+    return walk.end == WALK_OUTERMOST &&
+           (level == walk.depth ||
+            (level < alone->depth &&
+             frame_strip(work->arch, &replay->snapshot.frame, walk_register(&walk, level, pc)) ==
+                 walk_register(alone, level, pc)));
+}
+
+/* Replaces the chains. The pcs of the old ones stay. */
+static bool ask(struct perf_batch *work, const GArray *asked, unsigned max_stack, GError **error)
+{
+    work->asked = asked;
+    work->request.max_stack = max_stack;
+    g_array_set_size(work->chains, 0);
+    return find_chains(work, error);
+}
+
+/* A chain with no frames is one that perf dropped for what it met in the tail. */
+static struct chain join_chains(GArray *pcs, const struct chain *head, const struct chain *tail)
+{
+    struct chain chain = {pcs->len, tail->depth, .end = tail->end};
+    g_array_set_size(pcs, pcs->len + tail->depth);
+    uint64_t *all = (uint64_t *)pcs->data;
+    for (unsigned level = 0; level < tail->depth; level++)
+        all[chain.first + level] = all[(level < HEAD_FRAMES ? head : tail)->first + level];
+    return chain;
+}
+
+/* Gives each of the firsts a chain. */
+static bool ask_heads_and_tails(struct perf_batch *work, const struct repeats *repeats)
+{
+    if (!ask(work, repeats->firsts, HEAD_FRAMES, NULL) ||
+        !repeats_visit(repeats, is_fit_model, work))
+        return false;
+    g_autoptr(GArray) heads = g_array_copy(work->chains);
+    g_autoptr(GArray) asked = g_array_new(false, false, sizeof(uint32_t));
+    g_autofree unsigned *places =
+        g_new0(unsigned, heads->len + 1); /* in `asked`, by tail, from 1 */
+    const uint32_t *tails = (const uint32_t *)repeats->tails->data;
+    for (unsigned i = 0; i < heads->len; i++)
+        if (g_array_index(heads, struct chain, i).goes_on && !places[tails[i]])
+            places[tails[i]] =
+                g_array_append_val(asked, g_array_index(repeats->firsts, uint32_t, i))->len;
+    if (!ask(work, asked, 0, NULL))
+        return false;
+    for (unsigned i = 0; i < heads->len; i++) {
+        struct chain *chain = &g_array_index(heads, struct chain, i);
+        if (chain->goes_on)
+            *chain = join_chains(work->pcs, chain,
+                                 &g_array_index(work->chains, struct chain, places[tails[i]] - 1));
+    }
+    g_array_append_vals(g_array_set_size(work->chains, 0), heads->data, heads->len);
+    return true;
+}
+
+static bool walk_with_repeats(struct perf_batch *work, const struct repeats *repeats,
+                              GError **error)
+{
+    work->repeats = repeats;
+    if ((uses_libdw(work) && !repeats_visit(repeats, is_well_placed, work)) ||
+        !ask_heads_and_tails(work, repeats) || !repeats_visit(repeats, is_fit_model, work)) {
+        work->repeats = NULL;
+        if (!ask(work, NULL, 0, error))
+            return false;
+    }
+    work->frames.depth = 0;
+    repeats_visit(repeats, deliver, work);
+    return true;
 }
 
 /* A sample of the user's own has been cut once already, and perf saw all that is left of it. */
@@ -304,7 +451,8 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         arch,
         batch,
         options->chosen,
-        {program, column->back_end, directory, library_path, options->timeout, false},
+        options->chosen,
+        {program, column->back_end, directory, library_path, .timeout = options->timeout},
         binary_root_at(root, "guest"),
         {.library = builtin_column(column->back_end),
          same_view.stack_size,
@@ -316,9 +464,15 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         MAX_FILE_SIZE,
         .visit = visit,
         .data = data,
+        .frames.frame_words = FRAME_REGISTERS + 1,
         .words = g_array_new(false, false, sizeof(uint64_t)),
     };
     g_mkdir_with_parents(root, 0700);
+    g_autoptr(repeats) repeats = options->reuse == REUSE_CHAINS && !options->chosen
+                                     ? repeats_find(work.beside.library, arch, batch, &same_view)
+                                     : NULL;
+    if (repeats)
+        return walk_with_repeats(&work, repeats, error);
     return find_chains(&work, error) &&
            walk_batch(work.beside.library, arch, batch, &same_view, deliver, &work, error);
 }

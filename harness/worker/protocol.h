@@ -29,12 +29,20 @@ enum request_type {
     REQUEST_TIME_COLD,
 };
 
+/* What a worker does about the outer frames that a walk shares with the last: see last_walk.c. */
+enum sharing {
+    SHARING_NONE,
+    SHARING_FOUND,  /* it leaves them out of the record */
+    SHARING_JOINED, /* and doesn't let the unwinder walk them */
+};
+
 struct request {
     uint32_t type;
     uint32_t files, chosen, count;
     uint32_t start;   /* the index of the first snapshot to walk */
     uint32_t variant; /* from 1, or 0 for the unwinder as it is */
-    uint64_t size;    /* of the content or the batch, or the least nanoseconds to time */
+    uint64_t sharing;
+    uint64_t size; /* of the content or the batch, or the least nanoseconds to time */
     uint64_t stack_size;
     /* For an in-process column, as in struct replay_request. */
     double timeout;
@@ -63,6 +71,7 @@ struct walk_record {
     uint32_t index; /* of its snapshot in the batch */
     uint32_t end;
     uint64_t frame_count;
+    uint64_t shared;  /* so many more follow those: the outermost of the walk before */
     uint32_t traits;  /* that the column has for this walk, beyond its own */
     uint32_t follows; /* the next record is the same snapshot's, from the library's fast path */
     uint64_t words[];
@@ -70,7 +79,7 @@ struct walk_record {
 
 enum {
     FRAME_VALID,
-    FRAME_REACH, /* how far above the snapshot's sp the stack had been read by then */
+    FRAME_REACH, /* the address up to which the stack had been read by then */
     FRAME_REGISTERS,
 };
 
@@ -99,6 +108,7 @@ struct worker_memory {
 #define MARK_SHIFT 61
 #define MARK_IS_ONE 4
 #define MARK_REPAIRED (UINT64_C(1) << (MARK_SHIFT - 1)) /* the bit below it */
+#define FRAME_REGISTER_BITS (MARK_REPAIRED - 1)
 
 static inline uint64_t frame_mark(unsigned kinds, bool is_one)
 {

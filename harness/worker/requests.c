@@ -1,6 +1,8 @@
 /* Sends a worker its work, and waits for it under a watchdog. */
 #include "harness/worker/pool.h"
 
+#include "harness/support/cleanup.h"
+
 #include <poll.h>
 
 #define WATCH_MILLISECONDS 20
@@ -44,7 +46,8 @@ enum outcome worker_await(const struct worker_process *worker, double timeout)
 {
     struct watchdog watchdog = {0};
     while (poll(&(struct pollfd){worker->socket, POLLIN, 0}, 1, WATCH_MILLISECONDS) <= 0)
-        if (watchdog_expired(&watchdog, &worker->process, worker->memory->progress, timeout))
+        if (was_interrupted() ||
+            watchdog_expired(&watchdog, &worker->process, worker->memory->progress, timeout))
             return OUTCOME_STUCK;
     uint8_t answer;
     if (!receive_all(worker->socket, &answer, 1))

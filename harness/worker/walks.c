@@ -1,5 +1,7 @@
 #include "harness/worker/walks.h"
 
+#include "harness/support/cleanup.h"
+#include "harness/worker/frame_stack.h"
 #include "harness/worker/perf_walks.h"
 #include "harness/worker/pool.h"
 
@@ -15,8 +17,17 @@ struct batch_walk {
     struct worker_process *worker;
     struct replay replay;
     struct walk walk;
+    enum sharing sharing;
+    struct frame_stack last; /* the last walk, if there is sharing */
     bool stopped;
 };
+
+static enum sharing sharing_of(const struct column *column, const struct walk_options *options)
+{
+    if (!options->reuse || options->chosen || column->in_process)
+        return SHARING_NONE;
+    return column_can_be_spared(column) ? SHARING_JOINED : SHARING_FOUND;
+}
 
 /* An unwinder can scribble on the shared memory, so nothing in it is trusted. */
 static bool read_record(struct batch_walk *batch_walk, size_t *offset, struct walk *walk,
@@ -29,9 +40,16 @@ static bool read_record(struct batch_walk *batch_walk, size_t *offset, struct wa
     walk->traits = record->traits;
     walk->words = (const uint64_t *)record->words;
     *offset += sizeof(*record) + walk->depth * walk->frame_words * sizeof(uint64_t);
-    return (walk->depth <= MAX_WALK_FRAMES && *offset < WORKER_MEMORY_SIZE - WORKER_FULL_AT) ||
-           fail(error, STATUS_BROKEN_TOOLS, "%s has overwritten its worker's results",
-                batch_walk->worker->column->name);
+    walk->shared = record->shared;
+    if (walk->depth > MAX_WALK_FRAMES || *offset >= WORKER_MEMORY_SIZE - WORKER_FULL_AT ||
+        walk->shared > MIN(batch_walk->last.depth, MAX_WALK_FRAMES - walk->depth))
+        return fail(error, STATUS_BROKEN_TOOLS, "%s has overwritten its worker's results",
+                    batch_walk->worker->column->name);
+    if (batch_walk->sharing)
+        walk->words =
+            frame_stack_replace(&batch_walk->last, walk->shared, walk->words, walk->depth);
+    walk->depth += walk->shared;
+    return true;
 }
 
 static bool has_true_pcs(const struct replay *replay, const struct walk *walk, size_t depth)
@@ -136,7 +154,8 @@ static enum outcome await_walks(const struct batch_walk *batch_walk)
     const struct worker_process *worker = batch_walk->worker;
     uint64_t stuck_at = UINT64_MAX, timeouts_left = 0;
     enum outcome outcome;
-    while ((outcome = worker_await(worker, batch_walk->options->timeout)) == OUTCOME_STUCK) {
+    while ((outcome = worker_await(worker, batch_walk->options->timeout)) == OUTCOME_STUCK &&
+           !was_interrupted()) {
         if (worker->memory->progress != stuck_at) {
             stuck_at = worker->memory->progress;
             timeouts_left = depth_in_hand(batch_walk) / FRAMES_PER_TIMEOUT;
@@ -153,13 +172,18 @@ static bool use_worker(struct batch_walk *batch_walk, bool *finished, GError **e
     struct worker_process *worker = batch_walk->worker;
     enum outcome outcome = OUTCOME_FULL;
     struct request request = {
-        REQUEST_WALK, .start = batch_walk->replay.done,
+        REQUEST_WALK,
+        .start = batch_walk->replay.done,
+        .sharing = batch_walk->sharing,
         .stack_size = column_stack_size(worker->column, batch_walk->options->stack_size),
-        .timeout = batch_walk->options->timeout, .same_keys = has_same_keys(batch_walk)};
+        .timeout = batch_walk->options->timeout,
+        .same_keys = has_same_keys(batch_walk)};
     if (!worker_send_batch(worker, request, batch_walk->batch, batch_walk->options->chosen))
         return true;
     while (outcome == OUTCOME_FULL) {
         outcome = await_walks(batch_walk);
+        if (!check_not_interrupted(error))
+            return false;
         if (outcome == OUTCOME_FAILED) {
             g_autofree char *text = worker_text(worker);
             return fail(error, STATUS_BAD_INPUT, "%s: %s", worker->column->name, text);
@@ -211,8 +235,13 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
                     column->name);
     if (column->origin == ORIGIN_PERF)
         return perf_walk_batch(column, arch, batch, options, visit, data, error);
-    struct batch_walk batch_walk = {batch, options, visit, data,
-                                    .walk.frame_words = frame_words(arch)};
+    struct batch_walk batch_walk = {batch,
+                                    options,
+                                    visit,
+                                    data,
+                                    .walk.frame_words = frame_words(arch),
+                                    .sharing = sharing_of(column, options),
+                                    .last.frame_words = frame_words(arch)};
     frame_positions(arch, batch_walk.walk.positions);
     replay_init(&batch_walk.replay, arch, batch);
     GError *cause = NULL;
@@ -220,5 +249,6 @@ bool walk_batch(const struct column *column, const struct arch *arch, const stru
     if (walk_remaining(&batch_walk, column, &cause) && !batch_walk.stopped && !options->chosen)
         replay_next(&batch_walk.replay, &cause);
     replay_clear(&batch_walk.replay);
+    g_free(batch_walk.last.words);
     return pass_on(error, cause);
 }
