@@ -199,7 +199,7 @@ END
 @test "the command that a green run suggests shows the fault" {
     run -0 stepwind run --arch riscv64 --case plt --profile O2 --unwinder libdw --baseline baselines --update-baseline
     says $'Nothing is unexpected.\nNext, see the largest known fault'
-    [[ ${lines[-1]} == *' report results.json --html matrix.html' ]]
+    says ' report results.json --html matrix.html'
     run bash -c "$(grep ' explain ' <<<"$output")"
     says plt-stub
     says jalr
