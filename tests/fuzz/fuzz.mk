@@ -15,6 +15,9 @@ $(BUILD)/fuzzed/%.o: %.c | fuzz-packages
 	@mkdir -p $(@D)
 	$(call quietly,CC) $(FUZZ_CC) $(SOURCE_FLAGS) -MMD -MP $(FUZZ_FLAGS) -c $< -o $@
 
+# glibc's obstack macros align a pointer by adding it to a null one, which only clang objects to.
+$(BUILD)/fuzzed/unwind/code/flow.o: FUZZ_FLAGS += -fno-sanitize=pointer-overflow
+
 $(BUILD)/fuzzed/library.a: $(LIBRARY:%.c=$(BUILD)/fuzzed/%.o)
 
 $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: \
