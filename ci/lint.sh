@@ -18,9 +18,9 @@ fact() { ci/setup.sh "$1" | sed -n "s/^$2=//p"; }
 
 # lint_host_code FILE FLAG...
 lint_host_code() {
-    local status=0 compiler
-    read -ra compiler <<<"${CC:-cc}"
-    "${compiler[@]}" "${@:2}" -O2 -Werror -S -o /dev/null "$1" || status=1
+    local status=0 host_cc
+    read -ra host_cc <<<"${CC:-cc}"
+    "${host_cc[@]}" "${@:2}" -O2 -Werror -S -o /dev/null "$1" || status=1
     clang-tidy --quiet "$1" -- "${@:2}" 2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
     ((PIPESTATUS[0] == 0 && status == 0))
 }
