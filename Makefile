@@ -129,7 +129,7 @@ format:
 clean:
 	rm -rf $(BUILD)
 
-include tests/audit/audit.mk tests/survey/survey.mk
+include tests/audit/audit.mk tests/frame-pointers/frame-pointers.mk tests/survey/survey.mk
 include fixtures/fixtures.mk packaging/install.mk results/publish.mk tests/bench/bench.mk \
     tests/fuzz/fuzz.mk tests/mutants/mutants.mk tests/perf/perf.mk \
     tests/qemu-versions/qemu-versions.mk tests/truth/truth.mk \

@@ -29,10 +29,11 @@ struct table *costs_table(const struct results *results, const GPtrArray *costs)
 struct table *scores_table(const struct results *results);
 struct table *tools_table(const struct results *results);
 
-#define WALKS_CAPTION                                                                         \
-    "Shares of the same snapshots, in the fp profile. fp is the kernel's walk, and fp+ adds " \
-    "perf's corrections from the link register. The profile doesn't rebuild libc, whose "     \
-    "instructions are judged too."
+#define WALKS_CAPTION                                                                             \
+    "Mixed builds: the cases have frame pointers (the fp profile), and libc, whose instructions " \
+    "are judged too, is not rebuilt. For real programs with everything rebuilt, see stepwind's "  \
+    "results/frame-pointers.md. fp is the kernel's walk, and fp+ adds perf's corrections from "   \
+    "the link register. All are shares of the same snapshots."
 #define COSTS_CAPTION                                                                              \
     "What the fp profile adds in instructions executed and in the program's code, over all the "   \
     "cases and in the median one. Stack bytes are how far above sp libdw reads in an exact walk: " \
