@@ -64,6 +64,7 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
     tally->scores.frames += MAX(found, 1) - 1;
     tally->scores.right_registers += callers.right_registers;
     tally->scores.right_sp += callers.right_sp;
+    tally->scores.only_caller_lost += !exact && loses_only_caller(replay, walk);
     if (exact) {
         uint64_t reach = walk_reach(walk, found - 1, snapshot_sp(&replay->snapshot));
         tally->scores.exact++;

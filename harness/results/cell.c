@@ -93,6 +93,7 @@ void scores_add(struct scores *sum, const struct scores *more)
     sum->flawed += more->flawed;
     sum->repaired += more->repaired;
     sum->repaired_steps += more->repaired_steps;
+    sum->only_caller_lost += more->only_caller_lost;
     sum->unjudged += more->unjudged;
     sum->instructions += more->instructions;
     sum->exact_instructions += more->exact_instructions;

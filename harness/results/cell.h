@@ -114,6 +114,7 @@ struct scores {
     uint64_t snapshots, exact, unjudged;
     uint64_t flawed;                   /* among the exact */
     uint64_t repaired, repaired_steps; /* likewise: the walks that overruled a row, and how often */
+    uint64_t only_caller_lost;         /* among the wrong */
     uint64_t instructions, exact_instructions;
     uint64_t frames, right_sp, right_registers; /* among the callers that were found */
     uint64_t endings[ENDING_COUNT];

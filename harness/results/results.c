@@ -107,6 +107,7 @@ static const struct field cell_fields[] = {
      .noun = "mismatch"},
     {"repaired", COUNT_AT(struct cell, scores.repaired), UNLESS_ZERO},
     {"repaired_steps", COUNT_AT(struct cell, scores.repaired_steps), UNLESS_ZERO},
+    {"only_caller_lost", COUNT_AT(struct cell, scores.only_caller_lost), UNLESS_ZERO},
     {"flawed", COUNT_AT(struct cell, scores.flawed), IF(has_flaws)},
     {"flaws", LIST_AT(struct cell, flaws, struct mismatch, mismatch_fields), IF(has_flaws),
      .noun = "flaw"},

@@ -29,10 +29,10 @@ measure() {
     sysroot=$(fact "$1_sysroot")
     [[ $1 != without ]] || timed=$tables judged=$records,$tables
     stepwind "$stem" check "$(fact "${1/mixed/with}_programs")/$2" --every $stride --stdin "$3" \
-        --sysroot "${sysroot:-$(fact sysroot gcc)}" --unwinder $judged --timeout 900 \
+        --sysroot "${sysroot:-$(fact sysroot gcc)}" --unwinder $judged --whole-walks --timeout 900 \
         --save "$stem.swr" --json "$stem.whole.json" -- "${@:4}"
     [[ $1 != without ]] || stepwind "$stem" check "$stem.swr" --stack-size $perf_stack \
-        --unwinder $tables,perf-libdw --json "$stem.cut.json"
+        --unwinder $tables,perf-libdw --whole-walks --json "$stem.cut.json"
     [[ $1 == mixed ]] ||
         stepwind "$stem" bench "$stem.swr" --unwinder $timed --samples 1024 --json "$stem.bench.json"
 }
