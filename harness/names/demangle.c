@@ -67,7 +67,8 @@ const char *demangled_briefly(const char *symbol)
     const char *suffix =
         symbol + strcspn(symbol, strstr(demangled(symbol), CLONE_MARK) ? "." : "@");
     g_autofree char *target = g_strndup(symbol, suffix - symbol);
-    g_autofree char *plain = demangle(target, DMGL_NO_OPTS), *bare = without_details(plain);
+    g_autofree char *plain = demangle(target, DMGL_NO_OPTS),
+                    *bare = without_details(plain ? plain : target);
     return bare ? intern_printf("%s%s", bare, suffix) : intern_text(symbol);
 }
 

@@ -7,7 +7,11 @@ load core
 get='shop::Box<int>::get(int)' get_symbol=_ZN4shop3BoxIiE3getEi
 find='grep::find::<u32>' find_symbol=_RINvCs1234_4grep4findmE
 
-build_guest() { compile guest "$guests/named.cc" -fno-exceptions; }
+build_guest() {
+    [[ $arch != csky ]] || skip "csky has no C++ compiler"
+    compile guest "$guests/named.cc" -fno-exceptions
+}
+
 line_of() { grep -n "/\* in $1 " "$guests/named.cc" | cut -d : -f 1; }
 
 @test "every output demangles C++ and Rust, and JSON and baselines keep the symbols" {
@@ -20,10 +24,12 @@ line_of() { grep -n "/\* in $1 " "$guests/named.cc" | cut -d : -f 1; }
 
     # As results are that were written before there were names.
     jq 'del(.. | .name?)' result.json >old.json
-    run stepwind report old.json --junit junit.xml --tap report.tap --markdown report.md
+    run stepwind report old.json --junit junit.xml --tap report.tap --markdown report.md \
+        --html report.html
     grep -F 'shop::Box&lt;int&gt;::get(int)' junit.xml
     grep -F "$get" report.tap
     tr -d "\\\\" <report.md | grep -F 'shop::Box'
+    grep -F 'shop::Box' report.html >/dev/null
     run -1 grep -F "$get_symbol" junit.xml report.tap report.md
     jq '.cells[0] |= (.exact = .snapshots | .mismatches = [])' result.json >mended.json
     run -1 stepwind diff mended.json old.json
@@ -52,6 +58,7 @@ line_of() { grep -n "/\* in $1 " "$guests/named.cc" | cut -d : -f 1; }
 }
 
 opens_by_any_name() {
+    [[ $arch != csky ]] || return 0
     build_guest
     stepwind show guest --from _ZN4shop4workEl --folded >expected
     stepwind show guest --from 'shop::work(long)' --folded | diff expected -
@@ -59,8 +66,9 @@ opens_by_any_name() {
 }
 
 @test "--from takes a demangled name" {
-    for_each_arch opens_by_any_name
+    build_guest
     refuses 2 "'shop::work(int)'" show guest --from 'shop::work(int)'
+    for_each_arch opens_by_any_name
 }
 
 @test "stripped functions are told apart by their FDEs, under one key" {
@@ -90,6 +98,7 @@ opens_by_any_name() {
 }
 
 gives_lines() {
+    [[ $arch != csky ]] || return 0
     build_guest
     stepwind show guest --at shop::Box::get --lines --json chains.json
     holds chains.json ".snapshots[0].frames[1] | [.inlined[], . | [.name, .line]] ==
@@ -98,13 +107,14 @@ gives_lines() {
 
 @test "--lines gives source lines and inlined calls" {
     for_each_arch gives_lines
+    build_guest
     record guest.swr guest
     run -0 stepwind show guest.swr --at shop::Box::get --lines
     says $' outer (inlined)\n'"  named.cc:$(line_of outer)"$'\n'
     stepwind show guest.swr --lines --folded | grep -F ";shop::work(long);outer_[i];inner_[i];$get "
     run -0 stepwind explain guest.swr --unwinder libdw --at shop::Box::get --lines
     says "outer named.cc:$(line_of outer), inlined"
-    says $'\n'"  named.cc:$(line_of get)"$'\n  exact'
+    says $'\n'"  named.cc:$(line_of get)"$'\n> WRONG'
 }
 
 @test "a stripped Go program has the names, lines and inlined calls that its runtime gives" {

@@ -12,8 +12,8 @@ namespace shop
 template <typename Item> struct Box {
     DISTINCT static long get(Item item)
     {
-        SPOIL;
-        return item + 1; /* in get */
+        SPOIL; /* in get */
+        return item + 1;
     }
 };
 

@@ -23,6 +23,7 @@ static const struct {
     {"_ZN30_$LT$a..B$u20$as$u20$c..De$GT$3fmt17h0123456789abcdefE", "<a::B as c::De>::fmt",
      "<a::B as c::De>::fmt"},
     {V0, "grep::find::<u32>", "grep::find"},
+    {"sort<int*>", "sort<int*>", "sort"},
     {"i", "i", "i"},
     {"main.(*T).Run", "main.(*T).Run", "main.(*T).Run"},
     {"_Z9short", "_Z9short", "_Z9short"},
