@@ -1,5 +1,6 @@
 #include "arch/arch.h"
 
+#include <stddef.h>
 #include <strings.h>
 
 extern const struct arch arch_riscv64, arch_arm64, arch_ppc64, arch_ppc64le, arch_loongarch64,
@@ -106,15 +107,15 @@ bool arch_decode_as(const struct arch *arch, bool extended, uint64_t address, co
 {
     if (available < arch->instruction_alignment)
         return false;
-    *out = (struct instruction){
-        .address = address,
-        .size = arch->instruction_size ? arch->instruction_size(arch, bytes)
-                                       : arch->instruction_alignment,
-        .link = NO_REGISTER,
-        .target_base = NO_REGISTER,
-        .transfer = NO_TRANSFER,
-        .sum = {NO_REGISTER, NO_REGISTER, NO_REGISTER, 1, 0},
-    };
+    /* In parts, since compilers clear the whole with an instruction that is slow to start. */
+    memset(out, 0, offsetof(struct instruction, transfer));
+    out->transfer = NO_TRANSFER;
+    out->sum = (struct sum){NO_REGISTER, NO_REGISTER, NO_REGISTER, 1, 0};
+    out->formula = (struct formula){0};
+    out->link = out->target_base = NO_REGISTER;
+    out->address = address;
+    out->size =
+        arch->instruction_size ? arch->instruction_size(arch, bytes) : arch->instruction_alignment;
     if (available < out->size)
         return false;
     (extended ? arch->extension->decode : arch->decode)(arch, bytes, out);

@@ -12,20 +12,20 @@
 #define MAX_REMEMBERED 4096
 
 /*
- * The operands of each instruction:
+ * The operands of each instruction that has none in its opcode:
  *   c  the column that gets a rule        r  another column      n  a number
  *   u, s, -  an unsigned, signed or negated multiple of the data alignment
  *   b  a block     a  an address     1, 2, 4, 8  a multiple of the code alignment, of that size
- *   C, D  a column or such a multiple, in the opcode itself      x  a number that isn't used
+ *   x  a number that isn't used
  */
 static const struct opcode {
     const char *name, *operands;
     bool rare;
 } opcodes[DW_CFA_restore + 1] = {
 #define OPCODE(name, ...) [DW_CFA_##name] = {"DW_CFA_" #name, __VA_ARGS__}
-    OPCODE(advance_loc, "D", false),
-    OPCODE(offset, "Cu", false),
-    OPCODE(restore, "C", false),
+    OPCODE(advance_loc, NULL, false),
+    OPCODE(offset, NULL, false),
+    OPCODE(restore, NULL, false),
     OPCODE(nop, "", false),
     OPCODE(set_loc, "a", true),
     OPCODE(advance_loc1, "1", false),
@@ -64,14 +64,10 @@ const char *cfi_opcode_name(unsigned opcode)
 }
 
 static uint64_t read_operand(const struct cfi_section *section, const struct cfi_entry *entry,
-                             struct cursor *cursor, char kind, uint8_t byte)
+                             struct cursor *cursor, char kind)
 {
     const Dwarf_CIE *cie = &entry->cie;
     switch (kind) {
-    case 'C':
-        return byte & ~PRIMARY_BITS;
-    case 'D':
-        return (byte & ~PRIMARY_BITS) * cie->code_alignment_factor;
     case '1' ... '8':
         return cursor_integer(cursor, kind - '0') * cie->code_alignment_factor;
     case 'a':
@@ -87,20 +83,17 @@ static uint64_t read_operand(const struct cfi_section *section, const struct cfi
     }
 }
 
-enum cfi_status cfi_read_instruction(const struct cfi_section *section,
+static enum cfi_status read_operands(const struct cfi_section *section,
                                      const struct cfi_entry *entry, struct cursor *cursor,
                                      struct cfi_instruction *instruction)
 {
-    uint8_t byte = cursor_integer(cursor, 1);
-    *instruction =
-        (struct cfi_instruction){.opcode = byte & PRIMARY_BITS ? byte & PRIMARY_BITS : byte};
     const char *kinds = opcodes[instruction->opcode].operands;
     if (!kinds)
         return CFI_UNKNOWN_OPCODE;
     for (; *kinds; kinds++) {
-        uint64_t value = read_operand(section, entry, cursor, *kinds, byte);
-        instruction->has_column |= *kinds == 'c' || *kinds == 'C';
-        if (*kinds == 'c' || *kinds == 'C' || *kinds == 'r') {
+        uint64_t value = read_operand(section, entry, cursor, *kinds);
+        instruction->has_column |= *kinds == 'c';
+        if (*kinds == 'c' || *kinds == 'r') {
             instruction->column = value;
         } else if (*kinds == 'b') {
             instruction->block = *cursor;
@@ -111,6 +104,32 @@ enum cfi_status cfi_read_instruction(const struct cfi_section *section,
         }
     }
     return cursor->failed ? CFI_MALFORMED : CFI_FOUND;
+}
+
+/* Nearly all are of the three kinds that have an operand in the opcode itself. */
+static inline enum cfi_status read_instruction(const struct cfi_section *section,
+                                               const struct cfi_entry *entry, struct cursor *cursor,
+                                               struct cfi_instruction *instruction)
+{
+    uint8_t byte = cursor_integer(cursor, 1), primary = byte & PRIMARY_BITS, low = byte - primary;
+    *instruction = (struct cfi_instruction){.opcode = primary ? primary : byte};
+    if (!primary)
+        return read_operands(section, entry, cursor, instruction);
+    instruction->has_column = primary != DW_CFA_advance_loc;
+    if (instruction->has_column)
+        instruction->column = low;
+    else
+        instruction->operand = low * entry->cie.code_alignment_factor;
+    if (primary == DW_CFA_offset)
+        instruction->operand = cursor_number(cursor) * entry->cie.data_alignment_factor;
+    return cursor->failed ? CFI_MALFORMED : CFI_FOUND;
+}
+
+enum cfi_status cfi_read_instruction(const struct cfi_section *section,
+                                     const struct cfi_entry *entry, struct cursor *cursor,
+                                     struct cfi_instruction *instruction)
+{
+    return read_instruction(section, entry, cursor, instruction);
 }
 
 struct interpreter {
@@ -234,6 +253,8 @@ static void set_cfa(struct stated_row *row, const struct cfi_instruction *instru
 static bool execute(struct interpreter *interpreter, const struct cfi_instruction *instruction)
 {
     struct cfi_state *state = interpreter->state;
+    if (instruction->has_column)
+        return set_rule(interpreter, instruction);
     switch (instruction->opcode) {
     case DW_CFA_advance_loc:
     case DW_CFA_advance_loc1 ... DW_CFA_advance_loc4:
@@ -255,7 +276,7 @@ static bool execute(struct interpreter *interpreter, const struct cfi_instructio
     case CFA_SET_RA_STATE ... CFA_NEGATE_RA_STATE:
         return set_signing(&state->row.signing, instruction);
     default:
-        return !instruction->has_column || set_rule(interpreter, instruction);
+        return true;
     }
 }
 
@@ -265,7 +286,7 @@ static enum cfi_status run(struct interpreter *interpreter, struct cursor cursor
     while (!interpreter->arrived && cursor_more(&cursor)) {
         struct cfi_instruction instruction;
         enum cfi_status status =
-            cfi_read_instruction(state->section, &state->entry, &cursor, &instruction);
+            read_instruction(state->section, &state->entry, &cursor, &instruction);
         uint8_t opcode = state->last_opcode = instruction.opcode;
         if (opcode >= CFA_SET_RA_STATE && opcode <= CFA_NEGATE_RA_STATE &&
             !interpreter->arch->cfi.signing_column)

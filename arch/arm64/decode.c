@@ -349,7 +349,8 @@ void arm64_decode(const struct arch *arch, const uint8_t *bytes, struct instruct
 /* A list of registers has up to four, and SME can change any. */
 uint64_t arm64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
 {
-    uint32_t word = arch_integer(arch, bytes, size);
+    (void)size;
+    uint32_t word = arch_integer(arch, bytes, 4);
     unsigned group = field(word, 28, 25);
     if (group == 0 || (word & 0xfffff0ff) == 0xd503407f) /* smstart, smstop */
         return arch->saved_floats;

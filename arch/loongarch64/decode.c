@@ -166,7 +166,8 @@ void loongarch64_decode(const struct arch *arch, const uint8_t *bytes, struct in
 uint64_t loongarch64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
 {
     const uint64_t opcodes = 1 << 2 | 1 << 3 | 1 << 0xb | 1 << 0xc | 1 << 0xe | 3 << 0x1c;
-    uint32_t word = arch_integer(arch, bytes, size);
+    (void)size;
+    uint32_t word = arch_integer(arch, bytes, 4);
     if (!(opcodes >> field(word, 31, 26) & 1) && field(word, 31, 24) != 0x01 &&
         field(word, 31, 24) != 0x2b)
         return 0;

@@ -325,9 +325,15 @@ unsigned riscv64_instruction_size(const struct arch *arch, const uint8_t *bytes)
     return (bytes[0] & 3) == 3 ? 4 : 2;
 }
 
+/* A read of a constant size is a single load. */
+static uint32_t read_word(const struct arch *arch, const uint8_t *bytes, unsigned size)
+{
+    return size == 2 ? arch_integer(arch, bytes, 2) : arch_integer(arch, bytes, 4);
+}
+
 void riscv64_decode(const struct arch *arch, const uint8_t *bytes, struct instruction *out)
 {
-    uint32_t word = arch_integer(arch, bytes, out->size);
+    uint32_t word = read_word(arch, bytes, out->size);
     if (out->size == 2)
         decode_compressed(out, word);
     else
@@ -336,7 +342,7 @@ void riscv64_decode(const struct arch *arch, const uint8_t *bytes, struct instru
 
 uint64_t riscv64_floats_written(const struct arch *arch, const uint8_t *bytes, unsigned size)
 {
-    uint32_t word = arch_integer(arch, bytes, size);
+    uint32_t word = read_word(arch, bytes, size);
     unsigned number = field(word, 11, 7), opcode = field(word, 6, 0);
     if (size == 2 && (word & 0xe003) == 0x2000) /* c.fld */
         number = 8 + field(word, 4, 2);

@@ -14,7 +14,7 @@
 static const struct program all[] = {
     {"shallow", "chains.c", "-DDEPTH=3", .stride = 101, .samples = 512},
     {"deep", "chains.c", "-DDEPTH=128", .stride = 101, .samples = 64},
-    {"coroutines", "coroutines.c", "", .stride = 101, .samples = 512},
+    {"coroutines", "coroutines.c", "", .stride = 251, .samples = 512},
     {"real", "clock.c", "-Os -fno-inline -g0 -w", .stride = 251, .samples = 16384,
      .script = "tour.js", .component = "duktape",
      .component_sources = {"duktape.c", "duk_cmdline.c"}},

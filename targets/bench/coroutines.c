@@ -2,8 +2,8 @@
 #include "coroutine.h"
 
 #define COROUTINES 16
-#define ROUNDS 20
-#define TURNS 50
+#define ROUNDS 8
+#define TURNS 200
 
 static struct coroutine coroutines[COROUTINES];
 static ucontext_t scheduler;

@@ -193,7 +193,7 @@ START_TEST(a_call_through_null_has_its_caller_in_the_link_register)
 START_TEST(the_table_of_rules_keeps_what_it_is_given_and_stays_bounded)
 {
     struct rule_table table;
-    rule_table_init(&table, 4);
+    rule_table_init(&table);
     for (int pc = 1; pc <= RULE_TABLE_LIMIT; pc++)
         rule_table_add(&table, pc, (struct compact_rule){.cfa = pc});
     int kept = 0;

@@ -5,6 +5,9 @@
 #include "unwind/code/deduction.h"
 #include "unwind/code/first_frames.h"
 
+/* Other slots count from this where the return address has none. It is below any red zone. */
+#define UNUSED_RETURN_SLOT (-1024)
+
 static const struct compact_rule general = {.kind = KIND_GENERAL};
 
 static uint64_t scratch_registers(const struct arch *arch)
@@ -20,48 +23,85 @@ static bool has_no_scratch_rule(struct cfi_reader *reader)
     return true;
 }
 
-/* ppc64 code that calls a helper to save its registers has its own return address in r0. */
-static struct compact_rule pack(const struct arch *arch, enum frame_kind kind, struct value sp,
-                                struct value pc, struct value fp)
+/* How far a register's slot is from the return slot: 0 if it is unchanged, or UNKNOWN_SLOT. */
+static int16_t slot_of(const struct layout *layout, int index, int base, int64_t return_slot)
 {
-    bool on_stack = pc.origin == ORIGIN_SLOT && pc.root == sp.root;
-    bool in_register = value_is_initial(pc, pc.root) &&
-                       (kind == FRAME_INTERRUPTED || scratch_registers(arch) >> pc.root & 1);
-    bool fp_saved = fp.origin == ORIGIN_SLOT && fp.root == sp.root;
-    if (sp.vectors || pc.vectors || fp.vectors || sp.origin != ORIGIN_REGISTER ||
-        (sp.root != arch->sp && sp.root != arch->fp) || !(on_stack || in_register) ||
-        !(fp_saved || value_is_initial(fp, arch->fp)))
-        return general;
+    struct value value = layout->registers[index];
+    int64_t distance = (int64_t)((uint64_t)value.offset - (uint64_t)return_slot);
+    if (value_is_initial(value, index))
+        return 0;
+    return value.origin == ORIGIN_SLOT && value.root == base && !value.vectors && distance &&
+                   distance == (int16_t)distance && distance % 2 == 0
+               ? (int16_t)distance
+               : UNKNOWN_SLOT;
+}
 
-    uint64_t return_slot = on_stack ? (uint64_t)pc.offset : (uint64_t)fp.offset + 1;
-    int64_t fp_slot = fp_saved ? (int64_t)(fp.offset - return_slot) : 0;
-    struct compact_rule rule = {on_stack ? KIND_ON_STACK : KIND_IN_REGISTER,
+/* ppc64 code that calls a helper to save its registers has its own return address in r0. */
+static enum step_kind kind_of(const struct arch *arch, enum frame_kind kind, struct value sp,
+                              struct value pc)
+{
+    if (sp.vectors || pc.vectors || sp.origin != ORIGIN_REGISTER ||
+        (sp.root != arch->sp && sp.root != arch->fp))
+        return KIND_GENERAL;
+    if (pc.origin == ORIGIN_SLOT && pc.root == sp.root && pc.offset % 2 == 0)
+        return KIND_ON_STACK;
+    return value_is_initial(pc, pc.root) &&
+                   (kind == FRAME_INTERRUPTED || scratch_registers(arch) >> pc.root & 1)
+               ? KIND_IN_REGISTER
+               : KIND_GENERAL;
+}
+
+static struct compact_rule pack(const struct arch *arch, enum frame_kind frame_kind,
+                                const struct layout *layout)
+{
+    struct value sp = layout->registers[arch->sp], pc = layout->registers[arch->pc];
+    enum step_kind kind = kind_of(arch, frame_kind, sp, pc);
+    bool on_stack = kind == KIND_ON_STACK;
+    int64_t return_slot = on_stack ? pc.offset : UNUSED_RETURN_SLOT;
+    struct compact_rule rule = {kind,
                                 sp.root == arch->fp,
-                                false,
-                                in_register ? pc.root : 0,
-                                fp_slot,
-                                sp.offset,
-                                (int64_t)return_slot};
-    bool fits = rule.cfa == sp.offset && rule.return_slot == (int64_t)return_slot &&
-                rule.fp_slot == fp_slot && fp_saved == (fp_slot != 0);
+                                kind == KIND_IN_REGISTER ? pc.root : 0,
+                                .fp_slot = slot_of(layout, arch->fp, sp.root, return_slot),
+                                slot_of(layout, third_register(arch), sp.root, return_slot),
+                                (int32_t)sp.offset,
+                                (int32_t)return_slot};
+    bool fits = kind != KIND_GENERAL && rule.cfa == sp.offset && rule.return_slot == return_slot &&
+                rule.fp_slot != UNKNOWN_SLOT;
     /* A step that doesn't raise sp could repeat for ever, and the general path watches for that. */
-    return fits && (rule.from_fp || rule.cfa >= (kind == FRAME_CALLER && on_stack)) ? rule
-                                                                                    : general;
+    return fits && (rule.from_fp || rule.cfa >= (frame_kind == FRAME_CALLER && on_stack)) ? rule
+                                                                                          : general;
+}
+
+static struct compact_rule reduce_deduction(const struct arch *arch, enum frame_kind kind,
+                                            const struct deduction *deduction)
+{
+    /* A helper that returns through another register leaves the link register for its caller. */
+    struct value pc = deduction->layout.registers[arch->pc];
+    if (pc.origin == ORIGIN_REGISTER && pc.root != arch->link &&
+        !value_is_initial(deduction->layout.registers[arch->link], pc.root))
+        return general;
+    return pack(arch, kind, &deduction->layout);
 }
 
 static struct compact_rule reduce_code(struct program *program, const struct frame *frame)
 {
-    const struct arch *arch = program->arch;
     struct deduction deduction;
     if (!deduce_caller(program, frame, &deduction))
         return is_dead_end(program, frame) ? (struct compact_rule){.kind = KIND_DEAD_END} : general;
-    /* A helper that returns through another register leaves the link register for its caller. */
-    struct value pc = deduction.layout.registers[arch->pc];
-    if (pc.origin == ORIGIN_REGISTER && pc.root != arch->link &&
-        !value_is_initial(deduction.layout.registers[arch->link], pc.root))
+    return reduce_deduction(program->arch, frame->kind, &deduction);
+}
+
+/* A wrong row is mostly one of a prologue or an epilogue, so a caller's is left to the general
+ * path. */
+static struct compact_rule reduce_repair(struct program *program, const struct frame *frame)
+{
+    struct deduction repair;
+    if (frame->kind != FRAME_INTERRUPTED || !deduce_repair(program, frame, &repair) ||
+        !repair.is_proved || repair.caller.kind != FRAME_CALLER)
         return general;
-    return pack(arch, frame->kind, deduction.layout.registers[arch->sp], pc,
-                deduction.layout.registers[arch->fp]);
+    struct compact_rule rule = reduce_deduction(program->arch, frame->kind, &repair);
+    rule.repairs = true;
+    return rule;
 }
 
 static struct compact_rule reduce_row(struct program *program, const struct frame *frame,
@@ -69,13 +109,13 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
 {
     const struct arch *arch = program->arch;
     const struct cfi_row *row = &reader->row;
+    const int third = third_register(arch);
     struct value cfa = claimed_value(reader, arch->sp);
     if (row->return_column != arch->link || row->signal_frame || cfa.origin != ORIGIN_REGISTER)
         return general;
-    /* The general path repairs a step, and says so. */
-    if (is_row_doubted(program, frame, reader,
-                       REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->fp)))
-        return general;
+    uint64_t doubted = doubted_rules(program, frame, reader, REGISTER_BIT(third));
+    if (doubted & ~REGISTER_BIT(third))
+        return reduce_repair(program, frame);
     const struct rule *link = cfi_reader_rule(reader, arch->link);
     if (link->kind == RULE_UNDEFINED && !link->malformed)
         return (struct compact_rule){.kind = KIND_OUTERMOST};
@@ -85,21 +125,28 @@ static struct compact_rule reduce_row(struct program *program, const struct fram
     if ((frame->kind == FRAME_CALLER && value_is_initial(pc, arch->link)) ||
         (cfa.root == arch->fp && value_is_initial(fp, arch->fp)))
         return general;
-    return pack(arch, frame->kind, cfa, pc, fp);
+    if (frame->kind == FRAME_CALLER && cfa.root == arch->sp && !cfa.vectors &&
+        (value_is_initial(pc, arch->fp) || value_is_initial(pc, third)))
+        return (struct compact_rule){KIND_ENDS_AT_ZERO, .holder = pc.root};
+    struct layout layout;
+    layout.registers[arch->sp] = cfa;
+    layout.registers[arch->pc] = pc;
+    layout.registers[arch->fp] = fp;
+    layout.registers[third] = doubted ? UNKNOWN_VALUE : claimed_value(reader, third);
+    return pack(arch, frame->kind, &layout);
 }
 
 struct compact_rule reduce(struct program *program, const struct frame *frame)
 {
     uint64_t pc = frame->registers[program->arch->pc], place = frame_place(frame->kind, pc);
     const struct sw_module *module = program_module(program, place);
-    struct instruction call;
     int64_t popped;
     /* Code with no file can change under the same address. */
     if (!module)
         return general;
     if (in_trampoline(program, frame->kind, pc, &popped))
         return (struct compact_rule){.kind = KIND_SIGNAL, .cfa = -popped};
-    if (frame->kind == FRAME_CALLER && !program_call_before(program, pc, &call))
+    if (frame->kind == FRAME_CALLER && !is_return_address(program, pc))
         return general;
 
     enum firstness firstness = firstness_at(program, frame->kind, pc);

@@ -2,17 +2,16 @@
 
 enum {
     FIRST_SIZE = 64,
-    SPARSENESS = 4, /* a second probe costs a mispredicted branch, which is more than a step does */
+    SPARSENESS = 2,
 };
 
 static void allocate(struct rule_table *table, size_t size)
 {
-    *table = (struct rule_table){g_new0(struct rule_entry, size), size - 1, 0, table->shift};
+    *table = (struct rule_table){g_new0(struct rule_entry, size), size - 1, 0};
 }
 
-void rule_table_init(struct rule_table *table, unsigned instruction_alignment)
+void rule_table_init(struct rule_table *table)
 {
-    table->shift = __builtin_ctz(instruction_alignment);
     allocate(table, FIRST_SIZE);
 }
 
@@ -21,10 +20,12 @@ void rule_table_clear(struct rule_table *table)
     g_clear_pointer(&table->entries, g_free);
 }
 
-static void insert(struct rule_table *table, struct rule_entry entry)
+static struct rule_entry *insert(struct rule_table *table, struct rule_entry entry)
 {
-    *rule_table_find(table, entry.pc) = entry;
+    entry.caller = rule_table_find(table, entry.pc);
+    *entry.caller = entry;
     table->used++;
+    return entry.caller;
 }
 
 static void make_room(struct rule_table *table)
@@ -38,9 +39,9 @@ static void make_room(struct rule_table *table)
     rule_table_clear(&old);
 }
 
-void rule_table_add(struct rule_table *table, uint64_t pc, struct compact_rule rule)
+struct rule_entry *rule_table_add(struct rule_table *table, uint64_t pc, struct compact_rule rule)
 {
     if (table->used * SPARSENESS > table->mask)
         make_room(table);
-    insert(table, (struct rule_entry){pc, rule});
+    return insert(table, (struct rule_entry){pc, .rule = rule});
 }

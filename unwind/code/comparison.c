@@ -1,11 +1,17 @@
 #include "unwind/code/comparison.h"
 
+static void set_initial(struct anchor *anchor, const struct arch *arch, int link,
+                        uint64_t registers)
+{
+    FOR_EACH_REGISTER (index, registers)
+        anchor->caller.registers[index] =
+            value_initial(arch, (int)index == arch->pc ? link : (int)index);
+}
+
 struct anchor anchor_at_entry(const struct arch *arch, int link)
 {
     struct anchor anchor = {0};
-    FOR_EACH_REGISTER (index, layout_registers(arch))
-        anchor.caller.registers[index] =
-            value_initial(arch, (int)index == arch->pc ? link : (int)index);
+    set_initial(&anchor, arch, link, layout_registers(arch));
     return anchor;
 }
 
@@ -77,6 +83,13 @@ struct comparison compare_claim(const struct anchor *anchor, const struct claim 
             result.wrong_signing = found.is_signed != (claim->signing == SAYS_SIGNED);
     }
     return result;
+}
+
+struct comparison compare_with_entry(const struct claim *claim, const struct machine *machine)
+{
+    struct anchor anchor = {0};
+    set_initial(&anchor, machine->arch, machine->arch->link, claim->registers);
+    return compare_claim(&anchor, claim, machine);
 }
 
 /* A register that points into the stack at a known place, or NO_REGISTER. */

@@ -27,6 +27,9 @@ struct comparison {
 struct comparison compare_claim(const struct anchor *anchor, const struct claim *claim,
                                 const struct machine *machine);
 
+/* The same, in a function that was called through the usual register. */
+struct comparison compare_with_entry(const struct claim *claim, const struct machine *machine);
+
 /* Where the caller's registers really are. They count from `preferred` if that will do. */
 void locate_caller(const struct anchor *anchor, const struct machine *machine, int preferred,
                    struct layout *out);

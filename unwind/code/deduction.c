@@ -44,12 +44,23 @@ static const struct function *function_of(struct analysis *analysis)
     return &analysis->function;
 }
 
+/* ppc64's makecontext() branches over some code with `bcl`, and plants the link that this leaves.
+ */
+static bool is_linked_over(struct program *program, uint64_t address)
+{
+    struct instruction branch;
+    return program_decode(program, address - program->arch->instruction_alignment, &branch) &&
+           branch.class == INSTRUCTION_BRANCH && branch.writes >> program->arch->link & 1 &&
+           instruction_end(&branch) == address && branch.target > address + MAX_INSTRUCTION_SIZE;
+}
+
 bool is_return_address(struct program *program, uint64_t address)
 {
     struct instruction call;
     int64_t popped;
     return program_call_before(program, address, &call) ||
-           in_trampoline(program, FRAME_CALLER, address, &popped);
+           in_trampoline(program, FRAME_CALLER, address, &popped) ||
+           is_linked_over(program, address);
 }
 
 /*
@@ -285,37 +296,46 @@ static const struct finding *find_fault(struct program *program, const struct fr
                : NULL;
 }
 
-/* Says whether the instructions that a function starts with make the frame that a row describes. */
-static bool prologue_fits(struct program *program, uint64_t entry, const struct claim *claim)
+/* The registers whose rules don't fit the frame that a function's first instructions make. */
+static uint64_t unlike_prologue(struct program *program, uint64_t entry, const struct claim *claim)
 {
     const struct arch *arch = program->arch;
-    struct anchor anchor = anchor_at_entry(arch, arch->link);
     struct setting setting = setting_new(program, NULL);
     struct machine machine;
     struct instruction next;
     if (claim->outermost || claim->layout.registers[arch->pc].origin != ORIGIN_SLOT)
-        return false;
+        return claim->registers;
+    setting.needed &= claim->registers | REGISTER_BIT(arch->link);
     machine_start(&machine, &setting, entry);
     for (int i = 0; i < MAX_PROLOGUE_LENGTH && program_decode(program, machine.pc, &next); i++) {
         if (next.class != INSTRUCTION_PLAIN && !next.conditional)
             break;
         machine_execute(&machine, &next);
     }
-    struct comparison found = compare_claim(&anchor, claim, &machine);
-    return !found.wrong && !found.open;
+    struct comparison found = compare_with_entry(claim, &machine);
+    return found.wrong | found.open;
 }
 
-bool is_row_doubted(struct program *program, const struct frame *frame, struct cfi_reader *reader,
-                    uint64_t registers)
+uint64_t doubted_rules(struct program *program, const struct frame *frame,
+                       struct cfi_reader *reader, uint64_t others)
 {
-    uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
-    uint64_t entry = reader->state.entry.start + program_module(program, place)->bias;
-    struct claim claim;
-    claim_read(&claim, reader, registers);
-    if (frame->kind == FRAME_CALLER && prologue_fits(program, entry, &claim))
-        return false;
+    const struct arch *arch = program->arch;
+    const uint64_t basic = REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->fp);
+    uint64_t place = frame_place(frame->kind, frame->registers[arch->pc]);
+    if (frame->kind == FRAME_CALLER) {
+        struct claim claim;
+        claim_read(&claim, reader, basic | others);
+        uint64_t entry = reader->state.entry.start + program_module(program, place)->bias;
+        uint64_t unlike = unlike_prologue(program, entry, &claim);
+        if (!(unlike & basic))
+            return unlike;
+    }
     const struct finding *fault = find_fault(program, frame);
-    return fault && doubted_in(program->arch, fault) & registers;
+    if (!fault)
+        return 0;
+    /* If the code doesn't show where the return address is, the row is all there is to go by. */
+    bool has_repair = fault->layout->registers[arch->pc].origin != ORIGIN_UNKNOWN;
+    return doubted_in(arch, fault) & (has_repair ? basic | others : others);
 }
 
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out)

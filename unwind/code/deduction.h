@@ -16,17 +16,17 @@ bool deduce_caller(struct program *program, const struct frame *frame, struct de
 bool is_dead_end(const struct program *program, const struct frame *frame);
 
 /*
- * Says whether the code casts doubt on the rule for one of these registers, in the frame's row. To
- * be quick, it doesn't prove a caller's function if that function's prologue makes the frame that
- * the row describes.
+ * Which of the rules for the pc, sp, the frame register and `others` the code casts doubt on, in
+ * the frame's row. To be quick, it doesn't prove a caller's function if that function's prologue
+ * bears out the first three.
  */
-bool is_row_doubted(struct program *program, const struct frame *frame, struct cfi_reader *reader,
-                    uint64_t registers);
+uint64_t doubted_rules(struct program *program, const struct frame *frame,
+                       struct cfi_reader *reader, uint64_t others);
 /*
  * Like deduce_caller(), for a frame that has a row, if the code doesn't bear that row out. Returns
  * false if it does, or if it doesn't show where the caller's pc and sp are.
  */
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out);
 
-/* Says whether an address follows a call or starts a signal trampoline. */
+/* Says whether an address follows a call, or a branch that links, or starts a signal trampoline. */
 bool is_return_address(struct program *program, uint64_t address);

@@ -52,13 +52,15 @@ struct node *flow_node(struct flow *flow, struct part *part, uint64_t address)
     if (flow_is_data(flow, address))
         return NULL;
     struct node *node = flow_known_node(flow, address);
-    struct instruction instruction;
-    if (node || !program_decode(flow->program, address, &instruction))
+    if (node)
         return node;
+    node = obstack_alloc(&flow->memory, sizeof(*node));
+    if (!program_decode(flow->program, address, &node->instruction))
+        return obstack_free(&flow->memory, node), NULL;
     if (flow->node_count++ == MAX_NODES)
         flow->budget = -1;
-    node = obstack_alloc(&flow->memory, sizeof(*node));
-    *node = (struct node){instruction, .part = part};
+    node->part = part;
+    memset(&node->from, 0, sizeof(*node) - offsetof(struct node, from));
     if (address - flow->near_start < flow->near_size)
         flow->near_nodes[(address - flow->near_start) / NODE_SPACING] = node;
     else

@@ -12,8 +12,7 @@
 
 static bool is_right_for(const struct node *node, const struct machine *machine)
 {
-    struct anchor anchor = anchor_at_entry(machine->arch, machine->arch->link);
-    struct comparison found = compare_claim(&anchor, node_claim(node), machine);
+    struct comparison found = compare_with_entry(node_claim(node), machine);
     return !found.wrong && !found.open && !found.wrong_signing;
 }
 

@@ -101,8 +101,7 @@ static inline unsigned find_slot(const struct machine *machine, struct value add
         while (slot < end && !is_same_address(machine, slot->address, address))
             slot++;
     else
-        while (slot < end &&
-               (slot->address.offset != address.offset || !value_equals(slot->address, address)))
+        while (slot < end && !value_equals(slot->address, address))
             slot++;
     return slot - machine->slots;
 }
@@ -341,7 +340,8 @@ void machine_execute(struct machine *machine, const struct instruction *instruct
     const struct transfer *transfer = &instruction->transfer;
     const struct sum *sum = &instruction->sum;
     const struct formula *formula = &instruction->formula;
-    struct value sp = machine->registers[arch->sp];
+    const bool moves_sp = machine->setting->frame && instruction->writes >> arch->sp & 1;
+    struct value sp = moves_sp ? machine->registers[arch->sp] : UNKNOWN_VALUE;
     uint64_t written = instruction->writes;
     machine->pc = instruction_end(instruction);
     note_comparison(machine, instruction);
@@ -367,7 +367,7 @@ void machine_execute(struct machine *machine, const struct instruction *instruct
     }
     if (written)
         overwrite(machine, written, instruction->vague || instruction->conditional);
-    if (machine->setting->frame && instruction->writes >> arch->sp & 1)
+    if (moves_sp)
         note_release(machine, sp);
 }
 

@@ -15,11 +15,16 @@ enum origin {
 /* What doesn't apply to its origin is zero, so that equal values have equal bytes. */
 struct value {
     int64_t offset;
-    int32_t vectors; /* this many times the vector length is added to the offset */
-    uint8_t origin;
-    int8_t root;
-    bool is_signed; /* it is a return address with a signature */
-    bool foreign;   /* it came from memory that is neither sp's frame nor a back chain */
+    union {
+        struct {
+            int32_t vectors; /* this many times the vector length is added to the offset */
+            uint8_t origin;
+            int8_t root;
+            bool is_signed; /* it is a return address with a signature */
+            bool foreign;   /* it came from memory that is neither sp's frame nor a back chain */
+        };
+        uint64_t terms; /* all of those, so that they are moved and compared as one */
+    };
 };
 
 /* The caller's pc, sp and callee-saved registers, in terms of a frame's own registers. */
@@ -52,7 +57,7 @@ static inline struct value value_initial(const struct arch *arch, int index)
 
 static inline bool value_equals(struct value left, struct value right)
 {
-    return memcmp(&left, &right, sizeof(left)) == 0;
+    return left.offset == right.offset && left.terms == right.terms;
 }
 
 static inline struct value value_unsigned(struct value value)
@@ -96,7 +101,7 @@ static inline struct value value_address(struct value value)
 /* The offset alone. */
 static inline struct value value_displacement(struct value value)
 {
-    return (struct value){value.offset, value.vectors, .origin = ORIGIN_CONSTANT};
+    return (struct value){value.offset, .vectors = value.vectors, .origin = ORIGIN_CONSTANT};
 }
 
 /* What value_add() gives for a number, which is most of its work. */
