@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The last job of a pipeline: merges what matrix-job.sh left for each architecture, and writes
-# matrix.html, junit.xml, summary.md and results.json in DIRECTORY/report.
+# matrix.html, junit.xml, summary.md and results.json in DIRECTORY/report, with the manual that
+# the page links to.
 #
 #   ci/matrix-merge.sh DIRECTORY ARCH...
 #
@@ -27,7 +28,8 @@ mkdir -p -- "$report"
 if ((${#results[@]})); then
     "$root/ci/host-packages.sh" build
     make -s -C "$root" || exit 3
-    "$root/build/stepwind" report "${results[@]}" --html "$report/matrix.html" \
+    cp -RT -- "$root/docs" "$report/manual"
+    "$root/build/stepwind" report "${results[@]}" --html "$report/matrix.html" --manual manual \
         --junit "$report/junit.xml" --markdown "$report/summary.md" --json "$report/results.json" ||
         status=$?
 fi

@@ -64,10 +64,11 @@ static void push_text(struct packer *packer, const char *name, const char *text)
 static unsigned rise_of(const struct cell *cell, const struct mismatch *fault)
 {
     g_autofree char *entry = cell->changes ? baseline_entry_key(fault) : NULL;
-    for (unsigned i = 0; i < list_length(cell->changes); i++) {
-        const struct change *change = cell->changes->pdata[i];
-        if (change->found > change->expected && g_str_equal(change->entry, entry))
-            return i + 1;
+    unsigned number = 0;
+    FOR_EACH (const struct change, change, cell->changes) {
+        number++;
+        if (change->found > change->expected && g_strcmp0(change->entry, entry) == 0)
+            return number;
     }
     return 0;
 }

@@ -76,6 +76,8 @@ covers_every_architecture() {
     run -2 stepwind/ci/matrix-job.sh results ppc64 --case no-such-case
     run -2 stepwind/ci/matrix-merge.sh results arm64 ppc64
     [[ $output == *'no results from the job for: ppc64' ]]
+    grep -F 'href="manual/method.md"' results/report/matrix.html
+    [[ -f results/report/manual/method.md ]]
     grep 'No results.*ppc64' results/report/summary.md
     jq -e '[.cells[].arch] == ["arm64"]' results/report/results.json
     run -2 stepwind/ci/matrix-merge.sh absent arm64

@@ -32,8 +32,8 @@ back='print=new Promise(done => (addEventListener("popstate", () => setTimeout(d
 cell_shown='print=new Promise(done => (function look() {
     document.getElementById("cell").hidden ? setTimeout(look, 10) : done("") })())'
 
-# first_column HEADING: the names in the manual's table that starts so.
-first_column() { sed -n "/^$1/,/^$/ s/^| \`\([a-z-]*\)\`.*/\1/p" "$root"/docs/*.md | sort -u; }
+# names_in ARRAY: those of a list in the source.
+names_in() { cat "$root"/harness/results/*.c | sed -n "/ $1\[\] = /,/NULL/p" | grep -o '"[a-z-]*"' | tr -d '"' | sort; }
 
 printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
 
@@ -78,8 +78,8 @@ printed() { diff <(printf '%s\n' "${lines[@]}") <(printf '%s\n' "$@"); }
     says $'libunwind\nlibunwind\'s remote API'
     says $'\nelfutils\' libdw, attached as perf attaches it\n\ntrue'
     cmp "${lines[-1]}" "$root/docs/method.md"
-    diff <(tr '|' '\n' <<<"${lines[1]}" | sort) <(first_column '| Status | Meaning')
-    diff <(tr '|' '\n' <<<"${lines[2]}" | sort) <(first_column '| Blame | Evidence')
+    diff <(tr '|' '\n' <<<"${lines[1]}" | sort) <(names_in status_names)
+    diff <(tr '|' '\n' <<<"${lines[2]}" | sort) <(names_in blame_names)
 
     page in.json --manual 'https://example.org/a"b/'
     grep -F 'href="https://example.org/a&quot;b/method.md"' page.html
