@@ -48,6 +48,17 @@ mends_stub() {
     exact $helped
 }
 
+@test "the targets of a computed goto are found with no CFI" {
+    arch=loongarch64
+    judge computed-goto --profile clang-default-tables --unwinder $helped
+    exact $helped
+}
+
+@test "a helper with many entries under one FDE is read from the one that was called" {
+    arch=riscv64
+    mends recursion save-restore libdw wrong-cfa
+}
+
 @test "a stub is stepped over, though its caller needs the frame register" {
     for_each_arch mends_stub
 }

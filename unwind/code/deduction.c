@@ -175,7 +175,10 @@ static bool trace_from_entry(struct analysis *analysis)
                             &call) &&
         call.direct)
         entry = call.target;
-    const struct finding *finding = program_finding(program, entry, place);
+    /* A right row is of no use once its base is lost, as when it was saved below perf's copy. */
+    const struct cfi_row *row = program_row(program, place);
+    const struct finding *finding = program_finding(
+        program, entry, place, row && row->cfa.reads & ~frame->valid ? PROVE_CODE : PROVE_LAYOUTS);
     if (finding)
         take_layout(arch, finding, analysis->out);
     return finding && is_plausible(analysis, analysis->out);
@@ -286,10 +289,27 @@ static uint64_t doubted_in(const struct arch *arch, const struct finding *findin
            (finding->interrupted ? REGISTER_BIT(arch->pc) : 0);
 }
 
+/* One FDE may cover a helper with many entries, as for __riscv_save_N. The call shows which ran. */
+static uint64_t entry_taken(struct program *program, const struct frame *frame, uint64_t place)
+{
+    uint64_t entry = program_entry(program, place);
+    const struct cfi_row *row = program_row(program, place);
+    struct instruction call;
+    if (!row || row->return_column == program->arch->link || row->return_column == NO_REGISTER ||
+        !frame_has(frame, row->return_column))
+        return entry;
+    int link = row->return_column;
+    return program_call_before(program, frame->registers[link], &call) && call.link == link &&
+                   call.direct && program_entry(program, call.target) == entry
+               ? call.target
+               : entry;
+}
+
 static const struct finding *find_fault(struct program *program, const struct frame *frame)
 {
     uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
-    const struct finding *finding = program_finding(program, program_entry(program, place), place);
+    const struct finding *finding =
+        program_finding(program, entry_taken(program, frame, place), place, PROVE_LAYOUTS);
     return finding && doubted_in(program->arch, finding) &&
                    (!finding->only_in_callee || frame->kind == FRAME_CALLER)
                ? finding

@@ -5,7 +5,7 @@
  * A switch ends in `br x1`, and its cases are the code that nothing else reaches. But such code may
  * also be data, or another entry. So it is taken for a case only if it decodes up to a jump, and if
  * its first row is right for the state at one of the function's computed jumps. Otherwise it stays
- * unreached, and so undecided.
+ * unreached, and so undecided. A function with no rows must have one frame at all those jumps.
  */
 #include "unwind/code/comparison.h"
 #include "unwind/code/flow.h"
@@ -33,6 +33,20 @@ static struct node *find_jump(const struct flow *flow, const struct node *target
     return best;
 }
 
+static struct node *find_any_jump(const struct flow *flow)
+{
+    const struct arch *arch = flow->program->arch;
+    struct node *first = NULL;
+    FOR_EACH (struct node, jump, flow->departures) {
+        if (jump->departure != JUMPS)
+            continue;
+        first = first ? first : jump;
+        if (!value_equals(first->after->registers[arch->sp], jump->after->registers[arch->sp]))
+            return NULL;
+    }
+    return first;
+}
+
 static bool ends_run(const struct instruction *instruction)
 {
     return instruction->class != INSTRUCTION_PLAIN && instruction->class != INSTRUCTION_CALL &&
@@ -50,7 +64,7 @@ static bool is_landing_pad(const struct part *part, uint64_t address)
 /* Tries the unreached code at an address as a case. Returns where to look next. */
 static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
 {
-    struct node *first = NULL, *node, *jump;
+    struct node *first = NULL, *node, *jump = NULL;
     bool busy = false, explained = false, ends = false;
     while (part_holds(part, address) && !flow_reached(flow, address) &&
            (node = flow_node(flow, part, address)) && flow->budget-- >= 0) {
@@ -67,8 +81,14 @@ static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
     }
     if (!first)
         return address + flow->program->arch->instruction_alignment;
-    if (busy && node_claim(first) && !explained && first->instruction.class != INSTRUCTION_TRAP &&
-        (ends || flow_reached(flow, address)) && (jump = find_jump(flow, first))) {
+    if (!busy || explained || first->instruction.class == INSTRUCTION_TRAP ||
+        !(ends || flow_reached(flow, address)))
+        return address;
+    if (node_claim(first))
+        jump = find_jump(flow, first);
+    else if (!part->has_fde && part->end != UINT64_MAX)
+        jump = find_any_jump(flow);
+    if (jump) {
         flow_add_target(flow, jump, first->instruction.address);
         flow_settle(flow);
     }

@@ -153,8 +153,9 @@ static const struct layout *keep_layout(struct prover *prover, const struct node
 {
     const struct arch *arch = machine->arch;
     GPtrArray *layouts = prover->proof->layouts;
-    struct value cfa =
-        node_claim(node) ? node_claim(node)->layout.registers[arch->sp] : UNKNOWN_VALUE;
+    struct value cfa = node_claim(node) && prover->scope != PROVE_CODE
+                           ? node_claim(node)->layout.registers[arch->sp]
+                           : UNKNOWN_VALUE;
     struct layout layout;
     locate_caller(&prover->anchor, machine, cfa.origin == ORIGIN_REGISTER ? cfa.root : NO_REGISTER,
                   &layout);
@@ -294,6 +295,8 @@ static void judge(void *argument, const struct node *node, const struct machine 
         (prover->anchor.interrupted && prover->scope == PROVE_LAYOUTS) ||
         (finding.conclusion == FOUND_NO_ROW && prover->scope == PROVE_LAYOUTS))
         finding.layout = keep_layout(prover, node, machine, finding.wrong);
+    if (finding.conclusion == FOUND_RIGHT && prover->scope == PROVE_CODE)
+        finding.layout = keep_layout(prover, node, machine, layout_registers(machine->arch));
     finding.interrupted = prover->anchor.interrupted;
     finding.keeps_link =
         prover->proof->is_called &&
@@ -320,7 +323,8 @@ static void judge_block(struct prover *prover, struct node *block)
         return;
     for (unsigned i = first; i < findings->len; i++) {
         struct finding *finding = &g_array_index(findings, struct finding, i);
-        if (finding->conclusion == FOUND_WRONG || finding->layout)
+        if (finding->conclusion == FOUND_WRONG ||
+            (finding->layout && finding->conclusion != FOUND_NO_ROW))
             *finding = (struct finding){finding->address, finding->from, finding->size,
                                         FOUND_UNDECIDED, .doubt = DOUBT_COMPUTED_JUMP};
     }
@@ -404,19 +408,22 @@ uint64_t program_entry(struct program *program, uint64_t address)
     return function.fragment ? 0 : function.start;
 }
 
-const struct finding *program_finding(struct program *program, uint64_t start, uint64_t address)
+const struct finding *program_finding(struct program *program, uint64_t start, uint64_t address,
+                                      enum proof_scope scope)
 {
     if (!start)
         return NULL;
     if (!program->proofs)
         program->proofs = g_hash_table_new_full(NULL, NULL, NULL, proof_free);
-    struct proof *proof = g_hash_table_lookup(program->proofs, GSIZE_TO_POINTER(start));
+    /* No instruction starts at an odd address. */
+    void *key = GSIZE_TO_POINTER(start | (scope == PROVE_CODE));
+    struct proof *proof = g_hash_table_lookup(program->proofs, key);
     /* Code with no file can change under the same address. */
     bool is_first = !proof || !program_module(program, start);
     /* Judging every row costs more than following the paths, so it waits for a second question. */
     if (is_first || (proof->only && proof->only != address)) {
-        proof = prove(program, start, PROVE_LAYOUTS, is_first ? address : 0);
-        g_hash_table_insert(program->proofs, GSIZE_TO_POINTER(start), proof);
+        proof = prove(program, start, scope, is_first ? address : 0);
+        g_hash_table_insert(program->proofs, key, proof);
     }
     const struct finding *finding = proof_finding(proof, address);
     return finding && finding->layout ? finding : NULL;

@@ -66,6 +66,7 @@ struct proof {
 enum proof_scope {
     PROVE_ALL,     /* a finding for every byte of the entry's part, and for what else is reached */
     PROVE_LAYOUTS, /* only the findings that have a layout */
+    PROVE_CODE,    /* likewise, but a right row gets one too, which is the code's alone */
 };
 
 struct proof *proof_new(struct program *program, uint64_t entry, enum proof_scope scope);
@@ -81,4 +82,5 @@ uint64_t program_entry(struct program *program, uint64_t address);
  * The finding at an address, if it has a layout, by the proof from an entry, which may be 0. Proofs
  * are kept with the program. The result lasts until the next call.
  */
-const struct finding *program_finding(struct program *program, uint64_t start, uint64_t address);
+const struct finding *program_finding(struct program *program, uint64_t start, uint64_t address,
+                                      enum proof_scope scope);
