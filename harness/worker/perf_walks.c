@@ -6,9 +6,10 @@
  * That sample has the crash for its result, and a new perf takes over at the next.
  *
  * With REUSE_CHAINS, its library's walks say which snapshots are alike. One run of perf, with a low
- * --max-stack, gives the head of each sort, and another gives one whole chain for each tail. That
- * stands only if every chain is the library's or the start of it, and none makes perf misplace a
- * module, which would change later ones. Otherwise perf is asked about them all.
+ * --max-stack, gives the head of each sort, and another gives one whole chain for each tail. Where
+ * that isn't the library's chain or the start of it, a third asks about every such snapshot. If
+ * perf dies, or might misplace a module, which would change later chains, it is asked about them
+ * all.
  */
 #include "harness/worker/perf_walks.h"
 
@@ -26,6 +27,7 @@ struct chain {
     unsigned first, depth; /* in `pcs` */
     enum walk_end end;
     bool goes_on; /* it is only a head, and needs its tail */
+    bool strays;  /* from the library's walk, and so it stands for no other */
 };
 
 struct perf_batch {
@@ -46,7 +48,7 @@ struct perf_batch {
     void *data;
     GArray *words;
     unsigned delivered;
-    const struct repeats *repeats; /* if `chains` are those of their firsts */
+    const struct repeats *repeats; /* if chains are reused */
     struct chain last;
     struct frame_stack frames; /* of that chain */
 };
@@ -269,6 +271,11 @@ static void note_misplaced(struct perf_batch *work, const struct snapshot *snaps
     }
 }
 
+static struct chain *chain_at(const GArray *chains, size_t index)
+{
+    return &g_array_index(chains, struct chain, index);
+}
+
 static uint64_t printed_pc(const struct perf_batch *work, const struct chain *chain, size_t level)
 {
     return g_array_index(work->pcs, uint64_t, chain->first + level);
@@ -305,12 +312,9 @@ static struct walk walk_of(struct perf_batch *work, const struct chain *chain)
 static bool deliver(void *argument, const struct replay *replay, const struct walk *alone)
 {
     struct perf_batch *work = argument;
-    unsigned number = work->repeats
-                          ? g_array_index(work->repeats->models, uint32_t, replay->done - 1)
-                          : work->delivered++;
-    if (number == work->chains->len)
+    if (work->delivered == work->chains->len)
         return false;
-    struct walk walk = walk_of(work, &g_array_index(work->chains, struct chain, number));
+    struct walk walk = walk_of(work, chain_at(work->chains, work->delivered++));
     work->beside.alone = *alone;
     bool more = work->visit(work->data, replay, &walk);
     if (uses_libdw(work) && !work->chosen && !work->repeats) {
@@ -329,35 +333,55 @@ static size_t frames_in_common(int pc, const struct walk *one, const struct walk
     return level;
 }
 
-/* These two return false at a snapshot which shows that perf must be asked about them all. */
-static bool is_well_placed(void *argument, const struct replay *replay, const struct walk *alone)
+static bool misplaces_nothing(const struct snapshot *snapshot, const struct walk *walk,
+                              size_t count)
 {
-    const struct perf_batch *work = argument;
     struct span unused;
-    for (size_t level = 0; level < alone->depth - alone->shared; level++)
-        if (perf_misplaces(&replay->snapshot, place_in(work->arch, alone, level), &unused))
+    for (size_t level = 0; level < count; level++)
+        if (perf_misplaces(snapshot, place_in(snapshot->arch, walk, level), &unused))
             return false;
     return true;
 }
 
-static bool is_fit_model(void *argument, const struct replay *replay, const struct walk *alone)
+/* These three visitors return false at a snapshot which shows that no chain can be reused. */
+static bool vet_library(void *argument, const struct replay *replay, const struct walk *alone)
+{
+    return !uses_libdw(argument) ||
+           misplaces_nothing(&replay->snapshot, alone, alone->depth - alone->shared);
+}
+
+/* There is a chain for each of the firsts. */
+static bool vet_first(void *argument, const struct replay *replay, const struct walk *alone)
 {
     struct perf_batch *work = argument;
-    uint32_t index = replay->done - 1,
-             model = g_array_index(work->repeats->models, uint32_t, index);
+    uint32_t index = replay->done - 1;
+    uint32_t model = g_array_index(work->repeats->models, uint32_t, index);
     if (g_array_index(work->repeats->firsts, uint32_t, model) != index)
         return true;
-    struct chain *chain = &g_array_index(work->chains, struct chain, model);
+    struct chain *chain = chain_at(work->chains, model);
     struct walk walk = walk_of(work, chain);
     int pc = work->arch->pc;
     size_t level = frames_in_common(pc, &walk, alone);
-    chain->goes_on = walk.depth >= HEAD_FRAMES && level >= HEAD_FRAMES - 1;
     /* perf's guesses after an address that still has its signature are never judged. */
+    chain->strays = level < walk.depth &&
+                    (level == alone->depth || frame_strip(work->arch, &replay->snapshot.frame,
+                                                          walk_register(&walk, level, pc)) !=
+                                                  walk_register(alone, level, pc));
+    chain->goes_on = !chain->strays && walk.depth >= HEAD_FRAMES && level >= HEAD_FRAMES - 1;
+    return walk.end == WALK_OUTERMOST;
+}
+
+/* There is a chain for each snapshot. */
+static bool vet_stray(void *argument, const struct replay *replay,
+                      G_GNUC_UNUSED const struct walk *alone)
+{
+    struct perf_batch *work = argument;
+    const struct chain *chain = chain_at(work->chains, replay->done - 1);
+    if (!chain->strays)
+        return true;
+    struct walk walk = walk_of(work, chain);
     return walk.end == WALK_OUTERMOST &&
-           (level == walk.depth ||
-            (level < alone->depth &&
-             frame_strip(work->arch, &replay->snapshot.frame, walk_register(&walk, level, pc)) ==
-                 walk_register(alone, level, pc)));
+           (!uses_libdw(work) || misplaces_nothing(&replay->snapshot, &walk, walk.depth));
 }
 
 /* Replaces the chains. The pcs of the old ones stay. */
@@ -383,8 +407,7 @@ static struct chain join_chains(GArray *pcs, const struct chain *head, const str
 /* Gives each of the firsts a chain. */
 static bool ask_heads_and_tails(struct perf_batch *work, const struct repeats *repeats)
 {
-    if (!ask(work, repeats->firsts, HEAD_FRAMES, NULL) ||
-        !repeats_visit(repeats, is_fit_model, work))
+    if (!ask(work, repeats->firsts, HEAD_FRAMES, NULL) || !repeats_visit(repeats, vet_first, work))
         return false;
     g_autoptr(GArray) heads = g_array_copy(work->chains);
     g_autoptr(GArray) asked = g_array_new(false, false, sizeof(uint32_t));
@@ -392,27 +415,46 @@ static bool ask_heads_and_tails(struct perf_batch *work, const struct repeats *r
         g_new0(unsigned, heads->len + 1); /* in `asked`, by tail, from 1 */
     const uint32_t *tails = (const uint32_t *)repeats->tails->data;
     for (unsigned i = 0; i < heads->len; i++)
-        if (g_array_index(heads, struct chain, i).goes_on && !places[tails[i]])
+        if (chain_at(heads, i)->goes_on && !places[tails[i]])
             places[tails[i]] =
                 g_array_append_val(asked, g_array_index(repeats->firsts, uint32_t, i))->len;
     if (!ask(work, asked, 0, NULL))
         return false;
     for (unsigned i = 0; i < heads->len; i++) {
-        struct chain *chain = &g_array_index(heads, struct chain, i);
+        struct chain *chain = chain_at(heads, i);
         if (chain->goes_on)
-            *chain = join_chains(work->pcs, chain,
-                                 &g_array_index(work->chains, struct chain, places[tails[i]] - 1));
+            *chain = join_chains(work->pcs, chain, chain_at(work->chains, places[tails[i]] - 1));
     }
     g_array_append_vals(g_array_set_size(work->chains, 0), heads->data, heads->len);
-    return true;
+    return repeats_visit(repeats, vet_first, work);
+}
+
+/* Goes from a chain for each of the firsts to one for each snapshot. */
+static bool ask_strays(struct perf_batch *work, const struct repeats *repeats)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct chain));
+    g_autoptr(GArray) asked = g_array_new(false, false, sizeof(uint32_t));
+    FOR_EACH (const uint32_t, model, repeats->models) {
+        if (chain_at(work->chains, *model)->strays)
+            g_array_append_val(asked, all->len);
+        g_array_append_vals(all, chain_at(work->chains, *model), 1);
+    }
+    if (!ask(work, asked, 0, NULL))
+        return false;
+    for (unsigned i = 0; i < asked->len; i++) {
+        chain_at(work->chains, i)->strays = true;
+        *chain_at(all, g_array_index(asked, uint32_t, i)) = *chain_at(work->chains, i);
+    }
+    g_array_append_vals(g_array_set_size(work->chains, 0), all->data, all->len);
+    return !asked->len || repeats_visit(repeats, vet_stray, work);
 }
 
 static bool walk_with_repeats(struct perf_batch *work, const struct repeats *repeats,
                               GError **error)
 {
     work->repeats = repeats;
-    if ((uses_libdw(work) && !repeats_visit(repeats, is_well_placed, work)) ||
-        !ask_heads_and_tails(work, repeats) || !repeats_visit(repeats, is_fit_model, work)) {
+    if (!repeats_visit(repeats, vet_library, work) || !ask_heads_and_tails(work, repeats) ||
+        !ask_strays(work, repeats)) {
         work->repeats = NULL;
         if (!ask(work, NULL, 0, error))
             return false;
