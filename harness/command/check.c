@@ -33,14 +33,14 @@ static bool is_asked_for(const struct input *input, const struct column *column)
 }
 
 /*
- * Reuse rests on what is known of the pinned builds, and a cell must come out as it does in `run`.
- * perf's chains are inferred, so that is done only where they don't set the status.
+ * Reuse rests on what is known of the pinned builds. A cell must come out as it does in `run`, and
+ * a reproducer may be of a stale cache. perf's chains are inferred only where they set no status.
  */
-static enum reuse reuse_for(const struct input *input)
+static enum reuse reuse_for(const struct input *input, const struct head *head)
 {
     const struct judging_flags *flags = &judging_flags;
-    if (whole_walks || input->is_cell || input->lacks_truth || flags->libdw || flags->libunwind ||
-        flags->linux_tree || flags->perf_program)
+    if (whole_walks || input->is_cell || head->excerpt || input->lacks_truth || flags->libdw ||
+        flags->libunwind || flags->linux_tree || flags->perf_program)
         return REUSE_NOTHING;
     return flags->columns || baseline_flags.directory ? REUSE_FRAMES : REUSE_CHAINS;
 }
@@ -118,7 +118,7 @@ static bool check_input(struct input *input, struct judge_options options, struc
     g_auto(extents) extents;
     extents_init(&extents);
     options.extents = input->is_cell ? NULL : &extents;
-    options.walk.reuse = reuse_for(input);
+    options.walk.reuse = reuse_for(input, &reader->head);
     options.columns = available;
     options.show_progress = true;
     options.modules = chosen_modules();
