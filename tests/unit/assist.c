@@ -118,6 +118,7 @@ START_TEST(a_signal_frame_outside_the_copy_is_an_error)
 #define SKIP_IF_ABOVE 0x54000068            /* b.hi .+12 */
 #define SPIN 0x14000000                     /* b . */
 #define PROBE 0xd10403ff                    /* sub sp, sp, #256 */
+#define UNPROBE 0x910403ff                  /* add sp, sp, #256 */
 #define LOOP_BACK 0x54ffffe1                /* b.ne .-4 */
 #define SWITCH_STACK 0xf9400002, 0x9100005f /* ldr x2, [x0]; mov sp, x2 */
 
@@ -146,6 +147,15 @@ START_TEST(a_word_that_follows_no_call_is_no_return_address)
 {
     struct snapshot snapshot = called(0, WORDS(CALL_POINTER, TRAP, POP, RET));
     put(&snapshot, SP + 8, FUNCTION, 8);
+    expect_refusal(&snapshot);
+}
+
+START_TEST(a_function_after_a_call_that_never_returns_gives_no_caller)
+{
+    struct snapshot snapshot =
+        called(0, WORDS(CALL_POINTER, TRAP, CALL_POINTER, UNPROBE, PUSH, POP, RET));
+    snapshot.frame.registers[snapshot.arch->link] = 0;
+    put(&snapshot, SP + 256 - 32 + 8, RETURN_ADDRESS, 8);
     expect_refusal(&snapshot);
 }
 
@@ -220,6 +230,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_prologue_that_has_not_run_is_not_read_from_the_stack);
     tcase_add_test(tests, a_stale_link_register_is_not_the_caller);
     tcase_add_test(tests, a_word_that_follows_no_call_is_no_return_address);
+    tcase_add_test(tests, a_function_after_a_call_that_never_returns_gives_no_caller);
     tcase_add_loop_test(tests, a_stub_with_no_name_is_stepped_over, 0, 2);
     tcase_add_test(tests, a_jump_table_is_not_a_tail_call);
     tcase_add_test(tests, code_that_never_returns_is_traced_from_its_entry);

@@ -174,7 +174,7 @@ static void store(struct machine *machine, struct value address, struct value va
     spoil_slots(machine, address, machine->arch->word_size);
     unsigned at = find_slot(machine, address);
     bool matters = framed
-                       ? value.origin > ORIGIN_CONSTANT
+                       ? value.origin > ORIGIN_CONSTANT || value.origin == ORIGIN_UNKNOWN
                        : is_saved || (at < MAX_POINTERS_FOLLOWED && may_be_needed(machine, value));
     if (at == machine->slot_count && (!matters || at == MAX_SLOTS_FOLLOWED)) {
         machine->forgot |= matters;
@@ -419,6 +419,9 @@ bool machine_pass_call(struct machine *machine, const struct instruction *call, 
     /* One that is called through another register needn't keep to the ABI at all. */
     uint64_t kept = call->link == arch->link ? layout_registers(arch) : 0;
     overwrite(machine, ~kept, true);
+    /* Should the path run on into another function, what that saves must hide its slot's bytes. */
+    if (machine->setting->frame)
+        machine->registers[arch->link] = UNKNOWN_VALUE;
     machine->called = true;
     return true;
 }
