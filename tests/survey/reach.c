@@ -34,27 +34,28 @@ static void reach_ffi(void)
     enum {
         DEFAULT_ABI = 1
     };
-    intptr_t description[16], result;
+    intptr_t description[16];
+    void (*code)(void);
+    intptr_t closure = CALL(ffi_closure_alloc, sizeof(description), AT(&code));
     CALL(ffi_prep_cif, AT(description), DEFAULT_ABI, 0, AT(find("ffi_type_void")));
-    CALL(ffi_call, AT(description), AT(do_nothing), AT(&result));
+    CALL(ffi_prep_closure_loc, closure, AT(description), AT(do_nothing), 0, AT(code));
+    code();
 }
 
 static void reach_gcrypt(void)
 {
     enum {
-        CAMELLIA128 = 310,
         SM4 = 318,
+        SM3 = 326,
         MODE_CTR = 6
     };
-    static const int ciphers[] = {CAMELLIA128, SM4};
-    static char key[16], text[256];
+    static char key[16], text[256], digest[32];
+    intptr_t handle = 0;
     CALL(gcry_check_version, 0);
-    for (size_t i = 0; i < sizeof(ciphers) / sizeof(*ciphers); i++) {
-        intptr_t handle = 0;
-        CALL(gcry_cipher_open, AT(&handle), ciphers[i], MODE_CTR);
-        CALL(gcry_cipher_setkey, handle, AT(key), sizeof(key));
-        CALL(gcry_cipher_encrypt, handle, AT(text), sizeof(text));
-    }
+    CALL(gcry_cipher_open, AT(&handle), SM4, MODE_CTR);
+    CALL(gcry_cipher_setkey, handle, AT(key), sizeof(key));
+    CALL(gcry_cipher_encrypt, handle, AT(text), sizeof(text));
+    CALL(gcry_md_hash_buffer, SM3, AT(digest), AT(text), sizeof(text));
 }
 
 static void reach_gc(void)
