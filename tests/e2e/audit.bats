@@ -113,15 +113,19 @@ finds_unsaid_save() {
 
 # arm64_function NAME LINE...
 arm64_function() {
-    printf '%s\n' ".globl $1" ".type $1,%function" "$1: .cfi_startproc" "${@:2}" .cfi_endproc ".size $1,.-$1"
+    printf '%s\n' ".globl $1" ".hidden $1" ".type $1,%function" "$1: .cfi_startproc" "${@:2}" .cfi_endproc ".size $1,.-$1"
 }
 
 @test "outlined code that saves for its caller, or is called with x30 set aside, misleads nobody" {
     {
+        arm64_function probed 'str x30,[sp,-16]!' '.cfi_def_cfa_offset 16' '.cfi_offset 30,-16' \
+            'bl probes' '.cfi_def_cfa_offset 4112' 'add sp,sp,4096' '.cfi_def_cfa_offset 16' \
+            'ldr x30,[sp],16' '.cfi_def_cfa_offset 0' '.cfi_restore 30' ret
+        arm64_function probes 'sub sp,sp,4096' '.cfi_def_cfa_offset 4096' 'str xzr,[sp]' ret
         arm64_function main 'str x30,[sp,-32]!' '.cfi_def_cfa_offset 32' '.cfi_offset 30,-32' 'bl saves' \
             '.cfi_offset 19,-16' '.cfi_offset 20,-8' 'bl aside' 'ldr x30,[sp],32' '.cfi_def_cfa_offset 0' \
             '.cfi_restore 19' '.cfi_restore 20' '.cfi_restore 30' ret
-        arm64_function saves 'mov x9,0' 'stp x19,x20,[sp,16]' ret
+        arm64_function saves 'cbz x0,1f' '1: stp x19,x20,[sp,16]' ret
         arm64_function aside 'mov x2,x30' 'bl zero' 'mov x30,x2' ret
         arm64_function zero 'mov w0,0' ret
     } >outlined.s
@@ -129,6 +133,8 @@ arm64_function() {
     holds run.json '.cells[0].mismatches | all(.function == "aside")'
     run -0 "$build/tests/tools/audit-against-runs" outlined.swr
     says '0 falsely accused, 0 falsely passed'
+    run -0 stepwind audit outlined.s --arch arm64 --at probed
+    says 'probed is right'
 }
 
 decides_compiled_code() {

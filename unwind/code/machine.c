@@ -395,13 +395,40 @@ static bool run_helper(struct machine *machine, uint64_t entry)
     return false;
 }
 
+/*
+ * An outliner takes any run of instructions, even from a prologue. An ordinary function soon
+ * branches, or pushes, or stores its link.
+ */
+static bool is_outlined_frame_work(const struct machine *machine, uint64_t address)
+{
+    const struct arch *arch = machine->arch;
+    const uint64_t kept = layout_registers(arch);
+    struct instruction next;
+    const struct transfer *transfer = &next.transfer;
+    uint64_t touched = 0;
+    for (int i = 0;
+         i < MAX_HELPER_LENGTH && program_decode(machine->setting->program, address, &next);
+         i++, address += next.size) {
+        if (next.class != INSTRUCTION_PLAIN)
+            return next.class == INSTRUCTION_RETURN && touched & kept;
+        touched |= next.writes & ~arch->saved_floats;
+        for (int j = 0; transfer->base == arch->sp && j < transfer->count; j++)
+            touched |=
+                transfer->registers[j] == NO_REGISTER ? 0 : REGISTER_BIT(transfer->registers[j]);
+        touched |= transfer->floats[0] ? REGISTER_BIT(transfer->floats[0]) : 0;
+        if (touched >> arch->link & 1 || (transfer->store && next.writes >> arch->sp & 1))
+            return false;
+    }
+    return false;
+}
+
 /* An ordinary function starts by making room, or by something other than a save or a restore. */
 static bool is_helper(const struct machine *machine, const struct instruction *call, uint64_t entry)
 {
     const struct arch *arch = machine->arch;
     struct instruction first;
     const struct transfer *transfer = &first.transfer;
-    if (call->link != arch->link)
+    if (call->link != arch->link || is_outlined_frame_work(machine, entry))
         return true;
     if (!program_decode(machine->setting->program, entry, &first) || transfer->offset >= 0 ||
         first.sum.destination != NO_REGISTER)
