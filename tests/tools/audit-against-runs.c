@@ -87,6 +87,18 @@ static struct binary *binary_of(struct gathering *gathering, struct elf_file *fi
     return binary;
 }
 
+/* Zeros are everywhere, so one that is still in a register doesn't show that it was left alone. */
+static uint64_t unchanged_zeros(const struct replay *replay, const struct row_check *check)
+{
+    const struct arch *arch = replay->snapshot.arch;
+    const struct frame *frame = replay_frame(replay, check->level);
+    uint64_t zeros = 0;
+    FOR_EACH_REGISTER (index, (arch->callee_saved | arch->saved_floats) & frame->valid)
+        if (check->row->rules[index].kind < RULE_SAVED_AT && !frame->registers[index])
+            zeros |= REGISTER_BIT(index);
+    return zeros;
+}
+
 static void gather_row(struct gathering *gathering, const struct replay *replay, size_t level)
 {
     struct row_check check = check_row(replay, level);
@@ -103,7 +115,7 @@ static void gather_row(struct gathering *gathering, const struct replay *replay,
         g_hash_table_insert(all, key, seen = g_new0(struct seen, 1));
     if (!seen->recording || (!seen->fails && row_check_fails(&check)))
         seen->recording = gathering->name;
-    seen->tested |= ~check.untested;
+    seen->tested |= ~(check.untested | unchanged_zeros(replay, &check));
     seen->wrong |= check.wrong;
     seen->fails |= row_check_fails(&check);
     seen->in_callee |= level > 0;
