@@ -411,7 +411,7 @@ static bool is_outlined_frame_work(const struct machine *machine, uint64_t addre
          i++, address += next.size) {
         if (next.class != INSTRUCTION_PLAIN)
             return next.class == INSTRUCTION_RETURN && touched & kept;
-        touched |= next.writes & ~arch->saved_floats;
+        touched |= next.vague ? 0 : next.writes & ~arch->saved_floats;
         for (int j = 0; transfer->base == arch->sp && j < transfer->count; j++)
             touched |=
                 transfer->registers[j] == NO_REGISTER ? 0 : REGISTER_BIT(transfer->registers[j]);
