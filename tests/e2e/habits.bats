@@ -10,10 +10,11 @@ write_parts() {
 }
 
 check_objects() {
-    cross cc -O2 -fasynchronous-unwind-tables -c main.c
-    cross cc -O2 -fasynchronous-unwind-tables -fno-pie -c twice.c -o 'twicé no suffix'
-    run -0 stepwind check 'twicé no suffix' main.o --unwinder cfi --json result.json
-    holds result.json ".cells | length == 1 and .[0].arch == \"$arch\" and .[0].exact > 4"
+    cross cc -O2 -g -fasynchronous-unwind-tables -c main.c
+    cross cc -O2 -g -fasynchronous-unwind-tables -fno-pie -c twice.c -o 'twicé no suffix'
+    run stepwind check 'twicé no suffix' main.o --unwinder cfi --json result.json
+    holds result.json ".cells | length == 1 and all(.arch == \"$arch\" and .exact > 4 and .guest.status == 0)"
+    rm result.json
 }
 
 @test "objects are linked for their own architecture, whether or not they are position-independent" {
@@ -51,15 +52,15 @@ check_only_usr() {
     mkdir -p "$root_copy/usr/lib"
     cp -L "$(fact "gcc:$arch" sysroot)"/lib/{ld*.so.?,libc.so.6} "$root_copy/usr/lib"
     compile guest "$guests/echo.c"
-    run -0 stepwind show guest --sysroot "$root_copy" --folded --max-instructions 50 -- word
-    says ';__libc_start_main;'
+    run -0 stepwind show guest --sysroot "$root_copy" --folded --max-instructions 200 -- word
+    says ';main;printf'
     [[ $(ls "$root_copy") == usr ]]
 }
 
 @test "a sysroot with only usr/lib has the loader and the libraries, and is left as it was" {
     for_each_arch check_only_usr
     mkdir "$arch root/usr/bin"
-    mv guest "$arch root/usr/bin/other" && compile "$arch root/usr/bin/other" "$guests/echo.c"
+    compile "$arch root/usr/bin/other" "$guests/echo.c"
     echo '#include <unistd.h>
           int main(void) { return execl("/bin/other", "other", "followed", NULL); }' >first.c
     run -0 stepwind show first.c --arch "$arch" --sysroot "$arch root" --snapshot 0
