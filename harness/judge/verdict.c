@@ -1,18 +1,23 @@
 #include "harness/judge/verdict.h"
 
-bool loses_only_caller(const struct replay *replay, const struct walk *walk)
+/* Whether the true frames beyond the innermost caller are in the walk, from its level `start`. */
+static bool has_outer_frames(const struct replay *replay, const struct walk *walk, size_t start)
 {
     int pc = replay->snapshot.arch->pc;
-    /* Where the lost caller is the last frame to be judged, the next shows that the walk went on.
-     */
+    /* If that caller is the last to be judged, the next frame shows that the walk went on. */
     size_t depth = MAX(replay_judged_depth(replay), 3);
-    if (walk->end >= WALK_HANG || replay_depth(replay) < depth || walk->depth + 1 < depth ||
-        !same_pc(replay, walk, 0))
+    if (replay_depth(replay) < depth || walk->depth < start + depth - 2)
         return false;
-    for (size_t level = 2; level < depth; level++)
-        if (replay_frame(replay, level)->registers[pc] != walk_register(walk, level - 1, pc))
+    for (size_t i = 0; i < depth - 2; i++)
+        if (replay_frame(replay, 2 + i)->registers[pc] != walk_register(walk, start + i, pc))
             return false;
     return true;
+}
+
+bool loses_only_caller(const struct replay *replay, const struct walk *walk)
+{
+    return walk->end < WALK_HANG && same_pc(replay, walk, 0) &&
+           (has_outer_frames(replay, walk, 1) || has_outer_frames(replay, walk, 2));
 }
 
 static enum ending ending_of(const struct replay *replay, const struct walk *walk, size_t agreed)

@@ -25,7 +25,7 @@ bool verdict_compare(struct verdict *verdict, const struct replay *replay, const
 /* The same, with a survey of this walk or NULL. */
 bool verdict_compare_surveyed(struct verdict *verdict, const struct replay *replay,
                               const struct walk *walk, const struct survey *survey);
-/* Whether a wrong walk would be exact if the innermost frame's caller were put back. */
+/* Whether a wrong walk is right but for the innermost caller, which is missing or replaced. */
 bool loses_only_caller(const struct replay *replay, const struct walk *walk);
 /* Finds the culprit, the blame and the cause of a mismatch. */
 void verdict_blame(struct verdict *verdict, const struct replay *replay, const struct walk *walk,

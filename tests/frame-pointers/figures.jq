@@ -19,7 +19,7 @@ def figures($kind):
   else
     .cells[] | select(.status != "skip") | checked
     | if $kind == "cut" then {unwinder, cut: {stack_size, snapshots, exact, causes: causes}}
-      else {unwinder, instructions: ((.snapshots + .unjudged) * .stride), stride,
+      else {unwinder, instructions: ((.snapshots + .unjudged) * (.stride // 1)), stride,
             whole: {snapshots, exact, only_caller_lost: (.only_caller_lost // 0), causes: causes}}
       end
   end;

@@ -9,7 +9,7 @@ build=$(realpath -e "$1") arch=$2
 cd "$(dirname "$0")/../.."
 out=$build/frame-pointers/$arch
 # A prime, so that it doesn't keep step with a loop.
-stride=2003
+stride=5003
 perf_stack=8192
 records=fp,fp+ tables=libdw,libunwind,cached
 

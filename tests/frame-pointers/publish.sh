@@ -4,7 +4,7 @@
 #
 #   tests/frame-pointers/publish.sh DIRECTORY ARCH...
 #
-# The ARCHs are all that the page names, measured or not.
+# The ARCHs are all that the page names, measured or not. With no input it only writes the page anew.
 set -euo pipefail
 stem=$1/frame-pointers
 new=$(cat)

@@ -51,16 +51,15 @@ def sentence:
   def score($build; $name): runs($build; $name) | exact(.whole);
   (score("with"; "fp+") - score("without"; "fp+") < 0.01 and score("without"; "fp+") > 0.5) as $free
   | (if $free then "without" else "with" end) as $build
-  | head.registers as $registers
   | "- **\(head.arch):** "
     + if $free then "with no rebuild, and so at no cost, "
       else "rebuilding with frame pointers adds \(more_instructions | growth | ltrimstr("+")) to the "
         + "instructions run, and "
       end
     + "the kernel's walk gets \(score($build; "fp") | share) of stacks exact, or "
-    + "\(score($build; "fp+") | share) with the link register's help; DWARF (libdw) gets "
-    + (runs("without"; "libdw") | "\(exact(.cut) | share), from \(copy_bytes($registers) | commas)")
-    + " bytes a sample against \(runs("with"; "fp") | chain_bytes | commas).";
+    + "\(score($build; "fp+") | share) with its first step corrected; DWARF (libdw) gets "
+    + (runs("without"; "libdw")
+       | "\(exact(.cut) | share) from perf's 8 KiB of stack, or \(exact(.whole) | share) from all of it.");
 
 def section:
   "### \(head.arch)", "",
@@ -93,8 +92,8 @@ def tools_row:
   ($missing[] | "- **\(.):** not measured. `make frame-pointers ARCH=\(.)` adds it."), "",
   "## First answer: everything rebuilt", "",
   "`fp` is the kernel's walk, and `fp+` corrects its first step from the link register. Both ran on glibc, libgcc and",
-  "programs with frame pointers. The others read DWARF tables, and ran on the same without frame pointers. *Exact in 8 KiB*",
-  "gives them only perf's default copy of the stack. Instructions and code size are the growth over that build.", "",
+  "programs with frame pointers, and their instructions and code size are the growth over the same without. The others",
+  "read DWARF tables, and ran on the builds without. *Exact in 8 KiB* gives them only perf's default copy of the stack.", "",
   ($measured[] | section),
   "## Second answer: mixed builds", "",
   "The exact share when only the programs have frame pointers, and run on Debian's glibc as it is today (on csky, on",
