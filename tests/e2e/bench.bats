@@ -66,6 +66,25 @@ plant() {
     holds bench.json 'all(.results[]; .exact == .snapshots)'
 }
 
+@test "cached is exact on coroutines, whose chains end with no main" {
+    bench 0 --arch "$arch" --workload coroutines --unwinder cached
+    holds bench.json '.results[0] | .snapshots == 512 and .exact == .snapshots'
+}
+
+@test "the manual's figures are written from results, and a missed target is named" {
+    bench 0 "$recording" --unwinder libdw,libunwind,fp,cached
+    jq '.results |= [(.[] | .ns_per_frame = ({libdw: 1500, fp: 10, cached: 20}[.unwinder] // 2000)
+        | .speedup = 75 | .cold.speedup = 0.8) | .workload = ("real", "coroutines")]' bench.json >all.json
+    jq '.results[] |= (select(.unwinder == "libdw").unwinder = "framehop.so")' all.json >hop.json
+    printf '%s\n' before '<!-- figures: targets -->' stale '<!-- end -->' after >page.md
+    BENCH=all.json FRAMEHOP=hop.json run -0 "$root/tests/bench/figures.sh" "$build" page.md
+    run -0 grep -v stale page.md
+    [[ $output == "$(<page.md)" && $output == before*after ]]
+    says "| libdw ÷ cached, on \`real\` | at least 80 | 75 | \`real\` on $arch |"
+    says '| libunwind ÷ cached, on `real` | at least 80 | 100 |  |'
+    says '| Cold, cached ÷ libdw, on each workload | at most 2 | 1.3 |  |'
+}
+
 @test "the real program has thousands of return addresses, and cached is exact on it" {
     bench 0 --arch "$arch" --workload real --unwinder cached
     holds bench.json '.workloads[0].return_addresses >= 2000'
