@@ -305,11 +305,10 @@ static uint64_t entry_taken(struct program *program, const struct frame *frame, 
                : entry;
 }
 
-static const struct finding *find_fault(struct program *program, const struct frame *frame)
+static const struct finding *find_fault(struct program *program, const struct frame *frame,
+                                        uint64_t entry, uint64_t place)
 {
-    uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
-    const struct finding *finding =
-        program_finding(program, entry_taken(program, frame, place), place, PROVE_LAYOUTS);
+    const struct finding *finding = program_finding(program, entry, place, PROVE_LAYOUTS);
     return finding && doubted_in(program->arch, finding) &&
                    (!finding->only_in_callee || frame->kind == FRAME_CALLER)
                ? finding
@@ -328,9 +327,14 @@ static uint64_t unlike_prologue(struct program *program, uint64_t entry, const s
     setting.needed &= claim->registers | REGISTER_BIT(arch->link);
     machine_start(&machine, &setting, entry);
     for (int i = 0; i < MAX_PROLOGUE_LENGTH && program_decode(program, machine.pc, &next); i++) {
-        if (next.class != INSTRUCTION_PLAIN && !next.conditional)
+        bool calls = next.class == INSTRUCTION_CALL && !next.conditional;
+        if (next.class != INSTRUCTION_PLAIN && !next.conditional && !calls)
             break;
+        uint64_t callee = calls ? machine_target(&machine, &next) : 0;
         machine_execute(&machine, &next);
+        /* The prologue goes on after a helper that saves registers. */
+        if (calls && machine_pass_call(&machine, &next, callee))
+            break;
     }
     struct comparison found = compare_with_entry(claim, &machine);
     return found.wrong | found.open;
@@ -342,15 +346,15 @@ uint64_t doubted_rules(struct program *program, const struct frame *frame,
     const struct arch *arch = program->arch;
     const uint64_t basic = REGISTER_BIT(arch->pc) | REGISTER_BIT(arch->sp) | REGISTER_BIT(arch->fp);
     uint64_t place = frame_place(frame->kind, frame->registers[arch->pc]);
+    uint64_t entry = reader->state.entry.start + program_module(program, place)->bias;
     if (frame->kind == FRAME_CALLER) {
         struct claim claim;
         claim_read(&claim, reader, basic | others);
-        uint64_t entry = reader->state.entry.start + program_module(program, place)->bias;
         uint64_t unlike = unlike_prologue(program, entry, &claim);
         if (!(unlike & basic))
             return unlike;
     }
-    const struct finding *fault = find_fault(program, frame);
+    const struct finding *fault = find_fault(program, frame, entry, place);
     if (!fault)
         return 0;
     /* If the code doesn't show where the return address is, the row is all there is to go by. */
@@ -360,7 +364,9 @@ uint64_t doubted_rules(struct program *program, const struct frame *frame,
 
 bool deduce_repair(struct program *program, const struct frame *frame, struct deduction *out)
 {
-    const struct finding *fault = find_fault(program, frame);
+    uint64_t place = frame_place(frame->kind, frame->registers[program->arch->pc]);
+    const struct finding *fault =
+        find_fault(program, frame, entry_taken(program, frame, place), place);
     struct setting setting = setting_new(program, frame);
     if (!fault)
         return false;

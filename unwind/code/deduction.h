@@ -17,8 +17,8 @@ bool is_dead_end(const struct program *program, const struct frame *frame);
 
 /*
  * Which of the rules for the pc, sp, the frame register and `others` the code casts doubt on, in
- * the frame's row. To be quick, it doesn't prove a caller's function if that function's prologue
- * bears out the first three.
+ * the frame's row, which has the usual return column. To be quick, it doesn't prove a caller's
+ * function if that function's prologue bears out the first three.
  */
 uint64_t doubted_rules(struct program *program, const struct frame *frame,
                        struct cfi_reader *reader, uint64_t others);

@@ -4,6 +4,7 @@
  */
 #include "unwind/code/first_frames.h"
 
+#include "unwind/code/part.h"
 #include "unwind/code/proof.h"
 
 enum {
@@ -31,9 +32,24 @@ static bool clones_onto_new_stack(const struct machine *machine)
                                         !machine_is_on_stack(machine, stack)));
 }
 
+/* With no FDE it takes the symbols to find the entry, and this is far quicker than reading them. */
+static bool may_follow_syscall(struct program *program, uint64_t pc)
+{
+    const unsigned step = program->arch->instruction_alignment;
+    struct instruction before;
+    uint64_t start, end;
+    if (program_fde(program, pc, &start, &end))
+        return true;
+    for (uint64_t back = step; back <= MAX_DISTANCE && program_module(program, pc - back);
+         back += step)
+        if (program_decode(program, pc - back, &before) && before.class == INSTRUCTION_SYSCALL)
+            return true;
+    return false;
+}
+
 static bool follows_clone(struct program *program, uint64_t pc)
 {
-    uint64_t entry = program_entry(program, pc);
+    uint64_t entry = may_follow_syscall(program, pc) ? program_entry(program, pc) : 0;
     struct setting setting = setting_new(program, NULL);
     struct machine machine;
     struct instruction next;

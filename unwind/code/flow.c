@@ -170,7 +170,7 @@ static void go_to(struct flow *flow, struct node *from, uint64_t target,
         return depart(flow, from, TAIL_CALLS, machine);
     }
     if (!part) {
-        g_ptr_array_add(flow->parts, part = part_new(flow->program, target));
+        g_ptr_array_add(flow->parts, part = part_new(flow->program, target, false));
         allow_for(flow, part, target);
     }
     struct node *node = flow_node(flow, part, target);
@@ -383,7 +383,7 @@ static struct flow *attempt(struct program *program, uint64_t entry, GHashTable 
             g_ptr_array_new(), g_ptr_array_new(),
             g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
             .has_data = g_hash_table_size(data));
-    struct part *part = part_new(program, entry);
+    struct part *part = part_new(program, entry, true);
     obstack_begin(&flow->memory, CHUNK_SIZE);
     flow->near_start = part->start;
     flow->near_size = part->end - part->start <= MAX_NODES ? part->end - part->start : 0;

@@ -6,6 +6,7 @@
 
 /* Each row is read from the start of its FDE, so their cost grows as the square of their number. */
 #define MAX_BYTES_READ (UINT64_C(1) << 27)
+#define MAX_EPILOGUE_LENGTH 48
 
 /* The address of the FDE's table for exceptions, or 0. */
 static uint64_t find_lsda(const struct cfi_section *section, const struct cfi_entry *entry)
@@ -95,12 +96,28 @@ bool program_fde(struct program *program, uint64_t address, uint64_t *start, uin
     return found;
 }
 
-struct part *part_new(struct program *program, uint64_t address)
+/* Where a few plain instructions end in a return, as a helper that restores registers does; or 0.
+ */
+static uint64_t end_of_epilogue(struct program *program, uint64_t address)
+{
+    struct instruction next;
+    for (int i = 0; i < MAX_EPILOGUE_LENGTH && program_decode(program, address, &next); i++) {
+        address = instruction_end(&next);
+        if (next.class != INSTRUCTION_PLAIN)
+            return next.class == INSTRUCTION_RETURN && !next.conditional ? address : 0;
+    }
+    return 0;
+}
+
+struct part *part_new(struct program *program, uint64_t address, bool is_entry)
 {
     struct part *part = NEW(struct part, program, .claims = g_ptr_array_new_with_free_func(g_free),
                             .unreadable_from = UINT64_MAX);
     part->has_fde = read_fde(program, address, part, true);
-    if (!part->has_fde) {
+    /* Reading the symbols is slow, and a jump to a mere epilogue needs none. */
+    if (!part->has_fde && !is_entry && (part->end = end_of_epilogue(program, address))) {
+        part->start = address;
+    } else if (!part->has_fde) {
         struct function function = program_function(program, address);
         part->start = function.start;
         part->end = function.end ? function.end : UINT64_MAX;

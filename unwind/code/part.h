@@ -20,7 +20,8 @@ struct part {
     bool malformed;           /* and that is the FDE's own fault */
 };
 
-struct part *part_new(struct program *program, uint64_t address);
+/* Unless it `is_entry`, another part has jumped to the address. */
+struct part *part_new(struct program *program, uint64_t address, bool is_entry);
 void part_free(void *part);
 AUTO_FREED(part, part_free)
 
