@@ -252,7 +252,7 @@ static enum status run_plan(const struct plan *plan, const struct judge_options 
                                      finishing.random ? random_record : job_record,
                                      finish_job,
                                      &finishing,
-                                     every_column};
+                                     every_column || plan->quick};
     if (!prepare(plan, expectations, judge->columns, error))
         return STATUS_BROKEN_TOOLS;
 

@@ -87,8 +87,10 @@ static bool run_job(const struct job *job, const struct matrix_options *options,
         cell->has_frame_pointers = cell_walks_frame_pointers(cell);
         cell->frame_pointers = profile_keeps_frame_pointers(job->profile, job->arch);
     }
-    cells_add_unjudged(results, name, spared, CELL_SKIP,
-                       "an in-process unwinder is slow, and runs here only if --unwinder names it");
+    cells_add_unjudged(
+        results, name, spared, CELL_SKIP,
+        "an in-process unwinder is slow, and runs here only if --unwinder and --case "
+        "name this cell");
     remove_tree(directory);
     return judged;
 }

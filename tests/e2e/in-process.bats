@@ -112,6 +112,12 @@ END
     holds result.json '.cells[0] | .exact == 0 and .snapshots > 0'
 }
 
+@test "the quick set is green for an in-process unwinder, and says which cells it leaves out" {
+    run -0 stepwind run --arch "$arch" --unwinder libgcc --shard 1/24 --json result.json
+    holds result.json 'any(.cells[]; .snapshots > 0)
+        and any(.cells[]; .status == "skip" and (.reason | test("is slow")))'
+}
+
 @test "every profile brings every column, and the slow ones run where a profile asks" {
     stepwind run --arch "$arch" --case leaf --profile all --json result.json >/dev/null || (($? == 1))
     holds result.json '[.cells[] | select(.unwinder == "libgcc" and .status != "skip") | .profile]

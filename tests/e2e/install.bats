@@ -175,7 +175,7 @@ completions() {
     find cache | sort >before
     run -0 "$stepwind" setup --status --arch arm64
     [[ $output =~ qemu:arm64\ +ready\ +[0-9]+\. && $output =~ gcc:arm64\ +missing ]]
-    [[ $output =~ downloads\ +2[01]\ MB && $output == *'2 of 3 tools are missing'* ]]
+    [[ $output =~ downloads\ +2[01]\ MB && $output == *'3 of 4 tools are missing'* ]]
     [[ $output != *riscv64* ]]
     find cache | sort | diff before -
 }
