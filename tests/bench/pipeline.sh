@@ -31,21 +31,6 @@ judge() {
         --max-instructions "$1" --timeout 0 "${tour[@]}"
 }
 
-# default_check LABEL PROGRAM ARGUMENT...: judges a recording, with reuse and without.
-default_check() {
-    local count=100000 option
-    "$stepwind" check "$2" --unwinder cached --max-instructions $count --save "$work/part.swr" \
-        "${@:3}" >/dev/null 2>&1
-    printf '%-28s' "$1"
-    for option in '' --whole-walks; do
-        # Status 1 is a verdict on the raw libraries.
-        /usr/bin/time -qo "$work/time" -f '%U %S' "$stepwind" check "$work/part.swr" --jobs 1 \
-            ${option:+"$option"} >/dev/null 2>&1 || (($? == 1))
-        awk -v count=$count '{ printf " %10.0f s", ($1 + $2) * 1e6 / count }' "$work/time"
-    done
-    echo
-}
-
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$stepwind" setup --arch "$arch" >/dev/null
@@ -53,7 +38,6 @@ build=("$(fact "gcc:$arch" bin)/cc" -O2 -w -fasynchronous-unwind-tables '-Wl,-z,
 duktape=$(fact duktape source)
 "${build[@]}" "$duktape"/{duktape,duk_cmdline}.c targets/bench/clock.c -lm -o "$work/duktape"
 "${build[@]}" -Itargets/include tests/e2e/stub/deep.c -o "$work/deep"
-"${build[@]}" -Itargets/include tests/bench/at-depth.c -o "$work/at-depth"
 { echo 'for (;;) (function () {' && cat targets/bench/tour.js && echo '})();'; } >"$work/endless.js"
 tour=(--stdin "$work/endless.js" -- --run-stdin)
 
@@ -69,10 +53,5 @@ judge 100000000
     --save "$work/million.swr" "${tour[@]}" >/dev/null 2>&1
 echo "A million instructions of Duktape, with its ELF files: $(stat -c %s "$work/million.swr") bytes"
 
-printf '\nProcessor time of check for a million instructions, with its default unwinders\n'
-printf '%-28s %12s %12s\n' '' reused whole
-for depth in 20 200; do
-    default_check "a loop, $depth calls deep" "$work/deep" -- $depth
-    default_check "libc's work, $depth calls deep" "$work/at-depth" -- $depth
-done
-default_check Duktape "$work/duktape" "${tour[@]}"
+echo
+tests/bench/default-check.sh "$stepwind" "$arch"
