@@ -4,54 +4,17 @@
  *
  * If perf dies or hangs, the same file is run again on a terminal, which shows the sample at fault.
  * That sample has the crash for its result, and a new perf takes over at the next.
- *
- * With REUSE_CHAINS, its library's walks say which snapshots are alike. One run of perf, with a low
- * --max-stack, gives the head of each sort, and another gives one whole chain for each tail. Where
- * that isn't the library's chain or the start of it, a third asks about every such snapshot. If
- * perf dies, or might misplace a module, which would change later chains, it is asked about them
- * all.
  */
 #include "harness/worker/perf_walks.h"
 
 #include "harness/recording/perf_writer.h"
 #include "harness/support/cleanup.h"
 #include "harness/support/files.h"
-#include "harness/worker/frame_stack.h"
-#include "harness/worker/repeats.h"
+#include "harness/worker/perf_batch.h"
 
 /* A file's limit keeps a perf that dies at every sample from having them all written each time. */
 #define MAX_FILE_SIZE (64 << 20)
 #define FIRST_SIZE_AFTER_DEATH (256 << 10)
-
-struct chain {
-    unsigned first, depth; /* in `pcs` */
-    enum walk_end end;
-    bool goes_on; /* it is only a head, and needs its tail */
-    bool strays;  /* from the library's walk, and so it stands for no other */
-};
-
-struct perf_batch {
-    const struct arch *arch;
-    const struct batch *batch;
-    const GArray *chosen;
-    const GArray *asked; /* the snapshots that perf is given, or NULL for all */
-    struct perf_request request;
-    struct binary_root root;
-    struct perf_walk beside;
-    GArray *pcs;        /* uint64_t, as perf printed them */
-    GArray *chains;     /* struct chain: one for each snapshot that is done, in their order */
-    GPtrArray *modules; /* the GArray of struct module for each sample of the file in hand */
-    uint64_t file_size;
-    uint64_t probe; /* the address that sample 0 of the file holds */
-
-    walk_visitor *visit;
-    void *data;
-    GArray *words;
-    unsigned delivered;
-    const struct repeats *repeats; /* if chains are reused */
-    struct chain last;
-    struct frame_stack frames; /* of that chain */
-};
 
 static void perf_batch_clear(struct perf_batch *work)
 {
@@ -216,9 +179,12 @@ static bool run_on_file(struct perf_batch *work, GError **error)
     return true;
 }
 
-static bool find_chains(struct perf_batch *work, GError **error)
+bool perf_ask(struct perf_batch *work, const GArray *asked, unsigned max_stack, GError **error)
 {
-    while (work->chains->len < (work->asked ? work->asked->len : work->batch->count)) {
+    work->asked = asked;
+    work->request.max_stack = max_stack;
+    g_array_set_size(work->chains, 0);
+    while (work->chains->len < (asked ? asked->len : work->batch->count)) {
         if (!write_file(work, error))
             return false;
         if (!work->modules->len)
@@ -246,17 +212,6 @@ bool perf_misplaces(const struct snapshot *snapshot, uint64_t address, struct sp
     return false;
 }
 
-static bool uses_libdw(const struct perf_batch *work)
-{
-    return work->beside.library->description.traits & SW_USES_LIBDW;
-}
-
-static uint64_t place_in(const struct arch *arch, const struct walk *walk, size_t level)
-{
-    return frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED,
-                       walk_register(walk, level, arch->pc));
-}
-
 static void note_misplaced(struct perf_batch *work, const struct snapshot *snapshot,
                            const struct walk *walk)
 {
@@ -271,18 +226,12 @@ static void note_misplaced(struct perf_batch *work, const struct snapshot *snaps
     }
 }
 
-static struct chain *chain_at(const GArray *chains, size_t index)
-{
-    return &g_array_index(chains, struct chain, index);
-}
-
 static uint64_t printed_pc(const struct perf_batch *work, const struct chain *chain, size_t level)
 {
     return g_array_index(work->pcs, uint64_t, chain->first + level);
 }
 
-/* It is good until the next call. */
-static struct walk walk_of(struct perf_batch *work, const struct chain *chain)
+struct walk walk_of_chain(struct perf_batch *work, const struct chain *chain)
 {
     const struct chain *last = &work->last;
     struct walk walk = {chain->end, chain->depth, .frame_words = work->frames.frame_words,
@@ -314,154 +263,14 @@ static bool deliver(void *argument, const struct replay *replay, const struct wa
     struct perf_batch *work = argument;
     if (work->delivered == work->chains->len)
         return false;
-    struct walk walk = walk_of(work, chain_at(work->chains, work->delivered++));
+    struct walk walk = walk_of_chain(work, chain_at(work->chains, work->delivered++));
     work->beside.alone = *alone;
     bool more = work->visit(work->data, replay, &walk);
-    if (uses_libdw(work) && !work->chosen && !work->repeats) {
+    if (uses_libdw(work) && !work->chosen && !work->reused) {
         note_misplaced(work, &replay->snapshot, &walk);
         note_misplaced(work, &replay->snapshot, alone);
     }
     return more;
-}
-
-static size_t frames_in_common(int pc, const struct walk *one, const struct walk *other)
-{
-    size_t level = 0;
-    while (level < MIN(one->depth, other->depth) &&
-           walk_register(one, level, pc) == walk_register(other, level, pc))
-        level++;
-    return level;
-}
-
-static bool misplaces_nothing(const struct snapshot *snapshot, const struct walk *walk,
-                              size_t count)
-{
-    struct span unused;
-    for (size_t level = 0; level < count; level++)
-        if (perf_misplaces(snapshot, place_in(snapshot->arch, walk, level), &unused))
-            return false;
-    return true;
-}
-
-/* These three visitors return false at a snapshot which shows that no chain can be reused. */
-static bool vet_library(void *argument, const struct replay *replay, const struct walk *alone)
-{
-    return !uses_libdw(argument) ||
-           misplaces_nothing(&replay->snapshot, alone, alone->depth - alone->shared);
-}
-
-/* There is a chain for each of the firsts. */
-static bool vet_first(void *argument, const struct replay *replay, const struct walk *alone)
-{
-    struct perf_batch *work = argument;
-    uint32_t index = replay->done - 1;
-    uint32_t model = g_array_index(work->repeats->models, uint32_t, index);
-    if (g_array_index(work->repeats->firsts, uint32_t, model) != index)
-        return true;
-    struct chain *chain = chain_at(work->chains, model);
-    struct walk walk = walk_of(work, chain);
-    int pc = work->arch->pc;
-    size_t level = frames_in_common(pc, &walk, alone);
-    /* perf's guesses after an address that still has its signature are never judged. */
-    chain->strays = level < walk.depth &&
-                    (level == alone->depth || frame_strip(work->arch, &replay->snapshot.frame,
-                                                          walk_register(&walk, level, pc)) !=
-                                                  walk_register(alone, level, pc));
-    chain->goes_on = !chain->strays && walk.depth >= HEAD_FRAMES && level >= HEAD_FRAMES - 1;
-    return walk.end == WALK_OUTERMOST;
-}
-
-/* There is a chain for each snapshot. */
-static bool vet_stray(void *argument, const struct replay *replay,
-                      G_GNUC_UNUSED const struct walk *alone)
-{
-    struct perf_batch *work = argument;
-    const struct chain *chain = chain_at(work->chains, replay->done - 1);
-    if (!chain->strays)
-        return true;
-    struct walk walk = walk_of(work, chain);
-    return walk.end == WALK_OUTERMOST &&
-           (!uses_libdw(work) || misplaces_nothing(&replay->snapshot, &walk, walk.depth));
-}
-
-/* Replaces the chains. The pcs of the old ones stay. */
-static bool ask(struct perf_batch *work, const GArray *asked, unsigned max_stack, GError **error)
-{
-    work->asked = asked;
-    work->request.max_stack = max_stack;
-    g_array_set_size(work->chains, 0);
-    return find_chains(work, error);
-}
-
-/* A chain with no frames is one that perf dropped for what it met in the tail. */
-static struct chain join_chains(GArray *pcs, const struct chain *head, const struct chain *tail)
-{
-    struct chain chain = {pcs->len, tail->depth, .end = tail->end};
-    g_array_set_size(pcs, pcs->len + tail->depth);
-    uint64_t *all = (uint64_t *)pcs->data;
-    for (unsigned level = 0; level < tail->depth; level++)
-        all[chain.first + level] = all[(level < HEAD_FRAMES ? head : tail)->first + level];
-    return chain;
-}
-
-/* Gives each of the firsts a chain. */
-static bool ask_heads_and_tails(struct perf_batch *work, const struct repeats *repeats)
-{
-    if (!ask(work, repeats->firsts, HEAD_FRAMES, NULL) || !repeats_visit(repeats, vet_first, work))
-        return false;
-    g_autoptr(GArray) heads = g_array_copy(work->chains);
-    g_autoptr(GArray) asked = g_array_new(false, false, sizeof(uint32_t));
-    g_autofree unsigned *places =
-        g_new0(unsigned, heads->len + 1); /* in `asked`, by tail, from 1 */
-    const uint32_t *tails = (const uint32_t *)repeats->tails->data;
-    for (unsigned i = 0; i < heads->len; i++)
-        if (chain_at(heads, i)->goes_on && !places[tails[i]])
-            places[tails[i]] =
-                g_array_append_val(asked, g_array_index(repeats->firsts, uint32_t, i))->len;
-    if (!ask(work, asked, 0, NULL))
-        return false;
-    for (unsigned i = 0; i < heads->len; i++) {
-        struct chain *chain = chain_at(heads, i);
-        if (chain->goes_on)
-            *chain = join_chains(work->pcs, chain, chain_at(work->chains, places[tails[i]] - 1));
-    }
-    g_array_append_vals(g_array_set_size(work->chains, 0), heads->data, heads->len);
-    return repeats_visit(repeats, vet_first, work);
-}
-
-/* Goes from a chain for each of the firsts to one for each snapshot. */
-static bool ask_strays(struct perf_batch *work, const struct repeats *repeats)
-{
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct chain));
-    g_autoptr(GArray) asked = g_array_new(false, false, sizeof(uint32_t));
-    FOR_EACH (const uint32_t, model, repeats->models) {
-        if (chain_at(work->chains, *model)->strays)
-            g_array_append_val(asked, all->len);
-        g_array_append_vals(all, chain_at(work->chains, *model), 1);
-    }
-    if (!ask(work, asked, 0, NULL))
-        return false;
-    for (unsigned i = 0; i < asked->len; i++) {
-        chain_at(work->chains, i)->strays = true;
-        *chain_at(all, g_array_index(asked, uint32_t, i)) = *chain_at(work->chains, i);
-    }
-    g_array_append_vals(g_array_set_size(work->chains, 0), all->data, all->len);
-    return !asked->len || repeats_visit(repeats, vet_stray, work);
-}
-
-static bool walk_with_repeats(struct perf_batch *work, const struct repeats *repeats,
-                              GError **error)
-{
-    work->repeats = repeats;
-    if (!repeats_visit(repeats, vet_library, work) || !ask_heads_and_tails(work, repeats) ||
-        !ask_strays(work, repeats)) {
-        work->repeats = NULL;
-        if (!ask(work, NULL, 0, error))
-            return false;
-    }
-    work->frames.depth = 0;
-    repeats_visit(repeats, deliver, work);
-    return true;
 }
 
 /* A sample of the user's own has been cut once already, and perf saw all that is left of it. */
@@ -493,7 +302,7 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
         arch,
         batch,
         options->chosen,
-        options->chosen,
+        NULL,
         {program, column->back_end, directory, library_path, .timeout = options->timeout},
         binary_root_at(root, "guest"),
         {.library = builtin_column(column->back_end),
@@ -513,8 +322,12 @@ bool perf_walk_batch(const struct column *column, const struct arch *arch,
     g_autoptr(repeats) repeats = options->reuse == REUSE_CHAINS && !options->chosen
                                      ? repeats_find(work.beside.library, arch, batch, &same_view)
                                      : NULL;
+    work.reused = repeats && perf_reuse_chains(&work, repeats);
+    if (!work.reused && !perf_ask(&work, options->chosen, 0, error))
+        return false;
+    work.frames.depth = 0;
     if (repeats)
-        return walk_with_repeats(&work, repeats, error);
-    return find_chains(&work, error) &&
+        repeats_visit(repeats, deliver, &work);
+    return repeats ||
            walk_batch(work.beside.library, arch, batch, &same_view, deliver, &work, error);
 }

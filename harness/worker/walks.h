@@ -53,7 +53,7 @@ static inline uint64_t walk_register(const struct walk *walk, size_t level, size
 enum reuse {
     REUSE_NOTHING,
     REUSE_FRAMES, /* the outer frames of a library's walk, as in last_walk.c */
-    REUSE_CHAINS, /* and all of a chain of perf's, as in perf_walks.c */
+    REUSE_CHAINS, /* and all of a chain of perf's, as in perf_reuse.c */
 };
 
 /* Only the two libraries are known to report every register that they carry from frame to frame. */
