@@ -22,6 +22,9 @@ changing_outer_frames() {
         .function == "descend")'
     holds reused.json 'any(.cells[] | select(.unwinder == "perf-libdw").mismatches[];
         .cause == "outside-stack-copy")'
+    # There the word below a return address is a callee-saved register.
+    [[ $arch != riscv64 ]] || holds reused.json 'any(.cells[].flaws[];
+        .kind == "wrong-register" and .function == "descend")'
 }
 
 @test "reused walks notice a write to an outer frame, and the end of perf's copy" {
@@ -35,7 +38,7 @@ changing_outer_frames() {
         cp reused.json "$guest.json"
     done
     holds wrong-cfi.json 'any(.cells[].mismatches[]; .function == "hides_fp")'
-    holds wrong-cfi.json 'any(.cells[].flaws[]; .kind == "wrong-sp")'
+    holds signals.json 'any(.cells[]; .flawed > 0)'
     same_as_whole signals.swr --unwinder libdw,libunwind+ --stack-size 1024
 }
 

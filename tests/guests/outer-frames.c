@@ -1,6 +1,7 @@
 /*
  * What an unwinder makes of the outer frames changes while they stay as they are: a callee spoils a
- * saved return address for a while, and moves sp so that a copy of the stack ends elsewhere.
+ * saved return address for a while, then the word below it, and moves sp so that a copy of the
+ * stack ends elsewhere.
  */
 #include "case.h"
 
@@ -27,12 +28,12 @@ static DISTINCT long with_room(long size)
     return OPAQUE(idle(2));
 }
 
-static DISTINCT long spoil(void)
+static DISTINCT long spoil(void *volatile *slot, void *junk)
 {
-    void *address = *saved;
-    *saved = 0;
+    void *value = *slot;
+    *slot = junk;
     long result = idle(3);
-    *saved = address;
+    *slot = value;
     return result + idle(3);
 }
 
@@ -46,13 +47,14 @@ static DISTINCT void find_saved(void *address)
 
 static DISTINCT long descend(long depth)
 {
-    char room[256];
+    char room[128];
     ESCAPE(room);
+    __builtin_unwind_init();
     if (depth == SPOILT_DEPTH)
         find_saved(__builtin_return_address(0));
     if (depth)
         return OPAQUE(descend(depth - 1));
-    long result = saved ? spoil() : 0;
+    long result = saved ? spoil(saved, 0) + spoil(saved - 1, room) : 0;
     for (long size = 3000; size < 7000; size += 500)
         result += with_room(size);
     return result;
