@@ -47,7 +47,15 @@ static uint64_t bytes_needed(const struct replay *replay)
             return 0;
         bytes = MAX(bytes, own - sp);
     }
-    bytes += record->back_chain ? record->return_address + arch->word_size : 0;
+    if (record->back_chain) {
+        /* The outermost frame may have saved there the zero that ends a walk. */
+        uint64_t next;
+        if (snapshot_integer(&replay->snapshot, sp + bytes + record->previous, arch->word_size,
+                             &next) &&
+            next - (sp + bytes) < perf_stack_size(0))
+            bytes = next - sp;
+        bytes += record->return_address + arch->word_size;
+    }
     return bytes + -bytes % PERF_WORD + PERF_WORD;
 }
 

@@ -59,7 +59,7 @@ changing_outer_frames() {
 whole_with() {
     stepwind check guest.swr -u libdw+,perf-libdw --whole-walks --stack-size "$1" --json cut.json \
         >/dev/null || (($? == 1))
-    jq '[.cells[] | .snapshots - ([(.mismatches + .flaws)[] |
+    jq '[.cells[] | .snapshots - ([.mismatches[], (.flaws[] | select(.kind | test("^wrong") | not)) |
         select(.cause == "outside-stack-copy").snapshots] | add // 0)] | min' cut.json
 }
 
