@@ -5,6 +5,16 @@
 
 load core
 
+# One has signed return addresses, and one a back chain and a red zone.
+for_three_arches() {
+    local arch
+    for arch in riscv64 arm64 ppc64le; do
+        [[ " ${arches[*]} " == *" $arch "* ]] || continue
+        echo "on $arch:"
+        "$@"
+    done
+}
+
 # same_as_whole RECORDING OPTION...: every count, culprit, flaw and score. It leaves reused.json.
 same_as_whole() {
     stepwind check "$@" --json reused.json >/dev/null || (($? == 1))
@@ -28,7 +38,7 @@ changing_outer_frames() {
 }
 
 @test "reused walks notice a write to an outer frame, and the end of perf's copy" {
-    for_each_arch changing_outer_frames
+    for_three_arches changing_outer_frames
 }
 
 @test "reused walks have the culprits, the flaws and the counts of whole ones" {
@@ -76,7 +86,7 @@ advised_size() {
 }
 
 @test "the advised size of stack keeps 99% of walks whole, and a little less doesn't" {
-    for_each_arch advised_size
+    for_three_arches advised_size
 }
 
 @test "no size is advised that perf would refuse, and its limit on frames is named" {
