@@ -8,14 +8,17 @@ stepwind=$(realpath -e "$1")
 arch=${2:-riscv64}
 cd "$(dirname "$0")/../.."
 
+# judge COMMAND...: status 1 is a verdict on the raw libraries.
+judge() {
+    "$@" >"$work/output" 2>&1 || (($? == 1)) || { cat "$work/output" >&2 && exit 1; }
+}
+
 # seconds SOURCE DEPTH INSTRUCTIONS OPTION...: the processor time to judge a recording of them.
 seconds() {
-    "$stepwind" check "$1" --arch "$arch" --cflags -Itargets/include --unwinder cached \
-        --max-instructions "$3" --save "$work/part.swr" -- "$2" >"$work/output" 2>&1 &&
-        # Status 1 is a verdict on the raw libraries.
-        { /usr/bin/time -qo "$work/time" -f '%U %S' "$stepwind" check "$work/part.swr" --jobs 1 \
-            "${@:4}" >"$work/output" 2>&1 || (($? == 1)); } ||
-        { cat "$work/output" >&2 && return 1; }
+    judge "$stepwind" check "$1" --arch "$arch" --cflags -Itargets/include --unwinder cached \
+        --max-instructions "$3" --save "$work/part.swr" -- "$2"
+    judge /usr/bin/time -qo "$work/time" -f '%U %S' "$stepwind" check "$work/part.swr" --jobs 1 \
+        "${@:4}"
     awk '{ print $1 + $2 }' "$work/time"
 }
 
