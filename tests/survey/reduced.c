@@ -1,4 +1,4 @@
-/* The compilers' faults that the survey found on arm64, each in a function. See docs/findings.md. */
+/* A function for each compiler fault that the survey found on arm64. See docs/findings.md. */
 int use(void *, void *);
 
 /* GCC, with -fstack-protector-strong */
