@@ -102,7 +102,9 @@ static void follow_jumps(struct flow *flow)
         return;
     for (uint64_t address = part->start; address < part->end && flow->budget-- >= 0;) {
         const struct node *node = flow_reached(flow, address);
-        if (flow_starts_trailer(flow, part, address))
+        /* A damaged FDE may reach far beyond the code. */
+        if ((part->has_fde && !program_module(flow->program, address)) ||
+            flow_starts_trailer(flow, part, address))
             return;
         address = node ? instruction_end(&node->instruction) : try_case(flow, part, address);
     }
