@@ -139,6 +139,21 @@ static bool gather(struct gathering *gathering, const char *name, const char *pa
     return !*error;
 }
 
+/* The slot of a register that is about to be saved may still have its value, from an earlier call.
+ */
+static uint64_t saved_next(struct audit *audit, uint64_t address)
+{
+    struct instruction next;
+    const struct transfer *transfer = &next.transfer;
+    uint64_t saved = 0, written = 0;
+    for (; program_decode(&audit->lone.program, address, &next) && next.class == INSTRUCTION_PLAIN;
+         address += next.size, written |= next.writes)
+        for (int i = 0; transfer->store && i < transfer->count; i++)
+            if (transfer->registers[i] != NO_REGISTER)
+                saved |= REGISTER_BIT(transfer->registers[i]) & ~written;
+    return saved;
+}
+
 /* The column can't speak of a register that isn't given back, or of a signature that is absent. */
 static bool was_tested(struct audit *audit, uint64_t address, const struct seen *seen)
 {
@@ -149,7 +164,12 @@ static bool was_tested(struct audit *audit, uint64_t address, const struct seen 
         return seen->tested >> arch->sp & 1;
     if (!finding->wrong)
         return !account->claim || account->claim->signing != SAYS_SIGNED;
-    return finding->wrong & seen->tested && (!finding->only_in_callee || seen->in_callee);
+    uint64_t stale = 0;
+    FOR_EACH_REGISTER (index, account->claim ? saved_next(audit, address) : 0)
+        if (account->claim->layout.registers[index].origin == ORIGIN_SLOT &&
+            value_is_initial(finding->layout->registers[index], (int)index))
+            stale |= REGISTER_BIT(index);
+    return finding->wrong & seen->tested & ~stale && (!finding->only_in_callee || seen->in_callee);
 }
 
 static uint64_t *count_for(struct counts *counts, struct audit *audit, uint64_t address,
