@@ -37,7 +37,7 @@ def target($words; $kind; $bound; measure):
 runs as $runs | ($runs | on("real")) as $real
 | ($framehop[0] | runs) as $hops | ($hops | map(select(.workload | contains(",") | not))) as $whole_hops
 | "@workloads",
-  "From the medians of \(.rounds) rounds on \(.processor // "an unnamed processor"). Each range is over \($real | map(.arch) | join(", ")).",
+  "These are medians of \(.rounds) rounds on \(.processor // "an unnamed processor"). Each range is over \($real | map(.arch) | join(", ")).",
   "",
   (["Workload", "`cached`, ns a frame", "libdw ÷ cached", "libunwind ÷ cached", "cached ÷ fp", "Cold, cached ÷ libdw"] | head),
   ($runs | map(.workload) | in_order[] as $name | $runs | on($name)
@@ -67,7 +67,7 @@ runs as $runs | ($runs | on("real")) as $real
   ($runs | target("Cold, cached ÷ libdw, on each workload"; "at most"; 2; cold)),
 
   "@summary",
-  "Over the benchmark's workloads and targets, `cached` walks a frame in \($runs | map(.cached.ns_per_frame) | span) ns once it has met the code.",
+  "Over the benchmark's workloads and targets, `cached`, stepwind's own unwinder, walks a frame in \($runs | map(.cached.ns_per_frame) | span) ns once it has met the code.",
   "That is \($runs | map(against_libdw) | span) times as fast as libdw, \($runs | map(against("libunwind")) | span) times as fast as libunwind set up as perf has it,",
   "and on arm64 \($whole_hops | map(against("framehop")) | span) times as fast as framehop. It takes \($runs | map(to_fp) | span) times as long as the frame-pointer walk.",
   "Its first walk, which checks the CFI against the code, takes \($runs | map(cold) | span) times as long as libdw's."
