@@ -54,6 +54,12 @@ mends_stub() {
     exact $helped
 }
 
+@test "the stubs of a table are not taken for the targets of its first" {
+    arch=arm64
+    judge thread-exit --profile O2 --unwinder libdw+
+    exact libdw+
+}
+
 @test "a helper with many entries under one FDE is read from the one that was called" {
     arch=riscv64
     mends recursion save-restore libdw wrong-cfa

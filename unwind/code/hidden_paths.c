@@ -47,6 +47,13 @@ static struct node *find_any_jump(const struct flow *flow)
     return first;
 }
 
+/* A table of stubs is one symbol too, but each stub is entered by a call of its own. */
+static bool is_one_bare_function(const struct flow *flow, const struct part *part)
+{
+    return !part->has_fde && part->end != UINT64_MAX &&
+           !program_function(flow->program, part->start).stub;
+}
+
 static bool ends_run(const struct instruction *instruction)
 {
     return instruction->class != INSTRUCTION_PLAIN && instruction->class != INSTRUCTION_CALL &&
@@ -86,7 +93,7 @@ static uint64_t try_case(struct flow *flow, struct part *part, uint64_t address)
         return address;
     if (node_claim(first))
         jump = find_jump(flow, first);
-    else if (!part->has_fde && part->end != UINT64_MAX)
+    else if (is_one_bare_function(flow, part))
         jump = find_any_jump(flow);
     if (jump) {
         flow_add_target(flow, jump, first->instruction.address);
