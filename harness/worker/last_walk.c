@@ -8,6 +8,7 @@
  * - The state is the registers of a caller. But a library also knows scratch registers, and whether
  *   the frame was interrupted, and reports neither. So unless the frame is plain, which means that
  *   these can't matter, the library takes one more step, and that must come out as before too.
+ *   A scratch register can matter many steps later, so no step is shared if its row reads one.
  * - Each step's reads are noted. A step is stale once a word that it read is written, or once any
  * of its reads would newly fail or succeed because sp has moved. So are all the steps inside it.
  *
@@ -32,7 +33,13 @@ static const struct bounds ANYWHERE = {0, UINT64_MAX, 0, UINT64_MAX};
 struct step {
     struct bounds bounds;
     unsigned first_word;
-    bool plain; /* it is from such a frame */
+    bool plain;         /* it is from such a frame */
+    bool reads_scratch; /* its row does, or that of a step outside it */
+};
+
+enum row_trait {
+    ROW_PLAIN = 1 << 0,
+    ROW_READS_SCRATCH = 1 << 1, /* in any rule, even one for a register that no caller needs */
 };
 
 /* Steps, and the words that they read. A word is an address over the size of a word. */
@@ -50,7 +57,7 @@ struct last_walk {
     struct steps fresh;
     GHashTable *readers; /* by word: the outermost of them that reads it, from 1 */
 
-    GHashTable *rows; /* by address: whether it has a plain one */
+    GHashTable *rows; /* by address: its row's traits */
 
     /* The walk in progress, if it may be joined. */
     const struct snapshot *snapshot;
@@ -221,32 +228,36 @@ static bool have_same_registers(const struct last_walk *last, const uint64_t *on
     return !differences;
 }
 
-static bool read_plain_row(const struct snapshot *snapshot, uint64_t address)
+static unsigned read_row_traits(const struct snapshot *snapshot, uint64_t address)
 {
     const struct arch *arch = snapshot->arch;
     const struct module *module = module_at(snapshot->modules, address);
     struct cfi_reader reader;
     if (!module || !cfi_reader_open(&reader, module->file, address - module->bias))
-        return false;
+        return 0;
     uint64_t reads = reader.row.cfa.reads;
-    FOR_EACH_REGISTER (index, walked_registers(arch))
-        reads |= cfi_reader_rule(&reader, (int)index)->reads;
-    bool plain = !reader.row.signal_frame && reader.row.return_column == arch->link &&
-                 !(reads & ~walked_registers(arch));
+    for (int index = 0; index < arch->register_count; index++) {
+        const struct rule *rule = cfi_reader_rule(&reader, index);
+        if (rule->kind >= RULE_SAVED_AT || walked_registers(arch) >> index & 1)
+            reads |= rule->reads;
+    }
+    bool plain = !reader.row.signal_frame && reader.row.return_column == arch->link;
     cfi_reader_close(&reader);
-    return plain;
+    if (reads & ~walked_registers(arch))
+        return ROW_READS_SCRATCH;
+    return plain ? ROW_PLAIN : 0;
 }
 
-static bool has_plain_row(const struct last_walk *last, const uint64_t *frame, size_t level)
+static unsigned row_traits(const struct last_walk *last, const uint64_t *frame, size_t level)
 {
     uint64_t address = frame_place(level ? FRAME_CALLER : FRAME_INTERRUPTED,
                                    frame[last->positions[last->arch->pc]]);
-    void *plain;
-    if (!g_hash_table_lookup_extended(last->rows, GSIZE_TO_POINTER(address), NULL, &plain)) {
-        plain = GINT_TO_POINTER(read_plain_row(last->snapshot, address));
-        g_hash_table_insert(last->rows, GSIZE_TO_POINTER(address), plain);
+    void *traits;
+    if (!g_hash_table_lookup_extended(last->rows, GSIZE_TO_POINTER(address), NULL, &traits)) {
+        traits = GUINT_TO_POINTER(read_row_traits(last->snapshot, address));
+        g_hash_table_insert(last->rows, GSIZE_TO_POINTER(address), traits);
     }
-    return plain;
+    return GPOINTER_TO_UINT(traits);
 }
 
 static uint64_t sp_of(const struct last_walk *last, const uint64_t *frame)
@@ -265,7 +276,7 @@ static bool is_plain(const struct last_walk *last, const uint64_t *walk, size_t 
     const uint64_t *callee = frame - last->frames.frame_words;
     return sp_of(last, frame) - sp_of(last, callee) <
                (uint64_t)last->arch->signal_frame.minimum_size / 2 &&
-           has_plain_row(last, frame, level) && has_plain_row(last, callee, level - 1);
+           row_traits(last, frame, level) & row_traits(last, callee, level - 1) & ROW_PLAIN;
 }
 
 /* Sets `matched`, for the next caller of the walk in progress. */
@@ -278,7 +289,8 @@ static void find_match(struct last_walk *last, const uint64_t *frame)
         const uint64_t *old = frame_stack_outer(&last->frames, last->matched);
         if (sp_of(last, old) != sp)
             break;
-        if (have_same_registers(last, old, frame))
+        if (have_same_registers(last, old, frame) &&
+            !step_at(&last->fresh, last->matched - 1)->reads_scratch)
             return;
     }
     last->matched = 0;
@@ -330,10 +342,17 @@ static void adopt_steps(struct last_walk *last, const uint64_t *walk, size_t cou
     for (size_t level = count; level-- > 1;) {
         const struct step *step = step_at(taken, level);
         struct bounds bounds = step->bounds;
-        if (fresh->steps->len)
-            narrow(&bounds, step_at(fresh, fresh->steps->len - 1)->bounds);
+        bool reads_scratch =
+            row_traits(last, walk + level * last->frames.frame_words, level) & ROW_READS_SCRATCH;
+        if (fresh->steps->len) {
+            const struct step *outer = step_at(fresh, fresh->steps->len - 1);
+            narrow(&bounds, outer->bounds);
+            reads_scratch |= outer->reads_scratch;
+        }
         add_step(fresh, bounds);
-        step_at(fresh, fresh->steps->len - 1)->plain = is_plain(last, walk, level);
+        struct step *adopted = step_at(fresh, fresh->steps->len - 1);
+        adopted->plain = is_plain(last, walk, level);
+        adopted->reads_scratch = reads_scratch;
         for (unsigned i = step->first_word; i < step[1].first_word; i++) {
             if (g_hash_table_contains(last->readers, word_at(taken, i)))
                 continue;

@@ -62,7 +62,7 @@ mends_stub() {
 
 @test "a helper with many entries under one FDE is read from the one that was called" {
     arch=riscv64
-    mends recursion save-restore libdw wrong-cfa
+    mends recursion save-restore libdw unstated-rule
 }
 
 @test "a stub is stepped over, though its caller needs the frame register" {
