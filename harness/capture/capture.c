@@ -52,6 +52,8 @@ static bool await_guest(const struct capture_request *request, struct process *p
 {
     const volatile struct capture_outcome *outcome = &server->end.channel->outcome;
     gint64 deadline = deadline_of(request);
+    struct progress progress =
+        progress_start("capturing", request->limit, request->limit ? "instructions" : "snapshots");
     for (;;) {
         if (process_wait(process, PROGRESS_INTERVAL)) {
             if (!server_records_child(server))
@@ -61,7 +63,8 @@ static bool await_guest(const struct capture_request *request, struct process *p
         if (deadline && g_get_monotonic_time() > deadline)
             return false;
         if (request->show_progress)
-            progress_show("capturing: %" PRIu64 " snapshots", outcome->snapshots);
+            progress_show_done(&progress,
+                               request->limit ? outcome->instructions : outcome->snapshots);
     }
 }
 

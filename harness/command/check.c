@@ -4,6 +4,7 @@
 #include "harness/command/inspect_command.h"
 #include "harness/command/judging.h"
 #include "harness/command/outputs.h"
+#include "harness/command/reuse.h"
 #include "harness/judge/cells.h"
 #include "harness/report/console.h"
 #include "harness/support/cleanup.h"
@@ -16,13 +17,10 @@
 #define SIGNAL_STATUS 128
 
 static char *json_path, *save_path;
-static gboolean whole_walks;
 
 static const GOptionEntry entries[] = {
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &save_path, "Keep the recording", "FILE.swr"},
     {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the results as JSON", "FILE"},
-    {"whole-walks", 0, 0, G_OPTION_ARG_NONE, &whole_walks,
-     "Reuse no part of a walk, as `run` does: slow, but tests the caches", NULL},
     {0},
 };
 
@@ -30,19 +28,6 @@ static const GOptionEntry entries[] = {
 static bool is_asked_for(const struct input *input, const struct column *column)
 {
     return !input->column || judging_flags.columns || g_str_equal(input->column, column->name);
-}
-
-/*
- * Reuse rests on what is known of the pinned builds. A cell must come out as it does in `run`, and
- * a reproducer may be of a stale cache. perf's chains are inferred only where they set no status.
- */
-static enum reuse reuse_for(const struct input *input, const struct head *head)
-{
-    const struct judging_flags *flags = &judging_flags;
-    if (whole_walks || input->is_cell || head->excerpt || input->lacks_truth || flags->libdw ||
-        flags->libunwind || flags->linux_tree || flags->perf_program)
-        return REUSE_NOTHING;
-    return flags->columns || baseline_flags.directory ? REUSE_FRAMES : REUSE_CHAINS;
 }
 
 static bool add_cells(struct results *results, const struct cell *name, struct reader *reader,
@@ -118,7 +103,7 @@ static bool check_input(struct input *input, struct judge_options options, struc
     g_auto(extents) extents;
     extents_init(&extents);
     options.extents = input->is_cell ? NULL : &extents;
-    options.walk.reuse = reuse_for(input, &reader->head);
+    options.walk.reuse = reuse_for(input);
     options.columns = available;
     options.show_progress = true;
     options.modules = chosen_modules();
@@ -163,8 +148,8 @@ static void print_report(const struct invocation *invocation, const struct resul
 static enum status run(struct invocation *invocation, GError **error)
 {
     const GOptionEntry *tables[] = {
-        guest_entries, program_entries, judging_entries, baseline_options, module_options, entries,
-        NULL};
+        guest_entries,    program_entries, judging_entries, reuse_entries,
+        baseline_options, module_options,  entries,         NULL};
     char **operands;
     struct judge_options options;
     if (!parse_options(invocation, tables, &operands, error) ||

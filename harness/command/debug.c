@@ -13,8 +13,9 @@ static const GOptionEntry entries[] = {
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {choice_entries, entries,         judging_entries,
-                                    guest_entries,  program_entries, NULL};
+    const GOptionEntry *tables[] = {
+        choice_entries,  entries, judging_entries, reuse_entries, guest_entries,
+        program_entries, NULL};
     char **operands;
     if (!parse_options(invocation, tables, &operands, error) || !check_choice_flags(error))
         return STATUS_BAD_INPUT;

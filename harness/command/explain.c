@@ -2,6 +2,7 @@
 #include "harness/command/inspection.h"
 #include "harness/command/judging.h"
 #include "harness/explain/disassembly.h"
+#include "harness/report/console.h"
 #include "harness/report/explanation_text.h"
 #include "harness/support/files.h"
 
@@ -15,7 +16,8 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
-static bool report_no_mismatch(struct screen *screen, const struct choice *choice, GError **error)
+static bool report_no_mismatch(struct screen *screen, const struct input *input,
+                               const struct choice *choice, GError **error)
 {
     if (narrows(&choice_flags.wanted))
         return fail_none_wanted(error);
@@ -35,6 +37,8 @@ static bool report_no_mismatch(struct screen *screen, const struct choice *choic
         screen_paragraph(screen, COLOUR_NONE, 0,
                          "Some walks have a flaw that fails only against a baseline. `check` names "
                          "its kind, and --kind shows it.");
+    if (reuse_for(input))
+        screen_paragraph(screen, COLOUR_DIM, 0, REUSE_WARNING);
     return true;
 }
 
@@ -50,7 +54,8 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
                                       inspection->voters,
                                       objdump,
                                       choice && choice->column ? &choice->key : NULL,
-                                      lines};
+                                      lines,
+                                      reuse_for(input)};
     g_autoptr(explanation) explanation = explanation_new(&request, error);
     if (!explanation)
         return false;
@@ -68,8 +73,9 @@ static bool explain(struct screen *screen, const struct inspection *inspection,
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {choice_entries, entries,         judging_entries,
-                                    guest_entries,  program_entries, NULL};
+    const GOptionEntry *tables[] = {
+        choice_entries,  entries, judging_entries, reuse_entries, guest_entries,
+        program_entries, NULL};
     char **operands;
     if (!parse_options(invocation, tables, &operands, error) || !check_choice_flags(error))
         return STATUS_BAD_INPUT;
@@ -85,7 +91,7 @@ static enum status run(struct invocation *invocation, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     struct screen screen = {text, colour_is_wanted()};
     bool fine = !choice.found && (!inspection->input->lacks_truth || narrows(&choice_flags.wanted))
-                    ? report_no_mismatch(&screen, &choice, error)
+                    ? report_no_mismatch(&screen, inspection->input, &choice, error)
                     : explain(&screen, inspection, position,
                               choice_flags.snapshot == NO_SNAPSHOT ? &choice : NULL, error);
     progress_clear();

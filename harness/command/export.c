@@ -125,8 +125,9 @@ static bool choose(struct inspection *inspection, struct choice *choice, GError 
 
 static enum status run(struct invocation *invocation, GError **error)
 {
-    const GOptionEntry *tables[] = {choice_entries, entries,         judging_entries,
-                                    guest_entries,  program_entries, NULL};
+    const GOptionEntry *tables[] = {
+        choice_entries,  entries, judging_entries, reuse_entries, guest_entries,
+        program_entries, NULL};
     char **operands;
     if (!parse_options(invocation, tables, &operands, error) || !check_flags(operands, error))
         return STATUS_BAD_INPUT;

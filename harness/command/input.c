@@ -167,6 +167,7 @@ static bool open_recording(struct input *input, const char *path, GError **error
     input->arch = reader->arch;
     input->live = false;
     input->lacks_truth = reader->head.lacks_truth;
+    input->is_excerpt = reader->head.excerpt;
     return true;
 }
 

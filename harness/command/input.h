@@ -15,6 +15,7 @@ struct input {
     bool as_test, has_output; /* a runner started it; and it writes to our standard output */
     int guest_status;         /* as waitpid() gives it, if the user's program ran */
     bool lacks_truth;         /* it comes from perf.data or a core */
+    bool is_excerpt;          /* it holds a few snapshots of a longer recording */
     const char *column;       /* the one that a cell's name ends with, or NULL */
     GString *words;           /* the operands and flags that give this input again */
     GString *guest_words;     /* the guest's arguments, which must come last */

@@ -70,6 +70,8 @@ bool inspection_choose(struct inspection *inspection, const struct wanted *wante
     struct judge_options options = inspection->options;
     options.columns = counted;
     options.narrows_status = !inspection->input->is_cell;
+    bool seeks_stale = g_strcmp0(wanted->cause, cause_names[CAUSE_STALE_CACHE]) == 0;
+    options.walk.reuse = seeks_stale ? REUSE_NOTHING : reuse_for(inspection->input);
     return choose_snapshot(choice, inspection->input->recording, wanted, &options,
                            inspection->voters, error);
 }

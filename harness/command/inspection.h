@@ -1,7 +1,7 @@
 /* What `show`, `explain` and `export` share: the unwinders to use, and the snapshot in question. */
 #pragma once
 
-#include "harness/command/input.h"
+#include "harness/command/reuse.h"
 #include "harness/explain/choice.h"
 
 #define NO_SNAPSHOT INT64_MIN

@@ -36,9 +36,13 @@ static void add_code(struct explanation *explanation, const struct chain_frame *
             ? disassemble(request->objdump, explanation->code, &explanation->objdump_error)
             : NULL;
     disassembly_decode(explanation->code, texts);
-    if (explanation->attempt)
-        mark_lines(explanation->code, request->position, explanation->attempt, &request->options,
-                   &explanation->incomplete);
+    const struct attempt *attempt = explanation->attempt;
+    if (!attempt)
+        return;
+    struct judge_options options = request->options;
+    bool stale = attempt->wrong && attempt->verdict.cause == CAUSE_STALE_CACHE;
+    options.walk.reuse = stale ? REUSE_NOTHING : request->reuse;
+    mark_lines(explanation->code, request->position, attempt, &options, &explanation->incomplete);
 }
 
 /* The few earlier snapshots whose walks make this one go wrong, or NULL if none are found. */

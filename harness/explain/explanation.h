@@ -18,6 +18,7 @@ struct explain_request {
     const char *objdump;            /* or NULL, which leaves the instructions without text */
     const struct mismatch_key *key; /* which of a walk's flaws is meant, or NULL */
     bool lines;                     /* with all source lines and inlined calls */
+    enum reuse reuse;               /* in marking each instruction, which takes every snapshot */
 };
 
 struct titled_chain {

@@ -12,6 +12,7 @@ struct marking {
     unsigned file; /* the code's, by its number, since each reader has files of its own */
     GArray *faults;
     bool flaws; /* a flaw is in question, so those count as wrong too */
+    struct progress progress;
 };
 
 static struct line *line_of(const struct marking *marking, const struct replay *replay,
@@ -89,7 +90,7 @@ static bool mark_batch(void *argument, const struct reader *reader, const struct
 {
     struct marking *marking = argument;
     if (marking->options->show_progress)
-        progress_show("marking: snapshot %" PRIu64, batch->first);
+        progress_show_done(&marking->progress, batch->first);
     if (marking->column->origin == ORIGIN_JUDGE) {
         mark_rows(marking, reader->arch, batch);
         return true;
@@ -103,8 +104,13 @@ bool mark_lines(struct disassembly *code, const struct position *position,
                 const struct attempt *attempt, const struct judge_options *options, GError **error)
 {
     g_autoptr(GArray) faults = g_array_new(false, false, sizeof(struct verdict));
-    struct marking marking = {code, attempt->column, options,
-                              0,    faults,          attempt->wrong && attempt->exact};
+    struct marking marking = {code,
+                              attempt->column,
+                              options,
+                              0,
+                              faults,
+                              attempt->wrong && attempt->exact,
+                              progress_start("marking", position->reader->snapshots, "snapshots")};
     if (code->place.module)
         g_ptr_array_find(position->batch->files, code->place.module->file, &marking.file);
     return for_each_batch(position->reader->name, mark_batch, &marking, error);

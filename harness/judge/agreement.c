@@ -95,13 +95,13 @@ static void count_vote(void *argument, const struct vote *vote)
 
 bool comparison_run(struct comparison *comparison, struct reader *reader, GError **error)
 {
-    int64_t start = g_get_monotonic_time();
+    struct progress progress = progress_start("comparing", reader->snapshots, "snapshots");
     for (GError *cause = NULL;;) {
         g_autoptr(batch) batch = reader_next(reader, &cause);
         if (!batch)
             return pass_on(error, cause) && import_was_whole(reader, error);
         if (comparison->voting.show_progress)
-            progress_show_left("comparing", batch->first, reader->snapshots, start);
+            progress_show_done(&progress, batch->first);
         if (!vote_on_batch(&comparison->voting, reader->arch, batch, count_vote, comparison, error))
             return fail_in(error, "%s: ", reader->name);
     }

@@ -216,7 +216,7 @@ void faults_find(GArray *faults, const struct verdict *verdict, bool exact,
     /* A walk of frame records has only pcs to give. */
     levels = column_reads_cfi(column) ? levels : 0;
     for (size_t level = 0; level < levels;
-         level = survey_next_suspect(verdict->survey, level + 1)) {
+         level = levels_next_suspect(verdict->levels, level + 1)) {
         if (level)
             inspect_registers(&inspection, level);
         else

@@ -20,7 +20,7 @@ struct column_batch {
     unsigned examples_done;
     bool cold;               /* the walks that are being made again are cold ones */
     GHashTable *experiments; /* by a culprit's place, whether `zero-frame-pointer` held there */
-    struct survey *survey;   /* if walks share frames */
+    struct levels *levels;   /* if walks share frames */
     GError *error;
 };
 
@@ -55,13 +55,13 @@ static bool judge_walk(void *argument, const struct replay *replay, const struct
 {
     struct column_batch *work = argument;
     struct verdict verdict;
-    if (work->survey)
-        survey_update(work->survey, replay, walk, work->column);
+    if (work->levels)
+        levels_update(work->levels, replay, walk, work->column);
     if (replay->truth.unjudged) {
         tally_unjudged(work->tally, replay);
         return true;
     }
-    bool exact = verdict_compare_surveyed(&verdict, replay, walk, work->survey);
+    bool exact = verdict_compare_levels(&verdict, replay, walk, work->levels);
     tally_walk(work->tally, replay, walk, &verdict, exact);
     faults_find(work->faults, &verdict, exact, replay, walk, work->column,
                 work->options->walk.stack_size);
@@ -133,8 +133,8 @@ static bool judge_walks(const struct arch *arch, const struct batch *batch,
     g_autoptr(GArray) retried = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) sorts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) experiments = g_hash_table_new(NULL, NULL);
-    g_auto(survey) survey;
-    survey_init(&survey);
+    g_auto(levels) levels;
+    levels_init(&levels);
     struct column_batch work = {column,
                                 options,
                                 tally,
@@ -144,7 +144,7 @@ static bool judge_walks(const struct arch *arch, const struct batch *batch,
                                 retried,
                                 sorts,
                                 .experiments = experiments,
-                                .survey = options->walk.reuse ? &survey : NULL};
+                                .levels = options->walk.reuse ? &levels : NULL};
     if (walk_batch(column, arch, batch, &options->walk, judge_walk, &work, error) &&
         pass_on(error, g_steal_pointer(&work.error)) &&
         sift_examples(&work, arch, batch, true, error)) {
@@ -167,14 +167,16 @@ static struct tally *judge_batch(const struct arch *arch, const struct batch *ba
                                  const struct column *column, struct judge_options options,
                                  GError **error)
 {
-    for (;; options.walk.reuse = REUSE_NOTHING) {
-        g_autoptr(tally) tally = tally_new();
-        if (column->origin == ORIGIN_JUDGE)
-            judge_batch_rows(arch, batch, tally, error);
-        else if (!judge_walks(arch, batch, column, &options, tally, error))
-            continue;
-        return g_steal_pointer(&tally);
+    struct tally *tally = tally_new();
+    if (column->origin == ORIGIN_JUDGE) {
+        judge_batch_rows(arch, batch, tally, error);
+    } else if (!judge_walks(arch, batch, column, &options, tally, error)) {
+        tally_free(tally);
+        tally = tally_new();
+        options.walk.reuse = REUSE_NOTHING;
+        judge_walks(arch, batch, column, &options, tally, error);
     }
+    return tally;
 }
 
 /* What the threads that judge one recording share. */
@@ -185,7 +187,7 @@ struct judging {
     GMutex lock;
     GError *error;
     bool over;
-    int64_t start;
+    struct progress progress;
     uint64_t done; /* snapshots */
 };
 
@@ -216,7 +218,7 @@ static struct batch *next_batch(struct judging *judging)
 static void show_progress(const struct judging *judging)
 {
     if (judging->options->show_progress)
-        progress_show_left("judging", judging->done, judging->reader->snapshots, judging->start);
+        progress_show_done(&judging->progress, judging->done);
 }
 
 static void add_batch(struct judging *judging, const struct batch *batch, const GPtrArray *tallies,
@@ -258,8 +260,11 @@ static void *judge_batches(void *argument)
 bool judge_recording(struct reader *reader, const struct judge_options *options,
                      struct tally *const *tallies, GError **error)
 {
-    struct judging judging = {
-        .reader = reader, .options = options, .tallies = tallies, .start = g_get_monotonic_time()};
+    struct judging judging = {.reader = reader,
+                              .options = options,
+                              .tallies = tallies,
+                              .progress =
+                                  progress_start("judging", reader->snapshots, "snapshots")};
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_mutex_init(&judging.lock);
     show_progress(&judging);

@@ -60,7 +60,7 @@ void tally_walk(struct tally *tally, const struct replay *replay, const struct w
     tally->scores.endings[verdict->ending]++;
     g_hash_table_add(tally->instructions,
                      GSIZE_TO_POINTER(instruction_key(replay, snapshot_pc(&replay->snapshot))));
-    struct caller_scores callers = survey_scores(verdict->survey, replay, walk, found);
+    struct caller_scores callers = levels_scores(verdict->levels, replay, walk, found);
     tally->scores.frames += MAX(found, 1) - 1;
     tally->scores.right_registers += callers.right_registers;
     tally->scores.right_sp += callers.right_sp;

@@ -53,14 +53,14 @@ enum mismatch_kind classify_mismatch(enum walk_end end, struct chain_rest found,
 
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk)
 {
-    return verdict_compare_surveyed(verdict, replay, walk, NULL);
+    return verdict_compare_levels(verdict, replay, walk, NULL);
 }
 
-bool verdict_compare_surveyed(struct verdict *verdict, const struct replay *replay,
-                              const struct walk *walk, const struct survey *survey)
+bool verdict_compare_levels(struct verdict *verdict, const struct replay *replay,
+                            const struct walk *walk, const struct levels *levels)
 {
-    size_t agreed = survey_agreed(survey, replay, walk);
-    verdict->survey = survey;
+    size_t agreed = levels_agreed(levels, replay, walk);
+    verdict->levels = levels;
     verdict->agreed = agreed;
     verdict->ending = ending_of(replay, walk, agreed);
     if (agreed >= replay_judged_depth(replay) && walk->end < WALK_HANG)

@@ -1,7 +1,7 @@
 /* Holds one walk against the truth. */
 #pragma once
 
-#include "harness/judge/survey.h"
+#include "harness/judge/levels.h"
 #include "harness/results/cell.h"
 #include "unwind/cfi.h"
 
@@ -17,14 +17,14 @@ struct verdict {
     enum blame blame;
     enum cause cause;
     enum cause otherwise; /* takes the place of `zero-frame-pointer`, if the experiment says so */
-    const struct survey *survey; /* of the walk, or NULL */
+    const struct levels *levels; /* of the walk, or NULL */
 };
 
 /* Returns true if the walk is exact. Otherwise it sets `kind`, and the culprit is still to find. */
 bool verdict_compare(struct verdict *verdict, const struct replay *replay, const struct walk *walk);
-/* The same, with a survey of this walk or NULL. */
-bool verdict_compare_surveyed(struct verdict *verdict, const struct replay *replay,
-                              const struct walk *walk, const struct survey *survey);
+/* The same, with the levels of this walk or NULL. */
+bool verdict_compare_levels(struct verdict *verdict, const struct replay *replay,
+                            const struct walk *walk, const struct levels *levels);
 /* Whether a wrong walk is right but for the innermost caller, which is missing or replaced. */
 bool loses_only_caller(const struct replay *replay, const struct walk *walk);
 /* Finds the culprit, the blame and the cause of a mismatch. */

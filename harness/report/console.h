@@ -4,6 +4,10 @@
 #include "harness/results/differences.h"
 #include "harness/toolchain/tools.h"
 
+#define REUSE_WARNING                                                                           \
+    "Walks were reused, so a fault that needs a warm cache may be missed: --whole-walks looks " \
+    "for those."
+
 /* What was unexpected, the tools and the totals, and then the two below. */
 void print_matrix(const struct results *results);
 /* One table of unwinder against architecture, with its notes. */

@@ -37,7 +37,5 @@ void print_check_notes(const struct results *results)
     FOR_EACH (const struct cell, cell, results->cells)
         reused |= cell->reused;
     if (reused)
-        print_line(COLOUR_DIM,
-                   "Walks were reused, so a fault that needs a warm cache may be missed: "
-                   "--whole-walks looks for those.");
+        print_line(COLOUR_DIM, REUSE_WARNING);
 }

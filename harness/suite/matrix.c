@@ -12,6 +12,7 @@ struct matrix {
     struct results **results; /* one for each job */
     int finished;
     GError *error;
+    struct progress progress;
 };
 
 GArray *matrix_plan(const GPtrArray *arches, const GPtrArray *cases, const GPtrArray *profiles,
@@ -121,15 +122,15 @@ static void work(void *argument, void *shared)
             g_error_free(error);
     }
     matrix->results[job - (const struct job *)matrix->jobs->data] = results;
-    progress_show("%d/%u %s %s %s", g_atomic_int_add(&matrix->finished, 1) + 1, matrix->jobs->len,
-                  job->arch->name, name.profile, name.test_case);
+    progress_show_done(&matrix->progress, g_atomic_int_add(&matrix->finished, 1) + 1);
 }
 
 bool matrix_run(const GArray *jobs, const struct matrix_options *options, struct results *results,
                 GError **error)
 {
     g_autofree struct results **each = g_new0(struct results *, jobs->len);
-    struct matrix matrix = {jobs, options, each, 0, NULL};
+    struct matrix matrix = {jobs, options, each,
+                            .progress = progress_start("running", jobs->len, "programs")};
     GThreadPool *pool = g_thread_pool_new(work, &matrix, options->judge.jobs, true, error);
     if (!pool)
         return false;

@@ -54,18 +54,22 @@ void progress_show(const char *format, ...)
     (void)fprintf(stderr, "\r%-*.*s", shown_width, width, text);
 }
 
-void progress_show_left(const char *doing, uint64_t done, uint64_t total, int64_t start)
+struct progress progress_start(const char *doing, uint64_t total, const char *things)
 {
-    double spent = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    double left = done ? spent * (double)(total - MIN(done, total)) / (double)done : 0;
-    g_autofree char *time = left >= 2 * 3600 ? g_strdup_printf("%.1f hours", left / 3600)
-                            : left >= 2 * 60 ? g_strdup_printf("%.0f min", left / 60)
-                                             : g_strdup_printf("%.0f s", MAX(left, 1));
-    if (done)
-        progress_show("%s: %" PRIu64 " of %" PRIu64 " snapshots, about %s left", doing, done, total,
-                      time);
-    else
-        progress_show("%s: %" PRIu64 " snapshots", doing, total);
+    return (struct progress){doing, things, total, g_get_monotonic_time()};
+}
+
+void progress_show_done(const struct progress *progress, uint64_t done)
+{
+    uint64_t total = progress->total;
+    if (done > total || !total)
+        return progress_show("%s: %" PRIu64 " %s", progress->doing, done, progress->things);
+    if (!done)
+        return progress_show("%s: 0 of %" PRIu64 " %s", progress->doing, total, progress->things);
+    double spent = (double)(g_get_monotonic_time() - progress->start) / G_USEC_PER_SEC;
+    int left = (int)MIN(spent * (double)(total - done) / (double)done + 1, G_MAXINT);
+    progress_show("%s: %" PRIu64 " of %" PRIu64 " %s, about %d:%02d:%02d left", progress->doing,
+                  done, total, progress->things, left / 3600, left / 60 % 60, left % 60);
 }
 
 void say(const char *format, ...)

@@ -26,10 +26,18 @@ void print_line(enum colour colour, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Replaces the progress line. Any thread may call these. */
 void progress_show(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_clear(void);
-/* Shows how many snapshots are done, and the time left by g_get_monotonic_time() at the start. */
-void progress_show_left(const char *doing, uint64_t done, uint64_t total, int64_t start);
 /* A line on standard error, after the program's name. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Work that can be counted, as in "judging: 3 of 9 snapshots, about 0:00:20 left". */
+struct progress {
+    const char *doing, *things;
+    uint64_t total; /* or 0, if it isn't known */
+    int64_t start;
+};
+
+struct progress progress_start(const char *doing, uint64_t total, const char *things);
+void progress_show_done(const struct progress *progress, uint64_t done);
 
 /* Text from a user's file, with each control character replaced, so that it stays on its line. */
 char *printable(const char *text);

@@ -168,7 +168,7 @@ on_terminal() { TERM=${terminal:-xterm} script -qec "$*" /dev/null </dev/null; }
 
 @test "colour and the progress line appear only on a terminal" {
     command="stepwind run --arch $arch --case leaf --unwinder libdw --baseline . --update-baseline"
-    colour=$'\033\\[' progress=$'\r1/3 '
+    colour=$'\033\\[' progress=$'\rrunning: 1 of 3 programs, about [0-9:]* left'
     unset NO_COLOR
     on_terminal "$command" >shown
     grep -q "$colour" shown

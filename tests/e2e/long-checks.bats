@@ -65,6 +65,31 @@ changing_outer_frames() {
     done
 }
 
+@test "explain chooses and marks the same with reused walks, and says so if it finds nothing" {
+    record guest.swr "$guests/outer-frames.c" --cflags "-I$root/targets/include"
+    for unwinder in libdw libunwind+ perf-libdw; do
+        stepwind explain guest.swr -u "$unwinder" >reused
+        stepwind explain guest.swr -u "$unwinder" --whole-walks >whole
+        grep WRONG whole
+        diff reused whole
+    done
+    build_tiny
+    run -0 stepwind explain tiny -u libdw+
+    says 'Walks were reused'
+    run -0 stepwind explain tiny -u libdw+ --whole-walks
+    says 'Nothing to explain'
+    [[ $output != *reused* ]]
+}
+
+@test "a capture with a limit shows the time left" {
+    echo 'int main(void) { for (volatile int i = 0;; i++); }' >endless.c
+    compile endless endless.c
+    command='stepwind check endless -u cached --max-instructions 1000000000'
+    { await grep 'capturing: [0-9]* of 1000000000 instructions, about [0-9:]* left' shown &&
+        printf '\003'; } | TERM=xterm script -qfec "exec $command" shown >/dev/null || (($? == 130))
+    grep -q 'instructions, about' shown
+}
+
 # whole_with SIZE: writes how many walks libdw and perf take to the end, with so much stack.
 whole_with() {
     stepwind check guest.swr -u libdw+,perf-libdw --whole-walks --stack-size "$1" --json cut.json \

@@ -10,6 +10,7 @@
  */
 #include "unwind/code/deduction.h"
 
+#include "unwind/code/calls.h"
 #include "unwind/code/paths.h"
 #include "unwind/code/proof.h"
 #include "unwind/code/trampolines.h"

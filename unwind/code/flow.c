@@ -9,6 +9,8 @@
  */
 #include "unwind/code/flow.h"
 
+#include "unwind/code/calls.h"
+
 #define obstack_chunk_alloc g_malloc
 #define obstack_chunk_free g_free
 

@@ -48,11 +48,8 @@ struct machine *machine_copy(const struct machine *machine);
 void machine_execute(struct machine *machine, const struct instruction *instruction);
 /* Where a branch, a jump or a call that is about to be executed goes, or 0 if that isn't known. */
 uint64_t machine_target(const struct machine *machine, const struct instruction *instruction);
-/*
- * Passes over a call that has been executed. Returns false if its target is a helper that saves or
- * restores for its caller, which has then been run.
- */
-bool machine_pass_call(struct machine *machine, const struct instruction *call, uint64_t target);
+/* If the registers only `may` be written, what they held may still be there. */
+void machine_overwrite(struct machine *machine, uint64_t registers, bool may);
 /* Learns that the registers in `compared` are equal. Returns false if they can't be. */
 bool machine_learn_equal(struct machine *machine);
 /* Keeps only what holds in both. Returns true if that changed anything. */

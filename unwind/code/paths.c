@@ -1,5 +1,7 @@
 #include "unwind/code/paths.h"
 
+#include "unwind/code/calls.h"
+
 enum {
     MAX_INSTRUCTIONS = 8192,
     FILELESS_COST = 16, /* code with no file is read through the walk, which limits its reads */

@@ -24,6 +24,7 @@ struct stub_capture {
     uint64_t made_at; /* where it will have made it, or 0 once it has */
     struct thread_id last;
     uint64_t steps;
+    struct progress progress;
 };
 
 static bool read_memory(void *source, uint64_t address, void *buffer, size_t size)
@@ -202,7 +203,7 @@ static const char *follow(struct stub_capture *capture, bool show_progress)
             return ENDING_LIMIT;
         }
         if (show_progress && ++capture->steps % PROGRESS_STEPS == 0)
-            progress_show("stepping: %" PRIu64 " instructions", capture->steps);
+            progress_show_done(&capture->progress, capture->steps);
     } while (remote_alive(remote) && !stepper->replaced && needs_steps(capture));
     if (remote_alive(remote) && !stepper->replaced && !tracer_is_closed(capture->tracer))
         return NULL;
@@ -226,6 +227,7 @@ static void record(struct stub_capture *capture, const struct capture_settings *
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tracer_remove_thread);
     capture->unfollowed = g_hash_table_new(NULL, NULL);
     capture->last = remote->stop.thread;
+    capture->progress = progress_start("stepping", settings->limit, "instructions");
     window_entry_init(&capture->entry, &capture->map, settings->from);
     while (!ending && run_to_window(&capture->entry)) {
         stepper_init(&capture->stepper, &capture->map);
