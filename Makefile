@@ -109,8 +109,9 @@ unit: $(UNIT_TESTS)
 e2e: all $(TEST_TOOLS) $(TEST_UNWINDERS) $(BUILD)/prepared-tests
 	@tests/e2e/run.sh $(BUILD) $(TESTS)
 
-# The quick set, and the same slice of all profiles every time.
+# The stored recordings, the quick set, and the same slice of all profiles every time.
 cases: all
+	$(BUILD)/stepwind run --arch all --replay
 	$(BUILD)/stepwind run --arch all
 	$(BUILD)/stepwind run --arch all --profile all --shard 1/13
 

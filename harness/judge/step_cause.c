@@ -124,13 +124,18 @@ static bool keeps_signature(const struct step *step)
            walk_register(step->walk, step->verdict->culprit + 1, pc) != step->caller->registers[pc];
 }
 
-/* This only makes it worth the experiment that zero_fp.h describes. */
+/*
+ * This only makes it worth the experiment that zero_fp.h describes. A recording of version 1 has
+ * no true registers beyond the window, so there the row gives the value.
+ */
 static bool stops_at_zero_frame_pointer(const struct step *step)
 {
     int fp = step->arch->fp;
+    uint64_t value = step->caller->registers[fp];
     return !step->arch->frame_record.back_chain && stops_here(step) &&
-           step->walk->end == WALK_OUTERMOST && frame_has(step->caller, fp) &&
-           step->caller->registers[fp] == 0;
+           step->walk->end == WALK_OUTERMOST &&
+           (frame_has(step->caller, fp) || cfi_recover(step->row, fp, step->context, &value)) &&
+           value == 0;
 }
 
 /* What the row itself has that an unwinder may lack, or else `plain`. */
