@@ -48,6 +48,18 @@ mends_stub() {
     exact $helped
 }
 
+@test "a register that only another path overwrites keeps its value, as in Go with no CFI" {
+    arch=riscv64
+    cat >paths.c <<-'END'
+		void spoil(int);
+		__asm__(".globl spoil; .type spoil, @function\n"
+		        "spoil: beqz a0, 1f; li s1, 61; xor s2, a0, a1; ret; 1: ret; .size spoil, . - spoil");
+		int main(void) { spoil(0); }
+	END
+    run -0 stepwind check paths.c --arch $arch --unwinder $helped --json result.json
+    holds result.json 'all(.cells[]; .exact == .snapshots and all(.flaws[]; .function != "spoil"))'
+}
+
 @test "the targets of a computed goto are found with no CFI" {
     arch=loongarch64
     judge computed-goto --profile clang-default-tables --unwinder $helped

@@ -107,6 +107,12 @@ static bool conclude(struct analysis *analysis, const struct machine *machine, i
 {
     memcpy(deduction->layout.registers, machine->registers, sizeof(machine->registers));
     deduction->layout.registers[machine->arch->pc] = machine->registers[link];
+    /* Go preserves no register. What the path itself makes in one isn't the caller's value. */
+    FOR_EACH_REGISTER (index, machine->arch->callee_saved) {
+        enum origin origin = machine->registers[index].origin;
+        if (origin == ORIGIN_OTHER || origin == ORIGIN_CONSTANT)
+            deduction->layout.registers[index] = value_initial(machine->arch, (int)index);
+    }
     return is_plausible(analysis, deduction);
 }
 
