@@ -13,6 +13,10 @@
 /* Generic arguments, ABI tags and the anonymous namespace. */
 #define DETAILS \
     "(?<=[\\w\\]])(?:::)?(<(?:[^<>]++|(?1))*>)|\\[abi:\\w+\\]|\\(anonymous namespace\\)::"
+/* What no one writes in naming an overload: ABI tags, and the qualifiers of a method. */
+#define QUALIFIERS "\\[abi:\\w+\\]|(?<=\\))(?: const| volatile| &&?)+$"
+/* Rust's `<Type>::` or `<Type as Trait>::`, once its details are gone. */
+#define IMPLEMENTOR "^<([\\w:]+)(?: as [\\w:]+)?>(?=::)"
 
 struct output {
     char text[MAX_NAME_LENGTH];
@@ -46,12 +50,18 @@ static char *demangle(const char *symbol, int options)
     return NULL;
 }
 
+/* `compiled` keeps the pattern. It gives NULL for NULL. */
+static char *replaced(GRegex **compiled, const char *pattern, const char *name, const char *with)
+{
+    if (g_once_init_enter(compiled))
+        g_once_init_leave(compiled, g_regex_new(pattern, 0, 0, NULL));
+    return name ? g_regex_replace(*compiled, name, -1, 0, with, 0, NULL) : NULL;
+}
+
 static char *without_details(const char *name)
 {
     static GRegex *details;
-    if (g_once_init_enter(&details))
-        g_once_init_leave(&details, g_regex_new(DETAILS, 0, 0, NULL));
-    return name ? g_regex_replace_literal(details, name, -1, 0, "", 0, NULL) : NULL;
+    return replaced(&details, DETAILS, name, "");
 }
 
 const char *demangled(const char *symbol)
@@ -100,6 +110,12 @@ bool demangles_to(const char *symbol, const char *wanted)
     if (clone)
         *clone = '\0';
     g_autofree char *plain = demangle(symbol, DMGL_NO_OPTS), *bare = without_details(plain);
-    return equal_but_for_spaces(whole, wanted) || equal_but_for_spaces(plain, wanted) ||
-           equal_but_for_spaces(bare, wanted);
+    static GRegex *qualifiers, *implementor;
+    g_autofree char *overload = replaced(&qualifiers, QUALIFIERS, whole, "");
+    g_autofree char *method = replaced(&implementor, IMPLEMENTOR, bare, "\\1");
+    const char *const forms[] = {whole, overload, plain, bare, method};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (equal_but_for_spaces(forms[i], wanted))
+            return true;
+    return false;
 }

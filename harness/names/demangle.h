@@ -9,7 +9,8 @@ const char *demangled(const char *symbol);
 const char *demangled_briefly(const char *symbol);
 
 /*
- * Says whether a user means this C++ or Rust symbol by a name. For `ns::Box<int>::get(long)` that
- * is the whole, `ns::Box<int>::get` or `ns::Box::get`, with any spacing. Its clones answer too.
+ * Says whether a user means this C++ or Rust symbol by a name. For `ns::Box<int>::get(long) const`
+ * that is the whole, the same with no `const`, `ns::Box<int>::get` or `ns::Box::get`, with any
+ * spacing. For Rust's `<a::B as C>::f` it is also `a::B::f`. Its clones answer too.
  */
 bool demangles_to(const char *symbol, const char *wanted);

@@ -49,8 +49,27 @@ uint64_t go_boundary_after(struct elf_file *file, uint64_t address)
     return go ? go_next_boundary(go, address) : 0;
 }
 
-/* No FDE need start there: the plugin asks too, and it hasn't those of a debug file. */
-static void add_by_address(const struct elf_file *file, const char *wanted, GArray *entries)
+/*
+ * Only a symbol says where a function's second entry is, but compilers put it after two
+ * instructions. If it has none, that place is reached only from inside it, which does no harm.
+ */
+static uint64_t likely_local_entry(const struct elf_file *file, uint64_t start)
+{
+    uint64_t address = start;
+    for (int i = 0; file->arch->local_entry && i < 2; i++) {
+        size_t size;
+        struct instruction next;
+        const uint8_t *code = elf_file_bytes(file, address, &size);
+        if (!code || !arch_decode_as(file->arch, file->extended, address, code, size, &next) ||
+            next.class != INSTRUCTION_PLAIN)
+            return start;
+        address += next.size;
+    }
+    return address;
+}
+
+/* No FDE need cover it: the plugin asks too, and it hasn't those of a debug file. */
+static void add_by_address(struct elf_file *file, const char *wanted, GArray *entries)
 {
     g_autofree char *prefix = g_strconcat(file->name, "+0x", NULL);
     guint64 address;
@@ -58,8 +77,9 @@ static void add_by_address(const struct elf_file *file, const char *wanted, GArr
         !g_ascii_string_to_unsigned(wanted + strlen(prefix), 16, 0, UINT64_MAX, &address, NULL))
         return;
     const struct segment *segment = elf_file_segment(file, address);
-    if (segment && segment->executable)
-        g_array_append_val(entries, address);
+    struct named_function around = find_function(file, NULL, address);
+    if (segment && segment->executable && (!around.name || around.start == address))
+        g_array_append_vals(entries, ((uint64_t[]){address, likely_local_entry(file, address)}), 2);
 }
 
 /* A symbol that is spelt as wanted keeps its name to itself. */

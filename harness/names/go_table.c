@@ -216,9 +216,12 @@ static bool find_record(const struct go_table *table, uint64_t address, struct r
     return record->start <= address && address < record->end;
 }
 
+/* Go's linker lists the C code of a riscv64 object under its mapping symbol, which names nothing.
+ */
 static const char *name_of(const struct go_table *table, struct record record)
 {
-    return text_at(table, table->names, offset_at(table, record.address + RECORD_NAME));
+    const char *name = text_at(table, table->names, offset_at(table, record.address + RECORD_NAME));
+    return name && name[0] != '$' ? name : NULL;
 }
 
 struct named_function go_function_at(const struct go_table *table, uint64_t address)

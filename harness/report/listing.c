@@ -139,11 +139,15 @@ static void append_name(GString *stack, const char *name)
         g_string_append_c(stack, *name == ';' || g_ascii_iscntrl(*name) ? '?' : *name);
 }
 
-/* Flame graph tools know an inlined call by its suffix. */
+/* Flame graph tools know an inlined call by its suffix, and code with no name by `[its file]`. */
 static void append_frame(GString *stack, const struct chain_frame *frame, bool lines)
 {
     const GArray *sources = frame_sources(frame, lines);
-    append_name(stack, function_name(frame_function(frame)));
+    struct named_function function = frame_function(frame);
+    const struct module *module = frame->place.module;
+    append_name(stack, function.name || !module ? function_name(function)
+                       : module->file->vdso     ? module->file->name
+                                                : intern_printf("[%s]", module->file->name));
     for (unsigned i = sources->len - 1; i-- > 0;) {
         append_name(g_string_append_c(stack, ';'), source_at(sources, i)->name);
         g_string_append(stack, "_[i]");

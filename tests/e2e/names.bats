@@ -97,6 +97,37 @@ opens_by_any_name() {
     says "wrong-cfa in $second"
 }
 
+build_counter() {
+    cat >counter.c <<-'END'
+		volatile int counter;
+		__attribute__((noipa)) void count(void) { counter++; }
+		int main(void) { count(); count(); }
+	END
+    compile guest counter.c "$@"
+}
+
+opens_by_address() {
+    local arch=$1
+    [[ " ${arches[*]} " == *" $arch "* ]] || skip "ARCH leaves it out"
+    build_counter
+    start=0x$(cross objdump -t guest | grep ' count$' | cut -d ' ' -f 1)
+    printf -v name 'guest+0x%x' "$start"
+    stepwind show guest --from count --folded | sed "s/;count /;$name /" >expected
+    cross objcopy --strip-all --keep-symbol main guest
+    stepwind show guest --from "$name" --folded | diff expected -
+    refuses 2 'no function named' show guest --from "$(printf 'guest+0x%x' $((start + 12)))"
+}
+
+@test "--from takes a stripped function by its start, though ppc64le's calls enter it later" {
+    opens_by_address ppc64le
+}
+
+@test "in folded stacks, code with no symbol and no FDE has its file's name" {
+    build_counter -g0 -fno-asynchronous-unwind-tables -fno-unwind-tables
+    cross objcopy --strip-all --keep-symbol main guest
+    stepwind show guest --folded | grep -F ';main;[guest] '
+}
+
 gives_lines() {
     [[ $arch != csky ]] || return 0
     build_guest

@@ -47,6 +47,12 @@ static const struct {
     {GET, "shop::Box<char>::get", false},
     {GET, "shop::Box<int>::get(int) const", false},
     {GET, "get", false},
+    {GET, "shop::Box<int>::get(long)", true},
+    {GET, "shop::Box<int>::get(int)", false},
+    {"_Z4nameB5cxx11v", "name()", true},
+    {"_RNvMCs1234_4grepNtB2_6Finder4next", "grep::Finder::next", true},
+    {"_ZN30_$LT$a..B$u20$as$u20$c..De$GT$3fmt17h0123456789abcdefE", "a::B::fmt", true},
+    {"_ZN30_$LT$a..B$u20$as$u20$c..De$GT$3fmt17h0123456789abcdefE", "c::De::fmt", false},
     {"_Z4worki.constprop.0.isra.0", "work(int)", true},
     {"_Z4worki.cold", "work", false},
     {"_Z4worki.cold", "work(int)", false},
@@ -141,6 +147,15 @@ START_TEST(go_has_names_lines_and_inlined_calls)
                            "[unknown]; 10010");
 }
 
+START_TEST(a_mapping_symbol_is_no_name)
+{
+    struct go_program image = program;
+    memcpy(image.names, "$xrv64", sizeof("main.f"));
+    g_autofree char *text = describe(&image);
+    ck_assert_str_eq(text, "[unknown]; :10 [unknown]; main.inner:20 :10 [unknown]; :0 main.g; "
+                           "[unknown]; 10010");
+}
+
 START_TEST(a_table_that_the_runtime_contradicts_gives_no_names)
 {
     struct go_program image = program;
@@ -181,6 +196,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_user_may_leave_out_details, 0, G_N_ELEMENTS(choices));
     tcase_add_test(tests, a_name_that_keeps_doubling_stays_mangled);
     tcase_add_test(tests, go_has_names_lines_and_inlined_calls);
+    tcase_add_test(tests, a_mapping_symbol_is_no_name);
     tcase_add_loop_test(tests, a_table_that_the_runtime_contradicts_gives_no_names, 0, 2);
     tcase_add_test(tests, a_call_that_is_inlined_in_itself_ends);
     tcase_add_test(tests, any_byte_of_the_table_may_be_damaged);
