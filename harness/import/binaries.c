@@ -220,7 +220,7 @@ static struct elf_file *end_search(struct binary *binary)
         binary->file->vdso = is_vdso(name);
         binary->file->name = g_utf8_make_valid(binary->file->vdso ? VDSO_PATH : name, -1);
     } else if (!binary->complaint) {
-        binary->complaint = "not found";
+        binary->complaint = "not found; put it beside the input, or name its root with --sysroot";
     }
     return binary->file;
 }

@@ -28,7 +28,7 @@ static void print_totals(const GPtrArray *cells)
         print_line(COLOUR_GREEN, "%s", describe_allowed(&totals));
     if (totals.old_baseline)
         print_line(COLOUR_YELLOW, "%s", describe_old_baselines(&totals));
-    printf("%" PRIu64 " cells:", totals.cells);
+    printf("%" PRIu64 " cell%s:", totals.cells, totals.cells == 1 ? "" : "s");
     for (int i = 0; i < CELL_STATUS_COUNT; i++)
         if (i != CELL_DRIFT || totals.statuses[i])
             printf("%s %" PRIu64 " %s", i ? "," : "", totals.statuses[i], status_names[i]);

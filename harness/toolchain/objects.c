@@ -45,6 +45,12 @@ static bool add_object(struct objects *objects, Elf *elf, GError **error)
     return true;
 }
 
+static bool is_thin_archive(GBytes *image)
+{
+    const char *magic = g_bytes_get_region(image, SARMAG, 0, 1);
+    return magic && memcmp(magic, "!<thin>\n", SARMAG) == 0;
+}
+
 bool objects_read(struct objects *objects, GBytes *image, GError **error)
 {
     g_autoptr(Elf) whole = open_image(image);
@@ -52,6 +58,9 @@ bool objects_read(struct objects *objects, GBytes *image, GError **error)
         (struct objects){.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (elf_kind(whole) == ELF_K_ELF)
         return add_object(objects, whole, error);
+    if (is_thin_archive(image))
+        return fail(error, STATUS_BAD_INPUT,
+                    "a thin archive has only the names of its objects; give those");
     if (elf_kind(whole) != ELF_K_AR)
         return fail(error, STATUS_BAD_INPUT, "not an object or an archive, or a damaged one");
     /* libelf stops at a damaged header just as it does at the end. */
@@ -82,7 +91,8 @@ bool is_object_file(const char *path)
     g_autoptr(GBytes) image = map_file(path);
     g_autoptr(Elf) elf = open_image(image);
     GElf_Ehdr header;
-    return elf_kind(elf) == ELF_K_AR || (gelf_getehdr(elf, &header) && header.e_type == ET_REL);
+    return elf_kind(elf) == ELF_K_AR || is_thin_archive(image) ||
+           (gelf_getehdr(elf, &header) && header.e_type == ET_REL);
 }
 
 bool objects_open(struct objects *objects, const char *path, GError **error)

@@ -116,7 +116,7 @@ edited() { awk "\$1 == \"no-cfi\" && \$2 == \"libdw\" && \$6 == \"no-cfi\" { $1 
     printed=$output
     run -1 bash -c "$(sed -n 's/^  reproduce: *//p' <<<"$printed")"
     says "FAIL $arch/no-cfi/O2/libdw"
-    says '1 cells: 0 pass, 0 xfail, 0 skip, 1 fail'
+    says '1 cell: 0 pass, 0 xfail, 0 skip, 1 fail'
     run -0 bash -c "$(sed -n 's/^  inspect: *//p' <<<"$printed")"
     says "$(awk '$1 == "no-cfi" && $6 == "no-cfi" { print $4; exit }' original)"
 }

@@ -37,6 +37,8 @@ check_objects() {
     cross cc -c twice.c
     refuses 2 "twice.o can't be built into a program for $arch" check twice.o
     says "undefined reference to \`main'"
+    ar rcsT thin.a twice.o
+    refuses 2 'thin.a: a thin archive has only the names' check thin.a
     other=$([[ $arch == arm64 ]] && echo riscv64 || echo arm64)
     refuses 2 "twice.o is for $arch, but --arch says $other" check twice.o --arch "$other"
     arch=$other cross cc -c main.c

@@ -357,7 +357,9 @@ START_TEST(only_a_binary_that_is_needed_is_missed)
     add_sample(0, 10, 10);
     add_sample(0, 10, 10);
     expect_in_guest("nn");
-    ck_assert_str_eq(outcome.warnings, "missing /no/needed: not found");
+    ck_assert_str_eq(
+        outcome.warnings,
+        "missing /no/needed: not found; put it beside the input, or name its root with --sysroot");
 }
 
 START_TEST(a_cut_anywhere_keeps_the_samples_before_it)
