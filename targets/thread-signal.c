@@ -23,6 +23,14 @@ static DISTINCT void *worker(void *argument)
     return argument;
 }
 
+/* The first signal adds the vDSO to every thread's modules, wherever the others then are. */
+BEFORE_WINDOW void rehearse(void)
+{
+    handle_signal(SIGUSR1, handler, 0);
+    signal_here(SIGUSR1);
+    received = 0;
+}
+
 int main(void)
 {
     handle_signal(SIGUSR1, handler, 0);
