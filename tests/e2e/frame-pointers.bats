@@ -63,6 +63,14 @@ page_has() { grep -F -- "$1" 'out é/frame-pointers.md'; }
     [[ $(page_has '**two:**' | wc -l) == 1 && $(page_has '| two | long |' | wc -l) == 1 ]]
 }
 
+@test "a rebuild that doesn't help the kernel's walk is said to gain nothing" {
+    builds 0
+    results with-short 110 0 0 0
+    results with-long 10200 0 0 0
+    publish one
+    page_has "adds 6.0% to the instructions run and gains nothing, since the kernel's walk still gets under 1%"
+}
+
 # count_lost_callers: the judge's count must be the one that the printed chains give.
 count_lost_callers() {
     local expected

@@ -51,13 +51,19 @@ def sentence:
   def score($build; $name): runs($build; $name) | exact(.whole);
   (score("with"; "fp+") - score("without"; "fp+") < 0.01 and score("without"; "fp+") > 0.5) as $free
   | (if $free then "without" else "with" end) as $build
+  | (more_instructions | growth | ltrimstr("+") + " to the instructions run") as $cost
   | "- **\(head.arch):** "
-    + if $free then "with no rebuild, and so at no cost, "
-      else "rebuilding with frame pointers adds \(more_instructions | growth | ltrimstr("+")) to the "
-        + "instructions run, and "
+    + if score($build; "fp+") < 0.01 then
+        "rebuilding with frame pointers adds \($cost) and gains nothing, since the kernel's walk "
+        + "still gets under 1% of stacks exact"
+      else
+        if $free then "with no rebuild, and so at no cost, "
+        else "rebuilding with frame pointers adds \($cost), and "
+        end
+        + "the kernel's walk gets \(score($build; "fp") | share) of stacks exact, or "
+        + "\(score($build; "fp+") | share) with its first step corrected"
       end
-    + "the kernel's walk gets \(score($build; "fp") | share) of stacks exact, or "
-    + "\(score($build; "fp+") | share) with its first step corrected; DWARF (libdw) gets "
+    + "; DWARF (libdw) gets "
     + (runs("without"; "libdw")
        | "\(exact(.cut) | share) from perf's 8 KiB of stack, or \(exact(.whole) | share) from all of it.");
 
@@ -90,6 +96,8 @@ def tools_row:
   "`make frame-pointers` wrote this page. [The manual](../docs/frame-pointers.md) has the method and its limits.", "",
   ($measured[] | sentence),
   ($missing[] | "- **\(.):** not measured. `make frame-pointers ARCH=\(.)` adds it."), "",
+  "Where no rebuild is needed, the sentence has the figures under *None with*, below. [The findings](../docs/findings.md#frame-pointers)",
+  "say why the kernel's walk fails on csky, and on loongarch64 in mixed builds.", "",
   "## First answer: everything rebuilt", "",
   "`fp` is the kernel's walk, and `fp+` corrects its first step from the link register. Both ran on glibc, libgcc and",
   "programs with frame pointers, and their instructions and code size are the growth over the same without. The others",
