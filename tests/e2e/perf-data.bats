@@ -49,7 +49,7 @@ walk_as_kernel() {
 # The chains that fixtures/kernel/src/guest.c can have. A sample that the kernel takes in rt_sigreturn has
 # its pc just after the trampoline, where there is no symbol.
 calls='outer(;inner(;leaf)?)?'
-signal="take_signal(;interrupted(;\[unknown\]|;SIGRETURN(;handler(;$calls)?)?)?)?"
+signal="take_signal(;interrupted(;\[(unknown|vdso)\]|;SIGRETURN(;handler(;$calls)?)?)?)?"
 work="work(;$calls|;$signal|(;ask_time)?(;CLOCK)*)"
 possible="^(\[unknown\]|_start(;start(;main(;$work)?)?)?) [0-9]+$"
 
