@@ -88,7 +88,7 @@ opens_by_any_name() {
 
     stepwind show guest.swr --folded >stacks
     (($(grep -c ';main;' stacks) == 4))
-    run -1 grep -F '[unknown]' stacks
+    run -1 grep -F -e '[unknown]' -e '[guest]' stacks
     stepwind show guest.swr --at "$second" --folded | diff - <(grep -F ";$second " stacks)
     stepwind show guest --from "$second" --folded | diff - <(grep -F ";$second " stacks)
     run -0 stepwind explain guest.swr --unwinder libdw --at "$second"
